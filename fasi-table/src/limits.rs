@@ -1,0 +1,10 @@
+//! Limits on size. Together they keep offsets within `u32` and memory near a gigabyte.
+
+pub(crate) const MAX_BYTES: usize = 256 << 20;
+pub(crate) const MAX_LINES: usize = 10_000_000;
+pub(crate) const MAX_COLUMNS: usize = 100_000;
+pub(crate) const MAX_CELLS: usize = 50_000_000;
+/// A quote that stays open for longer is ordinary text.
+pub(crate) const MAX_QUOTED_BYTES: usize = 64 << 10;
+/// Enough for any `f64` written out in full.
+pub(crate) const MAX_NUMBER_BYTES: usize = 2000;
