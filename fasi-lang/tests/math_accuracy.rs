@@ -24,11 +24,7 @@ fn binade(x: f64) -> f64 {
 /// The error, when NaN, an infinity or the sign settles it without a measurement.
 fn special_error(got: f64, rounded: f64) -> Option<f64> {
     if !got.is_finite() || !rounded.is_finite() {
-        Some(if same(got, rounded) {
-            0.0
-        } else {
-            f64::INFINITY
-        })
+        Some(if same(got, rounded) { 0.0 } else { f64::INFINITY })
     } else {
         (got.is_sign_negative() != rounded.is_sign_negative()).then_some(f64::INFINITY)
     }
@@ -44,10 +40,7 @@ fn error_f64(function: &Function, x: f64, y: f64) -> f64 {
     let got = (function.double)(x, y);
     let mut rounded = (function.std)(x, y);
     // std's formulas for these overflow too early. Any finite value of the right sign will do.
-    if matches!(function.name, "asinh" | "acosh" | "atanh")
-        && rounded.is_infinite()
-        && x.is_finite()
-        && x.abs() != 1.0
+    if matches!(function.name, "asinh" | "acosh" | "atanh") && rounded.is_infinite() && x.is_finite() && x.abs() != 1.0
     {
         rounded = x;
     }
@@ -57,34 +50,18 @@ fn error_f64(function: &Function, x: f64, y: f64) -> f64 {
     // Results that are limits must match std exactly.
     let zero_or_infinite = |x: f64| x == 0.0 || !x.is_finite();
     let saturated = matches!(function.name, "tanh" | "exp_m1") && x.abs() > 1e3;
-    if rounded == 0.0
-        || saturated
-        || zero_or_infinite(x)
-        || (function.is_binary() && zero_or_infinite(y))
-    {
-        return if same(got, rounded) {
-            0.0
-        } else {
-            f64::INFINITY
-        };
+    if rounded == 0.0 || saturated || zero_or_infinite(x) || (function.is_binary() && zero_or_infinite(y)) {
+        return if same(got, rounded) { 0.0 } else { f64::INFINITY };
     }
     let want = (function.precise)(&big(x), &big(if function.is_binary() { y } else { 0.0 }));
     // Rounding up to a power of two must not double the unit.
-    let truncated = want
-        .clone()
-        .with_rounding::<dashu_float::round::mode::Zero>()
-        .to_f64()
-        .value();
+    let truncated = want.clone().with_rounding::<dashu_float::round::mode::Zero>().to_f64().value();
     let ulp = binade(truncated).max(f64::MIN_POSITIVE) * f64::EPSILON;
     ((big(got) - want) / big(ulp)).to_f64().value().abs()
 }
 
 /// The largest error over `inputs`, each of which must be within the bound.
-fn worst(
-    name: &str,
-    inputs: impl Iterator<Item = (f64, f64)>,
-    error: impl Fn(f64, f64) -> f64,
-) -> f64 {
+fn worst(name: &str, inputs: impl Iterator<Item = (f64, f64)>, error: impl Fn(f64, f64) -> f64) -> f64 {
     inputs.fold(0.0, |worst, (x, y)| {
         let error = error(x, y);
         assert!(error <= MAX_ULP, "{name}({x:e}, {y:e}): {error} ULP");
@@ -103,39 +80,21 @@ fn worst_f64(function: &Function, inputs: impl Iterator<Item = (f64, f64)>) -> f
     worst(function.name, inputs, |x, y| error_f64(function, x, y))
 }
 
-fn sample(
-    function: &Function,
-    mut inputs: Inputs,
-    count: usize,
-) -> impl Iterator<Item = (f64, f64)> {
-    (0..count).map(move |_| {
-        if function.is_binary() {
-            inputs.pair()
-        } else {
-            (inputs.one(), 0.0)
-        }
-    })
+fn sample(function: &Function, mut inputs: Inputs, count: usize) -> impl Iterator<Item = (f64, f64)> {
+    (0..count).map(move |_| if function.is_binary() { inputs.pair() } else { (inputs.one(), 0.0) })
 }
 
 fn sweep_f32(function: &Function, count: usize) -> f64 {
     let (x, y) = function.hardest_f32;
-    worst_f32(
-        function,
-        sample(function, Inputs::for_f32(), count).chain([(x as f64, y as f64)]),
-    )
+    worst_f32(function, sample(function, Inputs::for_f32(), count).chain([(x as f64, y as f64)]))
 }
 
 fn sweep_f64(function: &Function, count: usize) -> f64 {
-    worst_f64(
-        function,
-        sample(function, Inputs::for_f64(), count).chain([function.hardest_f64]),
-    )
+    worst_f64(function, sample(function, Inputs::for_f64(), count).chain([function.hardest_f64]))
 }
 
 fn special_pairs() -> impl Iterator<Item = (f64, f64)> {
-    special()
-        .into_iter()
-        .flat_map(|x| special().into_iter().map(move |y| (x, y)))
+    special().into_iter().flat_map(|x| special().into_iter().map(move |y| (x, y)))
 }
 
 #[test]
@@ -187,11 +146,7 @@ fn large_argument_functions_take_any_argument() {
     let binades = (0..2047).map(|exponent| f64::from_bits(exponent << 52 | 0x000b_7e15_1628_aed3));
     let inputs: Vec<_> = binades.chain(special()).map(|x| (x, 0.0)).collect();
     for (function, (single, double)) in FUNCTIONS.iter().zip(large) {
-        let function = Function {
-            single,
-            double,
-            ..*function
-        };
+        let function = Function { single, double, ..*function };
         worst_f32(&function, inputs.iter().copied());
         worst_f64(&function, inputs.iter().copied());
     }
@@ -212,22 +167,9 @@ fn sine_cosine_and_tanh_never_exceed_one() {
         assert!(cos_f32(x) <= 1.0, "{x}");
     }
     let mut inputs = Inputs::for_f64();
-    for x in (0..100_000)
-        .map(|_| inputs.one())
-        .filter(|&x| (x as f32).is_finite())
-    {
-        assert!(
-            [sin_f64, cos_f64, tanh_f64]
-                .iter()
-                .all(|f| f(x).abs() <= 1.0),
-            "{x:e}"
-        );
-        assert!(
-            [sin_f32, cos_f32, tanh_f32]
-                .iter()
-                .all(|f| f(x as f32).abs() <= 1.0),
-            "{x:e}"
-        );
+    for x in (0..100_000).map(|_| inputs.one()).filter(|&x| (x as f32).is_finite()) {
+        assert!([sin_f64, cos_f64, tanh_f64].iter().all(|f| f(x).abs() <= 1.0), "{x:e}");
+        assert!([sin_f32, cos_f32, tanh_f32].iter().all(|f| f(x as f32).abs() <= 1.0), "{x:e}");
     }
 }
 
@@ -251,11 +193,7 @@ fn assert_exact(name: &str, x: f64, y: f64, want: f64) {
     let function = FUNCTIONS.iter().find(|f| f.name == name).unwrap();
     assert_eq!((function.double)(x, y), want, "{name}_f64({x:e}, {y:e})");
     if [x, y, want].iter().all(|&v| v as f32 as f64 == v) {
-        assert_eq!(
-            (function.single)(x as f32, y as f32),
-            want as f32,
-            "{name}_f32({x:e}, {y:e})"
-        );
+        assert_eq!((function.single)(x as f32, y as f32), want as f32, "{name}_f32({x:e}, {y:e})");
     }
 }
 
@@ -316,9 +254,6 @@ fn sources_lists_every_file() {
     for entry in std::fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();
-        assert!(
-            path.ends_with("mod.rs") || SOURCES.contains(&text.as_str()),
-            "{path:?}"
-        );
+        assert!(path.ends_with("mod.rs") || SOURCES.contains(&text.as_str()), "{path:?}");
     }
 }

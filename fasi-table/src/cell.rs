@@ -9,9 +9,7 @@ pub(crate) enum Mark {
     Comma,
 }
 
-const MISSING: &[&str] = &[
-    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "?",
-];
+const MISSING: &[&str] = &["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "?"];
 
 /// Thousands separators that never mark decimals.
 const GROUP_SEPARATORS: &[char] = &[' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
@@ -25,16 +23,15 @@ pub(crate) fn is_missing(text: &str) -> bool {
 /// `#DIV/0!`, `#NAME?` and their kin, which must not be taken for comments or names.
 pub(crate) fn starts_with_spreadsheet_error(text: &str) -> bool {
     const ERRORS: &[&str] = &[
-        "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
-        "#NV", "#WERT!", "#ZAHL!", "#BEZUG!", "#VALEUR!", "#¡",
+        "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#NV", "#WERT!",
+        "#ZAHL!", "#BEZUG!", "#VALEUR!", "#¡",
     ];
     ERRORS.iter().any(|error| text.starts_with(error))
 }
 
 /// The parts of a line under every separator at once, for when the right one is not known.
 pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
-    line.split([' ', '\t', ',', ';', '|'])
-        .filter(|word| !word.is_empty())
+    line.split([' ', '\t', ',', ';', '|']).filter(|word| !word.is_empty())
 }
 
 /// Whether the text is a number with either decimal mark.
@@ -85,9 +82,7 @@ pub(crate) fn parse(text: &str, mark: Mark) -> Option<f64> {
         Some(parts) => parts,
         None => (mantissa, ""),
     };
-    if !all_digits(fraction)
-        || !(all_digits(whole) || exponent.is_none() && is_grouped(whole, thousands))
-    {
+    if !all_digits(fraction) || !(all_digits(whole) || exponent.is_none() && is_grouped(whole, thousands)) {
         return None;
     }
     let mut plain = String::with_capacity(text.len() + 1);

@@ -38,22 +38,14 @@ impl<'a> Evidence<'a> {
         match (parse(text, Mark::Point), parse(text, Mark::Comma)) {
             (Some(_), None) => self.shown = self.shown.or(Some((Mark::Point, line))),
             (None, Some(_)) => self.shown = self.shown.or(Some((Mark::Comma, line))),
-            (Some(_), Some(_)) if point => {
-                self.either_with_point = self.either_with_point.or(Some((line, text)))
-            }
-            (Some(_), Some(_)) => {
-                self.either_with_comma = self.either_with_comma.or(Some((line, text)))
-            }
+            (Some(_), Some(_)) if point => self.either_with_point = self.either_with_point.or(Some((line, text))),
+            (Some(_), Some(_)) => self.either_with_comma = self.either_with_comma.or(Some((line, text))),
             (None, None) => {}
         }
     }
 }
 
-pub(crate) fn of_columns(
-    records: &Records,
-    layout: &Layout,
-    warnings: &mut Warnings,
-) -> Vec<Decimals> {
+pub(crate) fn of_columns(records: &Records, layout: &Layout, warnings: &mut Warnings) -> Vec<Decimals> {
     let mut columns = vec![Evidence::default(); layout.width];
     for row in records.range(layout.rows.clone()) {
         for (evidence, text) in columns.iter_mut().zip(row.cells()) {
@@ -61,9 +53,7 @@ pub(crate) fn of_columns(
         }
     }
     let mut shown = columns.iter().filter_map(|evidence| evidence.shown);
-    let common = shown
-        .next()
-        .filter(|first| shown.all(|other| other.0 == first.0));
+    let common = shown.next().filter(|first| shown.all(|other| other.0 == first.0));
 
     let mut decimals = Vec::with_capacity(layout.width);
     for (column, evidence) in (1..).zip(&columns) {
@@ -91,9 +81,7 @@ pub(crate) fn of_columns(
             );
             warnings.add(line, message);
         }
-        decimals.push(shown.map_or(Decimals::Unknown, |(mark, line)| {
-            Decimals::Shown(mark, line)
-        }));
+        decimals.push(shown.map_or(Decimals::Unknown, |(mark, line)| Decimals::Shown(mark, line)));
     }
     decimals
 }

@@ -56,9 +56,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, DecodeError> {
         },
     };
     match text.bytes().position(|byte| byte < b'\t') {
-        Some(at) => Err(DecodeError::Binary {
-            line: text[..at].matches('\n').count() + 1,
-        }),
+        Some(at) => Err(DecodeError::Binary { line: text[..at].matches('\n').count() + 1 }),
         None => Ok(text.into_owned()),
     }
 }
@@ -70,7 +68,5 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
         let ascii = pairs().filter(|pair| pair[side] == 0 && pair[1 - side] >= b'\t');
         2 * ascii.count() > pairs().len()
     };
-    [(1, UTF_16LE), (0, UTF_16BE)]
-        .into_iter()
-        .find_map(|(side, encoding)| mostly_zero(side).then_some(encoding))
+    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find_map(|(side, encoding)| mostly_zero(side).then_some(encoding))
 }

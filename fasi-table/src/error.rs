@@ -52,22 +52,13 @@ pub(crate) enum Cause {
          line with # if it is not data",
         count(*.found, "cell"), count(*.width, "column")
     )]
-    Ragged {
-        text: String,
-        found: usize,
-        width: usize,
-        separator: &'static str,
-    },
+    Ragged { text: String, found: usize, width: usize, separator: &'static str },
     #[error(
         "{text} has {} but the rows below have {}; give each column one name (and quote numbers \
          that hold a comma), or start the line with # if it is a title",
         count(*.found, "cell"), count(*.width, "column")
     )]
-    HeaderWidth {
-        text: String,
-        found: usize,
-        width: usize,
-    },
+    HeaderWidth { text: String, found: usize, width: usize },
     #[error(
         "{0} could be a damaged row or a header with numbers for names; correct the row, put the \
          names in double quotes, or start the line with # to skip it"
@@ -78,9 +69,7 @@ pub(crate) enum Cause {
          row, or start the line that is not the header with #"
     )]
     TwoHeaders { text: String, above: usize },
-    #[error(
-        "{0} starts numbers above the table; keep one table in a file, or start these lines with #"
-    )]
+    #[error("{0} starts numbers above the table; keep one table in a file, or start these lines with #")]
     NumbersAbove(String),
     #[error("{0} looks like a total or a note, not data; delete the line or start it with #")]
     Summary(String),
@@ -97,11 +86,7 @@ pub(crate) enum Cause {
         "{text} in column {column} has a different decimal mark from line {other}; use one mark \
          throughout the column"
     )]
-    MixedMarks {
-        text: String,
-        column: String,
-        other: usize,
-    },
+    MixedMarks { text: String, column: String, other: usize },
     #[error(
         "the comma of {text} in column {column} could mark decimals or thousands; add a fourth \
          decimal (a 0) to one value, or save the numbers without thousands separators"
@@ -110,19 +95,12 @@ pub(crate) enum Cause {
     #[error("there is no column {selector}; {columns}")]
     NoSuchColumn { selector: String, columns: String },
     #[error("{selector} could mean column {first} or {second}; write #{first} or #{second}")]
-    AmbiguousColumn {
-        selector: String,
-        first: usize,
-        second: usize,
-    },
+    AmbiguousColumn { selector: String, first: usize, second: usize },
 }
 
 impl Cause {
     pub(crate) fn at(self, line: usize) -> Problem {
-        Problem {
-            line: Some(line),
-            cause: self,
-        }
+        Problem { line: Some(line), cause: self }
     }
 
     pub(crate) fn in_file(self, file: &str) -> Error {
@@ -145,11 +123,7 @@ impl From<Cause> for Problem {
 
 impl Problem {
     pub(crate) fn in_file(self, file: &str) -> Error {
-        Error {
-            file: file.to_owned(),
-            line: self.line,
-            cause: self.cause,
-        }
+        Error { file: file.to_owned(), line: self.line, cause: self.cause }
     }
 }
 

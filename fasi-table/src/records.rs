@@ -43,9 +43,7 @@ impl Separator {
 /// The text after the marker, if the line is a comment.
 pub(crate) fn comment_text(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    let text = line
-        .strip_prefix(['#', '%'])
-        .or_else(|| line.strip_prefix("//"))?;
+    let text = line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))?;
     (!cell::starts_with_spreadsheet_error(line)).then_some(text)
 }
 
@@ -126,12 +124,7 @@ impl<'a> Records<'a> {
     }
 
     /// Adds the record that starts at byte `start`, and returns where it ends.
-    fn push_record(
-        &mut self,
-        start: usize,
-        line: usize,
-        unquoter: &mut Unquoter,
-    ) -> Result<usize, Problem> {
+    fn push_record(&mut self, start: usize, line: usize, unquoter: &mut Unquoter) -> Result<usize, Problem> {
         let bytes = self.source.as_bytes();
         let separator = self.separator.byte();
         let spaces = self.separator == Separator::Spaces;
@@ -141,19 +134,13 @@ impl<'a> Records<'a> {
         let first = self.quoted.len();
         let mut at = start;
         loop {
-            at += bytes[at..]
-                .iter()
-                .take_while(|&&byte| is_blank(byte))
-                .count();
+            at += bytes[at..].iter().take_while(|&&byte| is_blank(byte)).count();
             if spaces && ends_line(at) {
                 break;
             }
             let quoted = unquoter.read(&bytes[at..]);
             let (text, length) = quoted.unwrap_or_else(|| {
-                let length = bytes[at..]
-                    .iter()
-                    .take_while(|&&byte| !ends_cell(byte))
-                    .count();
+                let length = bytes[at..].iter().take_while(|&&byte| !ends_cell(byte)).count();
                 (&self.source[at..at + length], length)
             });
             // Indenting with non-breaking spaces does not make a column.
@@ -186,10 +173,7 @@ impl<'a> Records<'a> {
     }
 
     pub(crate) fn get(&self, index: usize) -> Record<'_> {
-        Record {
-            records: self,
-            span: &self.spans[index],
-        }
+        Record { records: self, span: &self.spans[index] }
     }
 
     pub(crate) fn range(
@@ -199,9 +183,7 @@ impl<'a> Records<'a> {
         range.map(|index| self.get(index))
     }
 
-    pub(crate) fn iter(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = Record<'_>> + ExactSizeIterator + Clone {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = Record<'_>> + ExactSizeIterator + Clone {
         self.range(0..self.len())
     }
 }
@@ -242,27 +224,19 @@ impl<'a> Record<'a> {
 
     /// The length without trailing empty cells.
     pub(crate) fn filled(self) -> usize {
-        self.cells()
-            .rposition(|cell| !cell.is_empty())
-            .map_or(0, |last| last + 1)
+        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
     /// Empty past the end.
     pub(crate) fn cell(self, column: usize) -> &'a str {
-        if column < self.len() {
-            self.records.cells.get(self.first_cell() + column)
-        } else {
-            ""
-        }
+        if column < self.len() { self.records.cells.get(self.first_cell() + column) } else { "" }
     }
 
     pub(crate) fn is_quoted(self, column: usize) -> bool {
         column < self.len() && self.records.quoted[self.first_cell() + column]
     }
 
-    pub(crate) fn cells(
-        self,
-    ) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone {
+    pub(crate) fn cells(self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone {
         (0..self.len()).map(move |column| self.cell(column))
     }
 
@@ -274,11 +248,7 @@ impl<'a> Record<'a> {
     pub(crate) fn ragged(self, width: usize) -> Problem {
         Cause::Ragged {
             text: self.excerpt(),
-            found: if self.len() < width {
-                self.len()
-            } else {
-                self.filled()
-            },
+            found: if self.len() < width { self.len() } else { self.filled() },
             width,
             separator: self.records.separator.name(),
         }
@@ -297,11 +267,7 @@ struct Unquoter {
 
 impl Unquoter {
     fn new(separator: Separator) -> Self {
-        Self {
-            separator,
-            reader: None,
-            buffer: Vec::new(),
-        }
+        Self { separator, reader: None, buffer: Vec::new() }
     }
 
     /// The content and length of a properly quoted cell at the start of `input`.
@@ -311,9 +277,7 @@ impl Unquoter {
         }
         let reader = self.reader.get_or_insert_with(|| {
             self.buffer = vec![0; MAX_QUOTED_BYTES];
-            csv_core::ReaderBuilder::new()
-                .delimiter(self.separator.byte())
-                .build()
+            csv_core::ReaderBuilder::new().delimiter(self.separator.byte()).build()
         });
         reader.reset();
         let (result, read, written) = reader.read_field(input, &mut self.buffer);

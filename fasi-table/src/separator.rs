@@ -8,12 +8,7 @@ use crate::error::{Cause, Problem, Warnings, excerpt};
 use crate::limits::MAX_COLUMNS;
 use crate::records::{Records, Separator, comment_text};
 
-const DELIMITERS: [Separator; 4] = [
-    Separator::Tab,
-    Separator::Semicolon,
-    Separator::Bar,
-    Separator::Comma,
-];
+const DELIMITERS: [Separator; 4] = [Separator::Tab, Separator::Semicolon, Separator::Bar, Separator::Comma];
 const SAMPLE_BYTES: usize = 64 << 10;
 
 /// Splits the text by the separator that it declares or, failing that, shows.
@@ -51,25 +46,14 @@ struct Score {
 
 impl Score {
     fn of(sample: &str, separator: Separator) -> Self {
-        let mut score = Self {
-            separator,
-            rows: 0,
-            digits: 0,
-        };
+        let mut score = Self { separator, rows: 0, digits: 0 };
         let Ok(records) = Records::split(sample, separator) else {
             // A limit was passed, which the full split reports with its line.
-            return Self {
-                separator,
-                rows: usize::MAX / 2,
-                digits: usize::MAX,
-            };
+            return Self { separator, rows: usize::MAX / 2, digits: usize::MAX };
         };
         for record in records.iter() {
             let numbers = record.cells().filter(|text| is_number(text));
-            let digits = numbers
-                .flat_map(str::bytes)
-                .filter(u8::is_ascii_digit)
-                .count();
+            let digits = numbers.flat_map(str::bytes).filter(u8::is_ascii_digit).count();
             if digits > 0 && (record.len() > 1 || separator == Separator::Spaces) {
                 score.rows += 1;
                 score.digits += digits;
@@ -89,9 +73,7 @@ fn detect(text: &str, warnings: &mut Warnings) -> Result<Separator, Problem> {
         .into_iter()
         .rev() // Of equal scores, `max_by_key` keeps the last.
         .map(|separator| Score::of(sample, separator))
-        .filter(|score| {
-            score.rows > 0 && (2 * score.rows > spaces.rows || score.digits >= spaces.digits)
-        })
+        .filter(|score| score.rows > 0 && (2 * score.rows > spaces.rows || score.digits >= spaces.digits))
         .max_by_key(|score| score.digits);
     let Some(best) = best else {
         return Ok(Separator::Spaces);
@@ -102,8 +84,7 @@ fn detect(text: &str, warnings: &mut Warnings) -> Result<Separator, Problem> {
     // Spaces find more: either they do separate, or text cells hold numbers (`Route 66`).
     let needs_spaces = |line: &str| {
         let mut cells = line.split(char::from(best.separator.byte())).map(str::trim);
-        line.split_whitespace().all(is_number)
-            && cells.any(|text| text.contains(' ') && !is_number(text))
+        line.split_whitespace().all(is_number) && cells.any(|text| text.contains(' ') && !is_number(text))
     };
     Ok(match best.separator {
         Separator::Tab | Separator::Comma if content(sample).any(needs_spaces) => Separator::Spaces,
@@ -136,25 +117,16 @@ fn sample(text: &str) -> &str {
 /// Decides rows like `Oslo 1,5`: by the header if there is one.
 fn commas_or_spaces(text: &str, warnings: &mut Warnings) -> Separator {
     let is_text = |line: &&str| !cell::words(line).any(is_number);
-    let header = text
-        .lines()
-        .rev()
-        .filter(|line| is_content(line))
-        .skip_while(is_text)
-        .find(is_text);
+    let header = text.lines().rev().filter(|line| is_content(line)).skip_while(is_text).find(is_text);
     if header.is_some_and(|line| line.contains(',')) {
         return Separator::Comma;
     }
-    let mut rows = (1..)
-        .zip(text.lines())
-        .filter(|(_, line)| is_content(line) && line.contains(','));
+    let mut rows = (1..).zip(text.lines()).filter(|(_, line)| is_content(line) && line.contains(','));
     if header.is_none()
         && let Some((number, line)) = rows.next()
     {
-        let message = format!(
-            "{} was split at spaces; if commas separate the cells, add a first line `sep=,`",
-            excerpt(line)
-        );
+        let message =
+            format!("{} was split at spaces; if commas separate the cells, add a first line `sep=,`", excerpt(line));
         warnings.add(number, message);
     }
     Separator::Spaces
@@ -194,23 +166,33 @@ fn one_column_or_commas(text: &str, warnings: &mut Warnings) -> Result<Option<Se
         return Ok(None);
     };
     let text = excerpt(line);
-    let names = above
-        .and_then(|line| Records::split(comment_text(line).unwrap_or(line), Separator::Comma).ok());
+    let names = above.and_then(|line| Records::split(comment_text(line).unwrap_or(line), Separator::Comma).ok());
     let names = names.and_then(|records| Some(records.iter().next()?.len()));
     if names.is_some_and(|names| names > 1) {
         // `Depth, m` over `1,5`: a program that wrote two columns would space both lines alike.
         if above.is_some_and(|line| line.contains(", ")) {
-            warnings.add(number, format!("{text} was read as separate cells; if it is one number, put the header in double quotes"));
+            warnings.add(
+                number,
+                format!("{text} was read as separate cells; if it is one number, put the header in double quotes"),
+            );
         }
         Ok(Some(Separator::Comma))
     } else if names.is_some() || leading_zero {
-        warnings.add(number, format!("{text} was read as one number; if commas separate the cells, add a first line `sep=,`"));
+        warnings.add(
+            number,
+            format!("{text} was read as one number; if commas separate the cells, add a first line `sep=,`"),
+        );
         // No row holds a semicolon, so each stays whole, even `1 234,5`.
         Ok(Some(Separator::Semicolon))
     } else if uneven {
         Err(Cause::CommaOrColumns(text).at(number))
     } else {
-        warnings.add(number, format!("{text} was read as separate cells but could be one number; add a header line that names each column"));
+        warnings.add(
+            number,
+            format!(
+                "{text} was read as separate cells but could be one number; add a header line that names each column"
+            ),
+        );
         Ok(Some(Separator::Comma))
     }
 }

@@ -67,10 +67,9 @@ impl Table {
         let records = separator::split(&text, &mut warnings)?;
         let layout = Layout::of(&records, &mut warnings)?;
         let decimals = decimal::of_columns(&records, &layout, &mut warnings);
-        let rows = records.range(layout.rows).map(|record| Row {
-            line: record.line() as u32,
-            first_cell: record.first_cell() as u32,
-        });
+        let rows = records
+            .range(layout.rows)
+            .map(|record| Row { line: record.line() as u32, first_cell: record.first_cell() as u32 });
         Ok(Self {
             name: name.to_owned(),
             header: layout.header,
@@ -116,31 +115,20 @@ impl Table {
     /// If no column matches, or several do.
     pub fn column(&self, selector: &str) -> Result<usize, Error> {
         let selector = selector.trim();
-        let position = |text: &str| {
-            text.parse::<usize>()
-                .ok()?
-                .checked_sub(1)
-                .filter(|&index| index < self.width())
-        };
+        let position = |text: &str| text.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < self.width());
         if let Some(index) = selector.strip_prefix('#').and_then(position) {
             return Ok(index);
         }
         let names = self.header.iter().flatten().enumerate();
         let named = names.filter(|(_, name)| !name.is_empty() && *name == selector);
-        let mut matches = position(selector)
-            .into_iter()
-            .chain(named.map(|(index, _)| index));
-        let first = matches
-            .next()
-            .ok_or_else(|| self.no_such_column(excerpt(selector)))?;
+        let mut matches = position(selector).into_iter().chain(named.map(|(index, _)| index));
+        let first = matches.next().ok_or_else(|| self.no_such_column(excerpt(selector)))?;
         match matches.find(|&other| other != first) {
             None => Ok(first),
-            Some(second) => Err(Cause::AmbiguousColumn {
-                selector: excerpt(selector),
-                first: first + 1,
-                second: second + 1,
+            Some(second) => {
+                Err(Cause::AmbiguousColumn { selector: excerpt(selector), first: first + 1, second: second + 1 }
+                    .in_file(&self.name))
             }
-            .in_file(&self.name)),
         }
     }
 
@@ -153,10 +141,7 @@ impl Table {
             return Err(self.no_such_column(column.saturating_add(1).to_string()));
         }
         let values = (0..self.rows())
-            .map(|row| {
-                self.number(row, column)
-                    .map_err(|cause| cause.at(self.line(row)).in_file(&self.name))
-            })
+            .map(|row| self.number(row, column).map_err(|cause| cause.at(self.line(row)).in_file(&self.name)))
             .collect::<Result<Vec<_>, _>>()?;
         let missing = values.iter().filter(|value| value.is_nan()).count();
         Ok(Numbers { values, missing })
@@ -174,8 +159,7 @@ impl Table {
             Decimals::Unknown if cell.contains(',') => None,
             Decimals::Unknown => cell::parse(cell, Mark::Point),
         };
-        let overflows =
-            |value: f64| value.is_infinite() && cell.contains(|c: char| c.is_ascii_digit());
+        let overflows = |value: f64| value.is_infinite() && cell.contains(|c: char| c.is_ascii_digit());
         match value {
             Some(value) if !overflows(value) => return Ok(value),
             None if cell::is_missing(cell) => return Ok(f64::NAN),
@@ -185,11 +169,7 @@ impl Table {
         Err(match decimals {
             _ if value.is_some() => Cause::Overflow { text, column },
             _ if !cell::is_number(cell) => Cause::NotANumber { text, column },
-            Decimals::Shown(_, other) => Cause::MixedMarks {
-                text,
-                column,
-                other,
-            },
+            Decimals::Shown(_, other) => Cause::MixedMarks { text, column, other },
             Decimals::Unknown => Cause::DecimalsOrThousands { text, column },
         })
     }
@@ -206,18 +186,13 @@ impl Table {
         const MAX_LISTED: usize = 50;
         let width = self.width();
         let columns = if self.header.is_some() {
-            let mut labels: Vec<_> = (0..width.min(MAX_LISTED))
-                .map(|column| self.label(column))
-                .collect();
+            let mut labels: Vec<_> = (0..width.min(MAX_LISTED)).map(|column| self.label(column)).collect();
             if width > MAX_LISTED {
                 labels.push(format!("and {} more", width - MAX_LISTED));
             }
             format!("the columns are {}", labels.join(", "))
         } else {
-            format!(
-                "the table has {} and no header, so give a number from 1 to {width}",
-                count(width, "column")
-            )
+            format!("the table has {} and no header, so give a number from 1 to {width}", count(width, "column"))
         };
         Cause::NoSuchColumn { selector, columns }.in_file(&self.name)
     }
@@ -231,9 +206,7 @@ fn read_within_limit(path: &Path) -> Result<Vec<u8>, Cause> {
     }
     // A pipe has no size, so the read is bounded too.
     let mut bytes = Vec::with_capacity(size as usize);
-    file.take(MAX_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(Cause::Io)?;
+    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Cause::Io)?;
     Ok(bytes)
 }
 

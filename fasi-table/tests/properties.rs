@@ -22,13 +22,8 @@ fn random_table(rng: &mut Rng) -> Saved {
     let (width, rows) = (rng.usize(2..6), rng.usize(3..12));
     let decimal_comma = rng.bool();
     let quoted = rng.u8(..4) == 0 || (decimal_comma && separator.starts_with(','));
-    let mut columns: Vec<Vec<f64>> = (0..width)
-        .map(|_| {
-            (0..rows)
-                .map(|_| f64::from(rng.i32(-9999..9999)) / 4.0)
-                .collect()
-        })
-        .collect();
+    let mut columns: Vec<Vec<f64>> =
+        (0..width).map(|_| (0..rows).map(|_| f64::from(rng.i32(-9999..9999)) / 4.0).collect()).collect();
     if rng.bool() {
         columns[rng.usize(..width)][rng.usize(..rows)] = f64::NAN;
     }
@@ -43,41 +38,22 @@ fn random_table(rng: &mut Rng) -> Saved {
         lines.push(names.join(separator));
     }
     let first_row = lines.len();
-    let missing = if separator.starts_with(' ') {
-        "NA"
-    } else {
-        pick(rng, &["", "NA"])
-    };
+    let missing = if separator.starts_with(' ') { "NA" } else { pick(rng, &["", "NA"]) };
     let write = |value: f64| {
-        let text = if value.is_nan() {
-            missing.to_owned()
-        } else {
-            value.to_string()
-        };
-        let text = if decimal_comma {
-            text.replace('.', ",")
-        } else {
-            text
-        };
+        let text = if value.is_nan() { missing.to_owned() } else { value.to_string() };
+        let text = if decimal_comma { text.replace('.', ",") } else { text };
         if quoted { format!("\"{text}\"") } else { text }
     };
     for row in 0..rows {
         let cells: Vec<_> = columns.iter().map(|column| write(column[row])).collect();
         lines.push(cells.join(separator));
     }
-    Saved {
-        lines,
-        separator,
-        first_row,
-        columns,
-    }
+    Saved { lines, separator, first_row, columns }
 }
 
 fn read(text: &str) -> Result<Vec<Vec<f64>>, Error> {
     let table = Table::parse("t", text.as_bytes())?;
-    (0..table.width())
-        .map(|column| Ok(table.numbers(column)?.values))
-        .collect()
+    (0..table.width()).map(|column| Ok(table.numbers(column)?.values)).collect()
 }
 
 #[test]
@@ -88,11 +64,7 @@ fn saved_tables_come_back_unchanged() {
         let text = saved.lines.join(pick(rng, &["\n", "\r\n", "\r"]));
         let columns = read(&text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
         // Compared as text, so that NaN equals NaN.
-        assert_eq!(
-            format!("{columns:?}"),
-            format!("{:?}", saved.columns),
-            "{text:?}"
-        );
+        assert_eq!(format!("{columns:?}"), format!("{:?}", saved.columns), "{text:?}");
     }
 }
 
@@ -116,20 +88,15 @@ fn a_damaged_row_is_never_dropped() {
 #[test]
 fn nothing_panics() {
     let pieces = [
-        "1", "2.5", "1,234", "0", ",", ",", ";", "\t", " ", "\n", "\n", "\n", "\r", "\"", "#", "x",
-        "é", "NA", "---", "\u{a0}", "\u{feff}", "\u{2212}", "Total", "a:", "sep=", "(s)",
+        "1", "2.5", "1,234", "0", ",", ",", ";", "\t", " ", "\n", "\n", "\n", "\r", "\"", "#", "x", "é", "NA", "---",
+        "\u{a0}", "\u{feff}", "\u{2212}", "Total", "a:", "sep=", "(s)",
     ];
     for seed in 0..10 * CASES {
         let rng = &mut Rng::with_seed(seed);
         let text: String = (0..rng.usize(..24)).map(|_| pick(rng, &pieces)).collect();
         if let Ok(table) = Table::parse("t", text.as_bytes()) {
             assert!(table.rows() > 0 && table.width() > 0, "{text:?}");
-            assert!(
-                table
-                    .header()
-                    .is_none_or(|names| names.len() == table.width()),
-                "{text:?}"
-            );
+            assert!(table.header().is_none_or(|names| names.len() == table.width()), "{text:?}");
             (0..table.width()).for_each(|column| drop(table.numbers(column)));
         }
     }

@@ -9,10 +9,7 @@ fn table(text: &str) -> Table {
 
 #[track_caller]
 fn values(table: &Table, selector: &str) -> Vec<f64> {
-    table
-        .numbers(table.column(selector).unwrap())
-        .unwrap()
-        .values
+    table.numbers(table.column(selector).unwrap()).unwrap().values
 }
 
 /// Checks that columns `x` and `y` hold the usual values, and returns the warnings.
@@ -56,43 +53,19 @@ fn ordinary_forms_need_no_warning() {
 #[test]
 fn what_is_skipped_or_assumed_is_reported() {
     for (text, warning) in [
-        (
-            "Run 5, by Ann\n\nx,y\n1.5,-2\n3,4000\n",
-            "t:1: skipped 1 line",
-        ),
+        ("Run 5, by Ann\n\nx,y\n1.5,-2\n3,4000\n", "t:1: skipped 1 line"),
         ("Results;\nx;y\n1,5;-2\n3;4000\n", "t:1: skipped 1 line"),
         ("\"Stray\nx,y\n1.5,-2\n3,\"4000\"\n", "t:1: skipped 1 line"),
-        (
-            "Gain,5\nRate,2\nx,y\n1.5,-2\n3,4000\n",
-            "t:1: skipped 2 lines",
-        ),
-        (
-            "Fit\n 2 points\n b = 1 2 3\n\nData: x y\n1.5 -2\n3 4000\n",
-            "t:1: skipped 3 lines",
-        ),
+        ("Gain,5\nRate,2\nx,y\n1.5,-2\n3,4000\n", "t:1: skipped 2 lines"),
+        ("Fit\n 2 points\n b = 1 2 3\n\nData: x y\n1.5 -2\n3 4000\n", "t:1: skipped 3 lines"),
         ("x,y\ns,m/s\n1.5,-2\n3,4000\n", "t:2: `s,m/s` was skipped"),
-        (
-            "x,y\n1.5,-2\n3,4000\n\nSource: ONS 2020\n",
-            "t:5: skipped 1 line",
-        ),
+        ("x,y\n1.5,-2\n3,4000\n\nSource: ONS 2020\n", "t:5: skipped 1 line"),
         ("```csv\nx,y\n1.5,-2\n3,4000\n```\n", "t:5: skipped 1 line"),
         ("x,y\n1.5,-2\n,\n3,4000\n", "t:3: skipped 1 empty row"),
-        (
-            "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3 4000\n",
-            "t:1: the header is one",
-        ),
-        (
-            "x;y\n1,5;-2\n3;4.000\n",
-            "t:3: `4.000` in column 2 was read as thousands",
-        ),
-        (
-            "c,x,y\nred,1.5,-2\n#ff0000,5,6\nblue,3,4000\n",
-            "t:3: skipped 1 comment",
-        ),
-        (
-            "c,x,y\n\"a,5,6\nb\",1.5,-2\nc,3,4000\n",
-            "t:2: a quoted cell",
-        ),
+        ("\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3 4000\n", "t:1: the header is one"),
+        ("x;y\n1,5;-2\n3;4.000\n", "t:3: `4.000` in column 2 was read as thousands"),
+        ("c,x,y\nred,1.5,-2\n#ff0000,5,6\nblue,3,4000\n", "t:3: skipped 1 comment"),
+        ("c,x,y\n\"a,5,6\nb\",1.5,-2\nc,3,4000\n", "t:2: a quoted cell"),
     ] {
         let warnings = read_xy(text);
         assert!(warnings.contains(warning), "{text:?}: {warnings}");
@@ -103,10 +76,7 @@ fn what_is_skipped_or_assumed_is_reported() {
 fn first_and_last_rows_that_may_not_be_data_are_reported() {
     for (text, warning) in [
         ("0,1\n1.5,2.5\n", "t:1: `0,1` was read as data"),
-        (
-            "land,2019,2020\nA,1,2\n",
-            "t:1: `land,2019,2020` was read as data",
-        ),
+        ("land,2019,2020\nA,1,2\n", "t:1: `land,2019,2020` was read as data"),
         ("x,y\n1,2\n3,4\n5,6\n,12\n", "t:5: `,12` was read as data"),
     ] {
         assert!(table(text).warnings()[0].starts_with(warning), "{text:?}");
@@ -136,10 +106,7 @@ fn one_column_of_decimals_or_two_of_integers() {
 fn single_rows_and_cells() {
     for (text, width) in [("42", 1), ("1,2,3", 3), ("1 2 3\n", 3), ("1,5;2", 2)] {
         let table = table(text);
-        assert_eq!(
-            (table.rows(), table.width(), table.header()),
-            (1, width, None)
-        );
+        assert_eq!((table.rows(), table.width(), table.header()), (1, width, None));
     }
 }
 
@@ -170,10 +137,7 @@ fn unusual_names() {
 fn encodings() {
     let text = "x °C;y\n1,5;2\n";
     let utf16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
-        format!("{mark}{text}")
-            .encode_utf16()
-            .flat_map(bytes)
-            .collect()
+        format!("{mark}{text}").encode_utf16().flat_map(bytes).collect()
     };
     for bytes in [
         format!("\u{feff}{text}").into_bytes(),

@@ -47,22 +47,14 @@ fn a_damaged_first_row_is_not_a_header_or_a_title() {
 #[test]
 fn cells_that_are_not_clearly_numbers() {
     assert_refused(&[
-        (
-            "x,y\n1,2\nx,y\n3,4\n",
-            3,
-            "`x` in column 1 (`x`) is not a number",
-        ),
+        ("x,y\n1,2\nx,y\n3,4\n", 3, "`x` in column 1 (`x`) is not a number"),
         ("x\ty\nabout 1\t2\n3\t4\n", 2, "not a number"),
         ("x,y\n\"1\"2,3\n4,5\n", 2, "not a number"),
         ("x,y\n1,\"2\n3,4\n", 2, "not a number"),
         ("x,y\n1,5%\n", 2, "not a number"),
         ("x;y\n1;12 34\n", 2, "not a number"),
         ("x\n1e999\n", 2, "too large"),
-        (
-            "x;y\n1,5;2\n2.5;3\n",
-            3,
-            "different decimal mark from line 2",
-        ),
+        ("x;y\n1,5;2\n2.5;3\n", 3, "different decimal mark from line 2"),
         ("x;y\n1;2\n1,234;3\n", 3, "decimals or thousands"),
         ("1,5\n2\n", 1, "add a header"),
         ("x,y\n", 1, "no row holds a number"),
@@ -90,10 +82,7 @@ fn files_that_are_not_tables() {
         (b"# nothing\n\n", "no rows"),
     ] {
         let message = read_all(bytes).unwrap_err().to_string();
-        assert!(
-            message.starts_with("t: ") && message.contains(cause),
-            "{message}"
-        );
+        assert!(message.starts_with("t: ") && message.contains(cause), "{message}");
     }
 }
 

@@ -6,9 +6,7 @@ use std::path::Path;
 use fasi_table::Table;
 
 fn shared(file: &str) -> Option<Table> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../shared/data")
-        .join(file);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(file);
     if !path.exists() {
         // The test harness would hide `eprintln!` in a test that passes.
         let mut stderr = std::io::stderr();
@@ -20,14 +18,9 @@ fn shared(file: &str) -> Option<Table> {
 
 #[test]
 fn nist_regression_files() {
-    for (name, rows) in [
-        ("Chwirut2", 54),
-        ("Eckerle4", 35),
-        ("Gauss1", 250),
-        ("Misra1a", 14),
-        ("Rat43", 15),
-        ("Thurber", 37),
-    ] {
+    for (name, rows) in
+        [("Chwirut2", 54), ("Eckerle4", 35), ("Gauss1", 250), ("Misra1a", 14), ("Rat43", 15), ("Thurber", 37)]
+    {
         let Some(table) = shared(&format!("nist/{name}.dat")) else {
             continue;
         };

@@ -1,8 +1,7 @@
 //! Exponentials: `2^n` times a polynomial in what is left of the argument.
 
 use super::float::{
-    ROUNDER_F32, ROUNDER_F64, ordered_sum_f32, ordered_sum_f64, scale_f32, scale_f64,
-    scale_far_f32, scale_far_f64,
+    ROUNDER_F32, ROUNDER_F64, ordered_sum_f32, ordered_sum_f64, scale_f32, scale_f64, scale_far_f32, scale_far_f64,
 };
 
 /// What `LN_2` lacks of ln 2.

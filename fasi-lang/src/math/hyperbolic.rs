@@ -1,12 +1,11 @@
 //! Hyperbolic functions and their inverses.
 
 use super::exp::{
-    LN_2_LO_F32, LN_2_LO_F64, exp_parts_f32, exp_parts_f64, exp_rare_f32, exp_rare_f64,
-    exp_reduce_f32, exp_reduce_f64,
+    LN_2_LO_F32, LN_2_LO_F64, exp_parts_f32, exp_parts_f64, exp_rare_f32, exp_rare_f64, exp_reduce_f32, exp_reduce_f64,
 };
 use super::float::{
-    ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, exact_sum_f32, exact_sum_f64,
-    ordered_sum_f32, ordered_sum_f64, scale_f32, scale_f64, split_f32, split_f64,
+    ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, exact_sum_f32, exact_sum_f64, ordered_sum_f32,
+    ordered_sum_f64, scale_f32, scale_f64, split_f32, split_f64,
 };
 use super::log::{ln_plus_f32, ln_plus_f64};
 
@@ -92,11 +91,7 @@ pub fn tanh_f32(x: f32) -> f32 {
 fn ln_plus_root_f32(a: f32, one: f32) -> f32 {
     if !(a < SQUARE_DOMINATES_F32) {
         let (e, f) = split_f32(a);
-        return if a < f32::INFINITY {
-            ln_plus_f32(e + 1.0, f, 0.0)
-        } else {
-            a
-        };
+        return if a < f32::INFINITY { ln_plus_f32(e + 1.0, f, 0.0) } else { a };
     }
     // The logarithm's argument can be close to 1, so every rounding error is carried along.
     let (square, square_lo) = exact_product_f32(a, a);
@@ -111,11 +106,7 @@ fn ln_plus_root_f32(a: f32, one: f32) -> f32 {
 /// The inverse hyperbolic sine.
 #[inline]
 pub fn asinh_f32(x: f32) -> f32 {
-    if x.abs() < SQUARE_VANISHES_F32 {
-        x
-    } else {
-        ln_plus_root_f32(x.abs(), 1.0).copysign(x)
-    }
+    if x.abs() < SQUARE_VANISHES_F32 { x } else { ln_plus_root_f32(x.abs(), 1.0).copysign(x) }
 }
 
 /// The inverse hyperbolic cosine.
@@ -132,11 +123,7 @@ pub fn acosh_f32(x: f32) -> f32 {
 pub fn atanh_f32(x: f32) -> f32 {
     let a = x.abs();
     if !(a < 1.0) {
-        return if a == 1.0 {
-            x * f32::INFINITY
-        } else {
-            f32::NAN
-        };
+        return if a == 1.0 { x * f32::INFINITY } else { f32::NAN };
     }
     // ln((1 + a) / (1 - a)) / 2, with the quotient's relative error added back.
     let (above, above_lo) = ordered_sum_f32(1.0, a);
@@ -144,11 +131,7 @@ pub fn atanh_f32(x: f32) -> f32 {
     let q = above / below;
     let error = (q.mul_add(-below, above) + q.mul_add(-below_lo, above_lo)) / above;
     let (e, f) = split_f32(q);
-    if a < SQUARE_VANISHES_F32 {
-        x
-    } else {
-        (0.5 * ln_plus_f32(e, f, error)).copysign(x)
-    }
+    if a < SQUARE_VANISHES_F32 { x } else { (0.5 * ln_plus_f32(e, f, error)).copysign(x) }
 }
 
 /// Below this, `x^2` vanishes beside 1.
@@ -247,11 +230,7 @@ pub fn tanh_f64(x: f64) -> f64 {
 fn ln_plus_root_f64(a: f64, one: f64) -> f64 {
     if !(a < SQUARE_DOMINATES_F64) {
         let (e, f) = split_f64(a);
-        return if a < f64::INFINITY {
-            ln_plus_f64(e + 1.0, f, 0.0)
-        } else {
-            a
-        };
+        return if a < f64::INFINITY { ln_plus_f64(e + 1.0, f, 0.0) } else { a };
     }
     // The logarithm's argument can be close to 1, so every rounding error is carried along.
     let (square, square_lo) = exact_product_f64(a, a);
@@ -266,11 +245,7 @@ fn ln_plus_root_f64(a: f64, one: f64) -> f64 {
 /// The inverse hyperbolic sine.
 #[inline]
 pub fn asinh_f64(x: f64) -> f64 {
-    if x.abs() < SQUARE_VANISHES_F64 {
-        x
-    } else {
-        ln_plus_root_f64(x.abs(), 1.0).copysign(x)
-    }
+    if x.abs() < SQUARE_VANISHES_F64 { x } else { ln_plus_root_f64(x.abs(), 1.0).copysign(x) }
 }
 
 /// The inverse hyperbolic cosine.
@@ -287,11 +262,7 @@ pub fn acosh_f64(x: f64) -> f64 {
 pub fn atanh_f64(x: f64) -> f64 {
     let a = x.abs();
     if !(a < 1.0) {
-        return if a == 1.0 {
-            x * f64::INFINITY
-        } else {
-            f64::NAN
-        };
+        return if a == 1.0 { x * f64::INFINITY } else { f64::NAN };
     }
     // ln((1 + a) / (1 - a)) / 2, with the quotient's relative error added back.
     let (above, above_lo) = ordered_sum_f64(1.0, a);
@@ -299,9 +270,5 @@ pub fn atanh_f64(x: f64) -> f64 {
     let q = above / below;
     let error = (q.mul_add(-below, above) + q.mul_add(-below_lo, above_lo)) / above;
     let (e, f) = split_f64(q);
-    if a < SQUARE_VANISHES_F64 {
-        x
-    } else {
-        (0.5 * ln_plus_f64(e, f, error)).copysign(x)
-    }
+    if a < SQUARE_VANISHES_F64 { x } else { (0.5 * ln_plus_f64(e, f, error)).copysign(x) }
 }

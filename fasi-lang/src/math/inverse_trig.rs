@@ -40,11 +40,7 @@ pub fn acos_f32(x: f32) -> f32 {
         (1.0, a * a, -x)
     } else {
         let z = a.mul_add(-0.5, 0.5);
-        (
-            if x < 0.0 { 2.0 } else { 0.0 },
-            z,
-            (2.0 * z.sqrt()).copysign(x),
-        )
+        (if x < 0.0 { 2.0 } else { 0.0 }, z, (2.0 * z.sqrt()).copysign(x))
     };
     angle_f32(quarters, t, t * z, asin_poly_f32(z))
 }
@@ -98,18 +94,11 @@ fn atan2_rare_f32(rise: f32, run: f32) -> (f32, f32) {
 #[inline]
 pub fn atan2_f32(y: f32, x: f32) -> f32 {
     let sum = y.abs() + x.abs();
-    let (rise, run) = if sum > 0.0 && sum < 0.5 * f32::MAX {
-        (y.abs(), x.abs())
-    } else {
-        atan2_rare_f32(y.abs(), x.abs())
-    };
+    let (rise, run) =
+        if sum > 0.0 && sum < 0.5 * f32::MAX { (y.abs(), x.abs()) } else { atan2_rare_f32(y.abs(), x.abs()) };
     let (quarters, t) = atan_reduce_f32(rise, run);
     // The sign bit decides, since -0 lies on the left.
-    let (quarters, t) = if x.to_bits() >> 31 == 0 {
-        (quarters, t)
-    } else {
-        (2.0 - quarters, -t)
-    };
+    let (quarters, t) = if x.to_bits() >> 31 == 0 { (quarters, t) } else { (2.0 - quarters, -t) };
     atan_angle_f32(quarters, t).copysign(y)
 }
 
@@ -159,11 +148,7 @@ pub fn acos_f64(x: f64) -> f64 {
         (1.0, a * a, -x)
     } else {
         let z = a.mul_add(-0.5, 0.5);
-        (
-            if x < 0.0 { 2.0 } else { 0.0 },
-            z,
-            (2.0 * z.sqrt()).copysign(x),
-        )
+        (if x < 0.0 { 2.0 } else { 0.0 }, z, (2.0 * z.sqrt()).copysign(x))
     };
     angle_f64(quarters, t, t * z, asin_poly_f64(z))
 }
@@ -225,17 +210,10 @@ fn atan2_rare_f64(rise: f64, run: f64) -> (f64, f64) {
 #[inline]
 pub fn atan2_f64(y: f64, x: f64) -> f64 {
     let sum = y.abs() + x.abs();
-    let (rise, run) = if sum > 0.0 && sum < 0.5 * f64::MAX {
-        (y.abs(), x.abs())
-    } else {
-        atan2_rare_f64(y.abs(), x.abs())
-    };
+    let (rise, run) =
+        if sum > 0.0 && sum < 0.5 * f64::MAX { (y.abs(), x.abs()) } else { atan2_rare_f64(y.abs(), x.abs()) };
     let (quarters, t) = atan_reduce_f64(rise, run);
     // The sign bit decides, since -0 lies on the left.
-    let (quarters, t) = if x.to_bits() >> 63 == 0 {
-        (quarters, t)
-    } else {
-        (2.0 - quarters, -t)
-    };
+    let (quarters, t) = if x.to_bits() >> 63 == 0 { (quarters, t) } else { (2.0 - quarters, -t) };
     atan_angle_f64(quarters, t).copysign(y)
 }

@@ -2,8 +2,8 @@
 
 use super::exp::{LN_2_LO_F32, LN_2_LO_F64};
 use super::float::{
-    is_positive_normal_f32, is_positive_normal_f64, ordered_sum_f32, ordered_sum_f64,
-    split_any_f32, split_any_f64, split_f32, split_f64,
+    is_positive_normal_f32, is_positive_normal_f64, ordered_sum_f32, ordered_sum_f64, split_any_f32, split_any_f64,
+    split_f32, split_f64,
 };
 
 /// Approximates `(ln(1 + f) - f) / f^2` on [-0.2929, 0.4143].
@@ -49,10 +49,7 @@ fn log10_of_split_f32(e: f32, f: f32) -> f32 {
     // What `LOG10_2` and `LOG10_E` lack.
     let small = e.mul_add(-1.4320989e-8, f * -1.010305e-8);
     let tail = ln_tail_f32(f, 0.0).mul_add(std::f32::consts::LOG10_E, small);
-    e.mul_add(
-        std::f32::consts::LOG10_2,
-        f.mul_add(std::f32::consts::LOG10_E, tail),
-    )
+    e.mul_add(std::f32::consts::LOG10_2, f.mul_add(std::f32::consts::LOG10_E, tail))
 }
 
 /// A logarithm of `x`, given its value `finite` for the case that `x` is positive and finite.
@@ -155,10 +152,7 @@ fn log10_of_split_f64(e: f64, f: f64) -> f64 {
     // What `LOG10_2` and `LOG10_E` lack.
     let small = e.mul_add(-2.8037281277851704e-18, f * 1.098319650216765e-17);
     let tail = ln_tail_f64(f, 0.0).mul_add(std::f64::consts::LOG10_E, small);
-    e.mul_add(
-        std::f64::consts::LOG10_2,
-        f.mul_add(std::f64::consts::LOG10_E, tail),
-    )
+    e.mul_add(std::f64::consts::LOG10_2, f.mul_add(std::f64::consts::LOG10_E, tail))
 }
 
 /// A logarithm of `x`, given its value `finite` for the case that `x` is positive and finite.

@@ -4,13 +4,13 @@
 //! hence the extra precision.
 
 use super::exp::{
-    EXP_NORMAL_F32, EXP_NORMAL_F64, EXP_SATURATED_F32, EXP_SATURATED_F64, LN_2_LO_F32, LN_2_LO_F64,
-    exp_poly_f32, exp_poly_f64, exp_reduce_f32, exp_reduce_f64,
+    EXP_NORMAL_F32, EXP_NORMAL_F64, EXP_SATURATED_F32, EXP_SATURATED_F64, LN_2_LO_F32, LN_2_LO_F64, exp_poly_f32,
+    exp_poly_f64, exp_reduce_f32, exp_reduce_f64,
 };
 use super::float::{
-    exact_product_f32, exact_product_f64, is_positive_normal_f32, is_positive_normal_f64,
-    ordered_sum_f32, ordered_sum_f64, scale_f32, scale_f64, scale_far_f32, scale_far_f64,
-    split_any_f32, split_any_f64, split_f32, split_f64,
+    exact_product_f32, exact_product_f64, is_positive_normal_f32, is_positive_normal_f64, ordered_sum_f32,
+    ordered_sum_f64, scale_f32, scale_f64, scale_far_f32, scale_far_f64, split_any_f32, split_any_f64, split_f32,
+    split_f64,
 };
 
 /// ln 2 cut short, so that its product with any exponent is exact.
@@ -89,11 +89,7 @@ fn pow_rare_f32(x: f32, y: f32, t: f32, p: f32, rounded: f32) -> f32 {
 pub fn pow_f32(x: f32, y: f32) -> f32 {
     // Two tests around one core, so that negative bases do not pay for the core twice.
     let ordinary = is_positive_normal_f32(x);
-    let (e, f) = if ordinary {
-        split_f32(x)
-    } else {
-        split_any_f32(x.abs())
-    };
+    let (e, f) = if ordinary { split_f32(x) } else { split_any_f32(x.abs()) };
     let (ln, ln_lo) = pow_ln_f32(e, f);
     let (t, t_lo) = exact_product_f32(y, ln);
     let (p, rounded) = pow_exp_f32(t, y.mul_add(ln_lo, t_lo));
@@ -184,11 +180,7 @@ fn pow_rare_f64(x: f64, y: f64, t: f64, p: f64, rounded: f64) -> f64 {
 pub fn pow_f64(x: f64, y: f64) -> f64 {
     // Two tests around one core, so that negative bases do not pay for the core twice.
     let ordinary = is_positive_normal_f64(x);
-    let (e, f) = if ordinary {
-        split_f64(x)
-    } else {
-        split_any_f64(x.abs())
-    };
+    let (e, f) = if ordinary { split_f64(x) } else { split_any_f64(x.abs()) };
     let (ln, ln_lo) = pow_ln_f64(e, f);
     let (t, t_lo) = exact_product_f64(y, ln);
     let (p, rounded) = pow_exp_f64(t, y.mul_add(ln_lo, t_lo));

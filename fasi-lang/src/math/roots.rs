@@ -1,9 +1,8 @@
 //! The cube root and the hypotenuse.
 
 use super::float::{
-    ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, is_positive_normal_f32,
-    is_positive_normal_f64, scale_f32, scale_f64, split_any_f32, split_any_f64, split_f32,
-    split_f64,
+    ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, is_positive_normal_f32, is_positive_normal_f64,
+    scale_f32, scale_f64, split_any_f32, split_any_f64, split_f32, split_f64,
 };
 
 /// The cube root of `2^e (1 + f)`.
@@ -34,11 +33,7 @@ pub fn cbrt_f32(x: f32) -> f32 {
     if !is_positive_normal_f32(a) {
         let (e, f) = split_any_f32(a);
         let subnormal = a > 0.0 && a < f32::MIN_POSITIVE;
-        return if subnormal {
-            cbrt_of_split_f32(e, f).copysign(x)
-        } else {
-            x
-        };
+        return if subnormal { cbrt_of_split_f32(e, f).copysign(x) } else { x };
     }
     let (e, f) = split_f32(a);
     cbrt_of_split_f32(e, f).copysign(x)
@@ -51,11 +46,7 @@ fn hypot_rare_f32(long: f32, short: f32) -> f32 {
         return f32::INFINITY;
     }
     // 2^-90 or 2^90.
-    let scale: f32 = if long > 1.0 {
-        8.077936e-28
-    } else {
-        1.2379401e27
-    };
+    let scale: f32 = if long > 1.0 { 8.077936e-28 } else { 1.2379401e27 };
     let (long, short) = (long * scale, short * scale);
     long.mul_add(long, short * short).sqrt() / scale
 }
@@ -85,9 +76,7 @@ fn cbrt_of_split_f64(e: f64, f: f64) -> f64 {
     let p = p.mul_add(f, -0.33290159812417325);
     let p = p.mul_add(f, 0.9999765594968621);
     // 2^(-left/3), through its three points: -1, 0 and 1.
-    let y = p * left
-        .mul_add(0.02681078793948645, -0.23311026195538673)
-        .mul_add(left, 1.0);
+    let y = p * left.mul_add(0.02681078793948645, -0.23311026195538673).mul_add(left, 1.0);
     // Two terms of the series for (1 - miss)^(-1/3) triple the correct digits.
     let miss = (y * y).mul_add(-m * y, 1.0);
     let y = (y * miss).mul_add(miss.mul_add(2.0 / 9.0, 1.0 / 3.0), y);
@@ -105,11 +94,7 @@ pub fn cbrt_f64(x: f64) -> f64 {
     if !is_positive_normal_f64(a) {
         let (e, f) = split_any_f64(a);
         let subnormal = a > 0.0 && a < f64::MIN_POSITIVE;
-        return if subnormal {
-            cbrt_of_split_f64(e, f).copysign(x)
-        } else {
-            x
-        };
+        return if subnormal { cbrt_of_split_f64(e, f).copysign(x) } else { x };
     }
     let (e, f) = split_f64(a);
     cbrt_of_split_f64(e, f).copysign(x)
@@ -122,11 +107,7 @@ fn hypot_rare_f64(long: f64, short: f64) -> f64 {
         return f64::INFINITY;
     }
     // 2^-600 or 2^600.
-    let scale: f64 = if long > 1.0 {
-        2.409919865102884e-181
-    } else {
-        4.149515568880993e180
-    };
+    let scale: f64 = if long > 1.0 { 2.409919865102884e-181 } else { 4.149515568880993e180 };
     let (long, short) = (long * scale, short * scale);
     long.mul_add(long, short * short).sqrt() / scale
 }

@@ -1,12 +1,7 @@
 //! Sine, cosine and tangent of arguments small enough to reduce with a three-part pi.
 
-use super::float::{
-    ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, ordered_sum_f32,
-    ordered_sum_f64,
-};
-use super::trig_large::{
-    cos_large_f32, cos_large_f64, sin_large_f32, sin_large_f64, tan_large_f32, tan_large_f64,
-};
+use super::float::{ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, ordered_sum_f32, ordered_sum_f64};
+use super::trig_large::{cos_large_f32, cos_large_f64, sin_large_f32, sin_large_f64, tan_large_f32, tan_large_f64};
 
 /// From this magnitude up, the `*_large_f32` functions take over.
 const TRIG_LIMIT_F32: f32 = 131_072.0;

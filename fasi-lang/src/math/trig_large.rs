@@ -2,8 +2,7 @@
 
 use super::float::{exact_product_f64, ordered_sum_f64};
 use super::trig::{
-    FRAC_PI_2_MID_F64, TRIG_LIMIT_F64, sin_quadrant_f64, tan_quadrant_f64, times_sign_f64,
-    trig_reduce_wide_f64,
+    FRAC_PI_2_MID_F64, TRIG_LIMIT_F64, sin_quadrant_f64, tan_quadrant_f64, times_sign_f64, trig_reduce_wide_f64,
 };
 
 /// [`sin_f32`](super::sin_f32) for arguments beyond its fast range. Valid for any `x`.
@@ -108,10 +107,8 @@ fn trig_reduce_any_f64(a: f64) -> (f64, f64, u64) {
     let partial = mantissa.wrapping_mul(middle);
     let low = partial.wrapping_add(mul_high_u64(mantissa, lower));
     let carry: u64 = if low < partial { 1 } else { 0 };
-    let high = mantissa
-        .wrapping_mul(upper)
-        .wrapping_add(mul_high_u64(mantissa, middle))
-        .wrapping_add(carry + (low >> 63));
+    let high =
+        mantissa.wrapping_mul(upper).wrapping_add(mul_high_u64(mantissa, middle)).wrapping_add(carry + (low >> 63));
     let quadrant = high.wrapping_add(1 << 61) >> 62;
     let rest = high.wrapping_sub(quadrant << 62) as i64;
 
@@ -120,10 +117,7 @@ fn trig_reduce_any_f64(a: f64) -> (f64, f64, u64) {
     let below = (low as i64) as f64 * 5.421010862427522e-20; // 2^-64
     let (t, t_lo) = ordered_sum_f64(head, rest.wrapping_sub(head as i64) as f64 + below);
     let (r, r_lo) = exact_product_f64(t, std::f64::consts::FRAC_PI_2);
-    let r_lo = t.mul_add(
-        FRAC_PI_2_MID_F64,
-        t_lo.mul_add(std::f64::consts::FRAC_PI_2, r_lo),
-    );
+    let r_lo = t.mul_add(FRAC_PI_2_MID_F64, t_lo.mul_add(std::f64::consts::FRAC_PI_2, r_lo));
     let (r, r_lo) = ordered_sum_f64(r, r_lo);
     let unit = 2.168404344971009e-19; // 2^-62
     (r * unit, r_lo * unit, quadrant)

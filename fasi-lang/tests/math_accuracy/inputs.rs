@@ -29,17 +29,11 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn for_f32() -> Self {
-        Self {
-            state: 32,
-            single: true,
-        }
+        Self { state: 32, single: true }
     }
 
     pub fn for_f64() -> Self {
-        Self {
-            state: 64,
-            single: false,
-        }
+        Self { state: 64, single: false }
     }
 
     /// SplitMix64, so that these tests do not depend on FASI's own generator.

@@ -1,0 +1,142 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::ops::RangeInclusive;
+
+/// Swarm optimisation of a Rust function, with no compile step
+#[derive(Parser)]
+#[command(name = "fasi", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Search for an objective's lowest value
+    #[command(after_help = RUN_NOTES)]
+    Run(Run),
+    /// Evaluate an objective at one point
+    Eval(Eval),
+}
+
+const RUN_NOTES: &str = "\
+Names for --set:
+  the function's scalar parameters, and fields of its structs as in motor.inertia
+  qpso:      beta_start, beta_end
+  pso:       inertia, cognitive, social, topology (global, ring)
+  stopping:  stall, horizon, step_cap
+  tuning:    group_size, reducers, instruction_set, engine
+
+Examples:
+  fasi run rastrigin --dims 10 --seed 1
+  fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=data.csv:time --data ys=data.csv:2";
+
+#[derive(Args)]
+pub struct Common {
+    /// A .rs file, or a built-in: sphere, schwefel-2.22, ackley, griewank, rastrigin, schwefel-2.26, alpine, salomon, rosenbrock
+    pub objective: String,
+    /// Which function, if the file has several
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Fill a data parameter from a table; COLUMN is a header name or a number from 1
+    #[arg(long, value_name = "PARAM=FILE[:COLUMN[,COLUMN...]]", value_parser = assignment)]
+    pub data: Vec<Assignment>,
+    /// Set a scalar parameter of the function, an algorithm parameter or a knob
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<Assignment>,
+    /// Where to run
+    #[arg(long, value_enum, default_value_t = PlatformName::Cpu)]
+    pub platform: PlatformName,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Run {
+    #[command(flatten)]
+    pub common: Common,
+    /// The number of variables [default: as the bounds or the function say; 30 for a built-in]
+    #[arg(long, value_name = "D")]
+    pub dims: Option<usize>,
+    /// The range of each variable, or one range for all [default for a built-in: its usual range]
+    #[arg(long, value_name = "LO:HI[,LO:HI...]", value_delimiter = ',', allow_hyphen_values = true, value_parser = range)]
+    pub bounds: Vec<RangeInclusive<f64>>,
+    /// The swarm algorithm
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t = AlgorithmName::Qpso)]
+    pub algorithm: AlgorithmName,
+    /// The number of members [default: 1024, or fewer for a small --evaluations]
+    #[arg(long, value_name = "N")]
+    pub population: Option<usize>,
+    /// Stop after this many moves [default: 2000 without --evaluations or --seconds]
+    #[arg(long, value_name = "T")]
+    pub iterations: Option<u64>,
+    /// Stop after exactly this many evaluations
+    #[arg(long, value_name = "E")]
+    pub evaluations: Option<u64>,
+    /// Stop after this much time
+    #[arg(long, value_name = "S")]
+    pub seconds: Option<f64>,
+    /// Stop at this value or below
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    pub target: Option<f64>,
+    /// Repeat an earlier search [default: a new seed, which is reported]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[command(flatten)]
+    pub common: Common,
+    /// The point
+    #[arg(long, value_name = "X1,X2,...", required = true, value_delimiter = ',', allow_hyphen_values = true)]
+    pub at: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PlatformName {
+    Cpu,
+}
+
+impl PlatformName {
+    pub fn name(self) -> &'static str {
+        match self {
+            PlatformName::Cpu => "cpu",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum AlgorithmName {
+    Qpso,
+    Pso,
+    PsoRing,
+}
+
+/// `NAME=VALUE`.
+#[derive(Clone)]
+pub struct Assignment {
+    pub name: String,
+    pub value: String,
+}
+
+fn assignment(text: &str) -> Result<Assignment, &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() && !value.is_empty() => {
+            Ok(Assignment { name: name.trim().replace('-', "_"), value: value.to_owned() })
+        }
+        _ => Err("expected a name, `=` and a value"),
+    }
+}
+
+fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
+    let (low, high) = text.split_once(':').ok_or("expected bounds as LO:HI, such as -5:5")?;
+    let number = |text: &str| text.trim().parse::<f64>().map_err(|_| format!("the bound `{text}` is not a number"));
+    Ok(number(low)?..=number(high)?)
+}

@@ -1,0 +1,248 @@
+//! Fills a function's data parameters from `--data` and `--set`.
+
+use crate::arguments::Assignment;
+use crate::failure::{Failure, bad_input, tell};
+use crate::settings::Settings;
+use fasi_lang::Column;
+use fasi_lang::front::{Extent, Layout, Prim, Size, Translated};
+use fasi_table::Table;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+pub fn bind(translated: &Translated, data: &[Assignment], settings: &mut Settings) -> Result<Vec<Column>, Failure> {
+    let columns = translated.columns.iter().map(|ty| Column::new(*ty)).collect();
+    let mut binder = Binder { columns, data: Settings::new(data)?, settings, tables: HashMap::new(), missing: None };
+    for parameter in &translated.interface.parameters {
+        binder.parameter(&parameter.name, &parameter.layout)?;
+    }
+    // A misspelt name is the likelier cause of a missing one.
+    binder.data.finish("--data")?;
+    binder.missing.map_or(Ok(binder.columns), Err)
+}
+
+struct Binder<'a> {
+    columns: Vec<Column>,
+    data: Settings,
+    settings: &'a mut Settings,
+    tables: HashMap<String, Table>,
+    missing: Option<Failure>,
+}
+
+fn member_name(member: &syn::Member) -> String {
+    match member {
+        syn::Member::Named(name) => name.to_string(),
+        syn::Member::Unnamed(position) => position.index.to_string(),
+    }
+}
+
+/// How many numbers a value has, if its type says.
+fn width(layout: &Layout) -> Option<usize> {
+    match layout {
+        Layout::Number { .. } | Layout::Choice { .. } => Some(1),
+        Layout::Record(fields) => fields.iter().map(|(_, field)| width(field)).sum(),
+        Layout::Sequence { item, extent: Extent::Fixed(Size::Known(len)) } => width(item)?.checked_mul(*len),
+        Layout::Sequence { .. } => None,
+    }
+}
+
+/// Splits `FILE[:COLUMNS]`. Either part may hold a colon, so the file is whichever prefix exists.
+fn split_source(source: &str) -> (&str, Option<&str>) {
+    let mut splits = source.match_indices(':').map(|(colon, _)| (&source[..colon], Some(&source[colon + 1..])));
+    let last = splits.clone().next_back();
+    let whole = (source, None);
+    Some(whole)
+        .filter(|_| Path::new(source).exists())
+        .or_else(|| splits.find(|(file, _)| Path::new(file).exists()))
+        .or(last)
+        .unwrap_or(whole)
+}
+
+impl Binder<'_> {
+    fn parameter(&mut self, name: &str, layout: &Layout) -> Result<(), Failure> {
+        if let Layout::Choice { column, variants, .. } = layout {
+            let choices: Vec<_> = variants.iter().map(ToString::to_string).zip(0u32..).collect();
+            match self.settings.choice(name, &choices)? {
+                Some(tag) => self.columns[*column].push(tag),
+                None => self.note_missing(name, &format!("--set {name}=VARIANT")),
+            }
+            return Ok(());
+        }
+        match (self.data.take(name), self.settings.take(name), layout) {
+            (Some(_), Some(_), _) => bad_input!("`{name}` is given by both --data and --set"),
+            (Some(source), None, _) => self.fill_from_table(name, layout, &source)?,
+            (None, Some(text), _) => self
+                .fill_from_text(layout, &text)
+                .map_err(|cause| Failure::input(format!("--set {name}={text}: {cause}")))?,
+            (None, None, Layout::Record(fields)) => fields
+                .iter()
+                .try_for_each(|(member, field)| self.parameter(&format!("{name}.{}", member_name(member)), field))?,
+            (None, None, Layout::Sequence { .. }) => self.note_missing(name, &format!("--data {name}=FILE:COLUMN")),
+            (None, None, _) => self.note_missing(name, &format!("--set {name}=VALUE")),
+        }
+        Ok(())
+    }
+
+    fn note_missing(&mut self, name: &str, how: &str) {
+        self.missing.get_or_insert_with(|| {
+            Failure::input(format!("the objective's parameter `{name}` has no value; give it with {how}"))
+        });
+    }
+
+    fn fill_from_text(&mut self, layout: &Layout, text: &str) -> Result<(), String> {
+        // Going through f64 would round a large integer, and round an f32 twice.
+        match (layout, text.trim().parse::<i128>(), text.trim().parse::<f32>()) {
+            (Layout::Number { column, prim }, Ok(integer), _)
+                if prim.range().is_some_and(|(least, greatest)| (least..=greatest).contains(&integer)) =>
+            {
+                self.columns[*column].push(integer as i64);
+            }
+            (Layout::Number { column, prim: Prim::F32 }, _, Ok(single)) => self.columns[*column].push(single),
+            _ => {
+                let number = |text: &str| match text.trim() {
+                    "true" => Ok(1.0),
+                    "false" => Ok(0.0),
+                    text => text.parse().map_err(|_| format!("`{text}` is not a number")),
+                };
+                fill(&mut self.columns, layout, &text.split(',').map(number).collect::<Result<Vec<_>, _>>()?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_from_table(&mut self, name: &str, layout: &Layout, source: &str) -> Result<(), Failure> {
+        let (file, selectors) = split_source(source);
+        let table: &Table = match self.tables.entry(file.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(vacant) => {
+                let table = vacant.insert(Table::read(Path::new(file))?);
+                table.warnings().iter().for_each(|warning| tell("warning", warning));
+                table
+            }
+        };
+        let (row, extent) = match layout {
+            Layout::Sequence { item, extent } => (&**item, Some(*extent)),
+            _ => (layout, None),
+        };
+        let cells = read_columns(table, &select(table, selectors, row)?, file)?;
+        let located =
+            |row: usize| move |cause| Failure::input(format!("{file}:{}: for `{name}`, {cause}", table.line(row)));
+        let numbers_of = |row: usize| cells.iter().map(|column| column[row]).collect::<Vec<_>>();
+        match (width(row), extent) {
+            // One row may be the whole of a struct, or of a slice.
+            (Some(wanted), _)
+                if table.rows() == 1
+                    && (extent.is_none() || (selectors.is_none() && wanted == 1 && table.header().is_none())) =>
+            {
+                return fill(&mut self.columns, layout, &numbers_of(0)).map_err(located(0));
+            }
+            (_, None) => bad_input!(
+                "`{name}` takes one row, but {file} has {}; give its parts with --set, or with --data {name}.FIELD=...",
+                table.rows()
+            ),
+            (Some(wanted), _) if wanted != cells.len() => {
+                let names = table
+                    .header()
+                    .map(|header| format!(" (the columns are {})", header.join(", ")))
+                    .unwrap_or_default();
+                bad_input!(
+                    "`{name}` takes {wanted} of the columns of {file}, not {}; choose as in --data {name}={file}:COLUMN{names}",
+                    cells.len()
+                );
+            }
+            (_, Some(Extent::Fixed(Size::Known(len)))) if len != table.rows() => {
+                bad_input!("`{name}` is an array of {len}, but {file} has {} rows", table.rows())
+            }
+            (_, Some(extent)) => close(&mut self.columns, extent, table.rows()).map_err(Failure::input)?,
+        }
+        (0..table.rows())
+            .try_for_each(|position| fill(&mut self.columns, row, &numbers_of(position)).map_err(located(position)))
+    }
+}
+
+/// The columns that were asked for; or those that a struct's fields name; or all.
+fn select(table: &Table, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
+    let is_named =
+        |name: &str| table.header().is_some_and(|header| header.iter().any(|known| known.eq_ignore_ascii_case(name)));
+    let names: Vec<String> = match (selectors, row) {
+        (Some(whole), _) if is_named(whole) => vec![whole.to_owned()],
+        (Some(list), _) => list.split(',').map(|selector| selector.trim().to_owned()).collect(),
+        (None, Layout::Record(fields))
+            if fields
+                .iter()
+                .any(|(member, _)| matches!(member, syn::Member::Named(_)) && is_named(&member_name(member))) =>
+        {
+            fields.iter().map(|(member, _)| member_name(member)).collect()
+        }
+        (None, _) => return Ok((0..table.width()).collect()),
+    };
+    Ok(names.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?)
+}
+
+fn read_columns(table: &Table, selected: &[usize], file: &str) -> Result<Vec<Vec<f64>>, Failure> {
+    let read = |column: &usize| {
+        let numbers = table.numbers(*column)?;
+        if numbers.missing > 0 {
+            let name =
+                table.header().map_or_else(|| (column + 1).to_string(), |header| format!("`{}`", header[*column]));
+            let cells = if numbers.missing == 1 { "cell, which arrives" } else { "cells, which arrive" };
+            tell("warning", &format!("{file}: column {name} has {} empty or NA {cells} as NaN", numbers.missing));
+        }
+        Ok(numbers.values)
+    };
+    selected.iter().map(read).collect()
+}
+
+/// Notes the length of a sequence, or checks it against its type.
+fn close(columns: &mut [Column], extent: Extent, len: usize) -> Result<(), String> {
+    match extent {
+        Extent::Ends(column) => columns[column].end_row(len),
+        Extent::Fixed(Size::Known(_)) | Extent::Whole => {}
+        Extent::Fixed(_) => {
+            return Err("cannot work out the length of this array type; write it as a number, or use a slice".to_owned());
+        }
+    }
+    Ok(())
+}
+
+/// Appends one value, whose numbers are given in order.
+fn fill(columns: &mut [Column], layout: &Layout, numbers: &[f64]) -> Result<(), String> {
+    if let Some(wanted) = width(layout).filter(|wanted| *wanted != numbers.len()) {
+        return Err(format!("expected {wanted} numbers, found {}", numbers.len()));
+    }
+    let part_width = |part| {
+        width(part)
+            .filter(|width| *width > 0)
+            .ok_or("only the outermost slice or a row can have a length that its type does not give")
+    };
+    match layout {
+        Layout::Number { column, prim } => {
+            let (least, greatest) = prim.range().unwrap_or((0, 1));
+            let is_whole = numbers[0].fract() == 0.0 && (least..=greatest).contains(&(numbers[0] as i128));
+            if !prim.held_as().is_float() && !is_whole {
+                return Err(format!("{} is not a `{}`", numbers[0], prim.name()));
+            }
+            columns[*column].push(numbers[0]);
+        }
+        Layout::Choice { column, name, variants } => match (0..variants.len())
+            .find(|position| *position as f64 == numbers[0])
+        {
+            Some(position) => columns[*column].push(position as u32),
+            None => return Err(format!("{} is not the position of a variant of `{name}`, counted from 0", numbers[0])),
+        },
+        Layout::Record(fields) => {
+            let mut rest = numbers;
+            for (_, field) in fields {
+                let (own, after) = rest.split_at(part_width(field)?.min(rest.len()));
+                fill(columns, field, own)?;
+                rest = after;
+            }
+        }
+        Layout::Sequence { item, extent } => {
+            let items = numbers.chunks(part_width(item)?);
+            close(columns, *extent, items.len())?;
+            items.into_iter().try_for_each(|numbers| fill(columns, item, numbers))?;
+        }
+    }
+    Ok(())
+}

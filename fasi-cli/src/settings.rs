@@ -1,0 +1,65 @@
+//! Named values from `--set` or `--data`. Each is taken by whoever it is for, and none may be left.
+
+use crate::arguments::Assignment;
+use crate::failure::{Failure, bad_input};
+use fasi::{Cpu, Engine, InstructionSet};
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+pub struct Settings {
+    given: BTreeMap<String, String>,
+    /// Every name that was looked for, to list if one is left over.
+    known: Vec<String>,
+}
+
+impl Settings {
+    pub fn new(assignments: &[Assignment]) -> Result<Settings, Failure> {
+        let mut given = BTreeMap::new();
+        for Assignment { name, value } in assignments {
+            if given.insert(name.clone(), value.clone()).is_some() {
+                bad_input!("`{name}` is given twice");
+            }
+        }
+        Ok(Settings { given, known: Vec::new() })
+    }
+
+    pub fn take(&mut self, name: &str) -> Option<String> {
+        self.known.push(name.to_owned());
+        self.given.remove(name)
+    }
+
+    pub fn parsed<V: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<V>, Failure> {
+        let parse =
+            |text: String| text.trim().parse().map_err(|error| Failure::input(format!("--set {name}={text}: {error}")));
+        self.take(name).map(parse).transpose()
+    }
+
+    pub fn choice<V: Copy>(&mut self, name: &str, choices: &[(impl AsRef<str>, V)]) -> Result<Option<V>, Failure> {
+        let Some(text) = self.take(name) else { return Ok(None) };
+        match choices.iter().find(|(known, _)| known.as_ref().eq_ignore_ascii_case(text.trim())) {
+            Some((_, value)) => Ok(Some(*value)),
+            None => bad_input!(
+                "--set {name}={text}: expected one of {}",
+                choices.iter().map(|(known, _)| known.as_ref()).collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+
+    pub fn cpu(&mut self) -> Result<Cpu, Failure> {
+        let engines =
+            [("fastest", Engine::Fastest), ("interpreter", Engine::Interpreter), ("reference", Engine::Reference)];
+        let sets: Vec<_> = InstructionSet::available().map(|set| (set.to_string(), set)).collect();
+        let cpu = Cpu::default().engine(self.choice("engine", &engines)?.unwrap_or_default());
+        Ok(self.choice("instruction_set", &sets)?.map_or(cpu, |set| cpu.instruction_set(set)))
+    }
+
+    /// Refuses a name that nobody took.
+    pub fn finish(self, flag: &str) -> Result<(), Failure> {
+        match self.given.keys().next() {
+            Some(name) if self.known.is_empty() => bad_input!("{flag} {name}: the objective has no such parameter"),
+            Some(name) => bad_input!("{flag} {name}: no such name here; there are {}", self.known.join(", ")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Reads a `.rs` file, picks its objective, and shows where a translation failed.
+
+use crate::failure::{Failure, bad_input};
+use fasi_lang::front::{Entry, Role, Source, Translated, limits};
+use std::fs::File;
+use std::io::Read;
+
+/// How much of a long line is shown on each side of an error.
+const CONTEXT: usize = 60;
+
+pub fn translate(file: &str, function: Option<&str>) -> Result<Translated, Failure> {
+    let mut bytes = Vec::new();
+    let reading =
+        File::open(file).and_then(|opened| opened.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    if reading.map_err(|error| Failure::input(format!("cannot read {file}: {error}")))? > limits::SOURCE_BYTES {
+        bad_input!("{file} is larger than the limit of {} bytes; pass large tables with --data", limits::SOURCE_BYTES);
+    }
+    let text = fasi_table::decode_text(&bytes).map_err(|error| Failure::input(format!("{file}: {error}")))?;
+    let located = |error: syn::Error| Failure::input(excerpt(file, &text, &error));
+    let source = Source::from_text(&text).map_err(located)?;
+    source.translate(&choose(&source, file, function)?, Role::Objective).map_err(located)
+}
+
+fn has_attribute(attributes: &[syn::Attribute], name: &str) -> bool {
+    attributes.iter().any(|attribute| attribute.path().segments.last().is_some_and(|last| last.ident == name))
+}
+
+fn full_name(entry: &Entry<'_>) -> String {
+    let names = entry.modules.iter().map(|module| &module.ident).chain([&entry.function.sig.ident]);
+    names.map(ToString::to_string).collect::<Vec<_>>().join("::")
+}
+
+/// The named function; or else the only one that fits, among the annotated ones first and then the public ones.
+fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<Entry<'a>, Failure> {
+    let is_public = |entry: &Entry<'_>| !matches!(entry.function.vis, syn::Visibility::Inherited);
+    let is_annotated = |entry: &Entry<'_>| {
+        has_attribute(&entry.function.attrs, "fitness")
+            || (is_public(entry) && entry.modules.last().is_some_and(|module| has_attribute(&module.attrs, "fitness")))
+    };
+    let list = |entries: &[Entry<'_>]| entries.iter().map(full_name).collect::<Vec<_>>().join(", ");
+    let mut candidates = source.functions();
+    candidates.retain(|entry| {
+        !entry.function.sig.inputs.is_empty() && !entry.modules.iter().any(|module| has_attribute(&module.attrs, "cfg"))
+    });
+    if candidates.is_empty() {
+        bad_input!("{file} has no objective: write a function such as `fn cost(x: &[f64]) -> f64`");
+    }
+    if let Some(wanted) = wanted {
+        let all = list(&candidates);
+        candidates.retain(|entry| entry.function.sig.ident == wanted || full_name(entry) == wanted);
+        if candidates.is_empty() {
+            bad_input!("{file} has no function `{wanted}`; it has {all}");
+        }
+    } else {
+        let preferences: [&dyn Fn(&Entry<'a>) -> bool; 3] = [&is_annotated, &|entry| source.fits(entry), &is_public];
+        for is_preferred in preferences {
+            let preferred: Vec<_> = candidates.iter().filter(|entry| is_preferred(entry)).cloned().collect();
+            candidates = if preferred.is_empty() { candidates } else { preferred };
+        }
+    }
+    match candidates.as_slice() {
+        [only] => Ok(only.clone()),
+        _ => bad_input!(
+            "{file} has several functions that could be the objective: {}; choose one with --function",
+            list(&candidates)
+        ),
+    }
+}
+
+/// The message with its file, line and column, over the line with the token marked.
+fn excerpt(file: &str, text: &str, error: &syn::Error) -> String {
+    let (start, end, message) = (error.span().start(), error.span().end(), error.to_string());
+    let (cause, help) = message
+        .split_once("\nhelp: ")
+        .map_or((message.as_str(), String::new()), |(cause, help)| (cause, format!("\nhelp: in a program, {help}")));
+    let line: Vec<char> = text
+        .lines()
+        .nth(start.line.saturating_sub(1))
+        .unwrap_or("")
+        .chars()
+        .map(|c| if c == '\t' { ' ' } else { c })
+        .collect();
+    let from = start.column.saturating_sub(CONTEXT);
+    let shown: String = line.iter().skip(from).take(2 * CONTEXT).collect();
+    let width =
+        (if end.line == start.line { end.column } else { line.len() }).saturating_sub(start.column).clamp(1, CONTEXT);
+    let (number, marks) = (start.line.to_string(), " ".repeat(start.column - from) + &"^".repeat(width));
+    format!(
+        "{file}:{number}:{}: {cause}\n {number} | {shown}\n {} | {marks}{help}",
+        start.column + 1,
+        " ".repeat(number.len())
+    )
+}

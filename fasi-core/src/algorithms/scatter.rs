@@ -1,0 +1,20 @@
+//! The first iteration of every algorithm.
+
+#[fasi_macros::stages]
+pub mod stages {
+    /// Spreads the swarm evenly over the start region. With `centred` set to 1, the first member
+    /// takes the start point itself, which the platform passes as the leader.
+    pub fn scatter(
+        #[low] low: Real,
+        #[high] high: Real,
+        #[leader] centre: Real,
+        #[setting] centred: Real,
+        #[member] member: u32,
+        #[rng] rng: &mut Rng,
+    ) -> Real {
+        let share = rng.f64() as Real;
+        // `high - low` could overflow.
+        let anywhere = low * (1.0 - share) + high * share;
+        if member == 0 && centred == 1.0 { centre } else { anywhere }
+    }
+}

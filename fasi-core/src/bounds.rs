@@ -1,0 +1,93 @@
+//! The box that a search stays in.
+
+use crate::platform::require;
+use crate::{Error, Real};
+use std::ops::RangeInclusive;
+
+/// The most variables that a search may have.
+const MOST_DIMS: usize = 1 << 24;
+
+/// The range of each variable. No point outside is ever evaluated; equal ends fix a variable.
+///
+/// The ranges are checked when a search starts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bounds {
+    /// One for each variable, or one for all.
+    ranges: Vec<RangeInclusive<f64>>,
+    dims: usize,
+}
+
+impl Bounds {
+    /// A range for each variable.
+    ///
+    /// ```
+    /// assert_eq!(fasi_core::Bounds::new([0.0..=1000.0, 0.0..=0.01]).dims(), 2);
+    /// ```
+    pub fn new<B: Into<f64>>(ranges: impl IntoIterator<Item = RangeInclusive<B>>) -> Bounds {
+        let ranges: Vec<_> =
+            ranges.into_iter().map(RangeInclusive::into_inner).map(|(low, high)| low.into()..=high.into()).collect();
+        Bounds { dims: ranges.len(), ranges }
+    }
+
+    /// The same range for `dims` variables.
+    pub fn uniform<B: Into<f64>>(dims: usize, range: RangeInclusive<B>) -> Bounds {
+        Bounds { dims, ..Bounds::new([range]) }
+    }
+
+    /// The number of variables.
+    pub fn dims(&self) -> usize {
+        self.dims
+    }
+
+    /// The range of each variable, in order.
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = RangeInclusive<f64>> {
+        (0..self.dims).map(|dim| self.ranges[dim.min(self.ranges.len() - 1)].clone())
+    }
+
+    /// Checks the ranges and rounds them inward, reusing the memory of `region`.
+    pub(crate) fn round_into<T: Real>(&self, region: &mut Region<T>) -> Result<(), Error> {
+        require!(self.dims > 0, "the bounds are empty: a search needs at least one variable");
+        require!(self.dims <= MOST_DIMS, "{} variables are more than the limit of {MOST_DIMS}", self.dims);
+        region.clear();
+        for (number, range) in (1..).zip(self.ranges()) {
+            let ((low, high), ty) = (range.into_inner(), T::TYPE.name());
+            require!(!low.is_nan() && !high.is_nan(), "the bounds of variable {number} are NaN: {low:?} to {high:?}");
+            require!(
+                low.is_finite() && high.is_finite(),
+                "the bounds of variable {number} are infinite: {low:?} to {high:?}; a swarm needs a finite box"
+            );
+            require!(low <= high, "the bounds of variable {number} are reversed: {low:?} is above {high:?}");
+            // A fixed value that the type cannot hold means the nearest that it can.
+            let (least, greatest) =
+                if low == high { (T::nearest(low), T::nearest(low)) } else { (T::at_least(low), T::at_most(high)) };
+            let representable = least <= greatest && least.into().is_finite();
+            require!(
+                representable,
+                "the bounds of variable {number} hold no {ty} value: {low:?} to {high:?}; widen them, or use f64"
+            );
+            region.push(least, greatest);
+        }
+        Ok(())
+    }
+}
+
+/// A box in the search's own type.
+#[derive(Clone, Debug, Default)]
+pub struct Region<T> {
+    /// The least value of each variable.
+    pub low: Vec<T>,
+    /// The greatest value of each variable.
+    pub high: Vec<T>,
+}
+
+impl<T> Region<T> {
+    pub(crate) fn clear(&mut self) {
+        self.low.clear();
+        self.high.clear();
+    }
+
+    pub(crate) fn push(&mut self, low: T, high: T) {
+        self.low.push(low);
+        self.high.push(high);
+    }
+}

@@ -1,0 +1,64 @@
+//! Why a search could not start or finish.
+
+use std::fmt;
+
+/// Why a search could not start or finish. Its text names the cause.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The broad cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The bounds or a setting cannot be used. Nothing was evaluated.
+    InvalidInput,
+    /// An evaluation failed where Rust would have panicked, or ran past the step cap.
+    Objective,
+    /// Every value was NaN or positive infinity.
+    NothingFound,
+    /// The platform could not do what was asked.
+    Platform,
+}
+
+impl Error {
+    /// For platforms, and for programs built on the library.
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error { kind, message: message.into() }
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+/// Fails with [`ErrorKind::InvalidInput`] and a formatted message unless a condition holds.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __require {
+    ($holds:expr, $($message:tt)*) => {
+        match $holds {
+            true => {}
+            false => return Err($crate::Error::new($crate::ErrorKind::InvalidInput, format!($($message)*))),
+        }
+    };
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+// `main` and `unwrap` print this form, so it is as readable as the other.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.kind, self.message)
+    }
+}
+
+impl std::error::Error for Error {}

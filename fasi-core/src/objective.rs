@@ -1,0 +1,161 @@
+//! What a search minimises: a kernel with its data, or a closure.
+
+use crate::platform::{Platform, require};
+use crate::program::{Embedded, Program, Trap};
+use crate::{Error, ErrorKind, Real};
+use fasi_lang::ir::Type;
+use fasi_lang::{Column, Inputs};
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+/// The most steps that one loop may take in one evaluation, unless the search sets another cap.
+pub const DEFAULT_STEP_CAP: u64 = 10_000_000;
+
+/// A function to minimise, with any data that it needs.
+///
+/// [`#[fitness]`](crate::fitness) makes one that is vectorised, and [`from_fn`] one from any closure.
+#[derive(Clone)]
+pub struct Objective<'a, T: Real>(pub(crate) Body<'a, T>);
+
+/// A closure that threads can share.
+pub type Closure<'a, T> = dyn Fn(&[T]) -> T + Send + Sync + 'a;
+
+/// An objective as a platform sees it.
+#[derive(Clone)]
+pub enum Body<'a, T: Real> {
+    /// Lane code.
+    Kernel(Bound<T>),
+    /// Any Rust, for CPU threads only.
+    Closure(Arc<Closure<'a, T>>),
+}
+
+/// A kernel with its data. The candidate is member buffer 0 and the value is buffer 1.
+#[derive(Clone)]
+pub struct Bound<T: Real> {
+    /// The code.
+    pub program: Program<T>,
+    /// Its data columns.
+    pub data: Vec<Column>,
+    /// The file that its line numbers are in.
+    pub file: Cow<'static, str>,
+    /// How many variables it takes.
+    pub dims: Dims,
+}
+
+/// How many variables a kernel takes.
+#[derive(Clone, Copy, Debug)]
+pub enum Dims {
+    /// As many as it is given.
+    Any,
+    /// This many.
+    Known(usize),
+    /// As many as the first element of this data column says.
+    InColumn(usize),
+}
+
+/// An objective that calls any closure. It runs on CPU threads, one candidate at a time.
+///
+/// ```
+/// let distance = fasi_core::from_fn(|x: &[f64]| (x[0] - 3.0).abs());
+/// ```
+pub fn from_fn<'a, T: Real>(function: impl Fn(&[T]) -> T + Send + Sync + 'a) -> Objective<'a, T> {
+    Objective(Body::Closure(Arc::new(function)))
+}
+
+impl<T: Real> Objective<'_, T> {
+    /// The number of variables, if the function takes an array and so fixes it.
+    pub fn dims(&self) -> Option<usize> {
+        let Body::Kernel(bound) = &self.0 else { return None };
+        match bound.dims {
+            Dims::Any => None,
+            Dims::Known(dims) => Some(dims),
+            Dims::InColumn(column) => Some(bound.data[column].get(0).bits as usize),
+        }
+    }
+
+    /// The value at one point, exactly as a search on that platform computes it.
+    ///
+    /// A stochastic objective gets `Rng::new(0)`.
+    pub fn evaluate(&self, position: &[T], platform: &impl Platform) -> Result<T, Error> {
+        let inputs = Inputs { seed: 0, iteration: 0, step_cap: DEFAULT_STEP_CAP, member: 0 };
+        self.evaluate_batch(position, position.len(), inputs, platform).map(|values| values[0])
+    }
+
+    /// The values of consecutive members, whose positions lie one after another.
+    #[doc(hidden)]
+    pub fn evaluate_batch(
+        &self,
+        positions: &[T],
+        dims: usize,
+        inputs: Inputs,
+        platform: &impl Platform,
+    ) -> Result<Vec<T>, Error> {
+        require!(dims > 0, "the point is empty: it needs at least one coordinate");
+        self.check_dims(dims)?;
+        platform.evaluate(&self.0, positions, dims, inputs)
+    }
+
+    pub(crate) fn check_dims(&self, given: usize) -> Result<(), Error> {
+        let taken = self.dims().unwrap_or(given);
+        require!(taken == given, "the objective takes an array of {taken} variables, but was given {given}");
+        Ok(())
+    }
+}
+
+impl<T: Real> fmt::Debug for Objective<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Body::Kernel(bound) => write!(f, "Objective(a kernel from {})", bound.file),
+            Body::Closure(_) => f.write_str("Objective(a closure)"),
+        }
+    }
+}
+
+impl<T: Real> From<Bound<T>> for Objective<'_, T> {
+    fn from(bound: Bound<T>) -> Self {
+        Objective(Body::Kernel(bound))
+    }
+}
+
+impl<T: Real> Bound<T> {
+    /// The error for a failed evaluation, with the candidate if that is known.
+    pub fn failure(&self, trap: Trap, position: Option<&[T]>) -> Error {
+        /// More coordinates than this would bury the message.
+        const MOST_SHOWN: usize = 12;
+        let site = &self.program.kernel()[trap.site];
+        let at = position
+            .filter(|position| position.len() <= MOST_SHOWN)
+            .map(|position| format!(" (evaluating {position:?})"));
+        Error::new(
+            ErrorKind::Objective,
+            format!("{}:{}:{}: {}{}", self.file, site.line, site.column, site.fault, at.unwrap_or_default()),
+        )
+    }
+}
+
+/// What generated code starts from before it calls [`reload`].
+pub fn empty_objective<T: Real>() -> Objective<'static, T> {
+    from_fn(|_| T::nearest(f64::NAN))
+}
+
+/// Makes an objective this kernel, and gives its emptied columns to be filled.
+pub fn reload<'o, T: Real>(
+    objective: &'o mut Objective<'_, T>,
+    kernel: &'static Embedded<T>,
+    file: &'static str,
+    dims: Dims,
+    types: &[Type],
+) -> &'o mut [Column] {
+    let mut data = match &mut objective.0 {
+        Body::Kernel(old) => std::mem::take(&mut old.data),
+        Body::Closure(_) => Vec::new(),
+    };
+    data.resize_with(types.len(), || Column::new(Type::F64));
+    data.iter_mut().zip(types).for_each(|(column, ty)| column.reset(*ty));
+    *objective = Bound { program: kernel.into(), data, file: file.into(), dims }.into();
+    match &mut objective.0 {
+        Body::Kernel(bound) => &mut bound.data,
+        Body::Closure(_) => unreachable!("it has just become a kernel"),
+    }
+}

@@ -1,0 +1,82 @@
+//! What a platform implements, and what it is given. Only FASI's own crates should rely on this.
+
+pub use crate::__require as require;
+pub use crate::bounds::Region;
+pub use crate::dataflow::{Dataflow, Reads, SUM_RUN, Shared, Stage};
+pub use crate::driver::{DEFAULT_ITERATIONS, Driver, Iteration};
+pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
+pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
+pub use crate::real::is_better;
+
+use crate::{Error, Real};
+use fasi_lang::Inputs;
+
+/// Somewhere that a search can run, such as `Cpu`.
+pub trait Platform {
+    /// Builds and allocates all that a plan needs.
+    #[doc(hidden)]
+    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error>;
+
+    /// The values of consecutive members, whose positions lie one after another.
+    #[doc(hidden)]
+    fn evaluate<T: Real>(
+        &self,
+        objective: &Body<'_, T>,
+        positions: &[T],
+        dims: usize,
+        inputs: Inputs,
+    ) -> Result<Vec<T>, Error>;
+}
+
+/// The part of a search that stays the same from solve to solve.
+pub struct Plan<T: Real> {
+    /// The stage of iteration 0. It reads the start region as its bounds and the centre as the leader.
+    pub scatter: Stage<T>,
+    /// The algorithm.
+    pub dataflow: Dataflow<T>,
+    /// The number of members.
+    pub population: usize,
+    /// The number of variables.
+    pub dims: usize,
+    /// The tuning knobs.
+    pub knobs: Knobs,
+}
+
+/// The paper's tuning knobs. They change a search's speed and never its result.
+///
+/// Each is chosen by the platform unless it is set.
+///
+/// ```
+/// let mut knobs = fasi_core::Knobs::default();
+/// knobs.group_size = Some(256);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Knobs {
+    /// The paper's I: how many members go through the map stages together.
+    pub group_size: Option<usize>,
+    /// The paper's R: into how many shares the groups are split, each reduced by one worker.
+    pub reducers: Option<usize>,
+}
+
+/// The part of a search that may change from solve to solve.
+pub struct Run<'a, T: Real> {
+    /// The objective.
+    pub objective: &'a Body<'a, T>,
+    /// The bounds.
+    pub bounds: &'a Region<T>,
+    /// Where the swarm starts.
+    pub start: &'a Region<T>,
+    /// Where its first member starts, if anywhere in particular.
+    pub centre: Option<&'a [T]>,
+    /// The seed.
+    pub seed: u64,
+    /// The step cap.
+    pub step_cap: u64,
+}
+
+/// A swarm's memory and code on some platform.
+pub trait Swarm<T: Real>: Send {
+    /// Runs the iterations that the driver asks for, from a new start, and reports each to it.
+    fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error>;
+}

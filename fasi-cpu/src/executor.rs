@@ -1,0 +1,55 @@
+//! Runs one kernel over blocks of members, by whichever engine was chosen.
+
+use crate::Engine;
+use crate::interpreter::Bytecode;
+use crate::shard::{locate, member_row};
+use fasi_core::Real;
+use fasi_core::platform::{Block, Native, Outcome, Program, Trap};
+use fasi_core::simd::Isa;
+use fasi_lang::{Inputs, interpret};
+
+/// What kernels are run on and by.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub isa: Isa,
+    pub engine: Engine,
+}
+
+pub enum Executor<T: Real> {
+    Native(Native<T>),
+    Interpreter(Box<Bytecode>),
+    Reference(Program<T>),
+}
+
+impl<T: Real> Executor<T> {
+    pub fn new(program: &Program<T>, target: Target) -> Self {
+        match (target.engine, program.native()) {
+            (Engine::Reference, _) => Executor::Reference(program.clone()),
+            (Engine::Fastest, Some(native)) if !matches!(target.isa, Isa::Portable(_)) => Executor::Native(native),
+            _ => Executor::Interpreter(Box::new(Bytecode::new(program.kernel()))),
+        }
+    }
+
+    #[inline]
+    pub fn run(&self, block: &mut Block<'_, '_, T>) -> Outcome {
+        match self {
+            Executor::Native(native) => native(block),
+            Executor::Interpreter(bytecode) => bytecode.run(block),
+            Executor::Reference(program) => {
+                (0..block.count).try_for_each(|member| run_reference(program, block, member))
+            }
+        }
+    }
+}
+
+fn run_reference<T: Real>(program: &Program<T>, block: &mut Block<'_, '_, T>, member: usize) -> Outcome {
+    let mut rows: Vec<Vec<u64>> =
+        block.members.iter().map(|rows| member_row(rows.tiles, rows.width, member).map(T::to_word).collect()).collect();
+    let inputs = Inputs { member: block.inputs.member + member as u32, ..block.inputs };
+    interpret(program.kernel(), inputs, &mut rows, block.data).map_err(|site| Trap { site, member: Some(member) })?;
+    for (buffer, row) in block.members.iter_mut().zip(rows) {
+        let (tiles, lane) = locate(buffer.width, member);
+        buffer.tiles[tiles].iter_mut().zip(row).for_each(|(tile, word)| tile.0[lane] = T::from_word(word));
+    }
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! Runs FASI searches on SIMD CPU cores.
+//!
+//! ```
+//! use fasi_core::{Bounds, fitness, minimize};
+//! use fasi_cpu::Cpu;
+//!
+//! #[fitness]
+//! fn bowl(x: &[f64]) -> f64 {
+//!     (x[0] - 1.0).powi(2) + (x[1] + 2.0).powi(2)
+//! }
+//!
+//! let search = minimize(bowl::objective(), Bounds::uniform(2, -5.0..=5.0));
+//! let found = search.population(32).iterations(100).seed(1).run(&Cpu::default())?;
+//! assert!(found.value() < 1e-12);
+//! # Ok::<(), fasi_core::Error>(())
+//! ```
+
+mod evaluator;
+mod executor;
+mod interpreter;
+mod memory;
+mod options;
+mod ring;
+mod shard;
+mod sums;
+mod swarm;
+mod team;
+
+pub use options::{Cpu, Engine, InstructionSet};

@@ -1,0 +1,140 @@
+//! The platform as users see it.
+
+use crate::evaluator::Evaluator;
+use crate::executor::Target;
+use crate::swarm::CpuSwarm;
+use fasi_core::platform::{Body, Plan, Swarm, require};
+use fasi_core::simd::Isa;
+use fasi_core::{Error, ErrorKind, Platform, Real};
+use fasi_lang::Inputs;
+use std::fmt;
+use std::num::NonZero;
+use std::sync::OnceLock;
+
+const MOST_THREADS: usize = 4096;
+
+/// The processor's cores, with the best instruction set that they have.
+///
+/// No choice made here changes a search's result.
+///
+/// ```
+/// let cpu = fasi_cpu::Cpu::default().threads(2);
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cpu {
+    threads: Option<usize>,
+    instruction_set: Option<InstructionSet>,
+    engine: Engine,
+}
+
+/// An instruction set that FASI has code for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InstructionSet {
+    /// AVX-512, as of Ice Lake and Zen 4.
+    Avx512,
+    /// AVX2 with FMA.
+    Avx2,
+    /// NEON, on 64-bit Arm.
+    Neon,
+    /// Any processor, through the interpreter.
+    Portable,
+}
+
+/// How kernels are run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The macro's SIMD code where there is some, and otherwise the interpreter.
+    #[default]
+    Fastest,
+    /// The SIMD interpreter, which runs each instruction over a block of candidates.
+    Interpreter,
+    /// The scalar interpreter that defines what kernels mean. It is slow, and is for checking the others.
+    Reference,
+}
+
+impl InstructionSet {
+    /// Those that this processor has, best first.
+    pub fn available() -> impl Iterator<Item = InstructionSet> {
+        Isa::available().map(InstructionSet::of)
+    }
+
+    fn of(isa: Isa) -> InstructionSet {
+        match isa {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512(_) => InstructionSet::Avx512,
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2(_) => InstructionSet::Avx2,
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon(_) => InstructionSet::Neon,
+            Isa::Portable(_) => InstructionSet::Portable,
+        }
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    /// The variant's name in lower case.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Cpu {
+    /// The most threads to use, by default one for each core. A search too small to gain uses one.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Cpu { threads: Some(threads), ..self }
+    }
+
+    /// Uses this instruction set and not the best. A search fails if the processor lacks it.
+    #[must_use]
+    pub fn instruction_set(self, instruction_set: InstructionSet) -> Self {
+        Cpu { instruction_set: Some(instruction_set), ..self }
+    }
+
+    /// How kernels are run.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Cpu { engine, ..self }
+    }
+
+    fn target(&self) -> Result<Target, Error> {
+        let isa =
+            Isa::available().find(|isa| self.instruction_set.is_none_or(|wanted| wanted == InstructionSet::of(*isa)));
+        let missing = || {
+            let present: Vec<_> = InstructionSet::available().map(|set| set.to_string()).collect();
+            let wanted = self.instruction_set.unwrap_or(InstructionSet::Portable);
+            Error::new(
+                ErrorKind::Platform,
+                format!("this processor does not have {wanted}; it has {}", present.join(", ")),
+            )
+        };
+        Ok(Target { isa: isa.ok_or_else(missing)?, engine: self.engine })
+    }
+}
+
+impl Platform for Cpu {
+    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        // Counting cores reads files, which takes longer than a small search.
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let threads = self
+            .threads
+            .unwrap_or_else(|| *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get)));
+        require!(
+            (1..=MOST_THREADS).contains(&threads),
+            "the number of threads must be from 1 to {MOST_THREADS}, not {threads}"
+        );
+        Ok(Box::new(CpuSwarm::new(plan, objective, self.target()?, threads)?))
+    }
+
+    fn evaluate<T: Real>(
+        &self,
+        objective: &Body<'_, T>,
+        positions: &[T],
+        dims: usize,
+        inputs: Inputs,
+    ) -> Result<Vec<T>, Error> {
+        Evaluator::new(objective, self.target()?).evaluate_list(objective, positions, dims, inputs)
+    }
+}

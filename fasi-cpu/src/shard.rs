@@ -1,0 +1,274 @@
+//! One worker's share of the swarm, and the stages that it runs alone.
+//!
+//! Arrays hold a tile for each dimension of sixteen members, then the same for the next sixteen.
+//! A group of members goes through every stage while it is in the cache.
+
+use crate::evaluator::{Candidates, Evaluator, Spread};
+use crate::executor::Executor;
+use crate::memory::allocate;
+use crate::ring::{Members, Ring};
+use crate::sums::Sums;
+use fasi_core::platform::{Block, Body, Iteration, Reads, Rows, SUM_RUN, Scratch, is_better};
+use fasi_core::simd::{Isa, LANES, Mask, Simd, Tile, Vector};
+use fasi_core::{__vectorised as vectorised, Error, Real};
+use fasi_lang::{Column, Inputs};
+use std::ops::Range;
+
+/// With rows this short, blending a tile costs less than mispredicting whether it needs it.
+const ALWAYS_BLEND: usize = 12;
+
+/// The tiles that hold a member's row, and its lane in them.
+#[inline]
+pub fn locate(width: usize, member: usize) -> (Range<usize>, usize) {
+    let start = member / LANES * width;
+    (start..start + width, member % LANES)
+}
+
+#[inline]
+pub fn member_row<T: Copy>(tiles: &[Tile<T>], width: usize, member: usize) -> impl Iterator<Item = T> {
+    let (range, lane) = locate(width, member);
+    tiles[range].iter().map(move |tile| tile.0[lane])
+}
+
+/// Whether one (value, member) ranks above another. Ties go to the lowest index.
+#[inline]
+pub fn beats<T: Real>(a: (T, usize), b: (T, usize)) -> bool {
+    is_better(a.0, b.0) || (!is_better(b.0, a.0) && a.1 < b.1)
+}
+
+/// A copy of one member's best.
+#[derive(Clone)]
+pub struct Best<T> {
+    pub value: T,
+    pub member: usize,
+    pub position: Vec<T>,
+}
+
+impl<T: Real> Best<T> {
+    pub fn none(dims: usize) -> Self {
+        Best { value: T::nearest(f64::NAN), member: 0, position: vec![T::default(); dims] }
+    }
+
+    pub fn rank(&self) -> (T, usize) {
+        (self.value, self.member)
+    }
+
+    pub fn copy_from(&mut self, other: &Best<T>) {
+        (self.value, self.member) = other.rank();
+        self.position.copy_from_slice(&other.position);
+    }
+
+    fn take(&mut self, members: Members<'_, T>, member: usize) {
+        (self.value, self.member) = (members.values[member / LANES].0[member % LANES], members.first + member);
+        self.position
+            .iter_mut()
+            .zip(member_row(members.positions, members.dims, member))
+            .for_each(|(to, from)| *to = from);
+    }
+}
+
+/// What stays the same for a shard through one solve.
+pub struct Work<'a, T: Real> {
+    pub isa: Isa,
+    pub scatter: &'a Executor<T>,
+    pub map_dimension: &'a Executor<T>,
+    pub evaluator: &'a Evaluator<T>,
+    pub objective: &'a Body<'a, T>,
+    pub seed: u64,
+    pub step_cap: u64,
+    /// A multiple of [`SUM_RUN`].
+    pub group_size: usize,
+}
+
+pub struct Shard<T> {
+    first: usize,
+    count: usize,
+    dims: usize,
+    position: Vec<Tile<T>>,
+    state: Vec<Tile<T>>,
+    /// Padding lanes stay zero, so that sums need no mask.
+    best: Vec<Tile<T>>,
+    best_value: Vec<Tile<T>>,
+    /// Of the group in hand.
+    value: Vec<Tile<T>>,
+    stage_scratch: Scratch,
+    objective_scratch: Scratch,
+    pub ring: Option<Ring<T>>,
+    pub leader: Best<T>,
+    pub sums: Option<Sums<T>>,
+    /// The shard's first and last members, if there is a ring.
+    pub ends: [Best<T>; 2],
+    pub failure: Option<Error>,
+}
+
+impl<T: Real> Shard<T> {
+    /// The shard of these members, the first of which begins a run.
+    pub fn new(members: Range<usize>, dims: usize, group_size: usize, reads: &[Reads]) -> Result<Self, Error> {
+        let (count, has_ring) = (members.len(), reads.contains(&Reads::RingBest));
+        let tiles = count.div_ceil(LANES);
+        let ends = || [(); 2].map(|()| Best::none(if has_ring { dims } else { 0 }));
+        Ok(Shard {
+            first: members.start,
+            count,
+            dims,
+            position: allocate(tiles * dims)?,
+            state: allocate(if reads.contains(&Reads::State) { tiles * dims } else { 0 })?,
+            best: allocate(tiles * dims)?,
+            best_value: allocate(tiles)?,
+            value: allocate(tiles.min(group_size / LANES))?,
+            stage_scratch: Scratch::default(),
+            objective_scratch: Scratch::default(),
+            ring: if has_ring { Some(Ring { best: allocate(tiles * dims)?, outside: ends() }) } else { None },
+            leader: Best::none(dims),
+            sums: reads.contains(&Reads::Mean).then(|| Sums::new(dims, count.div_ceil(SUM_RUN))),
+            ends: ends(),
+            failure: None,
+        })
+    }
+
+    /// Everything up to `reduce_group`. A failed evaluation is left in `failure`.
+    pub fn iterate(
+        &mut self,
+        work: &Work<'_, T>,
+        iteration: Iteration,
+        shared: &[Column],
+        spread: Option<&Spread<'_>>,
+    ) {
+        let nan = T::nearest(f64::NAN);
+        if iteration.index == 0 {
+            self.best_value.fill(Tile([nan; LANES]));
+            self.state.fill(Tile::default());
+            (self.leader.value, self.leader.member, self.failure) = (nan, self.first, None);
+        } else if let Some(ring) = &mut self.ring {
+            let members = Members {
+                positions: &self.best,
+                values: &self.best_value,
+                first: self.first,
+                count: self.count,
+                dims: self.dims,
+            };
+            vectorised!(work.isa, simd => ring.gather(simd, members));
+        }
+        if let Some(sums) = &mut self.sums {
+            sums.clear();
+        }
+        let taking_part = iteration.members.saturating_sub(self.first).min(self.count);
+        let (mut start, mut leader_moved) = (0, false);
+        while start < taking_part {
+            let group = start..taking_part.min(start + work.group_size);
+            let inputs = Inputs {
+                seed: work.seed,
+                iteration: iteration.index,
+                step_cap: work.step_cap,
+                member: (self.first + start) as u32,
+            };
+            self.map_dimension(work, &group, inputs, shared);
+            if let Err(error) = self.evaluate(work, &group, inputs, spread) {
+                self.failure = Some(error);
+                return;
+            }
+            leader_moved |= vectorised!(work.isa, simd => self.keep_and_combine(simd, &group));
+            start = group.end;
+        }
+        let members = Members {
+            positions: &self.best,
+            values: &self.best_value,
+            first: self.first,
+            count: self.count,
+            dims: self.dims,
+        };
+        if leader_moved {
+            self.leader.take(members, self.leader.member - self.first);
+        }
+        if self.ring.is_some() {
+            self.ends[0].take(members, 0);
+            self.ends[1].take(members, self.count - 1);
+        }
+    }
+
+    fn tiles_of(&self, group: &Range<usize>) -> Range<usize> {
+        group.start / LANES * self.dims..group.end.div_ceil(LANES) * self.dims
+    }
+
+    #[inline]
+    fn map_dimension(&mut self, work: &Work<'_, T>, group: &Range<usize>, inputs: Inputs, shared: &[Column]) {
+        let (tiles, dims) = (self.tiles_of(group), self.dims);
+        let ring_best = self.ring.as_mut().map_or(&mut [][..], |ring| &mut ring.best);
+        let members =
+            &mut [&mut self.position[..], &mut self.state, &mut self.best, ring_best].map(|array| {
+                match array.get_mut(tiles.clone()) {
+                    Some(tiles) => Rows { tiles, width: dims },
+                    None => Rows { tiles: &mut [], width: 0 },
+                }
+            });
+        let stage = if inputs.iteration == 0 { work.scatter } else { work.map_dimension };
+        let block = &mut Block {
+            isa: work.isa,
+            inputs,
+            count: group.len(),
+            members,
+            data: shared,
+            scratch: &mut self.stage_scratch,
+        };
+        stage.run(block).expect("a stage checks only the lengths of what the platform gives it");
+    }
+
+    #[inline]
+    fn evaluate(
+        &mut self,
+        work: &Work<'_, T>,
+        group: &Range<usize>,
+        inputs: Inputs,
+        spread: Option<&Spread<'_>>,
+    ) -> Result<(), Error> {
+        let (tiles, count) = (self.tiles_of(group), group.len());
+        let candidates = Candidates {
+            positions: &mut self.position[tiles],
+            values: &mut self.value[..count.div_ceil(LANES)],
+            dims: self.dims,
+            count,
+            inputs,
+        };
+        match spread {
+            Some(spread) => work.evaluator.evaluate_spread(work.objective, candidates, spread),
+            None => work.evaluator.evaluate(work.objective, candidates, &mut self.objective_scratch),
+        }
+    }
+
+    /// The rest of `map_particle`, then `combine_group`. Returns whether the leader's position changed.
+    #[inline(always)]
+    fn keep_and_combine<S: Simd>(&mut self, simd: S, group: &Range<usize>) -> bool {
+        let (dims, mut leader, mut leader_moved) = (self.dims, self.leader.rank(), false);
+        let tiles = self.tiles_of(group);
+        let (positions, bests) = (&self.position[tiles.clone()], &mut self.best[tiles]);
+        let best_values = &mut self.best_value[group.start / LANES..group.end.div_ceil(LANES)];
+        for (tile, (values, best_value)) in self.value.iter().zip(best_values).enumerate() {
+            let (new, old) = (T::Lanes::load(simd, values), T::Lanes::load(simd, best_value));
+            // A member that has seen only NaN has nothing worth keeping, so its best follows it.
+            let better = new.is_lt(old).or(old.is_ne(old)).and(Mask::first(simd, group.len() - tile * LANES));
+            if dims > ALWAYS_BLEND && !better.any() {
+                continue;
+            }
+            *best_value = new.where_else(better, old).to_tile();
+            for (best, position) in bests[tile * dims..][..dims].iter_mut().zip(&positions[tile * dims..][..dims]) {
+                *best = T::Lanes::load(simd, position).where_else(better, Vector::load(simd, best)).to_tile();
+            }
+            let mut contenders = better.and(T::Lanes::splat(simd, leader.0).is_lt(new).not()).to_bitmask();
+            while contenders != 0 {
+                let lane = contenders.trailing_zeros() as usize;
+                let contender = (values.0[lane], self.first + group.start + tile * LANES + lane);
+                if contender.1 == leader.1 || beats(contender, leader) {
+                    (leader, leader_moved) = (contender, true);
+                }
+                contenders &= contenders - 1;
+            }
+        }
+        (self.leader.value, self.leader.member) = leader;
+        if let Some(sums) = &mut self.sums {
+            for (run, tiles) in bests.chunks(SUM_RUN / LANES * dims).enumerate() {
+                sums.add_run(simd, (self.first + group.start) / SUM_RUN + run, tiles);
+            }
+        }
+        leader_moved
+    }
+}

@@ -1,0 +1,111 @@
+//! The macros of `std` that numeric code uses.
+
+use super::lower::{Flow, Lowerer};
+use super::scope::Env;
+use super::value::Val;
+use crate::ir::{CompareOp, Fault};
+use quote::quote;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Token};
+
+pub const INPUT_OUTPUT: &str =
+    "a kernel cannot do input or output; print from `on_iteration`, and pass what it needs as data parameters";
+
+impl<'a> Lowerer<'a> {
+    pub fn macro_call(&mut self, call: &'a syn::Macro, env: &Env<'a>) -> Flow<Val<'a>> {
+        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
+        match name.as_str() {
+            // A kernel is a release build.
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => Ok(Val::unit()),
+            "assert" | "assert_eq" | "assert_ne" => self.assertion(&name, call, env),
+            "panic" | "unreachable" | "unimplemented" | "todo" => {
+                let message = match self.arguments(call, listed)?.first() {
+                    Some(Expr::Path(_)) if env.is_library() => {
+                        self.arguments(call, listed).and_then(|message| self.value(&message[0], env)).map(text)?
+                    }
+                    first => message(first),
+                };
+                self.trap(Fault::Panic(message.unwrap_or_else(|| format!("`{name}!` was reached"))))
+            }
+            "vec" => match self.arguments(call, repeated) {
+                Ok([item, len]) => {
+                    let (item, len) = (self.value(item, env)?, self.value(len, env)?);
+                    let len = self.position(len)?;
+                    self.build_sequence(len, false, |_, _| Ok(item)).map(Val::Seq)
+                }
+                _ => self
+                    .arguments(call, listed)
+                    .and_then(|items| self.values(items, env))
+                    .and_then(|items| self.sequence_of(items, false)),
+            },
+            "matches" => self.arguments(call, matching).and_then(|test| self.value(&test[0], env)),
+            "print" | "println" | "eprint" | "eprintln" | "write" | "writeln" | "dbg" => self.refuse(INPUT_OUTPUT),
+            _ => self.refuse(format!(
+                "the macro `{name}!` cannot be expanded here; write it out, or make it a helper function"
+            )),
+        }
+    }
+
+    fn assertion(&mut self, name: &str, call: &'a syn::Macro, env: &Env<'a>) -> Flow<Val<'a>> {
+        let (holds, rest) = match (name, self.arguments(call, listed)?) {
+            ("assert", [condition, rest @ ..]) => (self.condition_of(condition, env)?, rest),
+            (_, [a, b, rest @ ..]) => {
+                let (a, b) = (self.value(a, env)?, self.value(b, env)?);
+                (self.compare(if name == "assert_eq" { CompareOp::Eq } else { CompareOp::Ne }, a, b)?, rest)
+            }
+            _ => return self.fail("too few arguments"),
+        };
+        let message = match message(rest.first()) {
+            Some(message) if env.is_library() => message,
+            Some(message) => format!("assertion failed: {message}"),
+            None => "assertion failed".to_owned(),
+        };
+        self.check(holds, Fault::Panic(message));
+        Ok(Val::unit())
+    }
+
+    /// Parses a macro's arguments once, so that they keep their address from attempt to attempt.
+    fn arguments(&mut self, call: &'a syn::Macro, parser: Parser) -> Flow<&'a [Expr]> {
+        let key = (std::ptr::from_ref(call), parser as usize);
+        if let Some(parsed) = self.macros.parsed.borrow().get(&key) {
+            return Ok(parsed);
+        }
+        let parsed = self.macros.arena.alloc(call.parse_body_with(parser)?);
+        self.macros.parsed.borrow_mut().insert(key, parsed);
+        Ok(parsed)
+    }
+}
+
+type Parser = fn(ParseStream<'_>) -> syn::Result<Vec<Expr>>;
+
+fn listed(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+    Ok(Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().collect())
+}
+
+fn repeated(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+    let (item, _, len) = (input.parse()?, input.parse::<Token![;]>()?, input.parse()?);
+    Ok(vec![item, len])
+}
+
+/// `matches!` as the `match` that it stands for.
+fn matching(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+    let (subject, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
+    let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+    let guard =
+        input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.map(|guard| quote!(if #guard));
+    input.parse::<Option<Token![,]>>()?;
+    Ok(vec![syn::parse2(quote!(match (#subject) { #pattern #guard => true, _ => false }))?])
+}
+
+/// The message as written: its placeholders are not filled in.
+fn message(first: Option<&Expr>) -> Option<String> {
+    match first? {
+        Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+fn text(value: Val<'_>) -> Option<String> {
+    if let Val::Text(text) = value { Some(text) } else { None }
+}

@@ -1,0 +1,60 @@
+// The free functions of `std`, by their module or type.
+
+impl mem {
+    fn drop(_: _) {}
+    fn take(place: _) { std::mem::replace(place, zero_like(place)) }
+
+    fn replace(place: _, new: _) {
+        let old = *place;
+        *place = new;
+        old
+    }
+
+    fn swap(a: _, b: _) { *b = std::mem::replace(a, *b); }
+}
+
+impl cmp {
+    fn min(a: _, b: _) { a.min(b) }
+    fn max(a: _, b: _) { a.max(b) }
+}
+
+impl hint {
+    fn black_box(value: _) { value }
+}
+
+impl array {
+    fn from_fn(make: _) { new_array(inferred_length(), make) }
+}
+
+impl Vec {
+    fn new() { vec![] }
+    fn with_capacity(_: usize) { vec![] }
+    fn from(items: _) { items.to_vec() }
+    fn from_iter(items: _) { items.into_iter().collect() }
+}
+
+impl Default {
+    fn default() { zero() }
+}
+
+impl iter {
+    fn once(item: _) { counted(1, true, |_| item) }
+    fn repeat(item: _) { counted(u64::MAX, true, |_| item) }
+    fn repeat_n(item: _, count: usize) { counted(count, true, |_| item) }
+    fn repeat_with(make: _) { counted(u64::MAX, false, |_| make()) }
+    fn zip(a: _, b: _) { a.into_iter().zip(b) }
+    fn from_fn(next: _) { pushed(|emit| while let Some(item) = next() { emit(item); }) }
+
+    fn successors(first: _, following: _) {
+        pushed(|emit| {
+            let mut next = first;
+            while let Some(item) = next {
+                next = following(&item);
+                emit(item);
+            }
+        })
+    }
+}
+
+fn stream(seed: _, iteration: _, member: _) { Rng::stream(seed, iteration, member) }
+fn ok(value: _) { Ok(value) }

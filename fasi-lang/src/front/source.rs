@@ -1,0 +1,180 @@
+//! A parsed source: which of its functions are objectives, and their translation.
+
+use super::lower::{Lowerer, MacroArguments, Origin, Stop};
+use super::outer::Capture;
+use super::scope::{Env, Items};
+use super::signature::{Interface, Role};
+use super::slots::Hints;
+use super::{limits, types::Spec};
+use crate::ir::{Kernel, Stmt, Type, walk_mut};
+use crate::passes::optimise;
+use proc_macro2::{Span, TokenStream};
+
+const PRELUDE: [&str; 6] = [
+    include_str!("prelude/number.rs"),
+    include_str!("prelude/option.rs"),
+    include_str!("prelude/iterator.rs"),
+    include_str!("prelude/slice.rs"),
+    include_str!("prelude/functions.rs"),
+    include_str!("../random.rs"),
+];
+
+/// Each attempt learns the shape of some `Vec` or `Option` that the one before could not see.
+const MOST_ATTEMPTS: usize = 32;
+
+/// Rust items, ready to translate.
+pub struct Source {
+    items: Vec<syn::Item>,
+    prelude: Vec<syn::Item>,
+    origin: Origin,
+}
+
+/// A function of a [`Source`], with the modules around it.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    /// The function.
+    pub function: &'a syn::ItemFn,
+    /// The modules, outermost first.
+    pub modules: Vec<&'a syn::ItemMod>,
+}
+
+/// An optimised kernel, and how to call it.
+pub struct Translated {
+    /// The code.
+    pub kernel: Kernel,
+    /// Its parameters.
+    pub interface: Interface,
+    /// The type of each data column.
+    pub columns: Vec<Type>,
+    /// The columns that hold constants from outside the annotated item.
+    pub captures: Vec<Capture>,
+}
+
+fn parse_own(sources: &[&str]) -> Vec<syn::Item> {
+    sources.iter().flat_map(|text| syn::parse_file(text).expect("our own sources parse").items).collect()
+}
+
+impl Source {
+    /// Parses items.
+    pub fn new(tokens: TokenStream, origin: Origin) -> syn::Result<Source> {
+        limits::check_tokens(tokens.clone())?;
+        Ok(Source { items: syn::parse2::<syn::File>(tokens)?.items, prelude: parse_own(&PRELUDE), origin })
+    }
+
+    /// Parses the text of a file. The parser recurses, so give it a large stack.
+    pub fn from_text(text: &str) -> syn::Result<Source> {
+        if text.len() > limits::SOURCE_BYTES {
+            let message = format!(
+                "the source is larger than the limit of {} bytes; pass large tables with --data",
+                limits::SOURCE_BYTES
+            );
+            return Err(syn::Error::new(Span::call_site(), message));
+        }
+        let unbalanced = |error: proc_macro2::LexError| {
+            syn::Error::new(
+                error.span(),
+                "this is not valid Rust: a bracket or quote is unmatched, or a character is stray",
+            )
+        };
+        Source::new(text.parse().map_err(unbalanced)?, Origin::File)
+    }
+
+    /// The source of [`crate::math`].
+    pub fn maths() -> Source {
+        Source { items: parse_own(crate::math::SOURCES), prelude: parse_own(&PRELUDE), origin: Origin::File }
+    }
+
+    /// Every free function, those of nested modules too.
+    pub fn functions(&self) -> Vec<Entry<'_>> {
+        fn collect<'a>(items: &'a [syn::Item], modules: &[&'a syn::ItemMod], found: &mut Vec<Entry<'a>>) {
+            for item in items {
+                match item {
+                    syn::Item::Fn(function) => found.push(Entry { function, modules: modules.to_vec() }),
+                    syn::Item::Mod(module @ syn::ItemMod { content: Some((_, items)), .. }) => {
+                        collect(items, &[modules, &[module]].concat(), found)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut found = Vec::new();
+        collect(&self.items, &[], &mut found);
+        found
+    }
+
+    /// Whether a function takes a candidate and data, and returns the candidate's type of number.
+    pub fn fits<'a>(&'a self, entry: &Entry<'a>) -> bool {
+        let macros = MacroArguments::default();
+        let mut lowerer = self.lowerer(&macros, Hints::default());
+        let signature = &entry.function.sig;
+        let mut fits = || {
+            let env = self.scope(&mut lowerer, entry).ok()?;
+            let mut types = signature
+                .inputs
+                .iter()
+                .map(|input| if let syn::FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
+            let Spec::Ref { to, mutable: false } = lowerer.spec(types.next()??, &env).ok()? else { return None };
+            let (Spec::Seq { item, .. }, Spec::Number(output)) =
+                (&*to, lowerer.return_spec(&signature.output, &env).ok()?)
+            else {
+                return None;
+            };
+            let Spec::Number(real) = **item else { return None };
+            // A data type that we cannot read at all is the translation's to report.
+            let is_helper =
+                types.flatten().any(|ty| lowerer.spec(ty, &env).is_ok_and(|spec| lowerer.is_for_helpers(&spec)));
+            let real = lowerer.draft.types.resolve(real);
+            Some(!is_helper && real.held_as().is_float() && real == lowerer.draft.types.resolve(output))
+        };
+        signature.generics.type_params().count() + signature.generics.const_params().count() == 0
+            && fits() == Some(true)
+    }
+
+    fn lowerer<'a>(&'a self, macros: &'a MacroArguments<'a>, hints: Hints<'a>) -> Lowerer<'a> {
+        Lowerer::new(self.origin, Env::root(Items::of(&self.prelude), true), macros, hints)
+    }
+
+    fn scope<'a>(&'a self, lowerer: &mut Lowerer<'a>, entry: &Entry<'a>) -> Result<Env<'a>, Stop> {
+        let root = Env::root(Items::of(&self.items), false);
+        lowerer.register(&self.prelude, &lowerer.library.clone())?;
+        lowerer.register(&self.items, &root)?;
+        Ok(entry.modules.iter().fold(root, |env, module| env.inside(module)))
+    }
+
+    /// Translates one function and all that it calls.
+    pub fn translate<'a>(&'a self, entry: &Entry<'a>, role: Role) -> syn::Result<Translated> {
+        let macros = MacroArguments::default();
+        let mut hints = Hints::default();
+        for _ in 0..MOST_ATTEMPTS {
+            let known = hints.count();
+            let mut lowerer = self.lowerer(&macros, hints);
+            lowerer.keeps_cold_calls = role == Role::Math;
+            let outcome = self.scope(&mut lowerer, entry).and_then(|env| lowerer.enter(entry.function, &env, role));
+            hints = std::mem::take(&mut lowerer.hints);
+            let has_new_types = hints.learn_types(&lowerer.draft.types);
+            match outcome {
+                Err(Stop::Error(error)) if (hints.count() == known && !has_new_types) || lowerer.is_past_limit() => {
+                    return Err(error);
+                }
+                Ok(interface) if hints.count() == known => return finish(lowerer, interface, role),
+                _ => {}
+            }
+        }
+        Err(syn::Error::new(
+            entry.function.sig.ident.span(),
+            "cannot infer what the `Vec`s and `Option`s here hold; give them their first items where they are declared",
+        ))
+    }
+}
+
+fn finish(lowerer: Lowerer<'_>, interface: Interface, role: Role) -> syn::Result<Translated> {
+    let columns = lowerer.columns.iter().map(|ty| lowerer.draft.types.resolve(*ty).stored_as()).collect();
+    let captures = lowerer.captured.into_iter().map(|known| known.capture).collect();
+    let mut kernel = lowerer.draft.finish()?;
+    if role == Role::Math {
+        // These are tested never to panic, and have no way to report it.
+        walk_mut(&mut kernel.body, &mut |block| block.retain(|stmt| !matches!(stmt, Stmt::Check { .. })));
+    }
+    optimise(&mut kernel, role != Role::Math);
+    Ok(Translated { kernel, interface, columns, captures })
+}

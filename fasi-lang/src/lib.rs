@@ -1,0 +1,19 @@
+//! FASI's kernel language: a small compiler from ordinary Rust to an IR that every platform runs.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
+//!
+//! `front` (behind the feature of that name) translates source to [`ir`], [`passes`] rewrites it,
+//! and [`interpret()`] defines what it means. [`math`] and [`random`] are ordinary Rust that is also
+//! kernel source, so that every platform computes the same bits.
+
+mod column;
+#[cfg(feature = "front")]
+pub mod front;
+mod interpret;
+pub mod ir;
+pub mod math;
+pub mod passes;
+pub mod random;
+
+pub use column::Column;
+pub use interpret::{Inputs, interpret};

@@ -1,0 +1,59 @@
+//! Rewrites of the IR. None changes a result: arithmetic is never reordered or contracted.
+
+mod compact;
+mod dead_code;
+mod hoist;
+mod identities;
+mod masks;
+mod scalarise;
+mod simplify;
+mod step_cap;
+mod structure;
+mod uniformity;
+
+pub use masks::Masked;
+pub use uniformity::Uniformity;
+
+use crate::ir::{BinaryOp, Expr, Kernel, Stmt, UnaryOp, walk};
+
+/// Each round can unroll loops, which frees arrays, which makes more counts constant.
+const MOST_ROUNDS: usize = 6;
+
+/// Turns what the front end emitted into the kernel that platforms get.
+pub fn optimise(kernel: &mut Kernel, cap_loops: bool) {
+    for round in 0..MOST_ROUNDS {
+        let before = size(&kernel.body);
+        structure::remove_tail_breaks(kernel);
+        simplify::simplify(kernel);
+        let scalarised = scalarise::scalarise(kernel);
+        dead_code::remove_dead_code(kernel);
+        if round > 0 && !scalarised && size(&kernel.body) == before {
+            break;
+        }
+    }
+    hoist::hoist_invariants(kernel);
+    if cap_loops {
+        step_cap::cap_loops(kernel);
+    }
+    compact::compact(kernel);
+}
+
+/// The number of statements, nested ones included.
+pub fn size(block: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(block, &mut |_| count += 1);
+    count
+}
+
+/// A rough cost in simple instructions, or `None` unless the block only computes and assigns.
+fn straight_line_cost(block: &[Stmt]) -> Option<usize> {
+    let cost = |stmt: &Stmt| match stmt {
+        Stmt::Set(..) | Stmt::Let(_, Expr::Get(_) | Expr::Bitcast(_)) => Some(0),
+        Stmt::Let(_, Expr::Math(..)) => None,
+        Stmt::Let(_, Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Expr::Unary(UnaryOp::Sqrt, _)) => Some(5),
+        Stmt::Let(_, Expr::Load(..)) => Some(3),
+        Stmt::Let(..) => Some(1),
+        _ => None,
+    };
+    block.iter().map(cost).sum()
+}

@@ -1,0 +1,88 @@
+//! Takes scratch arrays out of memory: constant ones become tables, and small ones that are only
+//! indexed by constants become variables.
+
+use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, Var, walk, walk_mut};
+use std::collections::{BTreeMap, HashMap};
+
+const MOST_VARIABLES: u64 = 128;
+const LONGEST_TABLE: u64 = 1 << 16;
+
+/// How an array is used.
+struct Usage {
+    /// The bits stored at each index, while every store is of one constant at a constant index.
+    constants: Option<BTreeMap<u64, u64>>,
+    small_constant_indices: bool,
+}
+
+/// Returns whether anything changed.
+pub fn scalarise(kernel: &mut Kernel) -> bool {
+    let mut body = std::mem::take(&mut kernel.body);
+    let mut elements: HashMap<Array, HashMap<u64, Var>> = HashMap::new();
+    let mut changed = false;
+    for (array, usage) in usages(kernel, &body) {
+        if let Some(constants) = usage.constants {
+            let len = constants.last_key_value().map_or(0, |(index, _)| index + 1);
+            kernel[array].home =
+                Home::Table((0..len).map(|index| constants.get(&index).copied().unwrap_or(0)).collect());
+        } else if usage.small_constant_indices {
+            elements.insert(array, HashMap::new());
+        } else {
+            continue;
+        }
+        changed = true;
+    }
+    let mut variable = |kernel: &mut Kernel, array: Array, index: Value| {
+        let slot = elements.get_mut(&array)?.entry(kernel[index].constant?);
+        Some(*slot.or_insert_with(|| kernel.new_var(kernel[array].ty)))
+    };
+    walk_mut(&mut body, &mut |block| {
+        block.retain_mut(|stmt| {
+            match *stmt {
+                Stmt::Store { array, .. } | Stmt::Reserve { array, .. }
+                    if matches!(kernel[array].home, Home::Table(_)) =>
+                {
+                    return false;
+                }
+                Stmt::Store { array, index, value, .. } => {
+                    if let Some(var) = variable(kernel, array, index) {
+                        *stmt = Stmt::Set(var, value);
+                    }
+                }
+                Stmt::Let(value, Expr::Load(array, index)) => {
+                    if let Some(var) = variable(kernel, array, index) {
+                        *stmt = Stmt::Let(value, Expr::Get(var));
+                    }
+                }
+                _ => {}
+            }
+            true
+        });
+    });
+    kernel.body = body;
+    changed
+}
+
+fn usages(kernel: &Kernel, body: &[Stmt]) -> BTreeMap<Array, Usage> {
+    let mut usages = BTreeMap::new();
+    walk(body, &mut |stmt| {
+        let (array, index, stored) = match *stmt {
+            Stmt::Store { array, index, value, .. } => (array, index, Some(value)),
+            Stmt::Let(_, Expr::Load(array, index)) => (array, index, None),
+            _ => return,
+        };
+        if kernel[array].home != Home::Scratch {
+            return;
+        }
+        let usage =
+            usages.entry(array).or_insert(Usage { constants: Some(BTreeMap::new()), small_constant_indices: true });
+        let index = kernel[index].constant;
+        usage.small_constant_indices &= index.is_some_and(|index| index < MOST_VARIABLES);
+        if let (Some(value), Some(constants)) = (stored, &mut usage.constants) {
+            let agrees = |(index, bits)| index < LONGEST_TABLE && *constants.entry(index).or_insert(bits) == bits;
+            if !index.zip(kernel[value].constant).is_some_and(agrees) {
+                usage.constants = None;
+            }
+        }
+    });
+    usages
+}

@@ -1,0 +1,36 @@
+//! Embeds a kernel in the program, as IR and as SIMD code.
+
+use crate::{runtime, simd};
+use fasi_lang::ir::Kernel;
+use fasi_lang::passes::{Masked, size};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+/// rustc takes too long over a kernel with more statements than this, so it is interpreted.
+const LARGEST_COMPILED: usize = 6000;
+
+/// A constant expression of type `Embedded<real>`.
+pub fn kernel(kernel: &Kernel, real: &Ident) -> TokenStream {
+    let (rt, ir) = (runtime(), Literal::byte_string(&kernel.encode()));
+    let masked = Masked::new(kernel);
+    if size(&masked.kernel.body) > LARGEST_COMPILED {
+        return quote!(#rt::Embedded::new(#ir, ::core::option::Option::None));
+    }
+    let body = simd::block_function(&masked);
+    // Unoptimised SIMD code is slower than the interpreter and takes far longer to build.
+    quote! {{
+        #[cfg(debug_assertions)]
+        let native = ::core::option::Option::None;
+        #[cfg(not(debug_assertions))]
+        #[allow(warnings, clippy::all, clippy::pedantic)]
+        let native = {
+            use #rt::lanes::*;
+            #[inline(always)]
+            fn run<S: Simd>(simd: S, block: &mut Block<'_, '_, #real>) -> Outcome {
+                #body
+            }
+            ::core::option::Option::Some((|block| vectorised!(block.isa, simd => run(simd, block), else unreachable!())) as Native<#real>)
+        };
+        #rt::Embedded::new(#ir, native)
+    }}
+}

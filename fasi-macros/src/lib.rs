@@ -1,0 +1,58 @@
+//! FASI's attributes. Use them through `fasi` or `fasi-core`, which the generated code needs.
+
+mod data;
+mod embed;
+mod fitness;
+mod maths;
+mod simd;
+mod stages;
+
+use proc_macro::TokenStream;
+use proc_macro_crate::{FoundCrate, crate_name};
+use quote::{format_ident, quote};
+
+/// Makes a function, or each fitting `pub fn` of a module, an objective.
+///
+/// The first parameter is the candidate: `&[T]` or `&[T; N]`, where `T` is `f32` or `f64`. Later ones
+/// are data, and the result is a `T`. The function stays callable, and gains two companions:
+///
+/// - `name::objective(data...)` gives the `Objective`, with a copy of the data;
+/// - `name::load(&mut objective, data...)` refills an existing one, reusing its memory.
+///
+/// The macro sees only the item that it is on, so helpers and structs go with the objective in an
+/// annotated module. Constants may be anywhere. `docs/language.md` lists the Rust that is accepted.
+#[proc_macro_attribute]
+pub fn fitness(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item = proc_macro2::TokenStream::from(item);
+    let expanded = match syn::parse::<syn::parse::Nothing>(arguments) {
+        Ok(_) => fitness::expand(item.clone()),
+        Err(error) => Err(syn::Error::new(error.span(), "`#[fitness]` takes no arguments")),
+    };
+    // The item is kept, so that one mistake does not set off others.
+    expanded.unwrap_or_else(|error| [error.into_compile_error(), item].into_iter().collect()).into()
+}
+
+/// Makes each `pub fn` of a module the `map_dimension` stage of an algorithm; see `fasi_core::dataflow`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn stages(_: TokenStream, item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(stages::expand).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The maths library as SIMD code, for `fasi-core` to compile once.
+#[doc(hidden)]
+#[proc_macro]
+pub fn maths_library(_: TokenStream) -> TokenStream {
+    maths::expand().unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The path of the hidden module that generated code uses, through whichever crate the user links.
+fn runtime() -> proc_macro2::TokenStream {
+    let linked = ["fasi-core", "fasi"].into_iter().find_map(|package| match crate_name(package).ok()? {
+        FoundCrate::Name(name) => Some(name),
+        // Both crates name themselves with `extern crate self`, so this suits their examples too.
+        FoundCrate::Itself => Some(package.replace('-', "_")),
+    });
+    let name = format_ident!("{}", linked.unwrap_or_else(|| "fasi".to_owned()));
+    quote!(::#name::__generated)
+}

@@ -1,0 +1,49 @@
+//! Translates the maths library, for `fasi_core::simd::maths`.
+
+use crate::simd::{lanes_type, value_function};
+use fasi_lang::front::{Role, Source};
+use fasi_lang::ir::{MathFn, Type};
+use fasi_lang::passes::Masked;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+pub fn expand() -> syn::Result<TokenStream> {
+    let source = Source::maths();
+    let functions = source.functions();
+    let (mut inlined, mut compiled, mut tables) = (TokenStream::new(), TokenStream::new(), Vec::new());
+    for ty in [Type::F32, Type::F64] {
+        let (lanes, real, mut arms) =
+            (format_ident!("{}", lanes_type(ty)), format_ident!("{}", ty.name()), TokenStream::new());
+        for function in MathFn::ALL.iter().filter(|function| !function.is_cold()) {
+            let (symbol, variant) = (format_ident!("{}", function.symbol(ty)), format_ident!("{function:?}"));
+            let entry = functions
+                .iter()
+                .find(|entry| entry.function.sig.ident == symbol)
+                .expect("the library has every `MathFn`");
+            let body = value_function(&Masked::new(&source.translate(entry, Role::Math)?.kernel), ty);
+            let arguments: Vec<_> = (0..function.arity()).map(|position| format_ident!("m{position}")).collect();
+            inlined.extend(quote! {
+                #[inline(always)]
+                pub fn #symbol<S: Simd>(simd: S, #(#arguments: #lanes<S>),*) -> #lanes<S> { #body }
+            });
+            compiled.extend(quote!(over_tiles!(#symbol, #real, #(#arguments),*);));
+            arms.extend(quote!(MathFn::#variant => compiled::#symbol,));
+        }
+        let table = format_ident!("function_{real}");
+        tables.push(quote! {
+            /// The compiled form of a function that is not a cold one.
+            pub fn #table(function: MathFn) -> OverTiles<<#real as Element>::Bits> {
+                match function { #arms _ => unreachable!("only the library calls its cold paths") }
+            }
+        });
+    }
+    Ok(quote! {
+        /// Each function, to be inlined into a kernel.
+        #[allow(warnings, missing_docs, clippy::all)]
+        pub mod inlined { use crate::__generated::lanes::*; #inlined }
+        /// Each function, compiled once here.
+        #[allow(missing_docs)]
+        pub mod compiled { use crate::__generated::lanes::*; #compiled }
+        #(#tables)*
+    })
+}

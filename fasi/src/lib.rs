@@ -1,0 +1,47 @@
+//! Swarm optimisation of ordinary Rust functions.
+//!
+//! Annotate a function with [`fitness`], and FASI turns it into SIMD code and runs the whole search
+//! on every core. One seed gives the same bits on any number of threads and any instruction set.
+//!
+//! ```
+//! use fasi::prelude::*;
+//!
+//! #[fasi::fitness]
+//! mod fit {
+//!     fn model(b: &[f64], t: f64) -> f64 {
+//!         b[0] * (1.0 - (-b[1] * t).exp())
+//!     }
+//!
+//!     pub fn residual(b: &[f64], ts: &[f64], ys: &[f64]) -> f64 {
+//!         ts.iter().zip(ys).map(|(&t, y)| (y - model(b, t)).powi(2)).sum()
+//!     }
+//! }
+//!
+//! let ts = [1.0, 2.0, 4.0, 8.0];
+//! let ys = ts.map(|t: f64| 3.0 * (1.0 - (-0.5 * t).exp()));
+//! let found = fasi::minimize(fit::residual::objective(&ts, &ys), Bounds::new([0.0..=10.0, 0.0..=2.0]))
+//!     .population(64)
+//!     .iterations(300)
+//!     .seed(1)
+//!     .run(&Cpu::default())?;
+//! assert!((found.position()[0] - 3.0).abs() < 1e-6);
+//! # Ok::<(), fasi::Error>(())
+//! ```
+//!
+//! [`Search`] has the settings, [`Solver`] repeats a search cheaply, and [`from_fn`] takes any closure.
+//! Build with `--release`: a debug build interprets its objectives.
+
+extern crate self as fasi;
+
+#[doc(hidden)]
+pub use fasi_core::__generated;
+pub use fasi_core::{
+    Algorithm, Bounds, Error, ErrorKind, Knobs, Objective, Platform, Pso, Qpso, Real, Rng, Search, Solution, Solver,
+    Stop, Topology, builtins, fitness, from_fn, minimize,
+};
+pub use fasi_cpu::{Cpu, Engine, InstructionSet};
+
+/// What most searches name.
+pub mod prelude {
+    pub use crate::{Bounds, Cpu, Pso, Qpso, Stop, Topology};
+}

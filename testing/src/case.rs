@@ -1,0 +1,90 @@
+//! Compares an objective on a platform with the untouched function that it was made from.
+
+use approx::relative_eq;
+use fasi::{Cpu, Engine, Objective, Platform, Real, Rng};
+use fasi_core::platform::DEFAULT_STEP_CAP;
+use fasi_lang::Inputs;
+use fasi_lang::random::OBJECTIVE_STREAMS;
+use std::ops::RangeInclusive;
+
+/// More than one interpreter block, and not a whole number of tiles.
+const POINTS: usize = 150;
+const INPUTS: Inputs = Inputs { seed: 11, iteration: 3, step_cap: DEFAULT_STEP_CAP, member: 5 };
+/// How many epsilons a result may be off by when it depends on transcendentals.
+const TOLERANCE: f64 = 2000.0;
+
+/// Defines `check(platform)` for the file's `model::cost`.
+#[macro_export]
+macro_rules! case {
+    (bounds: $bounds:expr, data: { $($name:ident: $value:expr),* $(,)? }, exact: $exact:expr, $(stochastic: $stochastic:tt,)?) => {
+        /// Panics unless the platform agrees with the untouched function.
+        pub fn check(platform: &impl fasi::Platform) {
+            let case = $crate::case::Case { name: module_path!(), bounds: $bounds.into_iter().collect(), exact: $exact };
+            case.check(platform, &model::cost::objective($($value),*), |x, _rng| {
+                #[allow(clippy::useless_conversion, reason = "the candidate may be an array")]
+                model::cost(x.try_into().expect("the bounds fit the candidate"), $($value,)* $({ let _ = $stochastic; _rng })?)
+            });
+        }
+    };
+}
+
+/// Where an objective is sampled, and how closely it must agree.
+pub struct Case {
+    /// For messages.
+    pub name: &'static str,
+    /// The range of each variable.
+    pub bounds: Vec<RangeInclusive<f64>>,
+    /// Whether Rust itself defines every bit of the result.
+    pub exact: bool,
+}
+
+/// Whether two values have the same bits, taking all NaNs as one.
+pub fn same_bits<T: Real>(a: T, b: T) -> bool {
+    a.to_word() == b.to_word() || (a.into().is_nan() && b.into().is_nan())
+}
+
+impl Case {
+    /// Points all over the box, a few coordinates of them on its walls.
+    fn points<T: Real>(&self) -> Vec<T> {
+        let mut rng = Rng::new(1);
+        let mut coordinate = |range: &RangeInclusive<f64>| match rng.below(40) {
+            0 => T::at_least(*range.start()),
+            1 => T::at_most(*range.end()),
+            _ => T::nearest(range.start() + (range.end() - range.start()) * rng.f64()),
+        };
+        self.bounds.iter().cycle().take(POINTS * self.bounds.len()).map(&mut coordinate).collect()
+    }
+
+    /// The platform must give the reference interpreter's bits, and the function's value.
+    pub fn check<T: Real>(
+        &self,
+        platform: &impl Platform,
+        objective: &Objective<'_, T>,
+        function: impl Fn(&[T], &mut Rng) -> T,
+    ) {
+        let (name, dims, points) = (self.name, self.bounds.len(), self.points::<T>());
+        let values =
+            objective.evaluate_batch(&points, dims, INPUTS, platform).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let reference = objective
+            .evaluate_batch(&points, dims, INPUTS, &Cpu::default().engine(Engine::Reference))
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        let tolerance = TOLERANCE * if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
+        for (member, x) in points.chunks(dims).enumerate() {
+            let (value, defined) = (values[member], reference[member]);
+            let expected = function(
+                x,
+                &mut Rng::stream(INPUTS.seed, INPUTS.iteration | OBJECTIVE_STREAMS, INPUTS.member + member as u32),
+            );
+            let is_close =
+                !self.exact && relative_eq!(defined.into(), expected.into(), epsilon = 0.0, max_relative = tolerance);
+            assert!(
+                same_bits(defined, expected) || is_close,
+                "{name} at {x:?}: the IR gives {defined:?}, but Rust gives {expected:?}"
+            );
+            assert!(
+                same_bits(value, defined),
+                "{name} at {x:?}: the platform gives {value:?}, but the IR gives {defined:?}"
+            );
+        }
+    }
+}
