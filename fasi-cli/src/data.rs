@@ -199,7 +199,9 @@ fn close(columns: &mut [Column], extent: Extent, len: usize) -> Result<(), Strin
         Extent::Ends(column) => columns[column].end_row(len),
         Extent::Fixed(Size::Known(_)) | Extent::Whole => {}
         Extent::Fixed(_) => {
-            return Err("cannot work out the length of this array type; write it as a number, or use a slice".to_owned());
+            return Err(
+                "cannot work out the length of this array type; write it as a number, or use a slice".to_owned()
+            );
         }
     }
     Ok(())

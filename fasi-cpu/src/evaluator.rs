@@ -2,13 +2,14 @@
 
 use crate::executor::{Executor, Target};
 use crate::shard::{locate, member_row};
+use crate::team::unpoisoned;
 use fasi_core::platform::{Block, Body, Program, Rows, Scratch};
 use fasi_core::simd::{LANES, Tile};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use rayon::ThreadPool;
 use rayon::prelude::*;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// The code for one objective's kernel. Its data arrives with each call.
 pub struct Evaluator<T: Real> {
@@ -107,7 +108,7 @@ impl<T: Real> Evaluator<T> {
             let inputs = Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs };
             let scratch = &spread.scratch[rayon::current_thread_index().unwrap_or(0)];
             let candidates = Candidates { positions, values: std::slice::from_mut(values), dims, count, inputs };
-            self.evaluate(objective, candidates, &mut scratch.lock().unwrap_or_else(PoisonError::into_inner)).err()
+            self.evaluate(objective, candidates, &mut *unpoisoned(scratch.lock())).err()
         };
         spread.pool.install(|| tiles.find_map_first(evaluate_tile)).map_or(Ok(()), Err)
     }

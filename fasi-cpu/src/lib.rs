@@ -20,10 +20,15 @@ mod executor;
 mod interpreter;
 mod memory;
 mod options;
+mod reducer;
 mod ring;
 mod shard;
+#[cfg(feature = "stage-timer")]
+#[doc(hidden)]
+pub mod stage_timer;
 mod sums;
 mod swarm;
 mod team;
+mod threads;
 
 pub use options::{Cpu, Engine, InstructionSet};

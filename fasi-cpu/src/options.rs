@@ -99,7 +99,7 @@ impl Cpu {
         Cpu { engine, ..self }
     }
 
-    fn target(&self) -> Result<Target, Error> {
+    pub(crate) fn target(&self) -> Result<Target, Error> {
         let isa =
             Isa::available().find(|isa| self.instruction_set.is_none_or(|wanted| wanted == InstructionSet::of(*isa)));
         let missing = || {

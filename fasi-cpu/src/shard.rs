@@ -6,12 +6,13 @@
 use crate::evaluator::{Candidates, Evaluator, Spread};
 use crate::executor::Executor;
 use crate::memory::allocate;
+use crate::reducer::Board;
 use crate::ring::{Members, Ring};
 use crate::sums::Sums;
-use fasi_core::platform::{Block, Body, Iteration, Reads, Rows, SUM_RUN, Scratch, is_better};
+use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, is_better};
 use fasi_core::simd::{Isa, LANES, Mask, Simd, Tile, Vector};
 use fasi_core::{__vectorised as vectorised, Error, Real};
-use fasi_lang::{Column, Inputs};
+use fasi_lang::Inputs;
 use std::ops::Range;
 
 /// With rows this short, blending a tile costs less than mispredicting whether it needs it.
@@ -67,17 +68,23 @@ impl<T: Real> Best<T> {
     }
 }
 
-/// What stays the same for a shard through one solve.
-pub struct Work<'a, T: Real> {
+/// What all shards run.
+pub struct Code<T: Real> {
     pub isa: Isa,
-    pub scatter: &'a Executor<T>,
-    pub map_dimension: &'a Executor<T>,
-    pub evaluator: &'a Evaluator<T>,
-    pub objective: &'a Body<'a, T>,
-    pub seed: u64,
-    pub step_cap: u64,
+    pub scatter: Executor<T>,
+    pub map_dimension: Executor<T>,
+    pub evaluator: Evaluator<T>,
     /// A multiple of [`SUM_RUN`].
     pub group_size: usize,
+}
+
+/// What a shard needs for one iteration.
+#[derive(Clone, Copy)]
+pub struct Work<'a, T: Real> {
+    pub code: &'a Code<T>,
+    pub run: &'a Run<'a, T>,
+    pub board: &'a Board,
+    pub spread: Option<&'a Spread<'a>>,
 }
 
 pub struct Shard<T> {
@@ -127,117 +134,89 @@ impl<T: Real> Shard<T> {
     }
 
     /// Everything up to `reduce_group`. A failed evaluation is left in `failure`.
-    pub fn iterate(
-        &mut self,
-        work: &Work<'_, T>,
-        iteration: Iteration,
-        shared: &[Column],
-        spread: Option<&Spread<'_>>,
-    ) {
-        let nan = T::nearest(f64::NAN);
-        if iteration.index == 0 {
+    pub fn iterate(&mut self, work: Work<'_, T>) {
+        let (nan, isa) = (T::nearest(f64::NAN), work.code.isa);
+        let Shard { first, count, dims, .. } = *self;
+        if work.board.iteration.index == 0 {
             self.best_value.fill(Tile([nan; LANES]));
             self.state.fill(Tile::default());
-            (self.leader.value, self.leader.member, self.failure) = (nan, self.first, None);
+            (self.leader.value, self.leader.member, self.failure) = (nan, first, None);
         } else if let Some(ring) = &mut self.ring {
-            let members = Members {
-                positions: &self.best,
-                values: &self.best_value,
-                first: self.first,
-                count: self.count,
-                dims: self.dims,
-            };
-            vectorised!(work.isa, simd => ring.gather(simd, members));
+            let members = Members { positions: &self.best, values: &self.best_value, first, count, dims };
+            vectorised!(isa, simd => ring.gather(simd, members));
         }
-        if let Some(sums) = &mut self.sums {
-            sums.clear();
-        }
-        let taking_part = iteration.members.saturating_sub(self.first).min(self.count);
-        let (mut start, mut leader_moved) = (0, false);
-        while start < taking_part {
-            let group = start..taking_part.min(start + work.group_size);
-            let inputs = Inputs {
-                seed: work.seed,
-                iteration: iteration.index,
-                step_cap: work.step_cap,
-                member: (self.first + start) as u32,
-            };
-            self.map_dimension(work, &group, inputs, shared);
-            if let Err(error) = self.evaluate(work, &group, inputs, spread) {
+        self.sums.iter_mut().for_each(Sums::clear);
+        let mut leader_moved = false;
+        for group in self.groups(work) {
+            self.map_dimension(work, &group);
+            if let Err(error) = self.evaluate(work, &group) {
                 self.failure = Some(error);
                 return;
             }
-            leader_moved |= vectorised!(work.isa, simd => self.keep_and_combine(simd, &group));
-            start = group.end;
+            vectorised!(isa, simd => {
+                leader_moved |= self.keep(simd, &group);
+                self.combine_group(simd, &group);
+            });
         }
-        let members = Members {
-            positions: &self.best,
-            values: &self.best_value,
-            first: self.first,
-            count: self.count,
-            dims: self.dims,
-        };
+        let members = Members { positions: &self.best, values: &self.best_value, first, count, dims };
         if leader_moved {
-            self.leader.take(members, self.leader.member - self.first);
+            self.leader.take(members, self.leader.member - first);
         }
         if self.ring.is_some() {
             self.ends[0].take(members, 0);
-            self.ends[1].take(members, self.count - 1);
+            self.ends[1].take(members, count - 1);
         }
+    }
+
+    /// The members that take part in this iteration, a group at a time.
+    #[inline]
+    pub fn groups(&self, work: Work<'_, T>) -> impl Iterator<Item = Range<usize>> + use<T> {
+        let (end, size) =
+            (work.board.iteration.members.saturating_sub(self.first).min(self.count), work.code.group_size);
+        let starts = std::iter::successors(Some(0), move |start| Some(start + size));
+        starts.map_while(move |start| (start < end).then(|| start..end.min(start + size)))
     }
 
     fn tiles_of(&self, group: &Range<usize>) -> Range<usize> {
         group.start / LANES * self.dims..group.end.div_ceil(LANES) * self.dims
     }
 
+    fn inputs(&self, work: Work<'_, T>, group: &Range<usize>) -> Inputs {
+        let Run { seed, step_cap, .. } = *work.run;
+        Inputs { seed, iteration: work.board.iteration.index, step_cap, member: (self.first + group.start) as u32 }
+    }
+
     #[inline]
-    fn map_dimension(&mut self, work: &Work<'_, T>, group: &Range<usize>, inputs: Inputs, shared: &[Column]) {
-        let (tiles, dims) = (self.tiles_of(group), self.dims);
-        let ring_best = self.ring.as_mut().map_or(&mut [][..], |ring| &mut ring.best);
-        let members =
-            &mut [&mut self.position[..], &mut self.state, &mut self.best, ring_best].map(|array| {
-                match array.get_mut(tiles.clone()) {
-                    Some(tiles) => Rows { tiles, width: dims },
-                    None => Rows { tiles: &mut [], width: 0 },
-                }
-            });
-        let stage = if inputs.iteration == 0 { work.scatter } else { work.map_dimension };
-        let block = &mut Block {
-            isa: work.isa,
-            inputs,
-            count: group.len(),
-            members,
-            data: shared,
-            scratch: &mut self.stage_scratch,
+    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>) {
+        let (range, width, inputs) = (self.tiles_of(group), self.dims, self.inputs(work, group));
+        // An array that the stage does not read is empty.
+        let rows = |array| match <[_]>::get_mut(array, range.clone()) {
+            Some(tiles) => Rows { tiles, width },
+            None => Rows { tiles: &mut [], width: 0 },
         };
+        let ring_best = self.ring.as_mut().map_or(&mut [][..], |ring| &mut ring.best);
+        let members = &mut [rows(&mut self.position), rows(&mut self.state), rows(&mut self.best), rows(ring_best)];
+        let stage = if inputs.iteration == 0 { &work.code.scatter } else { &work.code.map_dimension };
+        let (data, scratch) = (&work.board.columns, &mut self.stage_scratch);
+        let block = &mut Block { isa: work.code.isa, inputs, count: group.len(), members, data, scratch };
         stage.run(block).expect("a stage checks only the lengths of what the platform gives it");
     }
 
+    /// The first half of `map_particle`.
     #[inline]
-    fn evaluate(
-        &mut self,
-        work: &Work<'_, T>,
-        group: &Range<usize>,
-        inputs: Inputs,
-        spread: Option<&Spread<'_>>,
-    ) -> Result<(), Error> {
-        let (tiles, count) = (self.tiles_of(group), group.len());
-        let candidates = Candidates {
-            positions: &mut self.position[tiles],
-            values: &mut self.value[..count.div_ceil(LANES)],
-            dims: self.dims,
-            count,
-            inputs,
-        };
-        match spread {
-            Some(spread) => work.evaluator.evaluate_spread(work.objective, candidates, spread),
-            None => work.evaluator.evaluate(work.objective, candidates, &mut self.objective_scratch),
+    pub fn evaluate(&mut self, work: Work<'_, T>, group: &Range<usize>) -> Result<(), Error> {
+        let (tiles, count, inputs) = (self.tiles_of(group), group.len(), self.inputs(work, group));
+        let (positions, values) = (&mut self.position[tiles], &mut self.value[..count.div_ceil(LANES)]);
+        let candidates = Candidates { positions, values, dims: self.dims, count, inputs };
+        match work.spread {
+            Some(spread) => work.code.evaluator.evaluate_spread(work.run.objective, candidates, spread),
+            None => work.code.evaluator.evaluate(work.run.objective, candidates, &mut self.objective_scratch),
         }
     }
 
-    /// The rest of `map_particle`, then `combine_group`. Returns whether the leader's position changed.
+    /// The rest of `map_particle`. Returns whether the leader's position changed.
     #[inline(always)]
-    fn keep_and_combine<S: Simd>(&mut self, simd: S, group: &Range<usize>) -> bool {
+    pub fn keep<S: Simd>(&mut self, simd: S, group: &Range<usize>) -> bool {
         let (dims, mut leader, mut leader_moved) = (self.dims, self.leader.rank(), false);
         let tiles = self.tiles_of(group);
         let (positions, bests) = (&self.position[tiles.clone()], &mut self.best[tiles]);
@@ -264,11 +243,17 @@ impl<T: Real> Shard<T> {
             }
         }
         (self.leader.value, self.leader.member) = leader;
+        leader_moved
+    }
+
+    /// Sums the group's best positions. Each run joins the shard's total at once, which is `reduce_group`.
+    #[inline(always)]
+    pub fn combine_group<S: Simd>(&mut self, simd: S, group: &Range<usize>) {
+        let tiles = self.tiles_of(group);
         if let Some(sums) = &mut self.sums {
-            for (run, tiles) in bests.chunks(SUM_RUN / LANES * dims).enumerate() {
+            for (run, tiles) in self.best[tiles].chunks(SUM_RUN / LANES * self.dims).enumerate() {
                 sums.add_run(simd, (self.first + group.start) / SUM_RUN + run, tiles);
             }
         }
-        leader_moved
     }
 }

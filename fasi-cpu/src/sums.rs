@@ -53,20 +53,21 @@ impl<T: Real> Sums<T> {
             let [w, x, y, z] = a.add(e).add(c.add(g)).add(b.add(f).add(d.add(h))).quarter_sums();
             *total = (w + y) + (x + z);
         }
-        self.settle(Subtree { level: 0, index });
+        self.settle(0, index);
     }
 
     /// Appends the runs that follow these.
     pub fn append(&mut self, later: &Sums<T>) {
         for (subtree, totals) in later.subtrees.iter().zip(later.totals.chunks_exact(self.dims)) {
             self.totals[self.subtrees.len() * self.dims..][..self.dims].copy_from_slice(totals);
-            self.settle(*subtree);
+            self.settle(subtree.level, subtree.index);
         }
     }
 
     /// Takes in the subtree whose totals were just written, joining it to its left siblings.
     #[inline(always)]
-    fn settle(&mut self, mut subtree: Subtree) {
+    pub fn settle(&mut self, level: u32, index: usize) {
+        let mut subtree = Subtree { level, index };
         while subtree.index % 2 == 1 && self.subtrees.last().is_some_and(|left| left.level == subtree.level) {
             self.subtrees.pop();
             self.add_next_to(self.subtrees.len());

@@ -7,6 +7,7 @@
 use rayon::ThreadPool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{LockResult, PoisonError};
 use std::time::{Duration, Instant};
 
 /// The round that tells helpers to leave.
@@ -19,6 +20,11 @@ const NAP: Duration = Duration::from_micros(100);
 #[derive(Default)]
 #[repr(align(128))]
 pub struct Padded<T>(pub T);
+
+/// A panic in a closure poisons its shard, but each solve starts from nothing anyway.
+pub fn unpoisoned<G>(lock: LockResult<G>) -> G {
+    lock.unwrap_or_else(PoisonError::into_inner)
+}
 
 /// The last round in which a task was begun, and the last in which it was finished.
 #[derive(Default)]

@@ -4,3 +4,14 @@
 pub mod case;
 pub mod conformance;
 pub mod corpus;
+
+/// The manual's examples, run as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/library.md")]
+    mod library {}
+    #[doc = include_str!("../../docs/language.md")]
+    mod language {}
+}

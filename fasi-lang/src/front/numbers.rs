@@ -29,7 +29,8 @@ impl<'a> Lowerer<'a> {
             Some(prim) => prim.into(),
             None if suffix.is_empty() => class,
             None => {
-                return self.refuse(format!("`{suffix}` is not supported; the widest types are `u64`, `i64` and `f64`"));
+                return self
+                    .refuse(format!("`{suffix}` is not supported; the widest types are `u64`, `i64` and `f64`"));
             }
         };
         let parsed = if class.overlaps(Class::FLOAT) {

@@ -1,0 +1,26 @@
+//! Measures what `docs/performance.md` reports. Usage: `cargo run --release -p fasi-benches -- NAME`.
+
+mod build_time;
+mod closures;
+mod measure;
+mod memory;
+mod peers;
+mod quality;
+
+use measure::Outcome;
+
+fn main() -> Outcome<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["peers"] => peers::run(&measure::root().join("../shared/peers")),
+        ["peers", folder] => peers::run(folder.as_ref()),
+        ["closures"] => closures::run(),
+        ["quality"] => quality::run(),
+        ["memory"] => memory::run(),
+        ["memory", population, dims, iterations] => {
+            memory::run_one(population.parse()?, dims.parse()?, iterations.parse()?)
+        }
+        ["build-time"] => build_time::run(),
+        _ => Err("name a benchmark: peers [FOLDER], closures, quality, memory or build-time".into()),
+    }
+}

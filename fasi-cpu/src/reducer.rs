@@ -1,0 +1,111 @@
+//! The `reduce_global` stage, and the board on which it leaves what every shard reads next.
+
+use crate::shard::{Best, Shard, beats};
+use crate::sums::Sums;
+use crate::team::{Padded, unpoisoned};
+use fasi_core::platform::{Iteration, Plan, Reads, Run, SUM_RUN, Shared};
+use fasi_core::{Error, Real};
+use fasi_lang::Column;
+use std::ops::DerefMut;
+use std::sync::Mutex;
+
+/// What every shard reads in an iteration.
+pub struct Board {
+    pub iteration: Iteration,
+    /// In the order of [`Shared`].
+    pub columns: [Column; 6],
+}
+
+pub struct Reducer<T> {
+    pub leader: Best<T>,
+    sums: Option<Sums<T>>,
+    /// Each shard's first and last members, if there is a ring.
+    ends: Vec<[Best<T>; 2]>,
+    population: usize,
+}
+
+impl Board {
+    pub fn new<T: Real>(plan: &Plan<T>) -> Board {
+        let lengths = [plan.dims, plan.dims, plan.dims, plan.dims, plan.dataflow.settings.len().max(1), 1];
+        let columns = lengths.map(|len| std::iter::repeat_n(T::default(), len).collect());
+        Board { iteration: Iteration { index: 0, members: 0, progress: 0.0 }, columns }
+    }
+
+    fn column<T: Real>(&mut self, column: Shared) -> &mut [T] {
+        self.columns[column as usize].as_mut_slice()
+    }
+
+    #[inline]
+    pub fn post<T: Real>(&mut self, iteration: Iteration, run: &Run<'_, T>, settings: &[T]) {
+        self.iteration = iteration;
+        self.column(Shared::Progress)[0] = T::nearest(iteration.progress);
+        let centred = [T::nearest(run.centre.is_some().into())];
+        let (region, settings) = match iteration.index {
+            0 => (run.start, &centred[..]),
+            1 => (run.bounds, settings),
+            _ => return,
+        };
+        self.column(Shared::Low).copy_from_slice(&region.low);
+        self.column(Shared::High).copy_from_slice(&region.high);
+        self.column(Shared::Settings)[..settings.len()].copy_from_slice(settings);
+        if let (0, Some(centre)) = (iteration.index, run.centre) {
+            self.column(Shared::Leader).copy_from_slice(centre);
+        }
+    }
+}
+
+impl<T: Real> Reducer<T> {
+    pub fn new(plan: &Plan<T>, shards: usize) -> Self {
+        let (&Plan { population, dims, .. }, reads) = (plan, plan.dataflow.map_dimension.reads);
+        let ring_ends = if reads.contains(&Reads::RingBest) { shards } else { 0 };
+        Reducer {
+            leader: Best::none(dims),
+            sums: reads.contains(&Reads::Mean).then(|| Sums::new(dims, population.div_ceil(SUM_RUN))),
+            ends: (0..ring_ends).map(|_| [Best::none(dims), Best::none(dims)]).collect(),
+            population,
+        }
+    }
+
+    /// The `reduce_global` stage.
+    #[inline]
+    pub fn gather(
+        &mut self,
+        shards: impl Iterator<Item = impl DerefMut<Target = Shard<T>>>,
+        board: &mut Board,
+    ) -> Result<(), Error> {
+        if let Some(sums) = &mut self.sums {
+            sums.clear();
+        }
+        for (index, mut shard) in shards.enumerate() {
+            if let Some(failure) = shard.failure.take() {
+                return Err(failure);
+            }
+            if index == 0 || beats(shard.leader.rank(), self.leader.rank()) {
+                self.leader.copy_from(&shard.leader);
+            }
+            if let (Some(all), Some(part)) = (&mut self.sums, &shard.sums) {
+                all.append(part);
+            }
+            for (copy, end) in self.ends.get_mut(index).into_iter().flatten().zip(&shard.ends) {
+                copy.copy_from(end);
+            }
+        }
+        board.column(Shared::Leader).copy_from_slice(&self.leader.position);
+        if let Some(sums) = &mut self.sums {
+            sums.finish(self.population, board.column(Shared::Mean));
+        }
+        Ok(())
+    }
+
+    /// Tells each shard of the ring's members on either side of it.
+    #[inline]
+    pub fn pass_ends(&self, shards: &[Padded<Mutex<Shard<T>>>]) {
+        let count = self.ends.len();
+        for (index, Padded(shard)) in shards[..count].iter().enumerate() {
+            if let Some(ring) = &mut unpoisoned(shard.lock()).ring {
+                ring.outside[0].copy_from(&self.ends[(index + count - 1) % count][1]);
+                ring.outside[1].copy_from(&self.ends[(index + 1) % count][0]);
+            }
+        }
+    }
+}

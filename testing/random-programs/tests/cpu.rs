@@ -1,0 +1,20 @@
+//! Runs the random programs on the CPU, with each instruction set that this machine has.
+
+use fasi::{Cpu, Engine, InstructionSet};
+
+fn check_on_every_instruction_set(engine: Engine) {
+    for set in InstructionSet::available() {
+        println!("checking on {set:?}");
+        fasi_random_programs::check_all(&Cpu::default().threads(1).instruction_set(set).engine(engine));
+    }
+}
+
+#[test]
+fn simd_code_agrees_with_rustc() {
+    check_on_every_instruction_set(Engine::Fastest);
+}
+
+#[test]
+fn the_interpreter_agrees_with_rustc() {
+    check_on_every_instruction_set(Engine::Interpreter);
+}
