@@ -174,6 +174,8 @@ fn sources_past_the_limits_are_refused() {
         (body("let a = (1, 1);".to_owned() + &"let a = (a, a);".repeat(60) + "x[0]"), "limit of 1024 fields"),
         (body("g0(x[0])".into()) + &doubling + "fn g40(v: f64) -> f64 { v }", "operations"),
         (body("g0(x[0])".into()) + &chain + "fn g500(v: f64) -> f64 { v }", "nests deeper than the limit"),
+        (body("x.iter().cycle().sum()".into()), "step cap"),
+        (body("struct S; impl Drop for S { fn drop(&mut self) {} } let _s = S; x[0]".into()), "`impl Drop`"),
         (body("f(x)".into()), "`f` is recursive"),
         (body("vec![x[0]; 1 << 40][(x[0] * 9.0) as usize]".into()), "needs more than"),
         (body("let mut v = x[0]; while v > 0.0 { v += 1.0 } v".into()), "step cap"),

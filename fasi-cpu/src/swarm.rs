@@ -51,7 +51,7 @@ impl<T: Real> CpuSwarm<T> {
             board: Padded(RwLock::new(Board::new(plan))),
             reducer: Reducer::new(plan, count),
             settings: dataflow.settings.iter().map(|setting| T::nearest(*setting)).collect(),
-            threads: Threads::new(threads, objective, population * dims, count),
+            threads: Threads::new(threads, objective, population * dims, count)?,
         })
     }
 

@@ -40,7 +40,12 @@ pub fn default_shards(threads: usize, coordinates: usize) -> usize {
 
 impl Threads {
     /// Begins in the mode that is least bad if the first guess is wrong.
-    pub fn new<T: Real>(count: usize, objective: &Body<'_, T>, coordinates: usize, shards: usize) -> Threads {
+    pub fn new<T: Real>(
+        count: usize,
+        objective: &Body<'_, T>,
+        coordinates: usize,
+        shards: usize,
+    ) -> Result<Threads, Error> {
         let mode = match objective {
             _ if count == 1 => Mode::Alone,
             // It may take seconds a call, and then even the first iteration must use every thread.
@@ -48,7 +53,11 @@ impl Threads {
             Body::Kernel(_) if shards >= count && coordinates >= SHARD_COORDINATES => Mode::Team,
             Body::Kernel(_) => Mode::Alone,
         };
-        Threads { count, mode, pool: None, scratch: Vec::new() }
+        let mut threads = Threads { count, mode, pool: None, scratch: Vec::new() };
+        if mode != Mode::Alone {
+            threads.spread()?;
+        }
+        Ok(threads)
     }
 
     pub fn choose(&mut self, iteration: Duration, shards: usize) {

@@ -14,6 +14,7 @@ pub fn expand() -> syn::Result<TokenStream> {
     for ty in [Type::F32, Type::F64] {
         let (lanes, real, mut arms) =
             (format_ident!("{}", lanes_type(ty)), format_ident!("{}", ty.name()), TokenStream::new());
+        let bits = if ty.is_wide() { quote!(u64) } else { quote!(u32) };
         for function in MathFn::ALL.iter().filter(|function| !function.is_cold()) {
             let (symbol, variant) = (format_ident!("{}", function.symbol(ty)), format_ident!("{function:?}"));
             let entry = functions
@@ -26,13 +27,13 @@ pub fn expand() -> syn::Result<TokenStream> {
                 #[inline(always)]
                 pub fn #symbol<S: Simd>(simd: S, #(#arguments: #lanes<S>),*) -> #lanes<S> { #body }
             });
-            compiled.extend(quote!(over_tiles!(#symbol, #real, #(#arguments),*);));
+            compiled.extend(quote!(over_tiles!(#symbol, #real, #bits, #(#arguments),*);));
             arms.extend(quote!(MathFn::#variant => compiled::#symbol,));
         }
         let table = format_ident!("function_{real}");
         tables.push(quote! {
             /// The compiled form of a function that is not a cold one.
-            pub fn #table(function: MathFn) -> OverTiles<<#real as Element>::Bits> {
+            pub fn #table(function: MathFn) -> OverTiles<#bits> {
                 match function { #arms _ => unreachable!("only the library calls its cold paths") }
             }
         });

@@ -134,6 +134,57 @@ exact! {
             sum + running + frozen(scale)
         }
     }
+    a_turbofish_types_an_array() {
+        fn f(x: &[f64]) -> f64 {
+            let tenths: [_; 2] = std::array::from_fn::<f32, 2, _>(|_| 0.1);
+            tenths[0] as f64 + std::array::from_fn::<f64, 3, _>(|i| x[i]).iter().sum::<f64>()
+        }
+    }
+    defaults_and_conversions_are_the_users_own() {
+        fn f(x: &[f64]) -> f64 {
+            struct Tank(f64);
+            impl Default for Tank {
+                fn default() -> Tank { Tank(3.0) }
+            }
+            impl From<f64> for Tank {
+                fn from(level: f64) -> Tank { Tank(level * 2.0) }
+            }
+            impl std::iter::Sum for Tank {
+                fn sum<I: Iterator<Item = Tank>>(tanks: I) -> Tank { Tank(tanks.fold(1.0, |level, tank| level * 0.5 + tank.0)) }
+            }
+            let mut tank: Tank = x[0].into();
+            let emptied = std::mem::take(&mut tank);
+            let all: Tank = x.iter().map(|v| Tank(*v)).sum();
+            let roots = x[..2].iter().map(|v| (*v > 0.0).then(|| v.sqrt())).collect::<Option<Vec<_>>>();
+            emptied.0 + tank.0 + all.0 + (x[1] > 0.0).then_some(Tank(x[1])).unwrap_or_default().0 + roots.map_or(0.0, |roots| roots[1])
+        }
+    }
+    traits_are_told_apart() {
+        fn f(x: &[f64]) -> f64 {
+            #[derive(Clone, Copy)]
+            struct V(f64);
+            trait Twice { fn scaled(&self) -> f64; }
+            trait Thrice { fn scaled(&self) -> f64; }
+            impl Twice for V { fn scaled(&self) -> f64 { self.0 * 2.0 } }
+            impl Thrice for V { fn scaled(&self) -> f64 { self.0 * 3.0 } }
+            impl std::ops::Sub for V { type Output = f64; fn sub(self, other: V) -> f64 { self.0 - other.0 } }
+            impl std::ops::Sub<&V> for &V { type Output = f64; fn sub(self, other: &V) -> f64 { self.0 / other.0 } }
+            let (a, b) = (V(x[0]), V(x[1]));
+            <V as Thrice>::scaled(&a) + Twice::scaled(&b) + (a - b) * (&a - &b)
+        }
+    }
+    functions_are_values() {
+        fn f(x: &[f64]) -> f64 {
+            fn half(v: f64) -> f64 { v / 2.0 }
+            const SHAPES: [fn(f64) -> f64; 3] = [half, f64::abs, |v| v * v];
+            let chosen = if x[0] > 0.0 { f64::floor } else { f64::ceil };
+            let mut count = x[1];
+            let mut tick = move || { count += 1.0; count };
+            let mut copy = tick;
+            tick();
+            SHAPES.iter().map(|shape| shape(x[2])).sum::<f64>() + SHAPES[x[3].abs() as usize % 3](x[4]) + chosen(x[5]) + copy() * tick()
+        }
+    }
     float_methods_that_rust_defines() {
         fn f(x: &[f64]) -> f64 {
             let (a, b) = ((x[0] * 4.0).round() / 2.0, x[1]);

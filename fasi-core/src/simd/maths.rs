@@ -2,41 +2,55 @@
 
 use super::{Element, Isa, Simd, Tile, Vector};
 use fasi_lang::ir::MathFn;
+use std::cell::Cell;
 
-/// Replaces each first argument by the result. All are bits, and a unary function ignores the second.
-pub type OverTiles<Bits> = fn(Isa, &mut [Tile<Bits>], &[Tile<Bits>]);
+/// Tiles of bits, which may be the same as another argument's.
+pub type Tiles<Bits> = [Cell<Tile<Bits>>];
+
+/// Computes results from two arguments, of which a unary function ignores the second.
+///
+/// An argument has a tile for each result, or one for all.
+pub type OverTiles<Bits> = fn(Isa, &Tiles<Bits>, &Tiles<Bits>, &Tiles<Bits>);
 
 /// Calls a function of [`compiled`] from a kernel.
 pub trait Call<S: Simd>: Vector<S> {
     /// The function of `self`, and of `second` if it takes two arguments.
     #[inline(always)]
     fn call(self, isa: Isa, function: OverTiles<<Self::Item as Element>::Bits>, second: Self) -> Self {
-        let mut tiles = [self.to_bits().to_tile()];
-        function(isa, &mut tiles, &[second.to_bits().to_tile()]);
-        Self::from_bits(Vector::load(self.simd(), &tiles[0]))
+        let first = [Cell::new(self.to_bits().to_tile())];
+        function(isa, &first, &first, &[Cell::new(second.to_bits().to_tile())]);
+        Self::from_bits(Vector::load(self.simd(), &first[0].get()))
     }
 }
 
 impl<S: Simd, V: Vector<S>> Call<S> for V {}
 
+#[inline(always)]
+fn argument<Bits: Copy>(tiles: &Tiles<Bits>, position: usize) -> Tile<Bits> {
+    tiles.get(position).unwrap_or(&tiles[0]).get()
+}
+
 macro_rules! over_tiles {
-    ($name:ident, $real:ident, $first:ident $(, $second:ident)?) => {
-        pub fn $name(isa: Isa, firsts: &mut [Tile<<$real as Element>::Bits>], seconds: &[Tile<<$real as Element>::Bits>]) {
-            let mut pairs = firsts.iter_mut().zip(seconds);
-            #[cfg(not(debug_assertions))]
-            vectorised!(isa, simd => for (first, _second) in pairs.by_ref() {
-                let $first = Vector::from_bits(Vector::load(simd, first));
-                $(let $second = Vector::from_bits(Vector::load(simd, _second));)?
-                *first = inlined::$name(simd, $first $(, $second)?).to_bits().to_tile();
-            }, else ());
-            // What is left, on the portable set and in debug builds, goes through the scalar source.
-            let _ = isa;
-            for (first, _second) in pairs.by_ref() {
-                for lane in 0..LANES {
-                    $(let $second = $real::from_bits(_second.0[lane]);)?
-                    first.0[lane] = scalar::$name($real::from_bits(first.0[lane]) $(, $second)?).to_bits();
+    ($name:ident, $real:ident, $bits:ident, $first:ident $(, $second:ident)?) => {
+        pub fn $name(_isa: Isa, results: &super::Tiles<$bits>, firsts: &super::Tiles<$bits>, _seconds: &super::Tiles<$bits>) {
+            let scalar = || {
+                for (position, result) in results.iter().enumerate() {
+                    let ($first, $($second)?) = (super::argument(firsts, position), $({ let $second = super::argument(_seconds, position); $second })?);
+                    let lane = |lane: usize| scalar::$name($real::from_bits($first.0[lane]) $(, $real::from_bits($second.0[lane]))?).to_bits();
+                    result.set(Tile(std::array::from_fn(lane)));
                 }
-            }
+            };
+            #[cfg(debug_assertions)]
+            scalar();
+            #[cfg(not(debug_assertions))]
+            vectorised!(_isa, simd => {
+                let (firsts, _seconds) = (firsts, _seconds);
+                for (position, result) in results.iter().enumerate() {
+                    let $first = Vector::from_bits(Vector::load(simd, &super::argument(firsts, position)));
+                    $(let $second = Vector::from_bits(Vector::load(simd, &super::argument(_seconds, position)));)?
+                    result.set(inlined::$name(simd, $first $(, $second)?).to_bits().to_tile());
+                }
+            }, else scalar());
         }
     };
 }

@@ -1,6 +1,6 @@
 //! Flattens a masked kernel into instructions, and gives its varying values registers.
 
-use super::operations::{copy, operation};
+use super::operations::{Operation, copy, operation, pair};
 use super::registers::{Register, TILES};
 use super::{Bytecode, Index, Instruction};
 use fasi_lang::ir::{Expr, Kernel, Label, LaneOp, Stmt, Type, Value, Var, walk};
@@ -108,14 +108,23 @@ impl Assembler<'_> {
     fn block(&mut self, block: &[Stmt]) {
         let uses = Uses::of(block);
         let mut freed_after = vec![Vec::new(); block.len()];
+        let mut paired = None;
         for (position, stmt) in block.iter().enumerate() {
             match *stmt {
                 Stmt::Let(value, expr) if self.masked.varying.value(value) => {
                     let last = uses.last_read.get(&value).copied().unwrap_or(position);
+                    if paired.is_none() && last == position + 1 {
+                        paired = self.pair(value, expr, &block[last]);
+                        if paired.is_some() {
+                            let operands = std::mem::take(&mut freed_after[position]);
+                            freed_after[last].extend(operands);
+                            continue;
+                        }
+                    }
                     // A variable's own register serves for a read of it, or for the result that it is about to take.
                     let borrowed = match (expr, block.get(position + 1)) {
                         (Expr::Get(var), _) if uses.outlasts(var, value, position) => Some(self.vars[&var]),
-                        (Expr::Lanes(LaneOp::Splat(_)) | Expr::Math(..), _) => None,
+                        (Expr::Lanes(LaneOp::Splat(_)), _) => None,
                         (_, Some(&Stmt::Set(var, set))) if set == value && last == position + 1 => {
                             Some(self.vars[&var])
                         }
@@ -123,7 +132,13 @@ impl Assembler<'_> {
                     };
                     let register = borrowed.unwrap_or_else(|| self.allocate(self.masked.kernel[value].ty));
                     freed_after[last].extend(borrowed.is_none().then_some(register));
-                    self.define(value, expr, register);
+                    match paired.take() {
+                        Some((operation, [a, b, c])) => {
+                            self.values.insert(value, register);
+                            self.emit(Instruction::Lanes(operation, [register, a, b, c]));
+                        }
+                        None => self.define(value, expr, register),
+                    }
                 }
                 _ => self.stmt(stmt),
             }
@@ -131,6 +146,16 @@ impl Assembler<'_> {
                 self.free[usize::from(register.wide)].push(register.number);
             }
         }
+    }
+
+    /// One instruction for a value and the next statement, which is its only use.
+    fn pair(&self, value: Value, expr: Expr, next: &Stmt) -> Option<(Operation, [Register; 3])> {
+        let (Expr::Binary(first, a, b), &Stmt::Let(_, Expr::Binary(second, left, right))) = (expr, next) else {
+            return None;
+        };
+        let other = [left, right].into_iter().find(|operand| *operand != value)?;
+        let operation = pair(self.masked.kernel[value].ty, first, second, right == value)?;
+        Some((operation, [a, b, other].map(|operand| self.values[&operand])))
     }
 
     fn copy(&mut self, ty: Type, to: Register, from: Register) {

@@ -1,6 +1,6 @@
 //! Runs instructions.
 
-use super::registers::{Register, Registers, TILES, Word};
+use super::registers::{Register, Registers, TILES, Word, for_each_tile};
 use super::{Bytecode, Index, Instruction};
 use fasi_core::platform::{Block, Outcome, Rows, Trap};
 use fasi_core::simd::maths::{OverTiles, function_f32, function_f64};
@@ -8,6 +8,7 @@ use fasi_core::simd::{self, Addressed, Isa, LANES, Mask, Tile, U32, U64, Vector}
 use fasi_core::{__vectorised as vectorised, Real};
 use fasi_lang::ir::{Array, Expr, Home, MathFn, Primitive, Scalar, Site, Type, Value};
 use fasi_lang::{Column, Inputs};
+use std::cell::Cell;
 
 /// With a scratch array longer than this, one tile runs at a time, which bounds the memory.
 const LONG_ARRAY: u64 = 1 << 14;
@@ -193,9 +194,9 @@ impl<T: Real> Machine<'_, '_, T> {
     /// Lanes are the quicker way even to one result: the scalar code is built without FMA.
     fn scalar_math(&self, function: MathFn, ty: Type, operands: [u64; 2]) -> u64 {
         fn first_lane<W: Word>(isa: Isa, function: OverTiles<W>, operands: [u64; 2]) -> u64 {
-            let [mut first, second] = operands.map(|bits| [Tile([W::from_word(bits); LANES])]);
-            function(isa, &mut first, &second);
-            first[0].0[0].to_word()
+            let [first, second] = operands.map(|bits| [Cell::new(Tile([W::from_word(bits); LANES]))]);
+            function(isa, &first, &first, &second);
+            first[0].get().0[0].to_word()
         }
         if ty.is_wide() {
             first_lane(self.isa, function_f64(function), operands)
@@ -213,19 +214,10 @@ impl<T: Real> Machine<'_, '_, T> {
         }
     }
 
-    fn math<W: Word>(&mut self, function: OverTiles<W>, [target, x, y]: [Register; 3]) {
-        let (isa, tiles) = (self.isa, self.state.registers.tiles);
-        let file = &mut W::file(&mut self.state.registers).registers;
-        vectorised!(isa, _simd => for tile in 0..tiles.min(TILES) {
-            file[target.number as usize][tile] = file[x.number as usize][x.tile(tile)];
-            if y.tile_mask == 0 {
-                file[y.number as usize][tile] = file[y.number as usize][0];
-            }
-        });
-        let [firsts, seconds] = file
-            .get_disjoint_mut([target.number as usize, y.number as usize])
-            .expect("a call's result has a register of its own");
-        function(isa, &mut firsts[..tiles], &seconds[..tiles]);
+    fn math<W: Word>(&mut self, function: OverTiles<W>, registers: [Register; 3]) {
+        let files = self.state.registers.shared();
+        let [target, x, y] = registers.map(|register| files.tiles::<W>(register).in_use(files.count));
+        function(self.isa, target, x, y);
     }
 
     #[inline]
@@ -293,6 +285,17 @@ impl<T: Real> Machine<'_, '_, T> {
     fn load_row<W: Word>(&mut self, target: Register, array: Array, index: Index) {
         let (home, first_tile) = (&self.code.kernel[array].home, self.first / LANES);
         let (State { registers, values, .. }, members) = (&mut *self.state, &*self.members);
+        // Reading the candidate is the commonest instruction of all.
+        if let (&Home::Member(buffer), Index::Uniform(index)) = (home, index)
+            && let Rows { ref tiles, width } = members[buffer]
+            && values[index.index()] < width as u64
+        {
+            return vectorised!(self.isa, simd => {
+                let (files, rows, index) = (registers.shared(), &tiles[first_tile * width..], values[index.index()] as usize);
+                let (target, width) = (files.tiles(target), width);
+                for_each_tile(files.count, #[inline(always)] |tile| target.set(tile, same_size::<T, W>(T::Lanes::load(simd, &rows[tile * width + index]).to_tile())));
+            });
+        }
         vectorised!(self.isa, simd => for tile in 0..registers.tiles {
             *registers.tile(target, tile) = match *home {
                 Home::Member(buffer) => {

@@ -29,7 +29,9 @@ enum Index {
     Varying(Register),
 }
 
+// A tag of its own is quicker to dispatch on than one packed into a field.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 enum Instruction {
     /// Computes a register from others.
     Lanes(Operation, [Register; 4]),

@@ -1,6 +1,6 @@
 //! A function for each operation on registers, built for every instruction set.
 
-use super::registers::{Held, Register, Registers, TILES};
+use super::registers::{Held, Register, Registers, for_each_tile};
 use fasi_core::__vectorised as vectorised;
 use fasi_core::simd::{Cast, F32, F64, I32, I64, Isa, Mask, U32, U64, Vector};
 use fasi_lang::ir::{BinaryOp, CompareOp, Expr, Type, UnaryOp};
@@ -8,31 +8,16 @@ use fasi_lang::ir::{BinaryOp, CompareOp, Expr, Type, UnaryOp};
 /// Computes the first register from those after it.
 pub type Operation = fn(Isa, &mut Registers, &[Register; 4]);
 
-/// Picks a register file without borrowing the other.
-macro_rules! file {
-    ($narrow:ident, $wide:ident, F64) => {
-        $wide
-    };
-    ($narrow:ident, $wide:ident, I64) => {
-        $wide
-    };
-    ($narrow:ident, $wide:ident, U64) => {
-        $wide
-    };
-    ($narrow:ident, $wide:ident, $other:ident) => {
-        $narrow
-    };
-}
-
 macro_rules! operation {
     (|$($operand:ident: $lanes:ident),*| -> $result:ident $body:block) => {
-        (|isa: Isa, registers: &mut Registers, &[target, $($operand,)* ..]: &[Register; 4]| vectorised!(isa, simd => {
-            let (_narrow, _wide) = (&mut registers.narrow.registers[..], &mut registers.wide.registers[..]);
-            for tile in 0..registers.tiles.min(TILES) {
-                $(let $operand = $lanes::from_tile(simd, &file!(_narrow, _wide, $lanes)[$operand.number as usize][$operand.tile(tile)]);)*
+        (|isa: Isa, registers: &mut Registers, operands: &[Register; 4]| vectorised!(isa, simd => {
+            let (files, &[target, $($operand,)* ..]) = (registers.shared(), operands);
+            let (target, $($operand,)*) = (files.tiles(target), $(files.tiles($operand),)*);
+            for_each_tile(files.count, #[inline(always)] |tile| {
+                $(let $operand = $lanes::from_tile(simd, &$operand.get(tile));)*
                 let result: $result<_> = $body;
-                file!(_narrow, _wide, $result)[target.number as usize][tile] = result.into_tile();
-            }
+                target.set(tile, result.into_tile());
+            });
         })) as Operation
     };
 }
@@ -98,6 +83,38 @@ macro_rules! cast_from {
     ($from:ident ($to:expr)) => {
         by_type!($to, numbers, cast_to($from))
     };
+}
+
+macro_rules! pair {
+    ($lanes:ident ($first:ident, |$t:ident, $c:ident| $second:expr)) => {
+        operation!(|a: $lanes, b: $lanes, $c: $lanes| -> $lanes {
+            let $t = a.$first(b);
+            $second
+        })
+    };
+}
+
+/// `(a first b) second c`, or `c second (a first b)` if `swapped`, as one pass over the registers.
+/// Each operation still rounds by itself.
+pub fn pair(ty: Type, first: BinaryOp, second: BinaryOp, swapped: bool) -> Option<Operation> {
+    macro_rules! after {
+        ($first:ident) => {
+            match second {
+                BinaryOp::Add => by_type!(ty, floats, pair($first, |t, c| t.add(c))),
+                BinaryOp::Mul => by_type!(ty, floats, pair($first, |t, c| t.mul(c))),
+                BinaryOp::Sub if swapped => by_type!(ty, floats, pair($first, |t, c| c.sub(t))),
+                BinaryOp::Sub => by_type!(ty, floats, pair($first, |t, c| t.sub(c))),
+                _ => return None,
+            }
+        };
+    }
+    Some(match first {
+        _ if !ty.is_float() => return None,
+        BinaryOp::Add => after!(add),
+        BinaryOp::Sub => after!(sub),
+        BinaryOp::Mul => after!(mul),
+        _ => return None,
+    })
 }
 
 pub fn copy(ty: Type) -> Operation {

@@ -1,6 +1,7 @@
 //! The interpreter's varying registers. They hold bits, and each operation knows their type.
 
 use fasi_core::simd::{Element, Mask, Simd, Tile, U32, Vector};
+use std::cell::Cell;
 
 /// The most tiles that one instruction runs over.
 pub const TILES: usize = 8;
@@ -40,6 +41,7 @@ pub struct Registers {
 /// `u32` or `u64`.
 pub trait Word: Element<Bits = Self> {
     fn file(registers: &mut Registers) -> &mut File<Self>;
+    fn shared_file(files: Shared<'_>) -> SharedFile<'_, Self>;
 }
 
 impl Word for u32 {
@@ -47,12 +49,22 @@ impl Word for u32 {
     fn file(registers: &mut Registers) -> &mut File<u32> {
         &mut registers.narrow
     }
+
+    #[inline(always)]
+    fn shared_file(files: Shared<'_>) -> SharedFile<'_, u32> {
+        files.narrow
+    }
 }
 
 impl Word for u64 {
     #[inline(always)]
     fn file(registers: &mut Registers) -> &mut File<u64> {
         &mut registers.wide
+    }
+
+    #[inline(always)]
+    fn shared_file(files: Shared<'_>) -> SharedFile<'_, u64> {
+        files.wide
     }
 }
 
@@ -97,7 +109,64 @@ macro_rules! held {
 
 held!(F32 u32, I32 u32, U32 u32, F64 u64, I64 u64, U64 u64);
 
+type SharedFile<'a, W> = &'a [Cell<[Tile<W>; TILES]>];
+
+/// Both files as cells, so that an operation can look its registers up once though they may coincide.
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    narrow: SharedFile<'a, u32>,
+    wide: SharedFile<'a, u64>,
+    /// How many tiles are in use.
+    pub count: usize,
+}
+
+/// One register of [`Shared`].
+#[derive(Clone, Copy)]
+pub struct Tiles<'a, W>(&'a [Cell<Tile<W>>], Register);
+
+impl<'a> Shared<'a> {
+    #[inline(always)]
+    pub fn tiles<W: Word>(self, register: Register) -> Tiles<'a, W> {
+        let whole: &Cell<[Tile<W>]> = &W::shared_file(self)[register.number as usize];
+        Tiles(whole.as_slice_of_cells(), register)
+    }
+}
+
+impl<'a, W: Word> Tiles<'a, W> {
+    /// The first `count` tiles, or the one of a splat.
+    pub fn in_use(self, count: usize) -> &'a [Cell<Tile<W>>] {
+        &self.0[..=self.1.tile(count - 1)]
+    }
+
+    #[inline(always)]
+    pub fn get(self, tile: usize) -> Tile<W> {
+        self.0[self.1.tile(tile)].get()
+    }
+
+    #[inline(always)]
+    pub fn set(self, tile: usize, value: Tile<W>) {
+        self.0[tile].set(value);
+    }
+}
+
+/// The bound lets the compiler unroll the loop and drop its index checks.
+#[inline(always)]
+pub fn for_each_tile(count: usize, mut step: impl FnMut(usize)) {
+    for tile in 0..TILES {
+        if tile == count {
+            return;
+        }
+        step(tile);
+    }
+}
+
 impl Registers {
+    #[inline(always)]
+    pub fn shared(&mut self) -> Shared<'_> {
+        let narrow = Cell::from_mut(&mut self.narrow.registers[..]).as_slice_of_cells();
+        Shared { narrow, wide: Cell::from_mut(&mut self.wide.registers[..]).as_slice_of_cells(), count: self.tiles }
+    }
+
     #[inline(always)]
     pub fn tile<W: Word>(&mut self, register: Register, tile: usize) -> &mut Tile<W> {
         &mut W::file(self).registers[register.number as usize][register.tile(tile)]

@@ -1,7 +1,7 @@
 //! Applies a written type to a value: infers what the type says, and makes Rust's coercions.
 
 use super::calls::Func;
-use super::impls::Owner;
+use super::impls::{Lookup, Owner};
 use super::lower::{Flow, Lowerer};
 use super::paths::names;
 use super::read::Through;
@@ -18,6 +18,9 @@ impl<'a> Lowerer<'a> {
         {
             return self.default_of(spec);
         }
+        if let syn::Expr::MethodCall(call) = expr {
+            return self.at(expr, || call.method.span(), env, |this| this.method_expression(call, spec, env));
+        }
         let value = self.value(expr, env)?;
         self.at(expr, || super::expr::anchor(expr), env, |this| this.ascribe(value, spec))
     }
@@ -29,7 +32,17 @@ impl<'a> Lowerer<'a> {
                 self.unify(*ty, self.draft.ty(number))?;
                 Ok(Val::Num(number))
             }
-            (Spec::Any | Spec::Generic(_), value) => Ok(value),
+            (Spec::Generic(ty), value) => {
+                match &value {
+                    Val::Record(Kind::Struct(def), _) => {
+                        self.generic_types.insert(*ty, Spec::Struct(def.clone(), [].into()))
+                    }
+                    Val::Variant(variant) => self.generic_types.insert(*ty, Spec::Enum(variant.def.clone(), [].into())),
+                    _ => None,
+                };
+                Ok(value)
+            }
+            (Spec::Any | Spec::Text, value) => Ok(value),
             (Spec::Callable { inputs, output }, inner) => {
                 Ok(Val::func(Func::Typed { inner, inputs: inputs.to_vec(), output: Spec::clone(output) }))
             }
@@ -95,6 +108,12 @@ impl<'a> Lowerer<'a> {
                     if let Some(fields) = payload.take() {
                         let specs = Spec::Tuple(self.field_specs(spec, position)?);
                         *payload = Some(self.ascribe(fields, &specs)?);
+                    } else if def.env.is_library() {
+                        // Only the written type says what the default of a `None`'s content is.
+                        let specs = self.field_specs(spec, position)?;
+                        if let [Spec::Struct(..) | Spec::Enum(..)] = *specs {
+                            *payload = self.default_of(&Spec::Tuple(specs)).ok();
+                        }
                     }
                 }
                 Ok(Val::Variant(variant))
@@ -124,10 +143,32 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    /// `Default::default()` of the type that a value has.
+    pub fn default_like(&mut self, value: Val<'a>) -> Flow<Val<'a>> {
+        let lookup = Lookup::operator("default");
+        if let Some(function) = self.find_function(&Owner::of_value(&value), "default", &[], &lookup)? {
+            return self.call(function.callee, Vec::new());
+        }
+        match value {
+            Val::Num(number) => self.default_of(&Spec::Number(self.draft.ty(number))),
+            Val::Record(kind, fields) => {
+                Ok(Val::Record(kind, fields.into_iter().map(|field| self.default_like(field)).collect::<Flow<_>>()?))
+            }
+            Val::Variant(variant) => self.default_of(&Spec::Enum(variant.def, [].into())),
+            Val::Seq(seq) if seq.fixed => {
+                let first = self.item(&seq, seq.start);
+                let item = self.view_cell(&first).and_then(|item| self.default_like(item))?;
+                self.build_sequence(seq.len, true, |_, _| Ok(item)).map(Val::Seq)
+            }
+            Val::Seq(_) => self.sequence_of(Vec::new(), false),
+            other => self.refuse(format!("{} has no default here; write the value out", other.describe())),
+        }
+    }
+
     /// `Default::default()` of a written type.
     pub fn default_of(&mut self, spec: &Spec<'a>) -> Flow<Val<'a>> {
         self.deeper(|this| {
-            if let Some(function) = this.find_function(&Owner::of_spec(spec), "default", &[], Vec::new())? {
+            if let Some(function) = this.find_function(&Owner::of_spec(spec), "default", &[], &Lookup::default())? {
                 return this.call(function.callee, Vec::new());
             }
             let fields = |this: &mut Self| {

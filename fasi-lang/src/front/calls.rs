@@ -1,18 +1,16 @@
 //! Calls. Every one is inlined.
 
-use super::impls::{NUMBER, Owner};
+use super::function_values::Options;
+use super::impls::{Found, Lookup, NUMBER, Owner};
 use super::lower::{Flow, Lowerer};
 use super::paths::{Resolved, spelling};
-use super::read::Through;
+use super::read::{Through, payload_of};
 use super::scope::{Def, Entry, Env, Meaning, Namespace, Target};
-use super::slots::Purpose;
 use super::types::{Argument, Spec};
 use super::value::{Kind, Place, Val};
 use crate::ir::Value;
-use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::rc::Rc;
 use syn::spanned::Spanned;
 
 /// Something that can be called.
@@ -27,9 +25,8 @@ pub enum Func<'a> {
     /// `Type::name`.
     Associated {
         owner: Owner,
-        spec: Spec<'a>,
         name: String,
-        arguments: Vec<Argument<'a>>,
+        lookup: Lookup<'a>,
     },
     /// The constructor of a tuple struct.
     Struct(Spec<'a>),
@@ -43,6 +40,10 @@ pub enum Func<'a> {
     },
     /// One step of a `for` loop, which an iterator calls with each item.
     LoopBody(&'a syn::ExprForLoop, Env<'a>),
+    /// One of several functions, by its place in [`Lowerer::functions`].
+    Chosen(Value, Rc<Options>),
+    /// Notes what kind of value it is called with.
+    Probe(Rc<std::cell::Cell<Owner>>),
     /// One of `intrinsics.rs`, which only the prelude can name.
     Intrinsic(String),
 }
@@ -63,28 +64,6 @@ impl<'a> Lowerer<'a> {
         Val::func(Func::Function(Function { signature: &function.sig, body: &function.block, env, generics }))
     }
 
-    pub fn closure(&mut self, syntax: &'a syn::ExprClosure, env: &Env<'a>) -> Flow<Val<'a>> {
-        let mut inner = env.clone();
-        if syntax.capture.is_some() {
-            // `move` takes its own copy of each variable, so that later changes to either stay apart.
-            let mut words = BTreeSet::new();
-            collect_words(syntax.body.to_token_stream(), &mut words);
-            for word in words {
-                if let Some(Meaning::Local(place @ Place::Cell(_))) = env.lookup(&word, Namespace::Values) {
-                    let (mut copying, copy) = self.nested_block(|this| {
-                        let value = this.read(&place)?;
-                        this.declare(value, Purpose::Variable)
-                    })?;
-                    if let Some(copy) = copy {
-                        self.draft.block.append(&mut copying);
-                        inner = inner.with(Entry::Local(word, Place::Cell(copy)));
-                    }
-                }
-            }
-        }
-        Ok(Val::func(Func::Closure { syntax, env: inner, earlier: RefCell::new(vec![None; syntax.inputs.len()]) }))
-    }
-
     pub fn call_expression(&mut self, call: &'a syn::ExprCall, env: &Env<'a>) -> Flow<Val<'a>> {
         if let syn::Expr::Path(path) = &*call.func
             && !env.is_library()
@@ -101,20 +80,25 @@ impl<'a> Lowerer<'a> {
                 _ => self.unseen(&spelling(&path.path)),
             };
         }
-        let callee = self.value(&call.func, env)?;
+        // Calling a closure does not copy it.
+        let callee = self.place(&call.func, env).and_then(|place| self.view(&place))?;
         let arguments = self.values(&call.args, env)?;
         self.call(callee, arguments)
     }
 
     /// Calls a free function of the prelude.
     pub fn call_helper(&mut self, name: &str, arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
+        let callee = self.helper(name);
+        self.call(callee, arguments)
+    }
+
+    pub fn helper(&mut self, name: &str) -> Val<'a> {
         let Some(Meaning::Item(Def { item: syn::Item::Fn(function), env })) =
             self.library.lookup(name, Namespace::Values)
         else {
             unreachable!("the prelude defines `{name}`");
         };
-        let callee = self.function(function, env, Vec::new());
-        self.call(callee, arguments)
+        self.function(function, env, Vec::new())
     }
 
     pub fn call(&mut self, callee: Val<'a>, arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
@@ -129,8 +113,11 @@ impl<'a> Lowerer<'a> {
         self.deeper(|this| match &*func {
             Func::Function(function) => this.inline_function(function, arguments),
             Func::Closure { syntax, env, earlier } => this.inline_closure(syntax, env, earlier, arguments),
-            Func::Associated { owner, spec, name, arguments: generics } => {
-                this.call_associated(owner, spec, name, generics, arguments)
+            Func::Associated { owner, name, lookup } => this.call_associated(owner, name, lookup, arguments),
+            Func::Chosen(tag, options) => this.call_chosen(*tag, options, &arguments),
+            Func::Probe(seen) => {
+                seen.set(Owner::of_value(&arguments[0]));
+                Ok(Val::unit())
             }
             Func::Struct(spec) => {
                 let Spec::Struct(def, _) = spec else { unreachable!("only structs have constructors") };
@@ -158,12 +145,16 @@ impl<'a> Lowerer<'a> {
 
     fn inline_function(&mut self, function: &Function<'a>, arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
         let Function { signature, body, env, generics } = function;
-        self.arity(signature.inputs.len(), &arguments)?;
+        let receivers = usize::from(signature.receiver().is_some()).min(arguments.len());
+        self.arity(signature.inputs.len() - receivers, &arguments[receivers..])?;
         let mut inner = self.with_generics(&signature.generics, generics.clone(), &env.with(Entry::Barrier))?;
         for (input, argument) in signature.inputs.iter().zip(arguments) {
             inner = match input {
                 syn::FnArg::Typed(typed) => {
                     let spec = self.spec(&typed.ty, &inner)?;
+                    if is_opaque(&typed.ty, &spec) {
+                        inner = inner.with(Entry::Generic);
+                    }
                     let argument = self.ascribe(argument, &spec)?;
                     self.bind_value(&typed.pat, argument, &inner)?
                 }
@@ -222,14 +213,19 @@ impl<'a> Lowerer<'a> {
     fn call_associated(
         &mut self,
         owner: &Owner,
-        spec: &Spec<'a>,
         name: &str,
-        generics: &[Argument<'a>],
+        lookup: &Lookup<'a>,
         mut arguments: Vec<Val<'a>>,
     ) -> Flow<Val<'a>> {
-        let found = self.find_function(owner, name, &arguments, generics.to_vec())?;
+        let (found, spec) = (self.find_function(owner, name, &arguments, lookup)?, &lookup.owner);
+        let is_conversion = |found: &Found<'a>| {
+            name == "from"
+                && arguments.first().is_some_and(|value| Owner::of_value(value) == NUMBER)
+                && *owner == NUMBER
+                && !found.library
+        };
         match (found, spec) {
-            (Some(found), _) if !(found.library && *owner == NUMBER) => {
+            (Some(found), _) if !(is_conversion(&found) || found.library && *owner == NUMBER) => {
                 self.same_arguments(&found.owner, spec)?;
                 self.call(found.callee, arguments)
             }
@@ -243,12 +239,27 @@ impl<'a> Lowerer<'a> {
                     vec![arguments.remove(0), target],
                 )
             }
+            (_, Spec::Number(_) | Spec::Seq { .. }) if name == "try_from" && arguments.len() == 1 => {
+                let result = self.call_method(
+                    Place::Temporary(arguments.remove(0)),
+                    Through::Value,
+                    "try_into",
+                    &Lookup::default(),
+                    arguments,
+                )?;
+                if let Some(success) =
+                    matches!(result, Val::Variant(_)).then(|| payload_of(Place::Named(result.clone()), 1)).flatten()
+                {
+                    self.infer_place(&success, &Spec::Tuple([spec.clone()].into()))?;
+                }
+                Ok(result)
+            }
             // `f64::max(a, b)` is `a.max(b)`.
             _ if !arguments.is_empty() && !matches!(spec, Spec::Struct(..) if name != "clone") => {
                 let receiver = self.ascribe(arguments.remove(0), spec)?;
-                self.call_method(Place::Temporary(receiver), Through::Value, name, generics.to_vec(), arguments)
+                self.call_method(Place::Temporary(receiver), Through::Value, name, lookup, arguments)
             }
-            _ => self.refuse(format!("there is no supported function `{name}` on this type; write it as a helper")),
+            _ => self.refuse(format!("cannot find the function `{name}` for this type; write it as a helper")),
         }
     }
 }
@@ -266,12 +277,10 @@ pub fn passing(receiver: &syn::Receiver) -> Through {
     if mutability.is_some() { Through::Unique } else { Through::Shared }
 }
 
-fn collect_words(tokens: TokenStream, words: &mut BTreeSet<String>) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(word) => drop(words.insert(word.to_string())),
-            TokenTree::Group(group) => collect_words(group.stream(), words),
-            _ => {}
-        }
+/// Whether a parameter is `impl Trait`, and not a closure.
+fn is_opaque(ty: &syn::Type, spec: &Spec<'_>) -> bool {
+    match (ty, spec) {
+        (syn::Type::Reference(reference), Spec::Ref { to, .. }) => is_opaque(&reference.elem, to),
+        _ => matches!((ty, spec), (syn::Type::ImplTrait(_), Spec::Any)),
     }
 }

@@ -1,5 +1,6 @@
 //! Expressions: sends each kind to its translation, and builds tuples, structs and arrays.
 
+use super::impls::{Lookup, Owner};
 use super::infer::{Class, Prim};
 use super::limits;
 use super::lower::{Flow, Lowerer};
@@ -52,7 +53,12 @@ impl<'a> Lowerer<'a> {
             env,
             |this| {
                 let place = this.projection(expr, env)?;
-                this.read(&place)
+                let value = this.read(&place)?;
+                if env.is_library() || matches!(place, Place::Temporary(_)) {
+                    Ok(value)
+                } else {
+                    this.copy_closure(value)
+                }
             },
         )
     }
@@ -93,7 +99,7 @@ impl<'a> Lowerer<'a> {
             Expr::Assign(assign) => self.assignment(assign, env),
             Expr::Reference(reference) => self.reference(reference, env),
             Expr::Call(call) => self.call_expression(call, env),
-            Expr::MethodCall(call) => self.method_expression(call, env),
+            Expr::MethodCall(call) => self.method_expression(call, &Spec::Any, env),
             Expr::Closure(closure) => self.closure(closure, env),
             Expr::Macro(call) => self.macro_call(&call.mac, env),
             Expr::Block(block) => self.block_expression(block, env),
@@ -184,14 +190,14 @@ impl<'a> Lowerer<'a> {
 
     /// `Index`, or `IndexMut` where the struct has it and may be changed.
     fn user_index(&mut self, base: Place<'a>, position: Val<'a>) -> Flow<Place<'a>> {
-        let owner = super::impls::Owner::of_value(&self.view(&base)?);
+        let owner = Owner::of_value(&self.view(&base)?);
         let writable = matches!(&base, Place::Cell(cell) if cell.access == super::value::Access::Writable);
-        let mutable = writable && self.find_function(&owner, "index_mut", &[], Vec::new())?.is_some();
+        let mutable = writable && self.provider(&owner, "index_mut")?.is_some();
         let element = self.call_method(
             base,
             Through::Value,
             if mutable { "index_mut" } else { "index" },
-            Vec::new(),
+            &Lookup::default(),
             vec![position],
         )?;
         Ok(self.follow_all(Place::Named(element), Through::Value)?.0)
@@ -216,6 +222,11 @@ impl<'a> Lowerer<'a> {
 
     pub fn record(&mut self, kind: Kind<'a>, fields: Vec<Val<'a>>) -> Flow<Val<'a>> {
         let record = Val::Record(kind, fields);
+        if let Val::Record(Kind::Struct(def), _) = &record
+            && !def.env.is_library()
+        {
+            self.refuse_implicit_calls(&Owner::of_value(&record))?;
+        }
         if record.weight() > limits::FIELDS {
             return self.refuse(format!("this holds more than the limit of {} fields; use an array", limits::FIELDS));
         }

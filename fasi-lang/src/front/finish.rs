@@ -56,7 +56,7 @@ impl Draft {
             {
                 return Err(syn::Error::new(
                     *span,
-                    format!("this literal does not fit `{}`; give it a suffix such as `u64`", prim.name()),
+                    format!("this literal does not fit `{}`; give it a wider type", prim.name()),
                 ));
             }
         }

@@ -38,7 +38,7 @@ impl Owner {
             Spec::Ref { to, .. } => Owner::of_spec(to),
             Spec::Struct(def, _) => Owner::of_item(def),
             Spec::Enum(def, _) => Owner::of_item(def),
-            Spec::Any | Spec::Generic(_) | Spec::Callable { .. } => Owner::Unknown,
+            Spec::Any | Spec::Text | Spec::Generic(_) | Spec::Callable { .. } => Owner::Unknown,
         }
     }
 
@@ -61,7 +61,60 @@ impl Owner {
 #[derive(Clone, Copy)]
 enum Body<'a> {
     Function(&'a syn::Signature, &'a syn::Block),
-    Constant(&'a syn::ImplItemConst),
+    Constant(&'a syn::Ident, &'a syn::Type, &'a syn::Expr),
+}
+
+impl Body<'_> {
+    /// Whether it only passes its parameters on to another function of the same name.
+    fn only_forwards(self, name: &str) -> bool {
+        let Body::Function(_, syn::Block { stmts, .. }) = self else { return false };
+        let is_plain = |argument: &syn::Expr| match argument {
+            syn::Expr::Unary(unary) => matches!((&unary.op, &*unary.expr), (syn::UnOp::Deref(_), syn::Expr::Path(_))),
+            _ => matches!(argument, syn::Expr::Path(_)),
+        };
+        match stmts.as_slice() {
+            [syn::Stmt::Expr(syn::Expr::MethodCall(call), None)] => {
+                call.method == name && is_plain(&call.receiver) && call.args.iter().all(is_plain)
+            }
+            [syn::Stmt::Expr(syn::Expr::Call(call), None)] => {
+                let is_namesake = matches!(&*call.func, syn::Expr::Path(path) if names(&path.path).last().is_some_and(|last| last == name));
+                is_namesake && call.args.iter().all(is_plain)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// What a call says of the function that it wants, besides the name.
+#[derive(Clone, Default)]
+pub struct Lookup<'a> {
+    pub generics: Vec<Argument<'a>>,
+    pub via: Via,
+    /// The type in `Type::name`.
+    pub owner: Spec<'a>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Via {
+    /// The receiver's own type, whose methods come before those of its traits.
+    #[default]
+    Type,
+    /// Code with type parameters, where a bound may put a trait's method first.
+    GenericCode,
+    Trait(String),
+}
+
+impl Lookup<'_> {
+    /// For an operator, whose trait is named like its method.
+    pub fn operator(method: &str) -> Self {
+        Lookup { via: Via::Trait(method.replace('_', "")), ..Lookup::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Provider {
+    Prelude,
+    User,
 }
 
 #[derive(Default)]
@@ -75,6 +128,11 @@ impl Impls<'_> {
     pub fn has(&self, name: &str) -> bool {
         self.by_name.contains_key(name)
     }
+
+    /// Whether one of the user's trait impls has an item of this name.
+    pub fn is_implemented_by_user(&self, name: &str) -> bool {
+        self.by_name.get(name).is_some_and(|items| items.iter().any(|(block, _)| block.item.trait_.is_some()))
+    }
 }
 
 /// A function found in an `impl` block.
@@ -86,8 +144,14 @@ pub struct Found<'a> {
     pub library: bool,
 }
 
-/// An item of an `impl` block, with the scope inside that block and its `Self`.
-type Candidate<'a> = (Body<'a>, Env<'a>, Spec<'a>);
+/// An item of an `impl` block.
+struct Candidate<'a> {
+    body: Body<'a>,
+    /// The scope inside the block.
+    env: Env<'a>,
+    owner: Spec<'a>,
+    of_trait: Option<String>,
+}
 
 impl<'a> Lowerer<'a> {
     /// Makes the `impl` blocks among these items known, those in nested modules too.
@@ -102,7 +166,9 @@ impl<'a> Lowerer<'a> {
                         syn::ImplItem::Fn(function) => {
                             Some((&function.sig.ident, Body::Function(&function.sig, &function.block)))
                         }
-                        syn::ImplItem::Const(constant) => Some((&constant.ident, Body::Constant(constant))),
+                        syn::ImplItem::Const(constant) => {
+                            Some((&constant.ident, Body::Constant(&constant.ident, &constant.ty, &constant.expr)))
+                        }
                         _ => None,
                     });
                     for (name, body) in own.chain(self.provided_methods(block, env)?) {
@@ -119,7 +185,7 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// The default methods of the trait that a block implements.
+    /// The default items of the trait that a block implements.
     fn provided_methods(&mut self, block: &syn::ItemImpl, env: &Env<'a>) -> Flow<Vec<(&'a syn::Ident, Body<'a>)>> {
         let Some((path, _)) = &block.trait_ else { return Ok(Vec::new()) };
         let Resolved::Item(Def { item: syn::Item::Trait(definition), .. }) =
@@ -128,6 +194,9 @@ impl<'a> Lowerer<'a> {
             return Ok(Vec::new());
         };
         let provided = |item: &'a syn::TraitItem| match item {
+            syn::TraitItem::Const(constant) => {
+                Some((&constant.ident, Body::Constant(&constant.ident, &constant.ty, &constant.default.as_ref()?.1)))
+            }
             syn::TraitItem::Fn(function) => {
                 Some((&function.sig.ident, Body::Function(&function.sig, function.default.as_ref()?)))
             }
@@ -150,13 +219,26 @@ impl<'a> Lowerer<'a> {
             };
             let matches = match (owner, &*block.item.self_ty) {
                 (Owner::Library(family), syn::Type::Path(ty)) if env.is_library() => ty.path.is_ident(family),
-                _ => *owner != Owner::Unknown && Owner::of_spec(&spec) == *owner,
+                _ => *owner != Owner::Unknown && (Owner::of_spec(&spec) == *owner || matches!(spec, Spec::Generic(_))),
             };
             if matches {
-                found.push((body, env.with(Entry::TypeParameter("Self".to_owned(), spec.clone())), spec));
+                let of_trait = block.item.trait_.as_ref().and_then(|(path, _)| names(path).pop());
+                let mut env = env.with(Entry::TypeParameter("Self".to_owned(), spec.clone()));
+                let is_own =
+                    |item: &syn::ImplItem| matches!(item, syn::ImplItem::Fn(function) if function.sig.ident == name);
+                if !block.item.items.iter().any(is_own) {
+                    env = env.with(Entry::Generic);
+                }
+                found.push(Candidate { body, env, owner: spec, of_trait });
             }
         }
         Ok(found)
+    }
+
+    /// Whether a type has a function of this name, and if so whether the prelude's comes first.
+    pub fn provider(&mut self, owner: &Owner, name: &str) -> Flow<Option<Provider>> {
+        let first = self.candidates(owner, name)?.into_iter().next();
+        Ok(first.map(|candidate| if candidate.env.is_library() { Provider::Prelude } else { Provider::User }))
     }
 
     /// The function of this name that takes `arguments`, the receiver included.
@@ -165,67 +247,119 @@ impl<'a> Lowerer<'a> {
         owner: &Owner,
         name: &str,
         arguments: &[Val<'a>],
-        generics: Vec<Argument<'a>>,
+        lookup: &Lookup<'a>,
     ) -> Flow<Option<Found<'a>>> {
-        let candidates = self.candidates(owner, name)?;
-        let overloaded = candidates.len() > 1;
-        for (body, env, spec) in candidates {
-            let Body::Function(signature, body) = body else { continue };
-            if !overloaded || self.accepts(signature, &spec, arguments, &env)? {
-                let library = env.is_library();
-                let callee = Val::func(Func::Function(Function { signature, body, env, generics }));
-                return Ok(Some(Found { callee, signature, owner: spec, library }));
-            }
+        let mut candidates = self.candidates(owner, name)?;
+        candidates.retain(|candidate| {
+            matches!(candidate.body, Body::Function(..)) && self.could_be(&candidate.owner, &lookup.owner)
+        });
+        if let Via::Trait(wanted) = &lookup.via {
+            candidates
+                .retain(|candidate| candidate.of_trait.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(wanted)));
         }
-        Ok(None)
+        if candidates.len() > 1 {
+            let mut scored = Vec::new();
+            for candidate in candidates {
+                scored.extend(self.misfit(&candidate, arguments)?.map(|misfit| (misfit, candidate)));
+            }
+            // Among the impls of one trait the closest wins; otherwise the order stands.
+            let first_trait = scored.first().map(|(_, candidate)| candidate.of_trait.clone());
+            scored.sort_by_key(|(misfit, candidate)| (Some(&candidate.of_trait) != first_trait.as_ref(), *misfit));
+            candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
+        }
+        let Some((first, others)) = candidates.split_first() else { return Ok(None) };
+        // Rust picks by the receiver's declared type, which in generic code we do not follow.
+        let competes = |other: &Candidate<'a>| other.of_trait != first.of_trait && !other.body.only_forwards(name);
+        if others.iter().any(|other| competes(other) && (lookup.via == Via::GenericCode || first.of_trait.is_some())) {
+            return self.refuse(format!(
+                "cannot tell which `{name}` is meant here; name its trait, as in `Trait::{name}(...)`"
+            ));
+        }
+        let Body::Function(signature, body) = first.body else { return Ok(None) };
+        let callee = Val::func(Func::Function(Function {
+            signature,
+            body,
+            env: first.env.clone(),
+            generics: lookup.generics.clone(),
+        }));
+        Ok(Some(Found { callee, signature, owner: first.owner.clone(), library: first.env.is_library() }))
     }
 
-    /// Tells `Mul<f64>` from `Mul<Vec3>`.
-    fn accepts(
-        &mut self,
-        signature: &'a syn::Signature,
-        owner: &Spec<'a>,
-        arguments: &[Val<'a>],
-        env: &Env<'a>,
-    ) -> Flow<bool> {
-        let env = self.with_generics(&signature.generics, Vec::new(), env)?;
+    /// Tells `impl Zero for f32` from `impl Zero for f64`.
+    fn could_be(&self, a: &Spec<'a>, b: &Spec<'a>) -> bool {
+        match (a, b) {
+            (Spec::Number(a), Spec::Number(b)) => self.draft.types.class(*a).overlaps(self.draft.types.class(*b)),
+            _ => true,
+        }
+    }
+
+    /// Tells `Mul<f64>` from `Mul<Vec3>`: `None` if the arguments cannot fit, or else how many of
+    /// them are references where values are wanted or the other way round.
+    fn misfit(&mut self, candidate: &Candidate<'a>, arguments: &[Val<'a>]) -> Flow<Option<usize>> {
+        let Body::Function(signature, _) = candidate.body else { return Ok(None) };
+        let env = self.with_generics(&signature.generics, Vec::new(), &candidate.env)?;
+        let mut misfit = 0;
         for (input, argument) in signature.inputs.iter().zip(arguments) {
             let spec = match input {
                 syn::FnArg::Typed(typed) => self.spec(&typed.ty, &env)?,
-                syn::FnArg::Receiver(_) => owner.clone(),
+                syn::FnArg::Receiver(_) => candidate.owner.clone(),
             };
+            let (wanted, given) = (Owner::of_spec(&spec), Owner::of_value(argument));
             let fits = match (&spec, argument) {
                 (Spec::Number(ty), Val::Num(number)) => self.draft.types.class(*ty).overlaps(self.draft.class(*number)),
-                (_, Val::Outer(..)) => matches!(Owner::of_spec(&spec), NUMBER | SLICE | Owner::Unknown),
-                _ => {
-                    [Owner::of_spec(&spec), Owner::of_value(argument)].contains(&Owner::Unknown)
-                        || Owner::of_spec(&spec) == Owner::of_value(argument)
+                (Spec::Seq { len: Some(len), .. }, Val::Seq(seq)) => {
+                    self.draft.fold(*len).zip(self.draft.fold(seq.len)).is_none_or(|(a, b)| a == b)
                 }
+                (_, Val::Outer(..)) => matches!(wanted, NUMBER | SLICE | Owner::Unknown),
+                _ => wanted == given || wanted == Owner::Unknown || given == Owner::Unknown,
             };
             if !fits {
-                return Ok(false);
+                return Ok(None);
+            }
+            misfit +=
+                usize::from(matches!(spec, Spec::Ref { .. }) != matches!(argument, Val::Shared(_) | Val::Unique(_)));
+        }
+        Ok(Some(misfit))
+    }
+
+    /// Refuses a type with code that Rust would run without its being called.
+    pub fn refuse_implicit_calls(&mut self, owner: &Owner) -> Flow<()> {
+        for (method, of_trait) in [("drop", "Drop"), ("clone", "Clone")] {
+            let mut implementations =
+                self.candidates(owner, method)?.into_iter().filter(|found| found.of_trait.as_deref() == Some(of_trait));
+            let is_a_copy = |body: &syn::Block| quote::quote!(#body).to_string().replace(' ', "") == "{*self}";
+            if implementations.any(|found| matches!(found.body, Body::Function(_, body) if !is_a_copy(body))) {
+                return self.refuse(format!(
+                    "this type's own `impl {of_trait}` would not run where Rust runs it; make it an ordinary method"
+                ));
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// `Type::name`: a constant, or a function that is looked up once its arguments are known.
-    pub fn associated_value(&mut self, spec: Spec<'a>, name: String, arguments: Vec<Argument<'a>>) -> Flow<Val<'a>> {
-        if let Spec::Number(ty) = spec
-            && let Some(constant) = self.limit_constant(self.draft.types.resolve(ty), &name)
+    pub fn associated_value(&mut self, name: String, mut lookup: Lookup<'a>) -> Flow<Val<'a>> {
+        if let Spec::Generic(ty) = lookup.owner {
+            let number = self.draft.types.class(ty).only().map(|_| Spec::Number(ty));
+            lookup.owner = self.generic_types.get(&ty).cloned().or(number).unwrap_or(lookup.owner);
+        } else if let Spec::Number(ty) = lookup.owner
+            && let Some(constant) = self
+                .limit_constant(self.draft.types.resolve(ty), &name)
+                .filter(|_| !matches!(lookup.via, Via::Trait(_)))
         {
             return Ok(Val::Num(constant));
         }
-        let owner = Owner::of_spec(&spec);
-        for (body, env, own) in self.candidates(&owner, &name)? {
-            if let Body::Constant(constant) = body {
-                self.same_arguments(&own, &spec)?;
-                if matches!(&spec, Spec::Struct(_, arguments) if !arguments.is_empty()) {
-                    self.constants.remove(&std::ptr::from_ref(&constant.expr));
-                }
-                return self.constant(&constant.ident, &constant.ty, &constant.expr, &env);
+        let owner = Owner::of_spec(&lookup.owner);
+        for candidate in self.candidates(&owner, &name)? {
+            if let Body::Constant(name, ty, expr) = candidate.body
+                && self.could_be(&candidate.owner, &lookup.owner)
+            {
+                self.same_arguments(&candidate.owner, &lookup.owner)?;
+                // One expression may serve several types, so its value is not kept.
+                self.constants.remove(&std::ptr::from_ref(expr));
+                return self.constant(name, ty, expr, &candidate.env);
             }
         }
-        Ok(Val::func(Func::Associated { owner, spec, name, arguments }))
+        Ok(Val::func(Func::Associated { owner, name, lookup }))
     }
 }

@@ -125,7 +125,7 @@ impl From<Prim> for Class {
 }
 
 /// A type variable.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ty(usize);
 
 /// How much the code relies on a number's exact type.

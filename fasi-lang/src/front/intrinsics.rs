@@ -3,7 +3,7 @@
 use super::draft::Literal;
 use super::infer::{Class, Prim, Reliance};
 use super::lower::{Flow, Lowerer};
-use super::read::Through;
+use super::read::{Through, payload_of};
 use super::value::{Iter, Kind, Place, Seq, Val};
 use crate::ir::{BinaryOp, CompareOp, Expr, MathFn, Type, UnaryOp, Value};
 use std::rc::Rc;
@@ -70,11 +70,14 @@ impl<'a> Lowerer<'a> {
                 let (seq, len) = (self.sequence(whole.clone())?, self.position(len.clone())?);
                 Ok(Val::Seq(Seq { len, fixed: true, ..seq }).shared())
             }
-            ("zero_like", [place]) => {
-                let value = self.referent(place.clone())?;
-                let cell = self.declare(value, super::slots::Purpose::Variable)?;
-                self.clear(&cell)?;
-                self.read(&Place::Cell(cell))
+            ("default_like", [value]) => self.referent(value.clone()).and_then(|value| self.default_like(value)),
+            ("payload", [option]) => {
+                let (place, through) = self.follow_all(Place::Named(option.clone()), Through::Value)?;
+                // If it can never be `Some`, this is never looked at.
+                let Some(fields) = payload_of(place, 1) else {
+                    return self.numeric_intrinsic("zero", &[]).map(Val::Num);
+                };
+                self.field(fields, &0.into()).and_then(|payload| self.borrow(payload, through))
             }
             _ => {
                 let numbers = arguments.into_iter().map(|argument| self.number(argument)).collect::<Flow<Vec<_>>>()?;

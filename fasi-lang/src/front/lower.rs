@@ -7,6 +7,7 @@ use super::limits;
 use super::outer::Captured;
 use super::scope::Env;
 use super::slots::Hints;
+use super::types::Spec;
 use super::value::Val;
 use proc_macro2::Span;
 use std::cell::RefCell;
@@ -73,6 +74,10 @@ pub struct Lowerer<'a> {
     pub captured: Vec<Captured>,
     /// The values of `const` items, by the address of their expression.
     pub constants: HashMap<*const syn::Expr, Val<'a>>,
+    /// The struct or enum that a type parameter turned out to be.
+    pub generic_types: HashMap<Ty, Spec<'a>>,
+    /// The functions that have been stored in slots.
+    pub functions: Vec<Val<'a>>,
     /// Arrays that hold a copy in place of a reference.
     pub stand_ins: Vec<Range<usize>>,
     /// The user's functions and constants being inlined, with where each was named.
@@ -100,6 +105,8 @@ impl<'a> Lowerer<'a> {
             columns: Vec::new(),
             captured: Vec::new(),
             constants: HashMap::new(),
+            generic_types: HashMap::new(),
+            functions: Vec::new(),
             stand_ins: Vec::new(),
             inlining: Vec::new(),
             keeps_cold_calls: false,

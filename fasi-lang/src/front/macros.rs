@@ -39,6 +39,9 @@ impl<'a> Lowerer<'a> {
                     .and_then(|items| self.values(items, env))
                     .and_then(|items| self.sequence_of(items, false)),
             },
+            "format" => {
+                self.arguments(call, listed).map(|arguments| Val::Text(message(arguments.first()).unwrap_or_default()))
+            }
             "matches" => self.arguments(call, matching).and_then(|test| self.value(&test[0], env)),
             "print" | "println" | "eprint" | "eprintln" | "write" | "writeln" | "dbg" => self.refuse(INPUT_OUTPUT),
             _ => self.refuse(format!(

@@ -1,7 +1,7 @@
 //! Method calls: finds the method for the receiver, and borrows the receiver as the method asks.
 
-use super::calls::passing;
-use super::impls::{COUNTED, ITERATOR, NUMBER, Owner, RANGE, SLICE};
+use super::calls::{Func, passing};
+use super::impls::{COUNTED, ITERATOR, Lookup, NUMBER, Owner, Provider, RANGE, SLICE, Via};
 use super::lower::{Flow, Lowerer};
 use super::operators::is_literal;
 use super::read::Through;
@@ -11,6 +11,7 @@ use super::types::{Argument, Spec};
 use super::value::{Cell, Iter, Kind, Place, Val};
 use crate::ir::{BinaryOp, CompareOp};
 use quote::quote;
+use std::rc::Rc;
 
 /// Methods that leave a named iterator part of the way through.
 const ADVANCING: [&str; 12] = [
@@ -33,32 +34,85 @@ const TYPED_BY_TURBOFISH: [&str; 3] = ["sum", "product", "collect"];
 const STEPPED: &str = "only iterators over slices and ranges can be advanced step by step; `collect` this one into a `Vec` first, or use a `for` loop";
 
 impl<'a> Lowerer<'a> {
-    pub fn method_expression(&mut self, call: &'a syn::ExprMethodCall, env: &Env<'a>) -> Flow<Val<'a>> {
+    /// `expected` is the type that the context wants, which decides what some methods do.
+    pub fn method_expression(
+        &mut self,
+        call: &'a syn::ExprMethodCall,
+        expected: &Spec<'a>,
+        env: &Env<'a>,
+    ) -> Flow<Val<'a>> {
         let name = call.method.to_string();
         let mut receiver = self.place(&call.receiver, env)?;
         if let Place::Named(value) | Place::Temporary(value) = &receiver
             && let Some(constant) = value.outer_tokens()
             && call.args.iter().all(is_literal)
             && !matches!(name.as_str(), "into" | "clone" | "sin_cos")
-            && self.find_function(&NUMBER, &name, &[], Vec::new())?.is_some_and(|found| found.library)
+            && self.provider(&NUMBER, &name)? == Some(Provider::Prelude)
         {
             let (method, arguments) = (&call.method, &call.args);
             return Ok(self.outer(quote!(#constant.#method(#arguments))));
         }
         // A number is read before the arguments, which may change it.
         if matches!(&receiver, Place::Cell(cell) if matches!(cell.slot.filled(), Some(Slot::Var(_) | Slot::Array(_))))
-            && self.find_function(&NUMBER, &name, &[], Vec::new())?.is_some_and(|found| found.library)
+            && self.provider(&NUMBER, &name)? == Some(Provider::Prelude)
         {
             receiver = Place::Temporary(self.read(&receiver)?);
         }
         let generics = call.turbofish.as_ref().map_or(Ok(Vec::new()), |list| self.turbofish(list, env))?;
         let output = match generics.first() {
             Some(Argument::Type(spec)) if TYPED_BY_TURBOFISH.contains(&name.as_str()) => spec.clone(),
-            _ => Spec::Any,
+            _ => expected.clone(),
         };
         let arguments = self.values(&call.args, env)?;
-        let result = self.call_method(receiver, Through::Value, &name, generics, arguments)?;
+        let lookup =
+            Lookup { generics, via: if env.is_generic() { Via::GenericCode } else { Via::Type }, owner: Spec::Any };
+        let result = match self.by_result_type(&receiver, &name, &output)? {
+            Some(result) => result,
+            None => self.call_method(receiver, Through::Value, &name, &lookup, arguments)?,
+        };
         self.ascribe(result, &output)
+    }
+
+    /// The methods that Rust finds through the type of their result.
+    fn by_result_type(&mut self, receiver: &Place<'a>, name: &str, output: &Spec<'a>) -> Flow<Option<Val<'a>>> {
+        if name != "into" && !TYPED_BY_TURBOFISH.contains(&name) {
+            return Ok(None);
+        }
+        let (value, owner) = (self.view(receiver)?, Owner::of_spec(output));
+        let is_iterator = matches!(Owner::of_value(&value), COUNTED | ITERATOR);
+        let (owner, function) = match output {
+            _ if name == "into" && Owner::of_value(&value) == owner && owner != NUMBER => {
+                return self.read(receiver).map(Some);
+            }
+            _ if name == "into" => (owner, "from"),
+            _ if !is_iterator => return Ok(None),
+            Spec::Enum(def, _) if def.env.is_library() => {
+                let wrapper = if def.item.ident == "Option" { "some" } else { "ok" };
+                let (consume, wrap) = (
+                    Val::func(Func::Associated { owner: ITERATOR, name: name.to_owned(), lookup: Lookup::default() }),
+                    self.helper(wrapper),
+                );
+                return self.call_helper("until_failure", vec![value, consume, wrap]).map(Some);
+            }
+            _ if name == "collect" => (owner, "from_iter"),
+            Spec::Any if self.impls.is_implemented_by_user(name) => (self.item_owner(value.clone())?, name),
+            _ => (owner, name),
+        };
+        let lookup = Lookup { owner: output.clone(), ..Lookup::default() };
+        match self.find_function(&owner, function, std::slice::from_ref(&value), &lookup)? {
+            Some(found) if !found.library && (owner != NUMBER || Owner::of_value(&value) != NUMBER) => {
+                let value = self.read(receiver)?;
+                self.call(found.callee, vec![value]).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// What kind of items an iterator has, found by translating it and throwing the code away.
+    fn item_owner(&mut self, iterator: Val<'a>) -> Flow<Owner> {
+        let seen = Rc::new(std::cell::Cell::new(Owner::Unknown));
+        self.nested_block(|this| this.each(iterator, Val::func(Func::Probe(seen.clone()))))?;
+        Ok(seen.get())
     }
 
     pub fn call_method(
@@ -66,7 +120,7 @@ impl<'a> Lowerer<'a> {
         receiver: Place<'a>,
         through: Through,
         name: &str,
-        generics: Vec<Argument<'a>>,
+        lookup: &Lookup<'a>,
         mut arguments: Vec<Val<'a>>,
     ) -> Flow<Val<'a>> {
         let (mut place, through) = self.follow_all(receiver, through)?;
@@ -74,9 +128,9 @@ impl<'a> Lowerer<'a> {
         if let Val::Outer(path, index) = &value {
             value = if name == "clone" {
                 return Ok(value);
-            } else if self.find_function(&NUMBER, name, &[], Vec::new())?.is_some() {
+            } else if self.provider(&NUMBER, name)?.is_some() {
                 Val::Num(self.outer_number(path, *index))
-            } else if self.find_function(&SLICE, name, &[], Vec::new())?.is_some() {
+            } else if self.provider(&SLICE, name)?.is_some() {
                 Val::Seq(self.outer_sequence(path, *index))
             } else {
                 return self.unseen(name);
@@ -96,12 +150,12 @@ impl<'a> Lowerer<'a> {
                 _ => {}
             }
             let rest = self.borrow_unique(place).and_then(|cursor| self.iterator(cursor))?;
-            return self.call_method(Place::Temporary(rest), Through::Value, name, generics, arguments);
+            return self.call_method(Place::Temporary(rest), Through::Value, name, lookup, arguments);
         }
-        arguments.insert(0, value.clone());
+        arguments.insert(0, if through == Through::Value { value.clone() } else { value.clone().shared() });
         let fallback = if owner == COUNTED { ITERATOR } else { Owner::Library("any") };
         for owner in [owner, fallback] {
-            if let Some(found) = self.find_function(&owner, name, &arguments, generics.clone())?
+            if let Some(found) = self.find_function(&owner, name, &arguments, lookup)?
                 && let Some(receiver) = found.signature.receiver()
             {
                 arguments[0] = self.borrow(place, passing(receiver))?;
@@ -109,11 +163,30 @@ impl<'a> Lowerer<'a> {
             }
         }
         match name {
-            "clone" | "to_owned" => self.read(&place),
+            "clone" | "to_owned" => self.read(&place).and_then(|value| self.copy_closure(value)),
+            "to_string" | "into" if matches!(value, Val::Text(_)) => Ok(value),
             "into_iter" => self.borrow(place, through).and_then(|value| self.iterator(value)),
-            _ if owner == RANGE => {
+            _ if matches!(&lookup.via, Via::Trait(_)) && !matches!(owner, Owner::Item(_)) => {
+                // The traits of `std` are plain methods in the prelude.
+                let lookup = Lookup { via: Via::Type, ..lookup.clone() };
+                self.call_method(place, through, name, &lookup, arguments.split_off(1))
+            }
+            _ if self.provider(&owner, "deref")?.is_some() => {
+                let target = self.call_method(place, through, "deref", &Lookup::default(), Vec::new())?;
+                self.deeper(|this| {
+                    this.call_method(Place::Temporary(target), Through::Value, name, lookup, arguments.split_off(1))
+                })
+            }
+            _ if owner == RANGE || self.provider(&owner, "next")? == Some(Provider::User) => {
+                let value = if owner == RANGE {
+                    value
+                } else if ADVANCING.contains(&name) {
+                    self.borrow_unique(place)?
+                } else {
+                    self.borrow(place, through)?
+                };
                 let iterator = self.iterator(value)?;
-                self.call_method(Place::Temporary(iterator), Through::Value, name, generics, arguments.split_off(1))
+                self.call_method(Place::Temporary(iterator), Through::Value, name, lookup, arguments.split_off(1))
             }
             _ => self.refuse(format!(
                 "the method `{name}` is not supported on {}; write it out with loops and helpers",
@@ -138,11 +211,24 @@ impl<'a> Lowerer<'a> {
                 _ => self.fail("a range with no start cannot be iterated"),
             },
             Val::Seq(_) if through == Through::Unique => {
-                self.call_method(place, through, "iter_mut", Vec::new(), Vec::new())
+                self.call_method(place, through, "iter_mut", &Lookup::default(), Vec::new())
             }
             Val::Seq(_) if through == Through::Value => self.call_helper("items_by_value", vec![value]),
             Val::Seq(_) | Val::Outer(..) | Val::Variant(_) => {
-                self.call_method(place, through, "iter", Vec::new(), Vec::new())
+                self.call_method(place, through, "iter", &Lookup::default(), Vec::new())
+            }
+            other if self.provider(&Owner::of_value(&other), "next")?.is_some() => {
+                self.call_helper("stepped", vec![value])
+            }
+            other if self.provider(&Owner::of_value(&other), "into_iter")?.is_some() => {
+                let iterable = self.call_method(
+                    Place::Temporary(value),
+                    Through::Value,
+                    "into_iter",
+                    &Lookup::default(),
+                    Vec::new(),
+                )?;
+                self.deeper(|this| this.iterator(iterable))
             }
             other => self.refuse(format!(
                 "{} cannot be iterated; use a range, a slice or an iterator over one",
@@ -165,6 +251,10 @@ impl<'a> Lowerer<'a> {
 
     /// `next` on a named iterator.
     fn advance(&mut self, place: &Place<'a>) -> Flow<Val<'a>> {
+        if let Val::Record(Kind::Range { inclusive: false }, _) = self.view(place)? {
+            let range = self.borrow_unique(place.clone())?;
+            return self.call_helper("next_in_range", vec![range]);
+        }
         let Place::Cell(Cell { slot: Slot::Cursor(iter, taken), .. }) = place else { return self.refuse(STEPPED) };
         let Iter::Counted { len, at, .. } = &**iter else { return self.refuse(STEPPED) };
         let (position, one) = (self.draft.get(*taken), self.draft.size(1));

@@ -11,6 +11,7 @@ mod control;
 mod draft;
 mod expr;
 mod finish;
+mod function_values;
 mod impls;
 mod infer;
 mod intrinsics;

@@ -21,9 +21,10 @@ impl<'a> Lowerer<'a> {
         let (digits, suffix, class) = match literal {
             syn::Lit::Bool(truth) => return Ok(Val::Num(self.draft.truth(truth.value))),
             syn::Lit::Str(text) => return Ok(Val::Text(text.value())),
+            syn::Lit::Byte(byte) => return Ok(Val::Num(self.draft.integer(byte.value(), Prim::U8))),
             syn::Lit::Int(number) => (number.base10_digits(), number.suffix(), Class::INTEGER),
             syn::Lit::Float(number) => (number.base10_digits(), number.suffix(), Class::FLOAT),
-            _ => return self.refuse("characters and bytes are not supported; use numbers or a fieldless enum"),
+            _ => return self.refuse("characters are not supported; use numbers or a fieldless enum"),
         };
         let class = match Prim::named(suffix) {
             Some(prim) => prim.into(),

@@ -1,6 +1,6 @@
 //! Arithmetic, comparisons and casts.
 
-use super::impls::{Owner, SLICE};
+use super::impls::{Lookup, Owner, SLICE};
 use super::infer::{Class, Prim, Reliance, Ty};
 use super::lower::{Flow, Lowerer};
 use super::read::Through;
@@ -93,7 +93,13 @@ impl<'a> Lowerer<'a> {
             return Ok(self.outer(quote!((#sign #constant))));
         }
         if is_user_type(&operand) {
-            return self.call_method(Place::Temporary(operand), Through::Value, method, Vec::new(), Vec::new());
+            return self.call_method(
+                Place::Temporary(operand),
+                Through::Value,
+                method,
+                &Lookup::operator(method),
+                Vec::new(),
+            );
         }
         let number = self.number(operand)?;
         self.require(number, class)?;
@@ -155,7 +161,8 @@ impl<'a> Lowerer<'a> {
         let (right, place) = (self.value(&binary.right, env)?, self.place(&binary.left, env)?);
         let old = self.view(&place)?;
         if is_user_type(&old) {
-            return self.call_method(place, Through::Value, &(method_name(op) + "_assign"), Vec::new(), vec![right]);
+            let method = method_name(op) + "_assign";
+            return self.call_method(place, Through::Value, &method, &Lookup::operator(&method), vec![right]);
         }
         let new = self.arithmetic(op, old, right)?;
         self.assign(&place, new).map(|()| Val::unit())
@@ -163,7 +170,8 @@ impl<'a> Lowerer<'a> {
 
     pub fn arithmetic(&mut self, op: BinaryOp, a: Val<'a>, b: Val<'a>) -> Flow<Val<'a>> {
         if is_user_type(&a) || is_user_type(&b) {
-            return self.call_method(Place::Temporary(a), Through::Value, &method_name(op), Vec::new(), vec![b]);
+            let method = method_name(op);
+            return self.call_method(Place::Temporary(a), Through::Value, &method, &Lookup::operator(&method), vec![b]);
         }
         let (a, mut b) = (self.number(a)?, self.number(b)?);
         let (class, reliance) = match op {
@@ -207,7 +215,7 @@ impl<'a> Lowerer<'a> {
     fn equal(&mut self, a: Val<'a>, b: Val<'a>) -> Flow<Value> {
         let owner = if matches!(a, Val::Outer(..)) { Owner::of_value(&b) } else { Owner::of_value(&a) };
         if let Some(found) =
-            self.find_function(&owner, "eq", &[], Vec::new())?.filter(|found| !found.library || owner == SLICE)
+            self.find_function(&owner, "eq", &[], &Lookup::default())?.filter(|found| !found.library || owner == SLICE)
         {
             let result = self.call(found.callee, vec![a.shared(), b.shared()])?;
             return self.number(result);
@@ -250,7 +258,7 @@ impl<'a> Lowerer<'a> {
                     Place::Temporary(Val::Num(a)),
                     Through::Value,
                     "partial_cmp",
-                    Vec::new(),
+                    &Lookup::default(),
                     vec![Val::Num(b)],
                 )
             }

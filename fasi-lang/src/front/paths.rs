@@ -1,7 +1,7 @@
 //! Finds what a path names: something in the source, something of `std`, or something unseen.
 
 use super::calls::Func;
-use super::impls::Owner;
+use super::impls::{Lookup, Owner, Via};
 use super::infer::Prim;
 use super::lower::{Flow, Lowerer, Origin};
 use super::scope::{Def, Entry, Env, Meaning, Namespace};
@@ -24,7 +24,9 @@ pub enum Resolved<'a> {
     Unseen(Vec<String>),
 }
 
-const STANDARD_OWNERS: [&str; 7] = ["array", "cmp", "hint", "iter", "mem", "Vec", "Default"];
+const STANDARD_OWNERS: [&str; 9] = ["array", "cmp", "hint", "iter", "mem", "Vec", "VecDeque", "String", "Default"];
+const STANDARD_TRAITS: [&str; 11] =
+    ["Add", "Sub", "Mul", "Div", "Rem", "Neg", "Clone", "Iterator", "IntoIterator", "Ord", "PartialOrd"];
 const CRATES: [&str; 5] = ["std", "core", "alloc", "fasi", "fasi_core"];
 
 pub fn names(path: &syn::Path) -> Vec<String> {
@@ -92,11 +94,11 @@ impl<'a> Lowerer<'a> {
     fn resolve_standard(&mut self, path: &[String], space: Namespace) -> Flow<Resolved<'a>> {
         let words: Vec<&str> = path.iter().map(String::as_str).collect();
         let local = match words.as_slice() {
-            [root, "cmp" | "option" | "result" | "vec" | "default" | "prelude", rest @ ..]
-                if CRATES.contains(root) && rest.first().is_some_and(|name| name.starts_with(char::is_uppercase)) =>
-            {
-                rest
-            }
+            [
+                root,
+                "cmp" | "collections" | "num" | "ops" | "option" | "result" | "vec" | "default" | "prelude",
+                rest @ ..,
+            ] if CRATES.contains(root) && rest.first().is_some_and(|name| name.starts_with(char::is_uppercase)) => rest,
             [root, rest @ ..] if CRATES.contains(root) => rest,
             all => all,
         };
@@ -107,7 +109,13 @@ impl<'a> Lowerer<'a> {
         let found = match *local {
             [variant @ ("Some" | "None")] => return in_library(self, &["Option", variant]),
             [variant @ ("Ok" | "Err")] => return in_library(self, &["Result", variant]),
-            ["Option" | "Result" | "Ordering" | "Rng", ..] if space == Namespace::Types || local.len() > 1 => {
+            ["Reverse"] | ["cmp", "Reverse"] => return in_library(self, &["Reverse"]),
+            [of_trait, name] if STANDARD_TRAITS.contains(&of_trait) => {
+                Some(Resolved::Associated(Spec::Any, name.to_owned()))
+            }
+            ["Option" | "Result" | "Ordering" | "FpCategory" | "Rng", ..]
+                if space == Namespace::Types || local.len() > 1 =>
+            {
                 return in_library(self, local);
             }
             ["cmp", "Ordering", ..] => return in_library(self, &local[1..]),
@@ -181,17 +189,24 @@ impl<'a> Lowerer<'a> {
                 self.variant(&def, position, Vec::new())?
             }
             Resolved::Variant(def, position) => Val::func(Func::Variant(def, position)),
-            Resolved::Associated(spec, name) => self.associated_value(spec, name, arguments)?,
-            Resolved::Standard("Vec", name)
+            Resolved::Associated(owner, name) => {
+                let via = match self.trait_in(expr, env)? {
+                    Some(name) => Via::Trait(name),
+                    None if matches!(owner, Spec::Generic(_)) => Via::GenericCode,
+                    None => Via::Type,
+                };
+                self.associated_value(name, Lookup { generics: arguments, via, owner })?
+            }
+            Resolved::Standard("Vec" | "VecDeque", name)
                 if path.segments.len() > 1 && !path.segments[path.segments.len() - 2].arguments.is_none() =>
             {
                 let output = self.spec_of_path(path, path.segments.len() - 1, env)?;
                 let inner =
-                    Val::func(Func::Associated { owner: Owner::Library("Vec"), spec: Spec::Any, name, arguments });
+                    Val::func(Func::Associated { owner: Owner::Library("Vec"), name, lookup: Lookup::default() });
                 Val::func(Func::Typed { inner, inputs: Vec::new(), output })
             }
             Resolved::Standard(owner, name) => {
-                Val::func(Func::Associated { owner: Owner::Library(owner), spec: Spec::Any, name, arguments })
+                Val::func(Func::Associated { owner: Owner::Library(owner), name, lookup: Lookup::default() })
             }
             Resolved::Unseen(mut full) if env.is_library() => {
                 Val::func(Func::Intrinsic(full.pop().unwrap_or_default()))
@@ -200,6 +215,23 @@ impl<'a> Lowerer<'a> {
             Resolved::Unseen(_) => return self.unseen(&spelling(path)),
         };
         Ok(Place::Temporary(value))
+    }
+
+    /// The trait that `Trait::name` or `<Type as Trait>::name` names.
+    fn trait_in(&mut self, expr: &'a syn::ExprPath, env: &Env<'a>) -> Flow<Option<String>> {
+        let mut path = names(&expr.path);
+        path.pop();
+        let is_trait = match expr.qself {
+            Some(_) => true,
+            None => {
+                path.last().is_some_and(|name| STANDARD_TRAITS.contains(&name.as_str()))
+                    || matches!(
+                        self.resolve(&path, env, Namespace::Types)?,
+                        Resolved::Item(Def { item: syn::Item::Trait(_), .. })
+                    )
+            }
+        };
+        Ok(path.pop().filter(|_| is_trait))
     }
 
     /// The error for a function, type or constant that is not in the source.
@@ -224,7 +256,7 @@ impl<'a> Lowerer<'a> {
 
     fn constructor(&mut self, spec: Spec<'a>) -> Flow<Val<'a>> {
         match spec {
-            Spec::Struct(def, _) if def.item.fields.is_empty() => Ok(Val::Record(Kind::Struct(def), Vec::new())),
+            Spec::Struct(def, _) if def.item.fields.is_empty() => self.record(Kind::Struct(def), Vec::new()),
             Spec::Struct(..) => Ok(Val::func(Func::Struct(spec))),
             _ => self.fail("expected a value, found a type"),
         }

@@ -136,7 +136,10 @@ impl<'a> Lowerer<'a> {
                         (None, Some(_)) => (Through::Value, true),
                         (None, None) => (through, false),
                     };
-                    let value = this.borrow(place.clone(), through)?;
+                    let mut value = this.borrow(place.clone(), through)?;
+                    if through == Through::Value && !outer.is_library() && !matches!(place, Place::Temporary(_)) {
+                        value = this.copy_closure(value)?;
+                    }
                     env = this.bind_name(name.ident.to_string(), value, mutable, &env)?;
                     if name.subpat.is_none() {
                         return Ok(env);

@@ -1,5 +1,6 @@
 //! Reading, borrowing and projecting places.
 
+use super::calls::Func;
 use super::lower::{Flow, Lowerer};
 use super::slots::{Length, Purpose, Slot};
 use super::value::{Access, Cell, Place, Seq, Val, Variant};
@@ -77,6 +78,8 @@ impl<'a> Lowerer<'a> {
                 let taken = Val::Num(self.draft.get(*taken));
                 self.call_helper("after", vec![Val::Iter(iter.clone()), taken])?
             }
+            Slot::Function(tag, options) => Val::func(Func::Chosen(self.number_in(cell, tag)?, options.clone())),
+            Slot::Text => Val::Text("a message chosen at run time".to_owned()),
             Slot::Static(value) => Val::clone(value),
             Slot::Outer(path) => Val::Outer(path.clone(), cell.index),
             Slot::Lazy(_) => unreachable!("a lazy slot is filled with a concrete one"),

@@ -26,6 +26,8 @@ pub enum Entry<'a> {
     TypeParameter(String, Spec<'a>),
     ConstParameter(String, Value),
     Exit(Target, Rc<Exit<'a>>),
+    /// Marks code whose types have no names to look up: `impl Trait`, or a trait's default method.
+    Generic,
     /// Hides the locals and exits outside it, as an item or an array length does.
     Barrier,
 }
@@ -148,6 +150,15 @@ impl<'a> Env<'a> {
 
     pub fn is_library(&self) -> bool {
         self.0.library
+    }
+
+    /// Whether the user's code here may have values of a type parameter.
+    pub fn is_generic(&self) -> bool {
+        let marks = |env: &Env<'a>| {
+            matches!(&env.0.entry, Entry::Generic)
+                || matches!(&env.0.entry, Entry::TypeParameter(name, Spec::Generic(_)) if name != "Self")
+        };
+        !self.is_library() && self.chain().any(marks)
     }
 
     fn chain(&self) -> impl Iterator<Item = &Env<'a>> {

@@ -241,6 +241,7 @@ impl<'a> Lowerer<'a> {
                 let (column, array) = this.column(*ty);
                 Ok((Slot::Array(array), Layout::Number { column, prim: this.draft.types.resolve(*ty) }))
             }
+            Spec::Text => Ok((Slot::Text, Layout::Record(Vec::new()))),
             Spec::Ref { to, mutable: false } => {
                 this.data_slot(to).map(|(slot, layout)| (Slot::Shared(Rc::new(slot)), layout))
             }

@@ -5,6 +5,7 @@
 //! seen yet. Such a slot starts out [`Slot::Lazy`]; the first write notes its shape as a hint, and
 //! the whole translation runs again with the hints until it learns no more.
 
+use super::function_values::Options;
 use super::infer::{Class, Inference, Prim, Ty};
 use super::lower::{Flow, Key, Lowerer};
 use super::outer::OuterPath;
@@ -43,6 +44,10 @@ pub enum Slot<'a> {
     },
     /// A counted iterator, and how many items have been taken from it.
     Cursor(Rc<Iter<'a>>, Var),
+    /// One of several functions that capture nothing, held as a number.
+    Function(Rc<Slot<'a>>, Rc<Options>),
+    /// A string, whose content is not kept.
+    Text,
     /// A closure or the like, which exists only during translation and cannot be replaced.
     Static(Rc<Val<'a>>),
     Outer(Rc<OuterPath>),
@@ -76,6 +81,8 @@ pub enum Shape<'a> {
     Seq { fixed: bool },
     Shared(Box<Shape<'a>>),
     Copied,
+    Function,
+    Text,
 }
 
 /// What earlier attempts at translation have learnt.
@@ -118,7 +125,7 @@ pub enum Purpose {
     Merge,
 }
 
-pub const CHOSEN_AT_RUN_TIME: &str = "closures, iterators and `&mut` references to different things cannot be chosen, replaced or \
+pub const CHOSEN_AT_RUN_TIME: &str = "closures that capture variables, iterators, and `&mut` references to different things cannot be chosen, replaced or \
     collected at run time; branch around the code that uses them, or keep an index instead";
 
 impl<'a> Slot<'a> {
@@ -137,6 +144,13 @@ impl<'a> Slot<'a> {
             (Slot::Array(a), Slot::Array(b)) => a == b,
             (Slot::Record(_, a), Slot::Record(_, b)) | (Slot::Variant(_, a), Slot::Variant(_, b)) => Rc::ptr_eq(a, b),
             (Slot::Seq(_, a), Slot::Seq(_, b)) | (Slot::Shared(a), Slot::Shared(b)) => Rc::ptr_eq(a, b),
+            (Slot::Copied(a), Slot::Copied(b))
+            | (Slot::UniqueView(a), Slot::UniqueView(b))
+            | (Slot::Function(a, _), Slot::Function(b, _)) => Rc::ptr_eq(a, b),
+            (Slot::Pointer { target: a, .. }, Slot::Pointer { target: b, .. }) => Rc::ptr_eq(a, b),
+            (Slot::Cursor(_, a), Slot::Cursor(_, b)) => a == b,
+            (Slot::Static(a), Slot::Static(b)) => Rc::ptr_eq(a, b),
+            (Slot::Text, Slot::Text) => true,
             (Slot::Lazy(a), Slot::Lazy(b)) => Rc::ptr_eq(a, b),
             (Slot::Outer(a), Slot::Outer(b)) => a.name() == b.name(),
             _ => false,
@@ -147,7 +161,7 @@ impl<'a> Slot<'a> {
     pub fn parts(&self) -> &[Slot<'a>] {
         match self {
             Slot::Record(_, parts) | Slot::Variant(_, parts) => parts,
-            Slot::Shared(inner) | Slot::Copied(inner) => std::slice::from_ref(inner),
+            Slot::Shared(inner) | Slot::Copied(inner) | Slot::Function(inner, _) => std::slice::from_ref(inner),
             Slot::Lazy(lazy) => lazy.slot.get().map_or(&[], std::slice::from_ref),
             _ => &[],
         }
@@ -214,7 +228,8 @@ impl<'a> Lowerer<'a> {
             Val::Seq(_) if borrowed => Shape::Copied,
             Val::Seq(seq) => Shape::Seq { fixed: seq.fixed },
             Val::Shared(inner) => Shape::Shared(Box::new(self.shape_of(inner, true)?)),
-            Val::Text(_) => return self.refuse("strings are not supported"),
+            Val::Text(_) => Shape::Text,
+            Val::Func(func) if func.captures_nothing() => Shape::Function,
             Val::Unique(_) | Val::Func(_) | Val::Iter(_) => return self.refuse(CHOSEN_AT_RUN_TIME),
         })
     }
@@ -226,6 +241,10 @@ impl<'a> Lowerer<'a> {
     pub fn slot_of_shape(&mut self, shape: &Shape<'a>, key: Key, in_sequence: bool) -> Flow<Slot<'a>> {
         self.deeper(|this| {
             Ok(match shape {
+                Shape::Text => Slot::Text,
+                Shape::Function => {
+                    Slot::Function(Rc::new(this.number_slot(Prim::U64.into(), in_sequence)), Rc::default())
+                }
                 Shape::Num => this.number_slot(Class::ANY, in_sequence),
                 Shape::Record(kind, fields) => {
                     let slots = fields
@@ -298,9 +317,10 @@ impl<'a> Lowerer<'a> {
             Val::Iter(iter) if purpose == Purpose::Variable && matches!(**iter, Iter::Counted { .. }) => {
                 Slot::Cursor(iter.clone(), self.draft.var(Prim::U64))
             }
-            Val::Func(_) | Val::Iter(_) | Val::Text(_) if purpose == Purpose::Variable => {
+            Val::Func(func) if purpose == Purpose::Variable && !func.captures_nothing() => {
                 Slot::Static(Rc::new(value.clone()))
             }
+            Val::Iter(_) if purpose == Purpose::Variable => Slot::Static(Rc::new(value.clone())),
             _ => {
                 let shape = self.shape_of(value, borrowed)?;
                 self.slot_of_shape(&shape, key, false)?

@@ -9,11 +9,14 @@ use std::rc::Rc;
 use syn::spanned::Spanned;
 
 /// A written type, as far as it bears on translation.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub enum Spec<'a> {
     /// `_`, or a type that says nothing about numbers.
+    #[default]
     Any,
     Number(Ty),
+    /// `str` or `String`, which a kernel can carry about but not look into.
+    Text,
     /// A type parameter, with the type it has if it turns out to be a number.
     Generic(Ty),
     Ref {
@@ -147,18 +150,21 @@ impl<'a> Lowerer<'a> {
             Resolved::Type(spec) => Ok(spec),
             Resolved::Item(def) => self.spec_of_item(&def, arguments),
             Resolved::Unseen(full) => match (full.last().map_or("", String::as_str), arguments.first()) {
-                ("Vec", Some(Argument::Type(item))) => Ok(Spec::Seq { item: Rc::new(item.clone()), len: None }),
-                ("Vec" | "Range" | "RangeInclusive" | "str", _) => Ok(Spec::Any),
+                ("str" | "String", _) => Ok(Spec::Text),
+                ("Vec" | "VecDeque", Some(Argument::Type(item))) => {
+                    Ok(Spec::Seq { item: Rc::new(item.clone()), len: None })
+                }
+                ("Vec" | "VecDeque" | "Range" | "RangeInclusive" | "PhantomData", _) => Ok(Spec::Any),
                 _ if env.is_library() => Ok(Spec::Any),
                 (name @ ("u128" | "i128"), _) => {
                     self.refuse(format!("`{name}` is not supported; the widest integers are `u64` and `i64`"))
                 }
-                (name @ ("String" | "char"), _) => {
+                (name @ "char", _) => {
                     self.refuse(format!("`{name}` is not supported; use numbers or a fieldless enum"))
                 }
                 (
                     name @ ("Box" | "Rc" | "Arc" | "Cell" | "RefCell" | "HashMap" | "HashSet" | "BTreeMap" | "BTreeSet"
-                    | "VecDeque" | "BinaryHeap"),
+                    | "BinaryHeap"),
                     _,
                 ) => self.refuse(format!("`{name}` is not supported; keep plain values in arrays or `Vec`s")),
                 _ => self.unseen(&names.join("::")),

@@ -106,9 +106,14 @@ impl<'a> Lowerer<'a> {
                 (Place::Cell(Cell { slot, index: Some(at), .. }), Some(index)) if slot.is(target) => {
                     self.write(&cell.part(index), Val::Num(at), when)
                 }
-                (Place::Cell(Cell { slot, .. }), None) if when == Write::First || slot.is(target) => Ok(()),
+                (Place::Cell(Cell { slot, .. }), None) if slot.is(target) => Ok(()),
                 _ => self.refuse(CHOSEN_AT_RUN_TIME),
             },
+            (Slot::Function(slot, options), value) => {
+                let tag = self.function_tag(value, options)?;
+                self.write(&cell.part(slot), Val::Num(tag), when)
+            }
+            (Slot::Text, Val::Text(_)) => Ok(()),
             (Slot::Cursor(..), _) if when == Write::First => self.clear(cell),
             (Slot::Static(_), _) if when == Write::First => Ok(()),
             (Slot::Cursor(..) | Slot::Static(_), _) => self.refuse(CHOSEN_AT_RUN_TIME),

@@ -6,23 +6,36 @@ use crate::ir::{BinaryOp, CompareOp, Expr, Input, Kernel, Stmt, Type, walk_mut};
 /// A `for` loop this short, by its constant count, needs no counting.
 const PLAINLY_FINITE: u64 = 1 << 16;
 
+/// A count above this, as of `0..` or `cycle`, is one that no loop will finish.
+const ENDLESS: u64 = 1 << 48;
+
 pub fn cap_loops(kernel: &mut Kernel) {
     let uniformity = Uniformity::of(kernel);
     let mut body = std::mem::take(&mut kernel.body);
     let mut start = Vec::new();
     let mut cap = None;
     walk_mut(&mut body, &mut |block| {
-        for stmt in block {
+        for mut owned in std::mem::take(block) {
+            let stmt = &mut owned;
             let may_run_on = match *stmt {
                 Stmt::For { count, .. } if kernel[count].constant.is_some_and(|count| count <= PLAINLY_FINITE) => false,
                 // With a shared count and no way out, a loop runs as long as its author asked.
                 Stmt::For { count, .. } => uniformity.value(count) || !stmt.exits().is_empty(),
                 _ => true,
             };
-            let (Stmt::For { body, site, .. } | Stmt::Loop { body, site }) = stmt else { continue };
-            if !may_run_on {
-                continue;
+            if let (Stmt::For { count, site, .. }, false) = (&*stmt, may_run_on)
+                && kernel[*count].constant.is_none_or(|count| count > ENDLESS)
+            {
+                let endless = kernel.new_constant(ENDLESS.into());
+                let holds = kernel.define(block, Type::Bool, Expr::Compare(CompareOp::Le, *count, endless));
+                block.push(Stmt::Check { holds, site: *site });
             }
+            block.push(owned);
+            let Some(Stmt::For { body, site, .. } | Stmt::Loop { body, site }) =
+                block.last_mut().filter(|_| may_run_on)
+            else {
+                continue;
+            };
             let cap = *cap.get_or_insert_with(|| kernel.define(&mut start, Type::U64, Expr::Input(Input::StepCap)));
             // The count spans the whole evaluation, so that nested loops cannot multiply the cap.
             let steps = kernel.new_var(Type::U64);

@@ -2,7 +2,7 @@
 
 impl mem {
     fn drop(_: _) {}
-    fn take(place: _) { std::mem::replace(place, zero_like(place)) }
+    fn take(place: _) { std::mem::replace(place, default_like(place)) }
 
     fn replace(place: _, new: _) {
         let old = *place;
@@ -16,6 +16,8 @@ impl mem {
 impl cmp {
     fn min(a: _, b: _) { a.min(b) }
     fn max(a: _, b: _) { a.max(b) }
+    fn min_by(a: _, b: _, compare: _) { if compare(&a, &b).is_gt() { b } else { a } }
+    fn max_by(a: _, b: _, compare: _) { if compare(&a, &b).is_gt() { a } else { b } }
 }
 
 impl hint {
@@ -23,7 +25,7 @@ impl hint {
 }
 
 impl array {
-    fn from_fn(make: _) { new_array(inferred_length(), make) }
+    fn from_fn<T, const N: usize, F>(make: _) -> [T; N] { new_array(N, make) }
 }
 
 impl Vec {
@@ -31,6 +33,17 @@ impl Vec {
     fn with_capacity(_: usize) { vec![] }
     fn from(items: _) { items.to_vec() }
     fn from_iter(items: _) { items.into_iter().collect() }
+}
+
+impl VecDeque {
+    fn new() { vec![] }
+    fn with_capacity(_: usize) { vec![] }
+    fn from(items: _) { items.to_vec() }
+}
+
+impl String {
+    fn new() { "" }
+    fn from(text: _) { text }
 }
 
 impl Default {

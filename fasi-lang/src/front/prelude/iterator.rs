@@ -18,6 +18,27 @@ fn after(items: _, taken: _) { counted(length(items) - taken, is_pure(items), |i
 // The same for one that must be advanced as it is read.
 fn remaining(items: _) { pushed(|emit| while let Some(item) = items.next() { emit(item); }) }
 
+// One of the user's own types, which has `next`.
+fn stepped(items: _) {
+    pushed(|emit| {
+        let mut items = items;
+        while let Some(item) = items.next() { emit(item); }
+    })
+}
+
+fn next_in_range(range: _) {
+    let (start, has_more) = (range.start, range.start < range.end);
+    range.start += cast_like(has_more, start);
+    some_if(has_more, start)
+}
+
+// `collect`, `sum` or `product` into an `Option` or a `Result`, which ends at the first failure.
+fn until_failure(items: _, consume: _, wrap: _) {
+    let mut successes = vec![];
+    for item in items { successes.push(item?); }
+    wrap(consume(successes.into_iter()))
+}
+
 fn at_positions(items: _, keep: _) { pushed(|emit| for (i, item) in items.enumerate() { if keep(i) { emit(item); } }) }
 
 fn item_if(present: _, make: _, index: _) { if present { Some(make(index)) } else { None } }

@@ -115,6 +115,11 @@ impl number {
         if self < 1e999 { from_bits_like(next, self) } else { self }
     }
 
+    fn classify(self) {
+        if self != self { FpCategory::Nan } else if self == 0.0 { FpCategory::Zero } else if self.is_infinite() { FpCategory::Infinite }
+        else if self.is_normal() { FpCategory::Normal } else { FpCategory::Subnormal }
+    }
+
     fn next_down(self) { -(-self).next_up() }
 
     fn cmp(self, other: _) {
@@ -161,6 +166,23 @@ impl number {
     fn saturating_sub(self, other: _) { self.checked_sub(other).unwrap_or(if other < 0 { MAX(self) } else { MIN(self) }) }
     fn saturating_mul(self, other: _) { self.checked_mul(other).unwrap_or(if (self < 0) == (other < 0) { MAX(self) } else { MIN(self) }) }
 
+    fn saturating_add_signed(self, offset: _) { self.checked_add_signed(offset).unwrap_or(if offset < 0 { MIN(self) } else { MAX(self) }) }
+    fn overflowing_add(self, other: _) { (self + other, self.checked_add(other).is_none()) }
+    fn overflowing_sub(self, other: _) { (self - other, self.checked_sub(other).is_none()) }
+    fn overflowing_mul(self, other: _) { (self * other, self.checked_mul(other).is_none()) }
+
+    // Past 64 factors, only 0, 1 and -1 have not overflowed, and for those the exponent's parity decides.
+    fn checked_pow(self, exponent: u32) { (0..exponent.min(64 + exponent % 2)).try_fold(same_type(self, 1), |power, _| power.checked_mul(self)) }
+    fn ilog10(self) { self.ilog(10) }
+
+    fn ilog(self, base: _) {
+        assert!((self > 0) & (base > 1), "`ilog` needs a positive number and a base above 1");
+        std::iter::successors(Some(self), |rest| Some(rest / base)).take_while(|rest| rest >= base).count() as u32
+    }
+
+    fn reverse_bits(self) { (0..BITS(self)).fold(same_type(self, 0), |reversed, bit| reversed << 1 | self >> bit & 1) }
+    fn leading_ones(self) { (!self).leading_zeros() }
+    fn trailing_ones(self) { (!self).trailing_zeros() }
     fn count_ones(self) { count_ones(unsigned(self) as u64) as u32 }
     fn count_zeros(self) { (!self).count_ones() }
     fn leading_zeros(self) { leading_zeros(unsigned(self) as u64) as u32 - (64 - BITS(self)) }

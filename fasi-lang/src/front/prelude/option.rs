@@ -17,6 +17,20 @@ enum Ordering {
     Greater = 1,
 }
 
+enum FpCategory {
+    Nan,
+    Infinite,
+    Zero,
+    Subnormal,
+    Normal,
+}
+
+struct Reverse<T>(T);
+
+impl Reverse {
+    fn partial_cmp(&self, other: _) { other.0.partial_cmp(&self.0) }
+}
+
 impl Option {
     fn is_some(&self) { matches!(self, Some(_)) }
     fn is_none(&self) { !self.is_some() }
@@ -31,7 +45,10 @@ impl Option {
 
     fn unwrap_or(self, default: _) { match self { Some(value) => value, None => default } }
     fn unwrap_or_else(self, default: _) { match self { Some(value) => value, None => default() } }
-    fn unwrap_or_default(self) { self.unwrap_or(zero()) }
+    fn unwrap_or_default(self) { self.unwrap_or(default_like(payload(&self))) }
+    fn ok_or_else(self, error: _) { match self { Some(value) => Ok(value), None => Err(error()) } }
+    fn as_mut(&mut self) { some_if(self.is_some(), payload(self)) }
+    fn xor(self, other: _) { if self.is_some() == other.is_some() { None } else { self.or(other) } }
     fn map(self, f: _) { Some(f(self?)) }
     fn map_or(self, default: _, f: _) { match self { Some(value) => f(value), None => default } }
     fn map_or_else(self, default: _, f: _) { match self { Some(value) => f(value), None => default() } }
@@ -49,9 +66,10 @@ impl Option {
     fn replace(&mut self, value: _) { std::mem::replace(self, Some(value)) }
     fn iter(&self) { pushed(|emit| if let Some(value) = self { emit(value); }) }
 
-    fn as_ref(&self) {
-        let Some(value) = self else { return None };
-        Some(value)
+    fn as_ref(&self) { some_if(self.is_some(), payload(self)) }
+
+    fn partial_cmp(&self, other: _) {
+        match (self, other) { (Some(a), Some(b)) => a.partial_cmp(b), _ => self.is_some().partial_cmp(other.is_some()) }
     }
 
     fn get_or_insert(&mut self, value: _) { self.get_or_insert_with(|| value) }
@@ -78,7 +96,11 @@ impl Result {
 
     fn unwrap_or(self, default: _) { self.ok().unwrap_or(default) }
     fn unwrap_or_else(self, default: _) { match self { Ok(value) => value, Err(error) => default(error) } }
+    fn unwrap_or_default(self) { self.ok().unwrap_or_default() }
     fn map(self, f: _) { Ok(f(self?)) }
+    fn map_err(self, f: _) { match self { Ok(value) => Ok(value), Err(error) => Err(f(error)) } }
+    fn err(self) { match self { Ok(_) => None, Err(error) => Some(error) } }
+    fn iter(&self) { pushed(|emit| if let Ok(value) = self { emit(value); }) }
     fn map_or(self, default: _, f: _) { self.ok().map_or(default, f) }
     fn and_then(self, f: _) { f(self?) }
 }
@@ -95,8 +117,20 @@ impl Ordering {
     fn then_with(self, other: _) { if self.is_eq() { other() } else { self } }
 }
 
-// What a type has unless it defines its own: the methods of a derived `PartialOrd` and `Ord`.
+// What a type has unless it defines its own: those of the operators' traits, and of a derived `Ord`.
 impl any {
+    fn add(self, other: _) { self + other }
+    fn sub(self, other: _) { self - other }
+    fn mul(self, other: _) { self * other }
+    fn div(self, other: _) { self / other }
+    fn rem(self, other: _) { self % other }
+    fn neg(self) { -self }
+    fn eq(&self, other: _) { self == other }
+    fn ne(&self, other: _) { self != other }
+    fn lt(&self, other: _) { self < other }
+    fn le(&self, other: _) { self <= other }
+    fn gt(&self, other: _) { self > other }
+    fn ge(&self, other: _) { self >= other }
     fn partial_cmp(&self, other: _) { derived_order(self, other) }
     fn cmp(&self, other: _) { self.partial_cmp(other).unwrap() }
     fn min(self, other: _) { if other < self { other } else { self } }

@@ -42,6 +42,10 @@ impl slice {
     fn iter_mut(&mut self) { items(self) }
     fn get(&self, index: _) { if is_range(index) { part_within(self, index) } else { item_within(self, index) } }
     fn get_mut(&mut self, index: _) { if is_range(index) { part_within(self, index) } else { item_within(self, index) } }
+    fn get_unchecked(&self, index: _) { &self[index] }
+    fn get_unchecked_mut(&mut self, index: _) { &mut self[index] }
+    fn rchunks(&self, size: usize) { self.chunks(size).enumerate().map(|(i, chunk)| &self[length(self) - i * size - chunk.len()..length(self) - i * size]) }
+    fn swap_with_slice(&mut self, other: _) { for (i, item) in self.iter_mut().enumerate() { std::mem::swap(item, &mut other[i]); } }
     fn first(&self) { item_within(self, 0) }
     fn first_mut(&mut self) { item_within(self, 0) }
     fn last(&self) { item_within(self, length(self) - 1) }
@@ -165,6 +169,13 @@ impl slice {
     }
 
     fn push(&mut self, value: _) { push(self, value) }
+    fn push_back(&mut self, value: _) { push(self, value) }
+    fn push_front(&mut self, value: _) { self.insert(0, value) }
+    fn pop_back(&mut self) { self.pop() }
+    fn pop_front(&mut self) { if self.is_empty() { None } else { Some(self.remove(0)) } }
+    fn front(&self) { self.first() }
+    fn back(&self) { self.last() }
+    fn resize_with(&mut self, len: usize, make: _) { self.extend((length(self)..len).map(|_| make())); shorten(self, len); }
     fn clear(&mut self) { shorten(self, 0) }
     fn truncate(&mut self, len: usize) { shorten(self, len.min(length(self))) }
     fn reserve(&mut self, _: usize) {}
