@@ -4,7 +4,7 @@ use crate::measure::{Outcome, Rounds, build_folder, output_of, root};
 use std::path::Path;
 use std::process::Command;
 
-const ROUNDS: usize = 21;
+const ROUNDS: usize = 31;
 /// Members, dimensions and iterations.
 const SHAPES: [[usize; 3]; 4] = [[48000, 4, 100], [1024, 32, 1000], [64, 10, 10000], [4096, 1000, 20]];
 const PEERS: [(&str, &[&str]); 2] =
@@ -20,9 +20,9 @@ pub fn run(sources: &Path) -> Outcome<()> {
         )?;
     }
     println!(
-        "| case | M evaluations/s | over `qpso_openmp` | over `qpso_avx2` | two threads over one | `.rs` file over macro |"
+        "| case | M evaluations/s | over `qpso_openmp` | over `qpso_avx2` | `.rs` file over macro | two threads | two processes |"
     );
-    println!("| --- | --- | --- | --- | --- | --- |");
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
     let mut all = Vec::new();
     for (function, range) in [("sphere", "-100:100"), ("rastrigin", "-5.12:5.12")] {
         for shape in SHAPES {
@@ -36,7 +36,7 @@ pub fn run(sources: &Path) -> Outcome<()> {
                     threads,
                 )
             };
-            let rounds = Rounds::<5>::interleave(ROUNDS, |contender| match contender {
+            let rounds = Rounds::<6>::interleave(ROUNDS, |contender| match contender {
                 0 => fasi(function.as_ref(), 1),
                 1 | 2 => speed(
                     Command::new(folder.join(PEERS[contender - 1].0)).args(["--function", function]),
@@ -44,10 +44,16 @@ pub fn run(sources: &Path) -> Outcome<()> {
                     shape,
                     1,
                 ),
-                3 => fasi(function.as_ref(), 2),
-                _ => fasi(&file, 1),
+                3 => fasi(&file, 1),
+                4 => fasi(function.as_ref(), 2),
+                // Two searches that share nothing show what the machine's second core is worth.
+                _ => std::thread::scope(|scope| {
+                    let other = scope.spawn(|| fasi(function.as_ref(), 1));
+                    Ok(fasi(function.as_ref(), 1)? + other.join().map_err(|_| "a benchmark thread panicked")??)
+                }),
             })?;
-            let ratios = [(0, 1), (0, 2), (3, 0), (4, 0)].map(|(a, b)| rounds.median(|speeds| speeds[a] / speeds[b]));
+            let ratios =
+                [(0, 1), (0, 2), (3, 0), (4, 0), (5, 0)].map(|(a, b)| rounds.median(|speeds| speeds[a] / speeds[b]));
             println!(
                 "| {function} {}x{} | {:.1} | {} |",
                 shape[0],
@@ -64,7 +70,7 @@ pub fn run(sources: &Path) -> Outcome<()> {
     Ok(())
 }
 
-fn cells(ratios: [f64; 4]) -> String {
+fn cells(ratios: [f64; 5]) -> String {
     ratios.map(|ratio| format!("{ratio:.2}")).join(" | ")
 }
 
