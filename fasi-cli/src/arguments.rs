@@ -68,13 +68,13 @@ pub struct Run {
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t = AlgorithmName::Qpso)]
     pub algorithm: AlgorithmName,
     /// The number of members [default: 1024, or fewer for a small --evaluations]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub population: Option<usize>,
     /// Stop after this many moves [default: 2000 without --evaluations or --seconds]
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", value_parser = count::<u64>)]
     pub iterations: Option<u64>,
     /// Stop after exactly this many evaluations
-    #[arg(long, value_name = "E")]
+    #[arg(long, value_name = "E", value_parser = count::<u64>)]
     pub evaluations: Option<u64>,
     /// Stop after this much time
     #[arg(long, value_name = "S")]
@@ -83,7 +83,7 @@ pub struct Run {
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     pub target: Option<f64>,
     /// Repeat an earlier search [default: a new seed, which is reported]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = count::<u64>)]
     pub seed: Option<u64>,
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -139,4 +139,15 @@ fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
     let (low, high) = text.split_once(':').ok_or("expected bounds as LO:HI, such as -5:5")?;
     let number = |text: &str| text.trim().parse::<f64>().map_err(|_| format!("the bound `{text}` is not a number"));
     Ok(number(low)?..=number(high)?)
+}
+
+/// A whole number, which may be written as `1_000_000` or `1e6`.
+pub fn count<N: TryFrom<u64>>(text: &str) -> Result<N, &'static str> {
+    /// Up to here, a float that is whole is also exact.
+    const EXACT: f64 = (1u64 << 53) as f64;
+    let text = text.trim().replace('_', "");
+    let from_float =
+        || text.parse::<f64>().ok().filter(|number| (0.0..=EXACT).contains(number) && number.fract() == 0.0);
+    let number = text.parse().ok().or_else(|| from_float().map(|number| number as u64));
+    number.and_then(|number| N::try_from(number).ok()).ok_or("expected a whole number from 0 to 2^64 - 1")
 }

@@ -97,7 +97,9 @@ impl Binder<'_> {
             {
                 self.columns[*column].push(integer as i64);
             }
-            (Layout::Number { column, prim: Prim::F32 }, _, Ok(single)) => self.columns[*column].push(single),
+            (Layout::Number { column, prim: Prim::F32 }, _, Ok(single)) if single.is_finite() => {
+                self.columns[*column].push(single)
+            }
             _ => {
                 let number = |text: &str| match text.trim() {
                     "true" => Ok(1.0),
@@ -210,7 +212,7 @@ fn close(columns: &mut [Column], extent: Extent, len: usize) -> Result<(), Strin
 /// Appends one value, whose numbers are given in order.
 fn fill(columns: &mut [Column], layout: &Layout, numbers: &[f64]) -> Result<(), String> {
     if let Some(wanted) = width(layout).filter(|wanted| *wanted != numbers.len()) {
-        return Err(format!("expected {wanted} numbers, found {}", numbers.len()));
+        return Err(format!("found {} numbers where the type holds {wanted}", numbers.len()));
     }
     let part_width = |part| {
         width(part)
@@ -221,8 +223,9 @@ fn fill(columns: &mut [Column], layout: &Layout, numbers: &[f64]) -> Result<(), 
         Layout::Number { column, prim } => {
             let (least, greatest) = prim.range().unwrap_or((0, 1));
             let is_whole = numbers[0].fract() == 0.0 && (least..=greatest).contains(&(numbers[0] as i128));
-            if !prim.held_as().is_float() && !is_whole {
-                return Err(format!("{} is not a `{}`", numbers[0], prim.name()));
+            let overflows = *prim == Prim::F32 && numbers[0].is_finite() && (numbers[0] as f32).is_infinite();
+            if overflows || !(prim.held_as().is_float() || is_whole) {
+                return Err(format!("{:?} does not fit `{}`", numbers[0], prim.name()));
             }
             columns[*column].push(numbers[0]);
         }

@@ -1,7 +1,8 @@
 //! `fasi run`.
 
 use crate::arguments::{AlgorithmName, Run};
-use crate::failure::{Failure, bad_input};
+use crate::eval::json_number;
+use crate::failure::{Failure, bad_input, tell};
 use crate::objective::Problem;
 use crate::progress;
 use crate::settings::Settings;
@@ -25,12 +26,12 @@ pub fn run<T: Real>(run: &Run, problem: Problem<T>, mut settings: Settings) -> R
     search = given(search, time_limit.transpose()?, Search::time_limit);
     search = given(search, run.target, Search::target);
     search = given(search, run.seed, Search::seed);
-    search = given(search, settings.parsed("stall")?, Search::stall);
-    search = given(search, settings.parsed("horizon")?, Search::horizon);
-    search = given(search, settings.parsed("step_cap")?, Search::step_cap);
+    search = given(search, settings.count("stall")?, Search::stall);
+    search = given(search, settings.count("horizon")?, Search::horizon);
+    search = given(search, settings.count("step_cap")?, Search::step_cap);
     search = given(search, progress::bar(run), Search::on_iteration);
     let mut knobs = Knobs::default();
-    (knobs.group_size, knobs.reducers) = (settings.parsed("group_size")?, settings.parsed("reducers")?);
+    (knobs.group_size, knobs.reducers) = (settings.count("group_size")?, settings.count("reducers")?);
     let cpu = given(settings.cpu()?, run.threads, fasi::Cpu::threads);
     settings.finish("--set")?;
     let found = search.knobs(knobs).run(&cpu)?;
@@ -49,7 +50,11 @@ fn bounds<T: Real>(run: &Run, problem: &Problem<T>) -> Result<Bounds, Failure> {
     Ok(match (run.bounds.as_slice(), problem.builtin) {
         ([], None) => bad_input!("a .rs file needs --bounds LO:HI[,LO:HI...]"),
         ([], Some(builtin)) => Bounds::uniform(dims.unwrap_or(BUILTIN_DIMS), builtin.range()),
-        ([range], builtin) => Bounds::uniform(dims.unwrap_or(builtin.map_or(1, |_| BUILTIN_DIMS)), range.clone()),
+        ([range], None) if dims.is_none() => {
+            tell("warning", "searching one variable; add --dims D to use this range for D of them");
+            Bounds::new([range.clone()])
+        }
+        ([range], _) => Bounds::uniform(dims.unwrap_or(BUILTIN_DIMS), range.clone()),
         (ranges, _) => match run.dims {
             Some(dims) if dims != ranges.len() => {
                 bad_input!("--dims is {dims}, but --bounds has {} ranges", ranges.len())
@@ -65,18 +70,17 @@ fn with_algorithm<'a, T: Real>(
     settings: &mut Settings,
 ) -> Result<Search<'a, T>, Failure> {
     if name == AlgorithmName::Qpso {
-        let qpso = given(Qpso::default(), settings.parsed("beta_start")?, Qpso::beta_start);
-        return Ok(search.algorithm(given(qpso, settings.parsed("beta_end")?, Qpso::beta_end)));
+        let qpso = given(Qpso::default(), settings.number("beta_start")?, Qpso::beta_start);
+        return Ok(search.algorithm(given(qpso, settings.number("beta_end")?, Qpso::beta_end)));
     }
     let mut pso = given(Pso::default(), (name == AlgorithmName::PsoRing).then_some(Topology::Ring), Pso::topology);
-    pso = given(pso, settings.parsed("inertia")?, Pso::inertia);
-    pso = given(pso, settings.parsed("cognitive")?, Pso::cognitive);
-    pso = given(pso, settings.parsed("social")?, Pso::social);
-    pso = given(
-        pso,
-        settings.choice("topology", &[("global", Topology::Global), ("ring", Topology::Ring)])?,
-        Pso::topology,
-    );
+    pso = given(pso, settings.number("inertia")?, Pso::inertia);
+    pso = given(pso, settings.number("cognitive")?, Pso::cognitive);
+    pso = given(pso, settings.number("social")?, Pso::social);
+    if name == AlgorithmName::Pso {
+        let topologies = [("global", Topology::Global), ("ring", Topology::Ring)];
+        pso = given(pso, settings.choice("topology", &topologies)?, Pso::topology);
+    }
     Ok(search.algorithm(pso))
 }
 
@@ -85,7 +89,7 @@ fn report<T: Real>(found: &Solution<T>, run: &Run) -> String {
     if run.common.json {
         // As f64, an f32 reads back exactly whichever of the two the reader parses it as.
         let (value, position): (f64, Vec<f64>) =
-            (found.value().into(), found.position().iter().map(|x| (*x).into()).collect());
+            (json_number(found.value()), found.position().iter().map(|x| (*x).into()).collect());
         let object = json!({
             "value": value, "position": position, "evaluations": found.evaluations(), "iterations": found.iterations(),
             "seconds": seconds, "evals_per_second": speed, "seed": found.seed(), "stop": found.stop().to_string(),

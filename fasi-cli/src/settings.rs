@@ -1,11 +1,9 @@
 //! Named values from `--set` or `--data`. Each is taken by whoever it is for, and none may be left.
 
-use crate::arguments::Assignment;
+use crate::arguments::{Assignment, count};
 use crate::failure::{Failure, bad_input};
 use fasi::{Cpu, Engine, InstructionSet};
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::str::FromStr;
 
 pub struct Settings {
     given: BTreeMap<String, String>,
@@ -29,10 +27,18 @@ impl Settings {
         self.given.remove(name)
     }
 
-    pub fn parsed<V: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<V>, Failure> {
+    fn parsed<V>(&mut self, name: &str, parse: fn(&str) -> Result<V, &'static str>) -> Result<Option<V>, Failure> {
         let parse =
-            |text: String| text.trim().parse().map_err(|error| Failure::input(format!("--set {name}={text}: {error}")));
+            |text: String| parse(&text).map_err(|error| Failure::input(format!("--set {name}={text}: {error}")));
         self.take(name).map(parse).transpose()
+    }
+
+    pub fn number(&mut self, name: &str) -> Result<Option<f64>, Failure> {
+        self.parsed(name, |text| text.trim().parse().map_err(|_| "expected a number"))
+    }
+
+    pub fn count<N: TryFrom<u64>>(&mut self, name: &str) -> Result<Option<N>, Failure> {
+        self.parsed(name, count)
     }
 
     pub fn choice<V: Copy>(&mut self, name: &str, choices: &[(impl AsRef<str>, V)]) -> Result<Option<V>, Failure> {
@@ -58,7 +64,10 @@ impl Settings {
     pub fn finish(self, flag: &str) -> Result<(), Failure> {
         match self.given.keys().next() {
             Some(name) if self.known.is_empty() => bad_input!("{flag} {name}: the objective has no such parameter"),
-            Some(name) => bad_input!("{flag} {name}: no such name here; there are {}", self.known.join(", ")),
+            Some(name) => bad_input!(
+                "{flag} {name}: no such name for this objective and --algorithm; there are {}",
+                self.known.join(", ")
+            ),
             None => Ok(()),
         }
     }

@@ -3,7 +3,7 @@
 use crate::platform::{Platform, require};
 use crate::program::{Embedded, Program, Trap};
 use crate::{Error, ErrorKind, Real};
-use fasi_lang::ir::Type;
+use fasi_lang::ir::{Fault, Type};
 use fasi_lang::{Column, Inputs};
 use std::borrow::Cow;
 use std::fmt;
@@ -124,12 +124,21 @@ impl<T: Real> Bound<T> {
         /// More coordinates than this would bury the message.
         const MOST_SHOWN: usize = 12;
         let site = &self.program.kernel()[trap.site];
+        let hint = (site.fault == Fault::Index && position.is_none())
+            .then_some("; check the number of variables and the lengths of the data");
         let at = position
             .filter(|position| position.len() <= MOST_SHOWN)
             .map(|position| format!(" (evaluating {position:?})"));
         Error::new(
             ErrorKind::Objective,
-            format!("{}:{}:{}: {}{}", self.file, site.line, site.column, site.fault, at.unwrap_or_default()),
+            format!(
+                "{}:{}:{}: {}{}",
+                self.file,
+                site.line,
+                site.column,
+                site.fault,
+                at.as_deref().or(hint).unwrap_or_default()
+            ),
         )
     }
 }

@@ -106,9 +106,9 @@ impl<T: Real> Evaluator<T> {
                 return None;
             }
             let inputs = Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs };
-            let scratch = &spread.scratch[rayon::current_thread_index().unwrap_or(0)];
+            let mut scratch = unpoisoned(spread.scratch[rayon::current_thread_index().unwrap_or(0)].lock());
             let candidates = Candidates { positions, values: std::slice::from_mut(values), dims, count, inputs };
-            self.evaluate(objective, candidates, &mut *unpoisoned(scratch.lock())).err()
+            self.evaluate(objective, candidates, &mut scratch).err()
         };
         spread.pool.install(|| tiles.find_map_first(evaluate_tile)).map_or(Ok(()), Err)
     }

@@ -85,12 +85,8 @@ impl<T: Real> CpuSwarm<T> {
     fn run_in_team(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
         let CpuSwarm { code, shards, board: Padded(board), reducer, settings, threads } = self;
         let iterate = |shard: usize| {
-            unpoisoned(shards[shard].0.lock()).iterate(Work {
-                code,
-                run,
-                board: &*unpoisoned(board.read()),
-                spread: None,
-            });
+            let board = unpoisoned(board.read());
+            unpoisoned(shards[shard].0.lock()).iterate(Work { code, run, board: &board, spread: None });
         };
         let size = threads.count.min(shards.len());
         with_team(threads.spread()?.pool, size, shards.len(), &iterate, |team| {
@@ -100,7 +96,8 @@ impl<T: Real> CpuSwarm<T> {
                     break;
                 }
                 let finished = shards.iter().map(|Padded(shard)| unpoisoned(shard.lock()));
-                reducer.gather(finished, &mut *unpoisoned(board.write()))?;
+                let mut board = unpoisoned(board.write());
+                reducer.gather(finished, &mut board)?;
                 reducer.pass_ends(shards);
                 driver.report(iteration, reducer.leader.value, &reducer.leader.position);
             }

@@ -82,8 +82,11 @@ impl Team<'_> {
     }
 
     fn help(&self, rank: usize) {
+        if rank >= self.size {
+            return;
+        }
         let mut round = 0;
-        while rank < self.size {
+        loop {
             wait_until(|| self.round.0.load(Acquire) != round);
             round = self.round.0.load(Acquire);
             if round == OVER {

@@ -41,7 +41,7 @@ impl Column {
         if self.ty.is_wide() {
             self.words.push(bits);
         } else {
-            if self.len % 2 == 0 {
+            if self.len.is_multiple_of(2) {
                 self.words.push(0);
             }
             bytemuck::cast_slice_mut(&mut self.words)[self.len] = bits as u32;

@@ -7,6 +7,10 @@ use quote::{ToTokens, format_ident, quote};
 
 pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
     match syn::parse2(tokens.clone())? {
+        syn::Item::Fn(function) if function.sig.receiver().is_some() => Err(syn::Error::new(
+            function.sig.ident.span(),
+            "a method cannot be an objective; write a free function that takes the struct as data, in one `#[fasi::fitness] mod` with it",
+        )),
         syn::Item::Fn(_) => {
             let source = Source::new(tokens.clone(), Origin::Macro)?;
             let companions = companions(&source, &source.functions()[0]);

@@ -56,6 +56,15 @@ exact! {
             picked * x[3] + rows + pairs + poles[0] * poles[1]
         }
     }
+    outer_arrays_as_values() {
+        fn f(x: &[f64]) -> f64 {
+            let (mut poles, mut row) = (PLANT.poles, TABLE[(x[0] > 0.0) as usize]);
+            poles[1] *= x[1];
+            row.reverse();
+            let dot: f64 = x.iter().zip(PLANT.poles).zip(&TABLE[2]).map(|((v, a), b)| v * a + b).sum();
+            dot + poles[1] * row[0] + x[2].clamp(TABLE[1][0], PLANT.mass)
+        }
+    }
     outer_array_length() {
         fn f(x: &[f64]) -> f64 {
             let mut sums = [0.0; LEN];

@@ -9,6 +9,7 @@ use super::scope::Env;
 use super::slots::Hints;
 use super::types::Spec;
 use super::value::Val;
+use crate::ir::Var;
 use proc_macro2::Span;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -72,6 +73,8 @@ pub struct Lowerer<'a> {
     /// The type of each data column.
     pub columns: Vec<Ty>,
     pub captured: Vec<Captured>,
+    /// Variables that start as an outer constant, with its name.
+    pub outer_starts: HashMap<Var, String>,
     /// The values of `const` items, by the address of their expression.
     pub constants: HashMap<*const syn::Expr, Val<'a>>,
     /// The struct or enum that a type parameter turned out to be.
@@ -104,6 +107,7 @@ impl<'a> Lowerer<'a> {
             span: Span::call_site(),
             columns: Vec::new(),
             captured: Vec::new(),
+            outer_starts: HashMap::new(),
             constants: HashMap::new(),
             generic_types: HashMap::new(),
             functions: Vec::new(),

@@ -130,7 +130,7 @@ impl<'a> Lowerer<'a> {
                 return Ok(value);
             } else if self.provider(&NUMBER, name)?.is_some() {
                 Val::Num(self.outer_number(path, *index))
-            } else if self.provider(&SLICE, name)?.is_some() {
+            } else if name == "into_iter" || self.provider(&SLICE, name)?.is_some() {
                 Val::Seq(self.outer_sequence(path, *index))
             } else {
                 return self.unseen(name);
@@ -188,8 +188,8 @@ impl<'a> Lowerer<'a> {
                 let iterator = self.iterator(value)?;
                 self.call_method(Place::Temporary(iterator), Through::Value, name, lookup, arguments.split_off(1))
             }
-            _ => self.refuse(format!(
-                "the method `{name}` is not supported on {}; write it out with loops and helpers",
+            _ => self.reconsider_outer(&value).refuse(format!(
+                "the method `{name}` is not one that FASI has for {}; check its spelling, or write it as a helper",
                 value.describe()
             )),
         }

@@ -16,6 +16,19 @@ macro_rules! in_both {
     };
 }
 
+/// A constant of `f32::consts` and `f64::consts`.
+pub fn mathematical_constant(name: &str) -> Option<Literal> {
+    use std::{f32::consts as single, f64::consts as double};
+    let literal = in_both!(name, single, double: E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2
+            FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2 FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8);
+    // These two are newer than the oldest Rust that we build with.
+    literal.or(match name {
+        "EULER_GAMMA" => Some(Literal::Float(0.577_215_7, 0.577_215_664_901_532_9)),
+        "GOLDEN_RATIO" => Some(Literal::Float(1.618_034, 1.618_033_988_749_895)),
+        _ => None,
+    })
+}
+
 impl<'a> Lowerer<'a> {
     pub fn literal(&mut self, literal: &syn::Lit) -> Flow<Val<'a>> {
         let (digits, suffix, class) = match literal {
@@ -47,16 +60,7 @@ impl<'a> Lowerer<'a> {
 
     /// `f32::consts::NAME` or `f64::consts::NAME`.
     pub fn mathematical_constant(&mut self, prim: Prim, name: &str) -> Option<Value> {
-        use std::{f32::consts as single, f64::consts as double};
-        let literal = in_both!(name, single, double: E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2
-            FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2 FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8);
-        // These two are newer than the oldest Rust that we build with.
-        let literal = literal.or(match name {
-            "EULER_GAMMA" => Some(Literal::Float(0.577_215_7, 0.577_215_664_901_532_9)),
-            "GOLDEN_RATIO" => Some(Literal::Float(1.618_034, 1.618_033_988_749_895)),
-            _ => None,
-        });
-        literal.filter(|_| Class::FLOAT.has(prim)).map(|literal| self.draft.literal(literal, prim))
+        mathematical_constant(name).filter(|_| Class::FLOAT.has(prim)).map(|literal| self.draft.literal(literal, prim))
     }
 
     /// `f64::EPSILON`, `usize::MAX` and the like.

@@ -3,9 +3,9 @@
 
 use super::infer::{Class, Prim, Ty};
 use super::lower::{Flow, Lowerer};
-use super::slots::{Length, Slot};
-use super::value::{Access, Seq, Val};
-use crate::ir::{Array, Home, Value};
+use super::slots::{Length, Purpose, Slot};
+use super::value::{Access, Cell, Seq, Val};
+use crate::ir::{Array, Expr, Home, Value};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::rc::Rc;
@@ -125,6 +125,31 @@ impl<'a> Lowerer<'a> {
         let mut item = path.clone();
         item.steps.push(Step::Each);
         Seq { item: Rc::new(Slot::Outer(Rc::new(item))), start, len, fixed: index.is_none(), access: Access::Frozen }
+    }
+
+    /// A variable that starts as an outer constant: a number, unless an earlier attempt found otherwise.
+    pub fn declare_outer(&mut self, path: &OuterPath, index: Option<Value>) -> Flow<Cell<'a>> {
+        let value = if self.hints.outer_sequences.contains(&path.name()) {
+            Val::Seq(self.outer_sequence(path, index))
+        } else {
+            Val::Num(self.outer_number(path, index))
+        };
+        let cell = self.declare(value, Purpose::Variable)?;
+        if let Slot::Var(var) = cell.slot {
+            self.outer_starts.insert(var, path.name());
+        }
+        Ok(cell)
+    }
+
+    /// Notes that a variable which we took for a number is used as an array, so that the next attempt knows.
+    pub fn reconsider_outer(&mut self, value: &Val<'a>) -> &mut Self {
+        if let Val::Num(number) = value
+            && let Some(Expr::Get(var)) = self.draft.definitions.get(number)
+            && self.draft.class(*number) == Class::ANY
+        {
+            self.hints.outer_sequences.extend(self.outer_starts.get(var).cloned());
+        }
+        self
     }
 
     /// Refuses a constant whose type matters but which no use pinned down.

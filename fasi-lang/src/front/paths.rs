@@ -206,7 +206,8 @@ impl<'a> Lowerer<'a> {
                 Val::func(Func::Typed { inner, inputs: Vec::new(), output })
             }
             Resolved::Standard(owner, name) => {
-                Val::func(Func::Associated { owner: Owner::Library(owner), name, lookup: Lookup::default() })
+                let lookup = Lookup { generics: arguments, ..Lookup::default() };
+                Val::func(Func::Associated { owner: Owner::Library(owner), name, lookup })
             }
             Resolved::Unseen(mut full) if env.is_library() => {
                 Val::func(Func::Intrinsic(full.pop().unwrap_or_default()))
@@ -236,6 +237,17 @@ impl<'a> Lowerer<'a> {
 
     /// The error for a function, type or constant that is not in the source.
     pub fn unseen<T>(&self, name: &str) -> Flow<T> {
+        if super::numbers::mathematical_constant(name).is_some() {
+            return self.fail(format!("cannot find `{name}`; import it, as with `use std::f64::consts::{name};`"));
+        }
+        if ["min", "max", "swap", "from_fn", "zip", "once", "repeat"].contains(&name) {
+            return self.refuse(format!("cannot see where `{name}` comes from; if it is `std`'s, write its whole path, or `use` it inside the item"));
+        }
+        if self.origin == Origin::File
+            && crate::ir::MathFn::ALL.iter().map(|math| math.name()).chain(["sqrt", "abs"]).any(|known| known == name)
+        {
+            return self.fail(format!("cannot find `{name}`; in Rust it is a method, as in `x.{name}()`"));
+        }
         match self.origin {
             Origin::Macro => self.refuse(format!(
                 "`{name}` is outside the annotated item, where the macro cannot see it; put it and the objective in one `#[fasi::fitness] mod`"

@@ -190,7 +190,7 @@ impl<'a> Lowerer<'a> {
         match self.referent(value)? {
             Val::Seq(seq) => Ok(seq),
             Val::Outer(path, index) => Ok(self.outer_sequence(&path, index)),
-            other => self.wrong_shape("an array, slice or Vec", &other),
+            other => self.reconsider_outer(&other).wrong_shape("an array, slice or Vec", &other),
         }
     }
 

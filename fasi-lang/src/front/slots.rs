@@ -93,6 +93,8 @@ pub struct Hints<'a> {
     pub copied: HashSet<Key>,
     /// Views that began as a whole array and turned out to take other lengths.
     pub resized: HashSet<Key>,
+    /// Outer constants that start a variable and turned out to be arrays.
+    pub outer_sequences: HashSet<String>,
     /// The types of the numbers in each lazy slot, which may be read before they are written.
     classes: HashMap<Key, Vec<Class>>,
     /// The same for this attempt, still being inferred.
@@ -112,7 +114,7 @@ impl Hints<'_> {
 
     /// How much is known of shapes. Code that was translated with less may be wrong.
     pub fn count(&self) -> usize {
-        self.shapes.len() + self.copied.len() + self.resized.len()
+        self.shapes.len() + self.copied.len() + self.resized.len() + self.outer_sequences.len()
     }
 }
 

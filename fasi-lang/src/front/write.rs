@@ -18,6 +18,9 @@ pub enum Write {
 impl<'a> Lowerer<'a> {
     /// New storage that holds `value`.
     pub fn declare(&mut self, value: Val<'a>, purpose: Purpose) -> Flow<Cell<'a>> {
+        if let Val::Outer(path, index) = &value {
+            return self.declare_outer(path, *index);
+        }
         if let Val::Seq(Seq { item, len, fixed, access: Access::Fresh, .. }) = value {
             let length = if fixed { Length::Fixed(len) } else { Length::Var(self.draft.var(Prim::U64)) };
             if let Length::Var(var) = length {

@@ -10,6 +10,7 @@ mod simplify;
 mod step_cap;
 mod structure;
 mod uniformity;
+mod unroll;
 
 pub use masks::Masked;
 pub use uniformity::Uniformity;

@@ -4,7 +4,7 @@
 use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, Var, walk, walk_mut};
 use std::collections::{BTreeMap, HashMap};
 
-const MOST_VARIABLES: u64 = 128;
+pub const MOST_VARIABLES: u64 = 128;
 const LONGEST_TABLE: u64 = 1 << 16;
 
 /// How an array is used.

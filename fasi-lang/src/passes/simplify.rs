@@ -2,20 +2,17 @@
 //! variables, unrolls short loops and turns cheap branches into selects.
 
 use super::identities::{Rewrite, rewrite};
+use super::straight_line_cost;
 use super::structure::leaves;
-use super::{size, straight_line_cost};
-use crate::ir::{Array, CompareOp, Expr, Home, Kernel, Label, Scalar, Stmt, Type, Value, Var, walk};
+use super::unroll::Unroller;
+use crate::ir::{Array, CompareOp, Expr, Kernel, Label, Scalar, Stmt, Type, Value, Var, walk};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// A loop is unrolled to free the small arrays it indexes, within these bounds.
-const UNROLL_COUNT: u64 = 16;
-const UNROLL_SIZE: usize = 400;
-/// Unrolling stops once it has added this many statements, which keeps compile times short.
-const UNROLL_BUDGET: usize = 4000;
 /// Branches that cost this much between them are both computed.
 const SELECT_COST: usize = 10;
 
 pub fn simplify(kernel: &mut Kernel) {
+    let unroller = Unroller::new(kernel);
     let body = std::mem::take(&mut kernel.body);
     let mut written = HashSet::new();
     walk(&body, &mut |stmt| {
@@ -34,7 +31,7 @@ pub fn simplify(kernel: &mut Kernel) {
         available_order: Vec::new(),
         contents: HashMap::new(),
         content_history: Vec::new(),
-        unroll_budget: UNROLL_BUDGET.saturating_sub(size(&body) / 4),
+        unroller,
     };
     let mut out = Vec::new();
     simplifier.block(&body, &mut out);
@@ -55,7 +52,7 @@ pub struct Simplifier<'k> {
     /// What each variable is known to hold, and how to undo that knowledge.
     contents: HashMap<Var, Value>,
     content_history: Vec<(Var, Option<Value>)>,
-    unroll_budget: usize,
+    unroller: Unroller,
 }
 
 /// A rebuilt block, with what it leaves in the variables it touched.
@@ -159,7 +156,7 @@ impl Simplifier<'_> {
             }
             Stmt::For { counter, count, body, site } => {
                 let count = self.operand(*count);
-                if let Some(steps) = self.kernel[count].constant.filter(|steps| self.unrolls(*steps, body)) {
+                if let Some(steps) = self.kernel[count].constant.filter(|steps| self.unroller.unrolls(*steps, body)) {
                     for step in 0..steps {
                         self.renamed[counter.index()] = Some(self.constant(step.into()));
                         self.block(body, out);
@@ -191,24 +188,6 @@ impl Simplifier<'_> {
     fn set(&mut self, var: Var, value: Value, out: &mut Vec<Stmt>) {
         self.remember(var, Some(value));
         out.push(Stmt::Set(var, value));
-    }
-
-    fn unrolls(&mut self, steps: u64, body: &[Stmt]) -> bool {
-        if steps <= 1 {
-            return true;
-        }
-        let mut indexes_scratch = false;
-        walk(body, &mut |stmt| {
-            if let Stmt::Store { array, .. } | Stmt::Let(_, Expr::Load(array, _)) = stmt {
-                indexes_scratch |= matches!(self.kernel[*array].home, Home::Scratch | Home::Table(_));
-            }
-        });
-        let growth = size(body).saturating_mul(steps.min(UNROLL_COUNT + 1) as usize);
-        let worthwhile = indexes_scratch && steps <= UNROLL_COUNT && growth <= UNROLL_SIZE.min(self.unroll_budget);
-        if worthwhile {
-            self.unroll_budget -= growth;
-        }
-        worthwhile
     }
 
     fn branch(&mut self, condition: Value, then: &[Stmt], otherwise: &[Stmt], out: &mut Vec<Stmt>) {

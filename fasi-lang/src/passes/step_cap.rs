@@ -1,7 +1,8 @@
 //! Makes every loop that might not end count its steps, as ordinary IR that all platforms run.
 
 use super::Uniformity;
-use crate::ir::{BinaryOp, CompareOp, Expr, Input, Kernel, Stmt, Type, walk_mut};
+use crate::ir::{BinaryOp, CompareOp, Expr, Input, Kernel, Stmt, Type, walk, walk_mut};
+use std::collections::HashSet;
 
 /// A `for` loop this short, by its constant count, needs no counting.
 const PLAINLY_FINITE: u64 = 1 << 16;
@@ -12,6 +13,12 @@ const ENDLESS: u64 = 1 << 48;
 pub fn cap_loops(kernel: &mut Kernel) {
     let uniformity = Uniformity::of(kernel);
     let mut body = std::mem::take(&mut kernel.body);
+    let mut lengths = HashSet::new();
+    walk(&body, &mut |stmt| {
+        if let Stmt::Let(len, Expr::Len(_)) = stmt {
+            lengths.insert(*len);
+        }
+    });
     let mut start = Vec::new();
     let mut cap = None;
     walk_mut(&mut body, &mut |block| {
@@ -24,6 +31,7 @@ pub fn cap_loops(kernel: &mut Kernel) {
                 _ => true,
             };
             if let (Stmt::For { count, site, .. }, false) = (&*stmt, may_run_on)
+                && !lengths.contains(count)
                 && kernel[*count].constant.is_none_or(|count| count > ENDLESS)
             {
                 let endless = kernel.new_constant(ENDLESS.into());

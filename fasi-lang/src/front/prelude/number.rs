@@ -9,6 +9,7 @@ impl number {
     fn trunc(self) { trunc(self) }
     fn round_ties_even(self) { round_ties_even(self) }
     fn fract(self) { self - trunc(self) }
+    fn abs_sub(self, other: _) { if self <= other { 0.0 } else { self - other } }
     fn recip(self) { 1.0 / self }
     fn copysign(self, sign: _) { copysign(self, sign) }
     fn mul_add(self, a: _, b: _) { fma(self, a, b) }
