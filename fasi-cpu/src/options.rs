@@ -1,8 +1,7 @@
 //! The platform as users see it.
 
-use crate::evaluator::Evaluator;
+use crate::compiled::Compiled;
 use crate::executor::Target;
-use crate::swarm::CpuSwarm;
 use fasi_core::platform::{Body, Plan, Swarm, require};
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
@@ -125,7 +124,7 @@ impl Platform for Cpu {
             (1..=MOST_THREADS).contains(&threads),
             "the number of threads must be from 1 to {MOST_THREADS}, not {threads}"
         );
-        Ok(Box::new(CpuSwarm::new(plan, objective, self.target()?, threads)?))
+        (Compiled::get().prepare)(plan, objective, self.target()?, threads)
     }
 
     fn evaluate<T: Real>(
@@ -135,6 +134,6 @@ impl Platform for Cpu {
         dims: usize,
         inputs: Inputs,
     ) -> Result<Vec<T>, Error> {
-        Evaluator::new(objective, self.target()?).evaluate_list(objective, positions, dims, inputs)
+        (Compiled::get().evaluate)(objective, positions, dims, inputs, self.target()?)
     }
 }

@@ -182,6 +182,20 @@ exact! {
             <V as Thrice>::scaled(&a) + Twice::scaled(&b) + (a - b) * (&a - &b)
         }
     }
+    mutable_items_can_be_searched_for() {
+        fn f(x: &[f64]) -> f64 {
+            let (mut bins, mut machines) = ([0.0; 4], vec![(0u32, 0.0); 3]);
+            for size in x.iter().map(|v| v.abs()) {
+                if let Some(bin) = bins.iter_mut().find(|bin| **bin + size <= 4.0) {
+                    *bin += size;
+                }
+                machines.iter_mut().min_by(|a, b| f64::total_cmp(&a.1, &b.1)).unwrap().1 += size;
+                machines.iter_mut().max_by_key(|machine| machine.1 as u32).unwrap().0 += 1;
+            }
+            *bins.iter_mut().last().unwrap() += x.chunks_exact(4).remainder()[1];
+            bins.iter().fold(0.0, |a, b| a * 3.0 + b) + machines.iter().fold(0.0, |a, m| a * 5.0 + m.0 as f64 * m.1)
+        }
+    }
     functions_are_values() {
         fn f(x: &[f64]) -> f64 {
             fn half(v: f64) -> f64 { v / 2.0 }

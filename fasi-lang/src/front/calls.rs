@@ -42,8 +42,8 @@ pub enum Func<'a> {
     LoopBody(&'a syn::ExprForLoop, Env<'a>),
     /// One of several functions, by its place in [`Lowerer::functions`].
     Chosen(Value, Rc<Options>),
-    /// Notes what kind of value it is called with.
-    Probe(Rc<std::cell::Cell<Owner>>),
+    /// Keeps the value that it is called with.
+    Probe(Rc<std::cell::Cell<Option<Val<'a>>>>),
     /// One of `intrinsics.rs`, which only the prelude can name.
     Intrinsic(String),
 }
@@ -116,7 +116,7 @@ impl<'a> Lowerer<'a> {
             Func::Associated { owner, name, lookup } => this.call_associated(owner, name, lookup, arguments),
             Func::Chosen(tag, options) => this.call_chosen(*tag, options, &arguments),
             Func::Probe(seen) => {
-                seen.set(Owner::of_value(&arguments[0]));
+                seen.set(arguments.into_iter().next());
                 Ok(Val::unit())
             }
             Func::Struct(spec) => {

@@ -17,9 +17,14 @@ impl<'a> Lowerer<'a> {
     pub fn intrinsic(&mut self, name: &str, arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
         let iter = |iter| Ok(Val::Iter(Rc::new(iter)));
         match (name, arguments.as_slice()) {
-            ("counted", [len, pure, at]) => {
+            ("counted", [len, pure, at, remainder @ ..]) => {
                 let (len, pure) = (self.position(len.clone())?, self.number(pure.clone())?);
-                iter(Iter::Counted { len, at: at.clone(), pure: self.draft.fold(pure) == Some(1) })
+                iter(Iter::Counted {
+                    len,
+                    at: at.clone(),
+                    pure: self.draft.fold(pure) == Some(1),
+                    remainder: remainder.first().cloned(),
+                })
             }
             ("pushed", [run]) => iter(Iter::Pushed { run: run.clone() }),
             ("is_counted" | "is_pure", iterators) => {
@@ -35,6 +40,11 @@ impl<'a> Lowerer<'a> {
             ("item" | "part", [whole, bounds @ ..]) => self.unchecked(whole, bounds),
             ("has_items", [seq]) => {
                 self.sequence(seq.clone()).map(|seq| Val::Num(self.draft.truth(seq.item.filled().is_some())))
+            }
+            ("lends", [iterator]) => {
+                let lends = matches!(iterator, Val::Iter(iter) if matches!(**iter, Iter::Counted { pure: true, .. }))
+                    && self.probe_item(iterator.clone())?.is_some_and(|item| item.holds_unique());
+                Ok(Val::Num(self.draft.truth(lends)))
             }
             ("is_range", [value]) => {
                 Ok(Val::Num(self.draft.truth(matches!(value, Val::Record(Kind::Range { .. }, _)))))

@@ -95,7 +95,9 @@ impl<'a> Lowerer<'a> {
                 return self.call_helper("until_failure", vec![value, consume, wrap]).map(Some);
             }
             _ if name == "collect" => (owner, "from_iter"),
-            Spec::Any if self.impls.is_implemented_by_user(name) => (self.item_owner(value.clone())?, name),
+            Spec::Any if self.impls.is_implemented_by_user(name) => {
+                (self.probe_item(value.clone())?.map_or(Owner::Unknown, |item| Owner::of_value(&item)), name)
+            }
             _ => (owner, name),
         };
         let lookup = Lookup { owner: output.clone(), ..Lookup::default() };
@@ -108,11 +110,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// What kind of items an iterator has, found by translating it and throwing the code away.
-    fn item_owner(&mut self, iterator: Val<'a>) -> Flow<Owner> {
-        let seen = Rc::new(std::cell::Cell::new(Owner::Unknown));
+    /// An item of an iterator, good only for its shape: the code that computes it is thrown away.
+    pub fn probe_item(&mut self, iterator: Val<'a>) -> Flow<Option<Val<'a>>> {
+        let seen = Rc::new(std::cell::Cell::new(None));
         self.nested_block(|this| this.each(iterator, Val::func(Func::Probe(seen.clone()))))?;
-        Ok(seen.get())
+        Ok(seen.take())
     }
 
     pub fn call_method(
@@ -136,6 +138,11 @@ impl<'a> Lowerer<'a> {
                 return self.unseen(name);
             };
             place = Place::Named(value.clone());
+        }
+        if let (Place::Cell(Cell { slot: Slot::Cursor(iter, _), .. }), _) | (_, Val::Iter(iter)) = (&place, &value)
+            && let ("remainder", Iter::Counted { remainder: Some(remainder), .. }) = (name, &**iter)
+        {
+            return Ok(remainder.clone());
         }
         let owner = Owner::of_value(&value);
         if matches!(owner, COUNTED | ITERATOR | RANGE)
@@ -256,11 +263,11 @@ impl<'a> Lowerer<'a> {
             return self.call_helper("next_in_range", vec![range]);
         }
         let Place::Cell(Cell { slot: Slot::Cursor(iter, taken), .. }) = place else { return self.refuse(STEPPED) };
-        let Iter::Counted { len, at, .. } = &**iter else { return self.refuse(STEPPED) };
+        let Iter::Counted { len, .. } = &**iter else { return self.refuse(STEPPED) };
         let (position, one) = (self.draft.get(*taken), self.draft.size(1));
         let (has_more, next) =
             (self.draft.test(CompareOp::Lt, position, *len), self.draft.op(BinaryOp::Add, position, one));
         self.when(has_more, |this| this.set(*taken, next))?;
-        self.call_helper("item_if", vec![Val::Num(has_more), at.clone(), Val::Num(position)])
+        self.call_helper("item_if", vec![Val::Num(has_more), Val::Iter(iter.clone()), Val::Num(position)])
     }
 }

@@ -98,6 +98,8 @@ pub enum Iter<'a> {
         at: Val<'a>,
         /// Getting an item runs none of the user's code, so skipping one is not observable.
         pure: bool,
+        /// What `chunks_exact` leaves over.
+        remainder: Option<Val<'a>>,
     },
     /// `run(emit)` calls `emit` on each item in turn.
     Pushed { run: Val<'a> },
@@ -148,6 +150,11 @@ impl<'a> Val<'a> {
             };
         }
         self
+    }
+
+    /// Whether it is a `&mut`, or a tuple or struct with one in it.
+    pub fn holds_unique(&self) -> bool {
+        matches!(self, Val::Unique(_)) || matches!(self, Val::Record(_, fields) if fields.iter().any(Val::holds_unique))
     }
 
     /// The number of parts, nested ones included.

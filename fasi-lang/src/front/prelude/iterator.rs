@@ -41,7 +41,30 @@ fn until_failure(items: _, consume: _, wrap: _) {
 
 fn at_positions(items: _, keep: _) { pushed(|emit| for (i, item) in items.enumerate() { if keep(i) { emit(item); } }) }
 
-fn item_if(present: _, make: _, index: _) { if present { Some(make(index)) } else { None } }
+// A `&mut` cannot be carried out of a branch or a loop. So where a counted iterator `lends` them, it is
+// the position that is carried, and the item is fetched afterwards.
+fn item_if(present: _, items: _, index: _) {
+    if lends(items) { some_if(present, at(items, index)) } else if present { Some(at(items, index)) } else { None }
+}
+
+fn item_at(items: _, position: _) { item_if(position.is_some(), items, position.unwrap_or(0)) }
+fn positions(items: _) { 0..length(items) }
+
+fn pick(items: _, replaces: _) {
+    if lends(items) {
+        item_at(items, pick(positions(items).into_iter(), |best, i| replaces(&at(items, best), &at(items, i))))
+    } else {
+        items.reduce(|best, item| if replaces(&best, &item) { item } else { best })
+    }
+}
+
+fn pick_by_key(items: _, key: _, replaces: _) {
+    if lends(items) {
+        item_at(items, pick_by_key(positions(items).into_iter(), |i| key(&at(items, i)), replaces))
+    } else {
+        pick(items.map(|item| (key(&item), item)), |best, item| replaces(best.0.cmp(&item.0))).map(|best| best.1)
+    }
+}
 
 impl range {
     fn contains(&self, item: _) { range_contains(self, item) }
@@ -170,7 +193,7 @@ impl iterator {
     fn sum(self) { self.fold(negative_zero(), |total, item| total + item) }
     fn product(self) { self.fold(one(), |total, item| total * item) }
     fn count(self) { self.fold(0usize, |count, _| count + 1) }
-    fn last(self) { self.fold(None, |_, item| Some(item)) }
+    fn last(self) { if lends(self) { self.next_back() } else { self.fold(None, |_, item| Some(item)) } }
     fn next(self) { self.find(|_| true) }
     fn nth(self, position: usize) { self.skip(position).next() }
     fn next_back(self) { self.rev().next() }
@@ -194,12 +217,12 @@ impl iterator {
     }
 
     // Of equal items, Rust's `min` keeps the first and its `max` the last.
-    fn min_by(self, compare: _) { self.reduce(|best, item| if compare(&best, &item).is_gt() { item } else { best }) }
-    fn max_by(self, compare: _) { self.reduce(|best, item| if compare(&best, &item).is_gt() { best } else { item }) }
+    fn min_by(self, compare: _) { pick(self, |best, item| compare(best, item).is_gt()) }
+    fn max_by(self, compare: _) { pick(self, |best, item| compare(best, item).is_le()) }
     fn min(self) { self.min_by(|a, b| a.cmp(b)) }
     fn max(self) { self.max_by(|a, b| a.cmp(b)) }
-    fn min_by_key(self, key: _) { self.map(|item| (key(&item), item)).min_by(|a, b| a.0.cmp(&b.0)).map(|best| best.1) }
-    fn max_by_key(self, key: _) { self.map(|item| (key(&item), item)).max_by(|a, b| a.0.cmp(&b.0)).map(|best| best.1) }
+    fn min_by_key(self, key: _) { pick_by_key(self, key, |order| order.is_gt()) }
+    fn max_by_key(self, key: _) { pick_by_key(self, key, |order| order.is_le()) }
 
     fn any(self, test: _) {
         for item in self { if test(item) { return true; } }
@@ -207,7 +230,11 @@ impl iterator {
     }
 
     fn all(self, test: _) { !self.any(|item| !test(item)) }
-    fn find(self, test: _) { self.find_map(|item| some_if(test(&item), item)) }
+
+    fn find(self, test: _) {
+        if lends(self) { item_at(self, self.position(|item| test(&item))) } else { self.find_map(|item| some_if(test(&item), item)) }
+    }
+
     fn position(self, test: _) { self.enumerate().find_map(|(index, item)| some_if(test(item), index)) }
     fn rposition(self, test: _) { self.enumerate().rev().find_map(|(index, item)| some_if(test(item), index)) }
     fn rfind(self, test: _) { self.rev().find(test) }

@@ -21,7 +21,7 @@ fn chunks(whole: _, size: usize, exact: _) {
     assert!(size != 0, "chunks need a size above 0");
     let len = length(whole);
     if exact {
-        counted(len / size, true, |i| part(whole, i * size, i * size + size))
+        counted(len / size, true, |i| part(whole, i * size, i * size + size), part(whole, len - len % size, len))
     } else {
         counted(len.div_ceil(size), true, |i| part(whole, i * size, i * size + size.min(len - i * size)))
     }
