@@ -196,6 +196,45 @@ exact! {
             bins.iter().fold(0.0, |a, b| a * 3.0 + b) + machines.iter().fold(0.0, |a, m| a * 5.0 + m.0 as f64 * m.1)
         }
     }
+    a_vec_carries_its_items_across_branches() {
+        fn f(x: &[f64]) -> f64 {
+            let (mut latest, mut total) = (Vec::new(), 0.0);
+            for i in 0..x.len() {
+                if i == 0 || x[i] > 0.0 {
+                    if i < 2 {
+                        latest.clear();
+                        latest.push(i as f64 + 1.0);
+                    }
+                    total += latest[0];
+                }
+            }
+            total
+        }
+    }
+    written_types_reach_empty_containers() {
+        fn f(x: &[f64]) -> f64 {
+            #[derive(Default)]
+            struct Log { counts: Vec<u64>, last: Option<f32> }
+            fn or_large(count: Option<u64>) -> f64 { (count.unwrap_or(100_000) * 100_000) as f64 }
+            fn bits() -> impl Iterator<Item = u64> { (1..3).map(|_| 1) }
+            let mut log = Log::default();
+            log.counts.push(1 << 40);
+            log.last = Some(0.1);
+            let shifted: f64 = bits().map(|bit| (bit << 35) as f64).sum();
+            (log.counts[0] as f64 + or_large(None) + shifted + None::<u64>.unwrap_or(1 << 33) as f64) * log.last.unwrap() as f64 + x[0]
+        }
+    }
+    references_and_receivers_keep_what_they_saw() {
+        fn f(x: &[f64]) -> f64 {
+            use std::f64::consts::*;
+            let (a, b) = (Some([x[0], x[1]]), Some([x[2], x[3]]));
+            let mut current = &a;
+            let earlier = current;
+            current = &b;
+            let mut held = Some(x[4]);
+            held.unwrap_or(held.replace(x[5]).unwrap()) + earlier.unwrap()[0] * current.unwrap()[1] + TAU
+        }
+    }
     functions_are_values() {
         fn f(x: &[f64]) -> f64 {
             fn half(v: f64) -> f64 { v / 2.0 }

@@ -8,6 +8,7 @@ use super::read::Through;
 use super::scope::Env;
 use super::types::{Argument, Spec};
 use super::value::{Kind, Place, Seq, Val};
+use super::write::Write;
 use std::rc::Rc;
 
 impl<'a> Lowerer<'a> {
@@ -46,6 +47,20 @@ impl<'a> Lowerer<'a> {
             (Spec::Callable { inputs, output }, inner) => {
                 Ok(Val::func(Func::Typed { inner, inputs: inputs.to_vec(), output: Spec::clone(output) }))
             }
+            (Spec::Items(item), Val::Record(kind @ Kind::Range { .. }, ends)) => {
+                let ends =
+                    ends.into_iter().map(|end| if let Val::Num(_) = end { self.ascribe(end, item) } else { Ok(end) });
+                Ok(Val::Record(kind, ends.collect::<Flow<_>>()?))
+            }
+            (Spec::Items(item), items @ Val::Iter(_)) => {
+                let typed = Val::func(Func::Typed {
+                    inner: self.helper("same"),
+                    inputs: Vec::new(),
+                    output: Spec::clone(item),
+                });
+                self.call_helper("with_item_type", vec![items, typed])
+            }
+            (Spec::Items(_), value) => Ok(value),
             (Spec::Ref { to, mutable }, value) => self.deeper(|this| this.ascribe_reference(value, to, *mutable)),
             (_, value) => self.deeper(|this| {
                 let value = this.referent(value)?;
@@ -84,6 +99,11 @@ impl<'a> Lowerer<'a> {
             (Spec::Seq { item, len }, value) => {
                 let seq = self.sequence(value)?;
                 let first = self.item(&seq, seq.start);
+                if first.slot.filled().is_none() {
+                    self.nested_block(|this| {
+                        this.placeholder(item).map_or(Ok(()), |item| this.write(&first, item, Write::First))
+                    })?;
+                }
                 self.infer_place(&Place::Cell(first), item)?;
                 len.map(|len| self.require_length(&seq, len)).transpose()?;
                 Ok(Val::Seq(Seq { len: len.unwrap_or(seq.len), fixed: len.is_some(), ..seq }))
@@ -109,11 +129,8 @@ impl<'a> Lowerer<'a> {
                         let specs = Spec::Tuple(self.field_specs(spec, position)?);
                         *payload = Some(self.ascribe(fields, &specs)?);
                     } else if def.env.is_library() {
-                        // Only the written type says what the default of a `None`'s content is.
-                        let specs = self.field_specs(spec, position)?;
-                        if let [Spec::Struct(..) | Spec::Enum(..)] = *specs {
-                            *payload = self.default_of(&Spec::Tuple(specs)).ok();
-                        }
+                        let specs = Spec::Tuple(self.field_specs(spec, position)?);
+                        *payload = self.placeholder(&specs);
                     }
                 }
                 Ok(Val::Variant(variant))
@@ -122,6 +139,23 @@ impl<'a> Lowerer<'a> {
             (Spec::Enum(def, _), other) => self.wrong_shape(&format!("`{}`", def.item.ident), &other),
             (_, other) => self.wrong_shape("a tuple of the written type", &other),
         }
+    }
+
+    /// A value that is never looked at, and carries a written type for a `None` or an empty `Vec`.
+    fn placeholder(&mut self, spec: &Spec<'a>) -> Option<Val<'a>> {
+        fn is_plain(spec: &Spec<'_>) -> bool {
+            match spec {
+                Spec::Number(_) => true,
+                Spec::Seq { item, .. } => is_plain(item),
+                Spec::Tuple(fields) => fields.iter().all(is_plain),
+                Spec::Struct(_, arguments) => arguments.is_empty(),
+                Spec::Enum(_, arguments) => {
+                    arguments.iter().all(|argument| matches!(argument, Argument::Type(spec) if is_plain(spec)))
+                }
+                _ => false,
+            }
+        }
+        is_plain(spec).then(|| self.default_of(spec).ok()).flatten()
     }
 
     /// Values past the last type are left as they are.
@@ -182,7 +216,9 @@ impl<'a> Lowerer<'a> {
                 Spec::Seq { item, len: Some(len) } => {
                     this.build_sequence(*len, true, |this, _| this.default_of(item)).map(Val::Seq)
                 }
-                Spec::Seq { len: None, .. } => this.sequence_of(Vec::new(), false),
+                Spec::Seq { len: None, .. } => {
+                    this.sequence_of(Vec::new(), false).and_then(|empty| this.ascribe(empty, spec))
+                }
                 Spec::Tuple(_) => fields(this).map(Val::tuple),
                 Spec::Struct(def, _) => Ok(Val::Record(Kind::Struct(def.clone()), fields(this)?)),
                 Spec::Enum(def, _) => {
@@ -190,7 +226,9 @@ impl<'a> Lowerer<'a> {
                         variant.attrs.iter().any(|attribute| attribute.path().is_ident("default"))
                     };
                     match def.item.variants.iter().position(is_default) {
-                        Some(position) => this.variant(def, position, Vec::new()),
+                        Some(position) => {
+                            this.variant(def, position, Vec::new()).and_then(|value| this.ascribe(value, spec))
+                        }
                         None => this.fail(format!("`{}` has no default", def.item.ident)),
                     }
                 }

@@ -25,7 +25,13 @@ pub struct Options {
 fn captures<'a>(syntax: &syn::ExprClosure, env: &Env<'a>) -> Vec<(String, Place<'a>)> {
     let (mut words, mut parameters) = (BTreeSet::new(), BTreeSet::new());
     collect_words(syntax.body.to_token_stream(), &mut words);
-    collect_words(syntax.inputs.to_token_stream(), &mut parameters);
+    for input in &syntax.inputs {
+        let pattern = if let syn::Pat::Type(typed) = input { &typed.pat } else { input };
+        // The words of a struct pattern include its fields' names, which bind nothing.
+        if !pattern.to_token_stream().to_string().contains(':') {
+            collect_words(pattern.to_token_stream(), &mut parameters);
+        }
+    }
     let local = |word: &String| match env.lookup(word, Namespace::Values) {
         Some(Meaning::Local(place)) => Some((word.clone(), place)),
         _ => None,

@@ -1,8 +1,9 @@
 //! Finds methods and associated items, in the user's `impl` blocks and in the prelude's.
 
-use super::calls::{Func, Function};
+use super::calls::{Func, Function, passing};
 use super::lower::{Flow, Lowerer, Stop};
 use super::paths::{Resolved, names};
+use super::read::Through;
 use super::scope::{Def, Entry, Env, Namespace};
 use super::types::{Argument, Spec};
 use super::value::{Iter, Kind, Val};
@@ -38,7 +39,7 @@ impl Owner {
             Spec::Ref { to, .. } => Owner::of_spec(to),
             Spec::Struct(def, _) => Owner::of_item(def),
             Spec::Enum(def, _) => Owner::of_item(def),
-            Spec::Any | Spec::Text | Spec::Generic(_) | Spec::Callable { .. } => Owner::Unknown,
+            Spec::Any | Spec::Text | Spec::Items(_) | Spec::Generic(_) | Spec::Callable { .. } => Owner::Unknown,
         }
     }
 
@@ -219,7 +220,10 @@ impl<'a> Lowerer<'a> {
             };
             let matches = match (owner, &*block.item.self_ty) {
                 (Owner::Library(family), syn::Type::Path(ty)) if env.is_library() => ty.path.is_ident(family),
-                _ => *owner != Owner::Unknown && (Owner::of_spec(&spec) == *owner || matches!(spec, Spec::Generic(_))),
+                _ => {
+                    *owner != Owner::Unknown
+                        && (Owner::of_spec(&spec) == *owner || matches!(spec, Spec::Generic(_) | Spec::Items(_)))
+                }
             };
             if matches {
                 let of_trait = block.item.trait_.as_ref().and_then(|(path, _)| names(path).pop());
@@ -239,6 +243,11 @@ impl<'a> Lowerer<'a> {
     pub fn provider(&mut self, owner: &Owner, name: &str) -> Flow<Option<Provider>> {
         let first = self.candidates(owner, name)?.into_iter().next();
         Ok(first.map(|candidate| if candidate.env.is_library() { Provider::Prelude } else { Provider::User }))
+    }
+
+    pub fn takes_self_by_value(&mut self, owner: &Owner, name: &str) -> Flow<bool> {
+        let by_value = |candidate: &Candidate<'a>| matches!(candidate.body, Body::Function(signature, _) if signature.receiver().map(passing) == Some(Through::Value));
+        Ok(self.candidates(owner, name)?.first().is_some_and(by_value))
     }
 
     /// The function of this name that takes `arguments`, the receiver included.

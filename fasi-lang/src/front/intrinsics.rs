@@ -199,7 +199,10 @@ impl<'a> Lowerer<'a> {
             }
             _ => {
                 let math = math_symbol(name).or_else(|| MathFn::ALL.iter().copied().find(|math| math.name() == name));
-                let math = math.unwrap_or_else(|| unreachable!("the prelude calls `{name}`, which does not exist"));
+                // Only a wrong argument to one of the prelude's methods gets an intrinsic this far.
+                let Some(math) = math.filter(|math| math.arity() == numbers.len()) else {
+                    return self.fail("an argument of this call has the wrong type");
+                };
                 self.float_operation(numbers, Expr::Math(math, numbers[0], numbers.get(1).copied()))?
             }
         })

@@ -52,11 +52,18 @@ impl<'a> Lowerer<'a> {
             let (method, arguments) = (&call.method, &call.args);
             return Ok(self.outer(quote!(#constant.#method(#arguments))));
         }
-        // A number is read before the arguments, which may change it.
-        if matches!(&receiver, Place::Cell(cell) if matches!(cell.slot.filled(), Some(Slot::Var(_) | Slot::Array(_))))
-            && self.provider(&NUMBER, &name)? == Some(Provider::Prelude)
+        // A receiver that is taken by value is read before the arguments, which may change it.
+        if let Place::Cell(cell) = &receiver
+            && matches!(
+                cell.slot.filled(),
+                Some(Slot::Var(_) | Slot::Array(_) | Slot::Record(Kind::Struct(_), _) | Slot::Variant(..))
+            )
+            && !call.args.is_empty()
         {
-            receiver = Place::Temporary(self.read(&receiver)?);
+            let owner = Owner::of_value(&self.view(&receiver)?);
+            if self.takes_self_by_value(&owner, &name)? {
+                receiver = Place::Temporary(self.read(&receiver)?);
+            }
         }
         let generics = call.turbofish.as_ref().map_or(Ok(Vec::new()), |list| self.turbofish(list, env))?;
         let output = match generics.first() {

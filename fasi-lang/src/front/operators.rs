@@ -303,10 +303,20 @@ impl<'a> Lowerer<'a> {
         if value.def.item.variants.iter().all(|variant| variant.discriminant.is_none()) {
             return Ok(result);
         }
+        let written_as =
+            |attribute: &syn::Attribute| Prim::named(&attribute.parse_args::<syn::Ident>().ok()?.to_string());
+        let representation = value
+            .def
+            .item
+            .attrs
+            .iter()
+            .filter(|attribute| attribute.path().is_ident("repr"))
+            .find_map(written_as)
+            .unwrap_or(Prim::I64);
         for (position, variant) in value.def.item.variants.iter().enumerate() {
             if let Some((_, written)) = &variant.discriminant {
                 let written = self.number_of(written, &value.def.env)?;
-                next = self.cast(written, ty)?;
+                next = self.require(written, representation).and_then(|written| self.cast(written, ty))?;
             }
             let tag = self.draft.integer(position as u32, Prim::U32);
             let is_this = self.draft.test(CompareOp::Eq, value.tag, tag);

@@ -40,17 +40,21 @@ pub fn spelling(path: &syn::Path) -> String {
 
 impl<'a> Lowerer<'a> {
     pub fn resolve(&mut self, path: &[String], env: &Env<'a>, space: Namespace) -> Flow<Resolved<'a>> {
-        let found = self.resolve_without_globs(path, env, space)?;
-        if !matches!(&found, Resolved::Unseen(full) if full == path) {
-            return Ok(found);
-        }
-        for (prefix, env) in env.globs() {
+        let first = path.first().map_or("", String::as_str);
+        let is_absolute = matches!(first, "self" | "super" | "crate") || CRATES.contains(&first);
+        let globs = if is_absolute {
+            Vec::new()
+        } else {
+            env.globs_before(first, if path.len() > 1 { Namespace::Types } else { space })
+        };
+        for (prefix, env) in globs {
             match self.resolve_without_globs(&[&prefix, path].concat(), &env, space)? {
-                Resolved::Unseen(_) | Resolved::Associated(..) => {}
+                Resolved::Unseen(_) => {}
+                Resolved::Associated(..) if path.len() == 1 => {}
                 through_glob => return Ok(through_glob),
             }
         }
-        Ok(found)
+        self.resolve_without_globs(path, env, space)
     }
 
     fn resolve_without_globs(&mut self, path: &[String], env: &Env<'a>, space: Namespace) -> Flow<Resolved<'a>> {
@@ -186,7 +190,13 @@ impl<'a> Lowerer<'a> {
                     .refuse("a `static mut` would be shared by all candidates; pass the value as a data parameter");
             }
             Resolved::Variant(def, position) if def.item.variants[position].fields.is_empty() => {
-                self.variant(&def, position, Vec::new())?
+                let value = self.variant(&def, position, Vec::new())?;
+                if arguments.is_empty() { value } else { self.ascribe(value, &Spec::Enum(def, arguments.into()))? }
+            }
+            Resolved::Variant(def, position) if !arguments.is_empty() => {
+                let (inner, output) =
+                    (Val::func(Func::Variant(def.clone(), position)), Spec::Enum(def, arguments.into()));
+                Val::func(Func::Typed { inner, inputs: Vec::new(), output })
             }
             Resolved::Variant(def, position) => Val::func(Func::Variant(def, position)),
             Resolved::Associated(owner, name) => {

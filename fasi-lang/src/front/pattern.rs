@@ -126,7 +126,7 @@ impl<'a> Lowerer<'a> {
             || pattern.span(),
             outer,
             |this| {
-                let mut env = outer.clone();
+                let (mut env, mut place) = (outer.clone(), place);
                 if let Pat::Ident(name) = pattern
                     && this.named_value(&name.ident, outer)?.is_none()
                 {
@@ -136,6 +136,10 @@ impl<'a> Lowerer<'a> {
                         (None, Some(_)) => (Through::Value, true),
                         (None, None) => (through, false),
                     };
+                    if let (Place::Temporary(value), Some(_)) = (&place, &name.subpat) {
+                        // Two names will hold it, so neither may take its storage over.
+                        place = Place::Named(value.clone().frozen());
+                    }
                     let mut value = this.borrow(place.clone(), through)?;
                     if through == Through::Value && !outer.is_library() && !matches!(place, Place::Temporary(_)) {
                         value = this.copy_closure(value)?;

@@ -170,39 +170,37 @@ impl<'a> Env<'a> {
         self.chain().filter(|env| matches!(env.0.entry, Entry::Module(_)))
     }
 
-    /// The paths of all `use ...::*` in scope, each with the scope it stands in.
-    pub fn globs(&self) -> Vec<(Vec<String>, Env<'a>)> {
-        let of = |env: &Env<'a>| match &env.0.entry {
-            Entry::Module(items) | Entry::Items(items) => {
-                items.globs.iter().map(|glob| (glob.clone(), env.clone())).collect()
+    /// The `use ...::*` that are nearer than any other meaning of a name, each with the scope it stands in.
+    pub fn globs_before(&self, name: &str, space: Namespace) -> Vec<(Vec<String>, Env<'a>)> {
+        let mut globs = Vec::new();
+        for env in self.chain().take_while(|env| env.meaning_here(name, space).is_none()) {
+            if let Entry::Module(items) | Entry::Items(items) = &env.0.entry {
+                globs.extend(items.globs.iter().map(|glob| (glob.clone(), env.clone())));
             }
-            _ => Vec::new(),
-        };
-        self.chain().flat_map(of).collect()
+        }
+        globs
+    }
+
+    fn meaning_here(&self, name: &str, space: Namespace) -> Option<Meaning<'a>> {
+        match (&self.0.entry, space) {
+            (Entry::Local(known, place), Namespace::Values) if known == name => Some(Meaning::Local(place.clone())),
+            (Entry::ConstParameter(known, len), Namespace::Values) if known == name => Some(Meaning::Length(*len)),
+            (Entry::TypeParameter(known, spec), _) if known == name => Some(Meaning::Type(spec.clone())),
+            (Entry::Module(items) | Entry::Items(items), _) => match items.named.get(&(space, name.to_owned())) {
+                Some(item) => Some(Meaning::Item(Def { item, env: self.clone() })),
+                None => items.imports.get(name).map(|path| Meaning::Import(path.clone(), self.clone())),
+            },
+            _ => None,
+        }
     }
 
     pub fn lookup(&self, name: &str, space: Namespace) -> Option<Meaning<'a>> {
         let mut hidden = false;
         for env in self.chain() {
-            match (&env.0.entry, space) {
-                (Entry::Local(known, _), Namespace::Values) if known == name && hidden => return Some(Meaning::Hidden),
-                (Entry::Local(known, place), Namespace::Values) if known == name => {
-                    return Some(Meaning::Local(place.clone()));
-                }
-                (Entry::ConstParameter(known, len), Namespace::Values) if known == name => {
-                    return Some(Meaning::Length(*len));
-                }
-                (Entry::TypeParameter(known, spec), _) if known == name => return Some(Meaning::Type(spec.clone())),
-                (Entry::Module(items) | Entry::Items(items), _) => {
-                    if let Some(item) = items.named.get(&(space, name.to_owned())) {
-                        return Some(Meaning::Item(Def { item, env: env.clone() }));
-                    }
-                    if let Some(path) = items.imports.get(name) {
-                        return Some(Meaning::Import(path.clone(), env.clone()));
-                    }
-                }
-                (Entry::Barrier, _) => hidden = true,
-                _ => {}
+            match env.meaning_here(name, space) {
+                Some(Meaning::Local(_)) if hidden => return Some(Meaning::Hidden),
+                None => hidden |= matches!(env.0.entry, Entry::Barrier),
+                found => return found,
             }
         }
         None

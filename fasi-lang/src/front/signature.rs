@@ -201,7 +201,7 @@ impl<'a> Lowerer<'a> {
         match spec {
             Spec::Ref { to, mutable: false } => self.is_for_helpers(to),
             Spec::Ref { .. } => !self.is_rng(spec),
-            _ => matches!(spec, Spec::Any | Spec::Callable { .. }),
+            _ => matches!(spec, Spec::Any | Spec::Items(_) | Spec::Callable { .. }),
         }
     }
 

@@ -69,6 +69,8 @@ pub enum Length {
 pub struct Lazy<'a> {
     key: Key,
     in_sequence: bool,
+    /// It is behind a `&`.
+    borrowed: bool,
     pub slot: OnceCell<Slot<'a>>,
 }
 
@@ -77,7 +79,7 @@ pub struct Lazy<'a> {
 pub enum Shape<'a> {
     Num,
     Record(Kind<'a>, Vec<Shape<'a>>),
-    Variant(Def<'a, syn::ItemEnum>),
+    Variant { def: Def<'a, syn::ItemEnum>, borrowed: bool },
     Seq { fixed: bool },
     Shared(Box<Shape<'a>>),
     Copied,
@@ -181,7 +183,11 @@ impl<'a> Slot<'a> {
 
 impl<'a> Lowerer<'a> {
     pub fn lazy_slot(&mut self, key: Key, in_sequence: bool) -> Flow<Slot<'a>> {
-        let lazy = Rc::new(Lazy { key, in_sequence, slot: OnceCell::new() });
+        self.lazy(key, in_sequence, false)
+    }
+
+    fn lazy(&mut self, key: Key, in_sequence: bool, borrowed: bool) -> Flow<Slot<'a>> {
+        let lazy = Rc::new(Lazy { key, in_sequence, borrowed, slot: OnceCell::new() });
         if let Some(shape) = self.hints.shapes.get(&key).cloned() {
             self.lay_out(&lazy, &shape)?;
         }
@@ -193,7 +199,7 @@ impl<'a> Lowerer<'a> {
         if let Some(slot) = lazy.slot.get() {
             return Ok(slot.clone());
         }
-        let shape = self.shape_of(value, false)?;
+        let shape = self.shape_of(value, lazy.borrowed)?;
         self.hints.shapes.insert(lazy.key, shape.clone());
         self.lay_out(lazy, &shape)
     }
@@ -226,7 +232,7 @@ impl<'a> Lowerer<'a> {
                 kind.clone(),
                 fields.iter().map(|field| self.shape_of(field, borrowed)).collect::<Flow<_>>()?,
             ),
-            Val::Variant(variant) => Shape::Variant(variant.def.clone()),
+            Val::Variant(variant) => Shape::Variant { def: variant.def.clone(), borrowed },
             Val::Seq(_) if borrowed => Shape::Copied,
             Val::Seq(seq) => Shape::Seq { fixed: seq.fixed },
             Val::Shared(inner) => Shape::Shared(Box::new(self.shape_of(inner, true)?)),
@@ -255,14 +261,14 @@ impl<'a> Lowerer<'a> {
                         .map(|(position, field)| this.slot_of_shape(field, key.child(position), in_sequence));
                     Slot::Record(kind.clone(), slots.collect::<Flow<_>>()?)
                 }
-                Shape::Variant(def) => {
+                Shape::Variant { def, borrowed } => {
                     let mut parts = vec![this.number_slot(Prim::U32.into(), in_sequence)];
                     for (position, variant) in def.item.variants.iter().enumerate() {
                         let unit = Slot::Record(Kind::Tuple, Rc::new([]));
                         parts.push(if variant.fields.is_empty() {
                             unit
                         } else {
-                            this.lazy_slot(key.child(position), in_sequence)?
+                            this.lazy(key.child(position), in_sequence, *borrowed)?
                         });
                     }
                     Slot::Variant(def.clone(), parts.into())

@@ -28,6 +28,8 @@ pub enum Spec<'a> {
         item: Rc<Spec<'a>>,
         len: Option<Value>,
     },
+    /// A range or an `impl Iterator`, by the type of its items.
+    Items(Rc<Spec<'a>>),
     Tuple(Rc<[Spec<'a>]>),
     Struct(Def<'a, syn::ItemStruct>, Rc<[Argument<'a>]>),
     Enum(Def<'a, syn::ItemEnum>, Rc<[Argument<'a>]>),
@@ -112,22 +114,33 @@ impl<'a> Lowerer<'a> {
         Ok(Spec::Callable { inputs: self.specs(inputs, env)?, output: Rc::new(self.return_spec(output, env)?) })
     }
 
-    /// The signature in an `Fn(..)` bound, if there is one.
+    /// The signature in an `Fn(..)` bound or the item in an `Iterator<Item = ..>` one, if there is either.
     fn bounded(
         &mut self,
         bounds: impl IntoIterator<Item = &'a syn::TypeParamBound>,
         env: &Env<'a>,
     ) -> Flow<Option<Spec<'a>>> {
-        let signature = bounds.into_iter().find_map(|bound| match bound {
-            syn::TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
-                syn::PathArguments::Parenthesized(signature) => Some(signature),
-                _ => None,
-            },
-            _ => None,
+        let traits = bounds.into_iter().filter_map(|bound| {
+            if let syn::TypeParamBound::Trait(bound) = bound { bound.path.segments.last() } else { None }
         });
-        signature
-            .map(|signature| self.callable(signature.inputs.iter().map(|input| &input.ty), &signature.output, env))
-            .transpose()
+        for bound in traits {
+            match &bound.arguments {
+                syn::PathArguments::Parenthesized(signature) => {
+                    return self
+                        .callable(signature.inputs.iter().map(|input| &input.ty), &signature.output, env)
+                        .map(Some);
+                }
+                syn::PathArguments::AngleBracketed(list) => {
+                    if let Some(syn::GenericArgument::AssocType(item)) = list.args.first()
+                        && item.ident == "Item"
+                    {
+                        return Ok(Some(Spec::Items(Rc::new(self.spec(&item.ty, env)?))));
+                    }
+                }
+                syn::PathArguments::None => {}
+            }
+        }
+        Ok(None)
     }
 
     fn const_argument(&mut self, expr: &'a syn::Expr, env: &Env<'a>) -> Flow<Value> {
@@ -150,6 +163,9 @@ impl<'a> Lowerer<'a> {
             Resolved::Type(spec) => Ok(spec),
             Resolved::Item(def) => self.spec_of_item(&def, arguments),
             Resolved::Unseen(full) => match (full.last().map_or("", String::as_str), arguments.first()) {
+                ("Range" | "RangeInclusive" | "RangeFrom", Some(Argument::Type(item))) => {
+                    Ok(Spec::Items(Rc::new(item.clone())))
+                }
                 ("str" | "String", _) => Ok(Spec::Text),
                 ("Vec" | "VecDeque", Some(Argument::Type(item))) => {
                     Ok(Spec::Seq { item: Rc::new(item.clone()), len: None })

@@ -1,7 +1,7 @@
 //! Takes scratch arrays out of memory: constant ones become tables, and small ones that are only
 //! indexed by constants become variables.
 
-use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, Var, walk, walk_mut};
+use crate::ir::{Array, Expr, Home, Kernel, Scalar, Stmt, Value, Var, walk, walk_mut};
 use std::collections::{BTreeMap, HashMap};
 
 pub const MOST_VARIABLES: u64 = 128;
@@ -17,7 +17,7 @@ struct Usage {
 /// Returns whether anything changed.
 pub fn scalarise(kernel: &mut Kernel) -> bool {
     let mut body = std::mem::take(&mut kernel.body);
-    let mut elements: HashMap<Array, HashMap<u64, Var>> = HashMap::new();
+    let mut elements: HashMap<Array, BTreeMap<u64, Var>> = HashMap::new();
     let mut changed = false;
     for (array, usage) in usages(kernel, &body) {
         if let Some(constants) = usage.constants {
@@ -25,7 +25,7 @@ pub fn scalarise(kernel: &mut Kernel) -> bool {
             kernel[array].home =
                 Home::Table((0..len).map(|index| constants.get(&index).copied().unwrap_or(0)).collect());
         } else if usage.small_constant_indices {
-            elements.insert(array, HashMap::new());
+            elements.insert(array, BTreeMap::new());
         } else {
             continue;
         }
@@ -58,8 +58,23 @@ pub fn scalarise(kernel: &mut Kernel) -> bool {
             true
         });
     });
+    start_at_declaration(kernel, &mut body, &mut elements);
     kernel.body = body;
     changed
+}
+
+/// Zeroes each array's variables at its first reservation, which is where it was declared. The
+/// uniformity analysis takes a variable's scope from its uses, and these must span the array's.
+fn start_at_declaration(kernel: &mut Kernel, block: &mut Vec<Stmt>, elements: &mut HashMap<Array, BTreeMap<u64, Var>>) {
+    for mut stmt in std::mem::take(block) {
+        if let Stmt::Reserve { array, .. } = stmt {
+            for var in elements.remove(&array).unwrap_or_default().into_values() {
+                block.push(Stmt::Set(var, kernel.new_constant(Scalar::zero(kernel[var]))));
+            }
+        }
+        stmt.blocks_mut().for_each(|nested| start_at_declaration(kernel, nested, elements));
+        block.push(stmt);
+    }
 }
 
 fn usages(kernel: &Kernel, body: &[Stmt]) -> BTreeMap<Array, Usage> {

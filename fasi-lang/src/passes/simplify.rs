@@ -5,7 +5,7 @@ use super::identities::{Rewrite, rewrite};
 use super::straight_line_cost;
 use super::structure::leaves;
 use super::unroll::Unroller;
-use crate::ir::{Array, CompareOp, Expr, Kernel, Label, Scalar, Stmt, Type, Value, Var, walk};
+use crate::ir::{Array, CompareOp, Expr, Kernel, Label, Scalar, Stmt, Type, UnaryOp, Value, Var, walk};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// Branches that cost this much between them are both computed.
@@ -140,8 +140,8 @@ impl Simplifier<'_> {
             }
             Stmt::Check { holds, site } => {
                 let (holds, truth) = (self.operand(*holds), self.constant(true.into()));
-                // A repeated check is keyed as a comparison that nothing else produces.
-                let checked = Expr::Compare(CompareOp::Le, truth, holds);
+                // A check is remembered under an expression that no code has: the magnitude of a `bool`.
+                let checked = Expr::Unary(UnaryOp::Abs, holds);
                 if holds != truth && !self.available.contains_key(&(checked, Type::Bool)) {
                     self.make_available(checked, Type::Bool, truth);
                     out.push(Stmt::Check { holds, site: *site });

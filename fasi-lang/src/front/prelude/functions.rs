@@ -14,8 +14,8 @@ impl mem {
 }
 
 impl cmp {
-    fn min(a: _, b: _) { a.min(b) }
-    fn max(a: _, b: _) { a.max(b) }
+    fn min<T>(a: T, b: _) { a.min(b) }
+    fn max<T>(a: T, b: _) { a.max(b) }
     fn min_by(a: _, b: _, compare: _) { if compare(&a, &b).is_gt() { b } else { a } }
     fn max_by(a: _, b: _, compare: _) { if compare(&a, &b).is_gt() { a } else { b } }
 }
@@ -51,8 +51,8 @@ impl Default {
 }
 
 impl iter {
-    fn once(item: _) { counted(1, true, |_| item) }
-    fn repeat(item: _) { counted(u64::MAX, true, |_| item) }
+    fn once<T>(item: T) { counted(1, true, |_| item) }
+    fn repeat<T>(item: T) { counted(u64::MAX, true, |_| item) }
     fn repeat_n(item: _, count: usize) { counted(count, true, |_| item) }
     fn repeat_with(make: _) { counted(u64::MAX, false, |_| make()) }
     fn zip(a: _, b: _) { a.into_iter().zip(b) }

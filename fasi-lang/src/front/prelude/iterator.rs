@@ -48,6 +48,8 @@ fn item_if(present: _, items: _, index: _) {
 }
 
 fn item_at(items: _, position: _) { item_if(position.is_some(), items, position.unwrap_or(0)) }
+fn same(item: _) { item }
+fn with_item_type(items: _, typed: _) { if is_counted(items) { counted(length(items), is_pure(items), |i| typed(at(items, i))) } else { items.map(typed) } }
 fn positions(items: _) { 0..length(items) }
 
 fn pick(items: _, replaces: _) {
@@ -200,7 +202,7 @@ impl iterator {
     fn is_sorted(self) { self.collect().is_sorted() }
     fn eq(self, other: _) { self.collect() == other.into_iter().collect() }
 
-    fn fold(self, start: _, f: _) {
+    fn fold<B, F>(self, start: B, f: _) {
         let mut total = start;
         for item in self { total = f(total, item); }
         total
