@@ -1,0 +1,282 @@
+//! Loads, stores and atomics, in every state space.
+
+use super::traffic::{Footprint, Pattern};
+use super::{Registers, atomic, little_endian};
+use crate::counters::Counters;
+use crate::fault::{FaultKind, LaneFault, Outcome};
+use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, lanes_where, lowest};
+use crate::memory::{Clock, Heap, Layout, Loan, Region, Shadowed, Violation};
+use crate::program::{Access, AccessKind, Kernel, Operands};
+use crate::types::Space;
+
+/// All the memory that a launch can reach.
+pub struct Spaces<'a> {
+    pub clock: Clock,
+    kernel: &'a Kernel,
+    arguments: &'a [u8],
+    heap: &'a Heap,
+    /// The allocations touched so far.
+    loans: Vec<Loan>,
+    shared_layout: Layout,
+    shared: Shadowed,
+    /// Each thread's in turn.
+    local: Shadowed,
+}
+
+/// What an address leads to.
+enum Storage<'a> {
+    Writable(&'a mut Shadowed),
+    ReadOnly(&'a [u8]),
+}
+
+impl<'a> Spaces<'a> {
+    pub fn new(kernel: &'a Kernel, arguments: &'a [u8], heap: &'a Heap, threads: usize, dynamic_shared: usize) -> Self {
+        let shared_layout = kernel.shared.with_dynamic_bytes(dynamic_shared);
+        let shared = Shadowed::new(shared_layout.bytes());
+        let local = Shadowed::new(kernel.local.padded_bytes() * threads);
+        Self { clock: Clock::default(), kernel, arguments, heap, loans: Vec::new(), shared_layout, shared, local }
+    }
+
+    #[inline(always)]
+    pub fn access(
+        &mut self,
+        access: &Access,
+        operands: &Operands,
+        lanes: Lanes,
+        registers: &mut Registers,
+        counters: &mut Counters,
+    ) -> Outcome {
+        let size = access.bytes();
+        let address_bits = if operands.reads[0].is_wide() { u64::MAX } else { u32::MAX.into() };
+        let mut addresses = registers.read_any(operands.reads[0]);
+        for address in &mut addresses {
+            *address = address.wrapping_add_signed(access.offset) & address_bits;
+        }
+        let footprint = Footprint::new(&addresses, lanes, size);
+        let space_of = |lane: usize| access.space.unwrap_or_else(|| Space::of_generic(addresses[lane]));
+        let fault = |kind, lane, what: &str| describe(kind, lane, access, space_of(lane), addresses[lane], what);
+
+        let misaligned = match footprint.pattern {
+            Pattern::Other => lanes & lanes_where(&addresses, |address| address & (size as u64 - 1) != 0),
+            _ if addresses[lowest(lanes)] & (size as u64 - 1) != 0 => lanes,
+            _ => 0,
+        };
+        if misaligned != 0 {
+            return Err(fault(FaultKind::Misaligned, lowest(misaligned), "is not aligned to its size"));
+        }
+
+        // Each round serves the lanes that point into one allocation or variable, which is nearly always all of them.
+        let (mut left, mut global, mut shared) = (lanes, 0, 0);
+        while left != 0 {
+            let first = lowest(left);
+            let space = space_of(first);
+            let window = if access.space.is_some() { 0 } else { space.window() };
+            let local_stride = self.kernel.local.padded_bytes() as u64;
+            let Some((region, storage, clock)) = self.near(space, addresses[first] - window) else {
+                return Err(fault(FaultKind::OutOfRange, first, "is in no allocation or variable"));
+            };
+            let mut offsets = addresses;
+            for offset in &mut offsets {
+                *offset = offset.wrapping_sub(window + region.address);
+            }
+            let starts = (region.bytes + 1).saturating_sub(size) as u64;
+            if offsets[first] >= starts {
+                let what = format!("is at offset {} of {} bytes", offsets[first] as i64, region.bytes);
+                return Err(fault(FaultKind::OutOfRange, first, &what));
+            }
+            let served = match footprint.pattern {
+                Pattern::Broadcast => left,
+                Pattern::Consecutive if offsets[left.ilog2() as usize] < starts => left,
+                _ => left & lanes_where(&offsets, |offset| offset < starts),
+            };
+            if space != Space::Global {
+                let stride = if space == Space::Local { local_stride } else { 0 };
+                let mut start = region.stored_at as u64 + (clock.warp * WARP_SIZE) as u64 * stride;
+                for offset in &mut offsets {
+                    *offset = offset.wrapping_add(start);
+                    start += stride;
+                }
+            }
+
+            let pattern = if space == Space::Local { Pattern::Other } else { footprint.part(served).pattern };
+            let transfer = Transfer { access, operands, space, offsets: &offsets, lanes: served, pattern };
+            match (storage, access.kind) {
+                (Storage::ReadOnly(bytes), AccessKind::Load) => transfer.load(bytes, registers),
+                (Storage::ReadOnly(_), _) => return Err(fault(FaultKind::WrongSpace, first, "is read-only")),
+                (_, AccessKind::Atomic(_)) if space == Space::Local => {
+                    return Err(fault(FaultKind::WrongSpace, first, "is in a space without atomics"));
+                }
+                (Storage::Writable(memory), _) => {
+                    transfer.checked(memory, registers, clock).map_err(|(lane, violation)| match violation {
+                        Violation::Uninitialised => fault(FaultKind::UninitialisedMemory, lane, "was never written"),
+                        Violation::Race(earlier) => {
+                            let kind =
+                                if space == Space::Global { FaultKind::GlobalRace } else { FaultKind::SharedRace };
+                            fault(kind, lane, &format!("races with {earlier}"))
+                        }
+                    })?;
+                }
+            }
+            global |= if space == Space::Global { served } else { 0 };
+            shared |= if space == Space::Shared { served } else { 0 };
+            left &= !served;
+        }
+        if global != 0 {
+            footprint.part(global).count_global(access.kind, counters);
+        }
+        if shared != 0 {
+            footprint.part(shared).count_shared(counters);
+        }
+        Ok(())
+    }
+
+    /// The only allocation or variable that could hold `address`.
+    #[inline(always)]
+    fn near(&mut self, space: Space, address: u64) -> Option<(Region, Storage<'_>, &Clock)> {
+        let kernel = self.kernel;
+        let (region, storage) = match space {
+            Space::Global => {
+                let index =
+                    self.loans.iter().position(|loan| loan.is_near(address)).or_else(|| self.borrow(address))?;
+                let loan = &mut self.loans[index];
+                (loan.region, Storage::Writable(&mut loan.memory))
+            }
+            Space::Shared => (self.shared_layout.near(address)?, Storage::Writable(&mut self.shared)),
+            Space::Local => (kernel.local.near(address)?, Storage::Writable(&mut self.local)),
+            Space::Const => (kernel.constants.layout.near(address)?, Storage::ReadOnly(&kernel.constants.bytes)),
+            Space::Param => (kernel.parameters.near(address)?, Storage::ReadOnly(self.arguments)),
+        };
+        Some((region, storage, &self.clock))
+    }
+
+    #[cold]
+    fn borrow(&mut self, address: u64) -> Option<usize> {
+        let allocation = self.heap.near(address)?;
+        let loan = allocation.try_lend().unwrap_or_else(|| {
+            // Another host thread has it, and may be about to want one of ours.
+            self.return_loans();
+            allocation.lend()
+        });
+        self.loans.push(loan);
+        Some(self.loans.len() - 1)
+    }
+
+    fn return_loans(&mut self) {
+        for mut loan in self.loans.drain(..) {
+            loan.memory.end_launch(&self.clock);
+        }
+    }
+}
+
+impl Drop for Spaces<'_> {
+    fn drop(&mut self) {
+        self.return_loans();
+    }
+}
+
+#[cold]
+fn describe(kind: FaultKind, lane: usize, access: &Access, space: Space, address: u64, what: &str) -> Box<LaneFault> {
+    let verb = match access.kind {
+        AccessKind::Load | AccessKind::NonCoherentLoad => "load",
+        AccessKind::Store => "store",
+        AccessKind::Atomic(_) => "atomic",
+    };
+    LaneFault::new(kind, lane, format!("a {space} {verb} of {} bytes at {address:#x} {what}", access.bytes()))
+}
+
+/// The part of an access that goes to one memory, and is known to lie inside it.
+struct Transfer<'a> {
+    access: &'a Access,
+    operands: &'a Operands,
+    space: Space,
+    offsets: &'a PerLane<u64>,
+    lanes: Lanes,
+    pattern: Pattern,
+}
+
+/// Runs `$body` with `$size` as a constant, so that each copy in it is a single move.
+macro_rules! with_constant_size {
+    ($size:ident, $body:expr) => {
+        match $size {
+            1 => with_constant_size!($size = 1, $body),
+            2 => with_constant_size!($size = 2, $body),
+            4 => with_constant_size!($size = 4, $body),
+            _ => with_constant_size!($size = 8, $body),
+        }
+    };
+    ($size:ident = $bytes:literal, $body:expr) => {{
+        let $size = $bytes;
+        $body
+    }};
+}
+
+impl Transfer<'_> {
+    #[inline(always)]
+    fn checked(
+        &self,
+        memory: &mut Shadowed,
+        registers: &mut Registers,
+        clock: &Clock,
+    ) -> Result<(), (usize, Violation)> {
+        let (kind, size) = (self.access.kind, self.access.bytes());
+        let witnesses = match (self.pattern, kind) {
+            (Pattern::Broadcast, AccessKind::Load | AccessKind::NonCoherentLoad) => {
+                memory.witnesses(self.space, self.offsets[lowest(self.lanes)] as usize, size, self.lanes, clock)
+            }
+            _ => self.lanes,
+        };
+        memory.touch((kind, self.space), self.offsets, size, witnesses, clock)?;
+        match kind {
+            AccessKind::Load | AccessKind::NonCoherentLoad => self.load(&memory.bytes, registers),
+            AccessKind::Store => self.store(&mut memory.bytes, registers),
+            AccessKind::Atomic(operation) => {
+                let [b, c] = [1, 2].map(|index| registers.read_any(self.operands.reads[index]));
+                let mut old = [0; WARP_SIZE];
+                for lane in each(self.lanes) {
+                    let place = &mut memory.bytes[self.offsets[lane] as usize..][..size];
+                    old[lane] = little_endian(place);
+                    let new = atomic::updated(operation, self.access.ty, self.space, old[lane], [b[lane], c[lane]]);
+                    place.copy_from_slice(&new.to_le_bytes()[..size]);
+                }
+                registers.write_any(self.operands.writes[0], &old, self.lanes);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn load(&self, bytes: &[u8], registers: &mut Registers) {
+        let (ty, size) = (self.access.ty, self.access.ty.bytes());
+        for (element, &slot) in self.operands.writes[..self.access.elements].iter().enumerate() {
+            let mut values = [0; WARP_SIZE];
+            with_constant_size!(size, {
+                let value = |lane: usize| little_endian(&bytes[self.offsets[lane] as usize + element * size..][..size]);
+                if self.pattern == Pattern::Broadcast {
+                    values.fill(value(lowest(self.lanes)));
+                } else {
+                    for lane in each(self.lanes) {
+                        values[lane] = value(lane);
+                    }
+                }
+            });
+            if ty.is_signed() {
+                values = values.map(|value| ty.extend(value));
+            }
+            registers.write_any(slot, &values, self.lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn store(&self, bytes: &mut [u8], registers: &Registers) {
+        let size = self.access.ty.bytes();
+        for (element, &slot) in self.operands.reads[1..=self.access.elements].iter().enumerate() {
+            let values = registers.read_any(slot);
+            with_constant_size!(size, {
+                for lane in each(self.lanes) {
+                    let place = &mut bytes[self.offsets[lane] as usize + element * size..][..size];
+                    place.copy_from_slice(&values[lane].to_le_bytes()[..size]);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Shuffles, votes and `bar.warp.sync`.
+//!
+//! As from sm_70, lanes may meet at different instructions, as long as those have the same form and member mask.
+
+use super::Registers;
+use super::launch::Machine;
+use super::warp::Path;
+use crate::fault::{FaultKind, LaneFault, Outcome};
+use crate::lanes::{ALL_LANES, Lanes, WARP_SIZE, each, lowest};
+use crate::program::{Collective, Instruction, Shuffle, Vote};
+
+/// Lanes that have reached a collective instruction.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub path: Path,
+    pub collective: Collective,
+    pub members: Lanes,
+}
+
+impl Arrival {
+    pub fn meets(&self, other: &Self) -> bool {
+        let same_form = match (self.collective, other.collective) {
+            (Collective::Vote { mode, .. }, Collective::Vote { mode: other, .. }) => mode == other,
+            (own, other) => own == other,
+        };
+        same_form && self.members == other.members
+    }
+
+    /// The lanes that must arrive. Votes and syncs excuse those that have exited; a shuffle has no value from them.
+    pub fn awaited(&self, alive: Lanes) -> Lanes {
+        if let Collective::Shuffle(_) = self.collective { self.members } else { self.members & alive }
+    }
+
+    pub fn abandoned(&self, arrived: Lanes, alive: Lanes) -> Box<LaneFault> {
+        let (members, missing) = (self.members, self.awaited(alive) & !arrived);
+        let detail = format!("member mask {members:#010x} names lanes {missing:#010x}, which do not arrive");
+        LaneFault::new(FaultKind::MemberMask, lowest(self.path.lanes), detail).at(self.path.pc)
+    }
+}
+
+/// Carries out a collective instruction for arrivals that meet each other and are complete.
+pub fn exchange(machine: &mut Machine, party: &[Arrival]) -> Outcome {
+    let code = &machine.kernel.code;
+    let arrived = party.iter().fold(0, |lanes, arrival| lanes | arrival.path.lanes);
+    match party[0].collective {
+        Collective::Sync => machine.spaces.clock.synchronise_lanes(arrived),
+        Collective::Vote { mode, .. } => vote(mode, party, arrived, code, machine.registers),
+        Collective::Shuffle(mode) => {
+            machine.counters.shuffles += 1;
+            shuffle(mode, party, arrived, code, machine.registers)?;
+        }
+    }
+    Ok(())
+}
+
+fn vote(mode: Vote, party: &[Arrival], arrived: Lanes, code: &[Instruction], registers: &mut Registers) {
+    let mut ayes = 0;
+    for &Arrival { path, collective, .. } in party {
+        let flip = if let Collective::Vote { negated: true, .. } = collective { ALL_LANES } else { 0 };
+        ayes |= (registers.true_lanes(code[path.pc].operands.reads[1]) ^ flip) & path.lanes;
+    }
+    let predicate = |truth: bool| if truth { u32::MAX } else { 0 };
+    let result = match mode {
+        Vote::All => predicate(ayes == arrived),
+        Vote::Any => predicate(ayes != 0),
+        Vote::Uniform => predicate(ayes == arrived || ayes == 0),
+        Vote::Ballot => ayes,
+    };
+    for Arrival { path, .. } in party {
+        registers.write(code[path.pc].operands.writes[0], &[result; WARP_SIZE], path.lanes);
+    }
+}
+
+fn shuffle(
+    mode: Shuffle,
+    party: &[Arrival],
+    arrived: Lanes,
+    code: &[Instruction],
+    registers: &mut Registers,
+) -> Outcome {
+    let mut offered = *registers.row::<u32>(code[party[0].path.pc].operands.reads[1]);
+    for Arrival { path, .. } in &party[1..] {
+        let values = registers.row::<u32>(code[path.pc].operands.reads[1]);
+        each(path.lanes).for_each(|lane| offered[lane] = values[lane]);
+    }
+    for Arrival { path, .. } in party {
+        let operands = &code[path.pc].operands;
+        let (selectors, bounds) = (registers.row(operands.reads[2]), registers.row(operands.reads[3]));
+        let (mut received, mut in_range) = (offered, 0);
+        for lane in each(path.lanes) {
+            let Some(source) = source_lane(mode, lane as u32, selectors[lane], bounds[lane]) else { continue };
+            if arrived >> source & 1 == 0 {
+                let detail = format!("a shuffle reads lane {source}, which does not take part");
+                return Err(LaneFault::new(FaultKind::InactiveLane, lane, detail).at(path.pc));
+            }
+            received[lane] = offered[source as usize % WARP_SIZE];
+            in_range |= 1 << lane;
+        }
+        registers.write(operands.writes[0], &received, path.lanes);
+        registers.write_predicate(operands.writes[1], in_range, path.lanes);
+    }
+    Ok(())
+}
+
+/// The lane to read, or `None` if it lies beyond the bound, when a lane keeps its own value.
+#[inline(always)]
+fn source_lane(mode: Shuffle, lane: u32, selector: u32, packed_bound: u32) -> Option<u32> {
+    let (selector, clamp, segment_bits) = (selector & 31, packed_bound & 31, packed_bound >> 8 & 31);
+    let segment = lane & segment_bits;
+    let bound = segment | clamp & !segment_bits;
+    let source = match mode {
+        Shuffle::Up => return lane.checked_sub(selector).filter(|&source| source >= bound),
+        Shuffle::Down => lane + selector,
+        Shuffle::Butterfly => lane ^ selector,
+        Shuffle::Index => segment | selector & !segment_bits,
+    };
+    (source <= bound).then_some(source)
+}

@@ -1,0 +1,140 @@
+//! Turns what an instruction does in one lane into a loop over a warp.
+
+use super::registers::{Registers, Word};
+use crate::lanes::{ALL_LANES, Lanes, WARP_SIZE, each};
+use crate::program::{Compute, Operands};
+
+/// The only NaN that the device's single-precision arithmetic produces.
+pub const CANONICAL_NAN: u32 = 0x7fff_ffff;
+
+/// A type that one lane of a register can be read or written as.
+pub trait Value: Copy + 'static {
+    type Word: Word;
+    fn from_word(word: Self::Word) -> Self;
+    fn to_word(self) -> Self::Word;
+}
+
+macro_rules! value {
+    ($($ty:ty: $word:ty = $from:expr, $to:expr;)*) => {$(
+        impl Value for $ty {
+            type Word = $word;
+
+            #[inline(always)]
+            fn from_word(word: $word) -> Self {
+                $from(word)
+            }
+
+            #[inline(always)]
+            fn to_word(self) -> $word {
+                $to(self)
+            }
+        }
+    )*};
+}
+
+value! {
+    (): u32 = |_| (), |()| 0;
+    bool: u32 = |word| word != 0, |truth| u32::from(truth).wrapping_neg();
+    u16: u32 = |word| word as u16, u32::from;
+    i16: u32 = |word| word as i16, |value| value as u32;
+    u32: u32 = u32::from, u32::from;
+    i32: u32 = u32::cast_signed, i32::cast_unsigned;
+    u64: u64 = u64::from, u64::from;
+    i64: u64 = u64::cast_signed, i64::cast_unsigned;
+    f32: u32 = f32::from_bits, |value: f32| if value.is_nan() { CANONICAL_NAN } else { value.to_bits() };
+    f64: u64 = f64::from_bits, f64::to_bits;
+}
+
+/// Runs `body` compiled for AVX2 and FMA where the host has them. It must be `#[inline(always)]` to benefit.
+#[inline(always)]
+pub fn with_host_vectors<R>(body: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
+        return fearless_simd::Simd::vectorize(avx2, body);
+    }
+    body()
+}
+
+pub fn unary<A: Value, D: Value>(lane: impl Fn(A) -> D + Copy + Send + Sync + 'static) -> Compute {
+    ternary(move |a, (), ()| lane(a))
+}
+
+pub fn binary<A: Value, B: Value, D: Value>(lane: impl Fn(A, B) -> D + Copy + Send + Sync + 'static) -> Compute {
+    ternary(move |a, b, ()| lane(a, b))
+}
+
+/// For cheap operations, where computing all 32 lanes as vectors beats picking out the active ones.
+pub fn ternary<A: Value, B: Value, C: Value, D: Value>(
+    lane: impl Fn(A, B, C) -> D + Copy + Send + Sync + 'static,
+) -> Compute {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
+        return Box::new(move |registers, operands, lanes| {
+            fearless_simd::Simd::vectorize(
+                avx2,
+                #[inline(always)]
+                move || all_lanes(registers, operands, lanes, lane),
+            );
+        });
+    }
+    Box::new(move |registers, operands, lanes| active_lanes(registers, operands, lanes, lane))
+}
+
+#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+#[inline(always)]
+fn all_lanes<A: Value, B: Value, C: Value, D: Value>(
+    registers: &mut Registers,
+    operands: &Operands,
+    lanes: Lanes,
+    compute: impl Fn(A, B, C) -> D,
+) {
+    let [a, b, c, ..] = operands.reads;
+    let (a, b, c) = (registers.row::<A::Word>(a), registers.row::<B::Word>(b), registers.row::<C::Word>(c));
+    let mut results = [D::Word::default(); WARP_SIZE];
+    if lanes == ALL_LANES {
+        for lane in 0..WARP_SIZE {
+            results[lane] = compute(A::from_word(a[lane]), B::from_word(b[lane]), C::from_word(c[lane])).to_word();
+        }
+        *registers.row_mut(operands.writes[0]) = results;
+        return;
+    }
+    for lane in 0..WARP_SIZE {
+        // Idle lanes get zeros: a stale integer reads as a subnormal, which costs the host a hundred cycles.
+        let a = A::from_word(a[lane] & Word::membership(lanes, lane));
+        let b = B::from_word(b[lane] & Word::membership(lanes, lane));
+        let c = C::from_word(c[lane] & Word::membership(lanes, lane));
+        results[lane] = compute(a, b, c).to_word();
+    }
+    registers.write(operands.writes[0], &results, lanes);
+}
+
+fn active_lanes<A: Value, B: Value, C: Value, D: Value>(
+    registers: &mut Registers,
+    operands: &Operands,
+    lanes: Lanes,
+    compute: impl Fn(A, B, C) -> D,
+) {
+    let [a, b, c, ..] = operands.reads;
+    for lane in each(lanes) {
+        let a = A::from_word(registers.row(a)[lane]);
+        let b = B::from_word(registers.row(b)[lane]);
+        let c = C::from_word(registers.row(c)[lane]);
+        registers.row_mut(operands.writes[0])[lane] = compute(a, b, c).to_word();
+    }
+}
+
+/// For rare or costly operations: only active lanes are computed, from the raw bits of `N` registers of any width.
+pub fn scalar<const N: usize>(compute: impl Fn([u64; N]) -> u64 + Send + Sync + 'static) -> Compute {
+    boxed_scalar(Box::new(compute))
+}
+
+fn boxed_scalar<const N: usize>(compute: Box<dyn Fn([u64; N]) -> u64 + Send + Sync>) -> Compute {
+    Box::new(move |registers, operands, lanes| {
+        let sources: [_; N] = std::array::from_fn(|index| registers.read_any(operands.reads[index]));
+        let mut results = [0; WARP_SIZE];
+        for lane in each(lanes) {
+            results[lane] = compute(std::array::from_fn(|index| sources[index][lane]));
+        }
+        registers.write_any(operands.writes[0], &results, lanes);
+    })
+}

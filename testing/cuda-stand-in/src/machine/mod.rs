@@ -1,0 +1,21 @@
+//! Runs decoded kernels, a warp's 32 lanes at a time.
+
+mod access;
+mod atomic;
+mod collective;
+pub mod lanewise;
+mod launch;
+mod registers;
+mod traffic;
+mod warp;
+
+pub use launch::{Geometry, launch};
+pub use registers::{Registers, Slot};
+
+/// The number that up to eight little-endian bytes hold.
+#[inline(always)]
+fn little_endian(bytes: &[u8]) -> u64 {
+    let mut padded = [0; 8];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(padded)
+}

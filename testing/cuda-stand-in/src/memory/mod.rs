@@ -1,0 +1,11 @@
+//! Device memory, and the record of who touched it when.
+
+mod clock;
+mod heap;
+mod layout;
+mod shadowed;
+
+pub use clock::Clock;
+pub use heap::{Heap, Loan};
+pub use layout::{Layout, Region};
+pub use shadowed::{Shadowed, Violation};

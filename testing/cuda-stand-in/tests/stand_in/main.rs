@@ -1,0 +1,14 @@
+//! Tests of the stand-in through its C ABI. They are one program, so that they link once and share one driver.
+
+#![allow(unsafe_code)]
+
+mod counters;
+mod driver;
+mod faults;
+mod instructions;
+mod loading;
+mod nvidia;
+mod nvrtc;
+mod races;
+mod support;
+mod warps;
