@@ -1,5 +1,7 @@
 //! Sets of a warp's lanes, one bit each.
 
+use std::ops::Range;
+
 pub const WARP_SIZE: usize = 32;
 
 pub type Lanes = u32;
@@ -25,12 +27,21 @@ pub fn lowest(lanes: Lanes) -> usize {
     lanes.trailing_zeros() as usize % WARP_SIZE
 }
 
-/// The lanes whose value passes `test`.
+/// The lanes from 0 up to the last of the set, in whole vectors of eight.
+///
+/// Loops run over this rather than over all 32 lanes. It spares small warps some work, and above all the compiler
+/// vectorises a loop whose length it does not know, where it would unroll one of 32 rounds into scalar code.
 #[inline(always)]
-pub fn lanes_where<T: Copy>(values: &PerLane<T>, test: impl Fn(T) -> bool) -> Lanes {
-    let mut lanes = 0;
-    for (lane, &value) in values.iter().enumerate() {
-        lanes |= Lanes::from(test(value)) << lane;
+pub fn span(lanes: Lanes) -> Range<usize> {
+    0..(WARP_SIZE - (lanes.leading_zeros() as usize & !7)).min(WARP_SIZE)
+}
+
+/// Those of `lanes` whose value passes `test`.
+#[inline(always)]
+pub fn lanes_where<T: Copy>(lanes: Lanes, values: &PerLane<T>, test: impl Fn(T) -> bool) -> Lanes {
+    let mut passing = 0;
+    for lane in span(lanes) {
+        passing |= Lanes::from(test(values[lane])) << lane;
     }
-    lanes
+    lanes & passing
 }

@@ -52,9 +52,9 @@ pub fn set_predicate(reader: &mut Reader) -> Decoded<Compute> {
     let flip = if combine.is_some() && reader.negatable_predicate()? { ALL_LANES } else { 0 };
     let combine = combine.unwrap_or(|compared, _| compared);
     Ok(Box::new(move |registers, operands, lanes| {
-        let other = registers.true_lanes(operands.reads[2]) ^ flip;
+        let other = registers.true_lanes(operands.reads[2], lanes) ^ flip;
         compare(registers, operands, lanes);
-        let compared = registers.true_lanes(operands.writes[0]);
+        let compared = registers.true_lanes(operands.writes[0], lanes);
         registers.write_predicate(operands.writes[0], combine(compared, other), lanes);
         if has_complement {
             registers.write_predicate(operands.writes[1], combine(!compared, other), lanes);

@@ -2,6 +2,7 @@
 
 use super::builder::{Symbol, Variable};
 use super::reader::{Decoded, Reader};
+use crate::lanes::span;
 use crate::machine::lanewise::{binary, scalar, ternary, unary, with_host_vectors};
 use crate::program::Compute;
 use crate::syntax::Operand;
@@ -75,10 +76,10 @@ fn unpack(reader: &mut Reader, whole: Type, parts: &[Operand], source: &Operand)
         with_host_vectors(
             #[inline(always)]
             || {
-                let mut rest = registers.read_any(operands.reads[0]);
+                let mut rest = registers.read_any(operands.reads[0], lanes);
                 for &slot in &operands.writes[..count] {
                     registers.write_any(slot, &rest, lanes);
-                    rest.iter_mut().for_each(|bits| *bits >>= ty.bits);
+                    rest[span(lanes)].iter_mut().for_each(|bits| *bits >>= ty.bits);
                 }
             },
         );
@@ -88,7 +89,7 @@ fn unpack(reader: &mut Reader, whole: Type, parts: &[Operand], source: &Operand)
 pub fn select(reader: &mut Reader) -> Decoded<Compute> {
     let ty = reader.ty(|ty| ty.bits >= 16)?;
     reader.signature(ty, &[ty, ty, Type::PREDICATE])?;
-    Ok(with_word!(ty, |W| ternary(|a: W, b: W, first: bool| if first { a } else { b })))
+    Ok(with_word!(ty, |W| ternary(|a: W, b: W, first: bool| b ^ (a ^ b) & W::from(first).wrapping_neg())))
 }
 
 pub fn convert_address(reader: &mut Reader) -> Decoded<Compute> {

@@ -1,10 +1,11 @@
 //! Loads, stores and atomics, in every state space.
 
+use super::Registers;
 use super::traffic::{Footprint, Pattern};
-use super::{Registers, atomic, little_endian};
+use super::transfer::Transfer;
 use crate::counters::Counters;
 use crate::fault::{FaultKind, LaneFault, Outcome};
-use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, lanes_where, lowest};
+use crate::lanes::{Lanes, WARP_SIZE, lanes_where, lowest, span};
 use crate::memory::{Clock, Heap, Layout, Loan, Region, Shadowed, Violation};
 use crate::program::{Access, AccessKind, Kernel, Operands};
 use crate::types::Space;
@@ -48,8 +49,8 @@ impl<'a> Spaces<'a> {
     ) -> Outcome {
         let size = access.bytes();
         let address_bits = if operands.reads[0].is_wide() { u64::MAX } else { u32::MAX.into() };
-        let mut addresses = registers.read_any(operands.reads[0]);
-        for address in &mut addresses {
+        let mut addresses = registers.read_any(operands.reads[0], lanes);
+        for address in &mut addresses[span(lanes)] {
             *address = address.wrapping_add_signed(access.offset) & address_bits;
         }
         let footprint = Footprint::new(&addresses, lanes, size);
@@ -57,7 +58,7 @@ impl<'a> Spaces<'a> {
         let fault = |kind, lane, what: &str| describe(kind, lane, access, space_of(lane), addresses[lane], what);
 
         let misaligned = match footprint.pattern {
-            Pattern::Other => lanes & lanes_where(&addresses, |address| address & (size as u64 - 1) != 0),
+            Pattern::Other => lanes_where(lanes, &addresses, |address| address & (size as u64 - 1) != 0),
             _ if addresses[lowest(lanes)] & (size as u64 - 1) != 0 => lanes,
             _ => 0,
         };
@@ -76,7 +77,7 @@ impl<'a> Spaces<'a> {
                 return Err(fault(FaultKind::OutOfRange, first, "is in no allocation or variable"));
             };
             let mut offsets = addresses;
-            for offset in &mut offsets {
+            for offset in &mut offsets[span(lanes)] {
                 *offset = offset.wrapping_sub(window + region.address);
             }
             let starts = (region.bytes + 1).saturating_sub(size) as u64;
@@ -87,12 +88,12 @@ impl<'a> Spaces<'a> {
             let served = match footprint.pattern {
                 Pattern::Broadcast => left,
                 Pattern::Consecutive if offsets[left.ilog2() as usize] < starts => left,
-                _ => left & lanes_where(&offsets, |offset| offset < starts),
+                _ => lanes_where(left, &offsets, |offset| offset < starts),
             };
             if space != Space::Global {
                 let stride = if space == Space::Local { local_stride } else { 0 };
                 let mut start = region.stored_at as u64 + (clock.warp * WARP_SIZE) as u64 * stride;
-                for offset in &mut offsets {
+                for offset in &mut offsets[span(lanes)] {
                     *offset = offset.wrapping_add(start);
                     start += stride;
                 }
@@ -182,101 +183,4 @@ fn describe(kind: FaultKind, lane: usize, access: &Access, space: Space, address
         AccessKind::Atomic(_) => "atomic",
     };
     LaneFault::new(kind, lane, format!("a {space} {verb} of {} bytes at {address:#x} {what}", access.bytes()))
-}
-
-/// The part of an access that goes to one memory, and is known to lie inside it.
-struct Transfer<'a> {
-    access: &'a Access,
-    operands: &'a Operands,
-    space: Space,
-    offsets: &'a PerLane<u64>,
-    lanes: Lanes,
-    pattern: Pattern,
-}
-
-/// Runs `$body` with `$size` as a constant, so that each copy in it is a single move.
-macro_rules! with_constant_size {
-    ($size:ident, $body:expr) => {
-        match $size {
-            1 => with_constant_size!($size = 1, $body),
-            2 => with_constant_size!($size = 2, $body),
-            4 => with_constant_size!($size = 4, $body),
-            _ => with_constant_size!($size = 8, $body),
-        }
-    };
-    ($size:ident = $bytes:literal, $body:expr) => {{
-        let $size = $bytes;
-        $body
-    }};
-}
-
-impl Transfer<'_> {
-    #[inline(always)]
-    fn checked(
-        &self,
-        memory: &mut Shadowed,
-        registers: &mut Registers,
-        clock: &Clock,
-    ) -> Result<(), (usize, Violation)> {
-        let (kind, size) = (self.access.kind, self.access.bytes());
-        let witnesses = match (self.pattern, kind) {
-            (Pattern::Broadcast, AccessKind::Load | AccessKind::NonCoherentLoad) => {
-                memory.witnesses(self.space, self.offsets[lowest(self.lanes)] as usize, size, self.lanes, clock)
-            }
-            _ => self.lanes,
-        };
-        memory.touch((kind, self.space), self.offsets, size, witnesses, clock)?;
-        match kind {
-            AccessKind::Load | AccessKind::NonCoherentLoad => self.load(&memory.bytes, registers),
-            AccessKind::Store => self.store(&mut memory.bytes, registers),
-            AccessKind::Atomic(operation) => {
-                let [b, c] = [1, 2].map(|index| registers.read_any(self.operands.reads[index]));
-                let mut old = [0; WARP_SIZE];
-                for lane in each(self.lanes) {
-                    let place = &mut memory.bytes[self.offsets[lane] as usize..][..size];
-                    old[lane] = little_endian(place);
-                    let new = atomic::updated(operation, self.access.ty, self.space, old[lane], [b[lane], c[lane]]);
-                    place.copy_from_slice(&new.to_le_bytes()[..size]);
-                }
-                registers.write_any(self.operands.writes[0], &old, self.lanes);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn load(&self, bytes: &[u8], registers: &mut Registers) {
-        let (ty, size) = (self.access.ty, self.access.ty.bytes());
-        for (element, &slot) in self.operands.writes[..self.access.elements].iter().enumerate() {
-            let mut values = [0; WARP_SIZE];
-            with_constant_size!(size, {
-                let value = |lane: usize| little_endian(&bytes[self.offsets[lane] as usize + element * size..][..size]);
-                if self.pattern == Pattern::Broadcast {
-                    values.fill(value(lowest(self.lanes)));
-                } else {
-                    for lane in each(self.lanes) {
-                        values[lane] = value(lane);
-                    }
-                }
-            });
-            if ty.is_signed() {
-                values = values.map(|value| ty.extend(value));
-            }
-            registers.write_any(slot, &values, self.lanes);
-        }
-    }
-
-    #[inline(always)]
-    fn store(&self, bytes: &mut [u8], registers: &Registers) {
-        let size = self.access.ty.bytes();
-        for (element, &slot) in self.operands.reads[1..=self.access.elements].iter().enumerate() {
-            let values = registers.read_any(slot);
-            with_constant_size!(size, {
-                for lane in each(self.lanes) {
-                    let place = &mut bytes[self.offsets[lane] as usize + element * size..][..size];
-                    place.copy_from_slice(&values[lane].to_le_bytes()[..size]);
-                }
-            });
-        }
-    }
 }

@@ -3,10 +3,11 @@
 //! As from sm_70, lanes may meet at different instructions, as long as those have the same form and member mask.
 
 use super::Registers;
+use super::lanewise::with_host_vectors;
 use super::launch::Machine;
 use super::warp::Path;
 use crate::fault::{FaultKind, LaneFault, Outcome};
-use crate::lanes::{ALL_LANES, Lanes, WARP_SIZE, each, lowest};
+use crate::lanes::{ALL_LANES, Lanes, WARP_SIZE, each, lanes_where, lowest, span};
 use crate::program::{Collective, Instruction, Shuffle, Vote};
 
 /// Lanes that have reached a collective instruction.
@@ -47,7 +48,10 @@ pub fn exchange(machine: &mut Machine, party: &[Arrival]) -> Outcome {
         Collective::Vote { mode, .. } => vote(mode, party, arrived, code, machine.registers),
         Collective::Shuffle(mode) => {
             machine.counters.shuffles += 1;
-            shuffle(mode, party, arrived, code, machine.registers)?;
+            with_host_vectors(
+                #[inline(always)]
+                || shuffle(mode, party, arrived, code, machine.registers),
+            )?;
         }
     }
     Ok(())
@@ -57,7 +61,7 @@ fn vote(mode: Vote, party: &[Arrival], arrived: Lanes, code: &[Instruction], reg
     let mut ayes = 0;
     for &Arrival { path, collective, .. } in party {
         let flip = if let Collective::Vote { negated: true, .. } = collective { ALL_LANES } else { 0 };
-        ayes |= (registers.true_lanes(code[path.pc].operands.reads[1]) ^ flip) & path.lanes;
+        ayes |= (registers.true_lanes(code[path.pc].operands.reads[1], path.lanes) ^ flip) & path.lanes;
     }
     let predicate = |truth: bool| if truth { u32::MAX } else { 0 };
     let result = match mode {
@@ -71,6 +75,7 @@ fn vote(mode: Vote, party: &[Arrival], arrived: Lanes, code: &[Instruction], reg
     }
 }
 
+#[inline(always)]
 fn shuffle(
     mode: Shuffle,
     party: &[Arrival],
@@ -86,16 +91,19 @@ fn shuffle(
     for Arrival { path, .. } in party {
         let operands = &code[path.pc].operands;
         let (selectors, bounds) = (registers.row(operands.reads[2]), registers.row(operands.reads[3]));
-        let (mut received, mut in_range) = (offered, 0);
-        for lane in each(path.lanes) {
-            let Some(source) = source_lane(mode, lane as u32, selectors[lane], bounds[lane]) else { continue };
-            if arrived >> source & 1 == 0 {
-                let detail = format!("a shuffle reads lane {source}, which does not take part");
-                return Err(LaneFault::new(FaultKind::InactiveLane, lane, detail).at(path.pc));
-            }
-            received[lane] = offered[source as usize % WARP_SIZE];
-            in_range |= 1 << lane;
+        let (mut sources, mut in_range, mut sources_seen) = ([0; WARP_SIZE], 0, 0);
+        for lane in span(path.lanes) {
+            let source = source_lane(mode, lane as u32, selectors[lane], bounds[lane]);
+            sources[lane] = source.unwrap_or(lane as u32) % WARP_SIZE as u32;
+            in_range |= Lanes::from(source.is_some()) << lane;
+            sources_seen |= (path.lanes >> lane & 1) << sources[lane];
         }
+        if sources_seen & !arrived != 0 {
+            let lane = lowest(lanes_where(path.lanes, &sources, |source| arrived >> source & 1 == 0));
+            let detail = format!("a shuffle reads lane {}, which does not take part", sources[lane]);
+            return Err(LaneFault::new(FaultKind::InactiveLane, lane, detail).at(path.pc));
+        }
+        let received = sources.map(|source| offered[source as usize % WARP_SIZE]);
         registers.write(operands.writes[0], &received, path.lanes);
         registers.write_predicate(operands.writes[1], in_range, path.lanes);
     }

@@ -1,7 +1,7 @@
 //! Turns what an instruction does in one lane into a loop over a warp.
 
 use super::registers::{Registers, Word};
-use crate::lanes::{ALL_LANES, Lanes, WARP_SIZE, each};
+use crate::lanes::{Lanes, WARP_SIZE, each, span};
 use crate::program::{Compute, Operands};
 
 /// The only NaN that the device's single-precision arithmetic produces.
@@ -63,7 +63,7 @@ pub fn binary<A: Value, B: Value, D: Value>(lane: impl Fn(A, B) -> D + Copy + Se
     ternary(move |a, b, ()| lane(a, b))
 }
 
-/// For cheap operations, where computing all 32 lanes as vectors beats picking out the active ones.
+/// For cheap operations, where computing idle lanes too, as vectors, beats picking out the active ones.
 pub fn ternary<A: Value, B: Value, C: Value, D: Value>(
     lane: impl Fn(A, B, C) -> D + Copy + Send + Sync + 'static,
 ) -> Compute {
@@ -91,14 +91,7 @@ fn all_lanes<A: Value, B: Value, C: Value, D: Value>(
     let [a, b, c, ..] = operands.reads;
     let (a, b, c) = (registers.row::<A::Word>(a), registers.row::<B::Word>(b), registers.row::<C::Word>(c));
     let mut results = [D::Word::default(); WARP_SIZE];
-    if lanes == ALL_LANES {
-        for lane in 0..WARP_SIZE {
-            results[lane] = compute(A::from_word(a[lane]), B::from_word(b[lane]), C::from_word(c[lane])).to_word();
-        }
-        *registers.row_mut(operands.writes[0]) = results;
-        return;
-    }
-    for lane in 0..WARP_SIZE {
+    for lane in span(lanes) {
         // Idle lanes get zeros: a stale integer reads as a subnormal, which costs the host a hundred cycles.
         let a = A::from_word(a[lane] & Word::membership(lanes, lane));
         let b = B::from_word(b[lane] & Word::membership(lanes, lane));
@@ -130,7 +123,7 @@ pub fn scalar<const N: usize>(compute: impl Fn([u64; N]) -> u64 + Send + Sync + 
 
 fn boxed_scalar<const N: usize>(compute: Box<dyn Fn([u64; N]) -> u64 + Send + Sync>) -> Compute {
     Box::new(move |registers, operands, lanes| {
-        let sources: [_; N] = std::array::from_fn(|index| registers.read_any(operands.reads[index]));
+        let sources: [_; N] = std::array::from_fn(|index| registers.read_any(operands.reads[index], lanes));
         let mut results = [0; WARP_SIZE];
         for lane in each(lanes) {
             results[lane] = compute(std::array::from_fn(|index| sources[index][lane]));

@@ -7,6 +7,7 @@ pub mod lanewise;
 mod launch;
 mod registers;
 mod traffic;
+mod transfer;
 mod warp;
 
 pub use launch::{Geometry, launch};

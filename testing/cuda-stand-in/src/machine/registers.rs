@@ -5,7 +5,7 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, lanes_where};
+use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, lanes_where, span};
 use crate::program::RegisterPlan;
 
 /// Where a register lives: in a row that all warps have in common, or in one of each warp's own.
@@ -73,7 +73,7 @@ macro_rules! word {
 
             #[inline(always)]
             fn membership(lanes: Lanes, lane: usize) -> Self {
-                if Self::from(lanes) & (1 << lane) == 0 { 0 } else { Self::MAX }
+                (Self::from(lanes) >> lane & 1).wrapping_neg()
             }
         }
     };
@@ -121,21 +121,21 @@ impl Registers {
             *row = *values;
             return;
         }
-        for lane in 0..WARP_SIZE {
+        for lane in span(lanes) {
             let member = W::membership(lanes, lane);
             row[lane] = values[lane] & member | row[lane] & !member;
         }
     }
 
-    /// A row of either width.
+    /// A row of either width, of which only `lanes` are sure to be filled in.
     #[inline(always)]
-    pub fn read_any(&self, slot: Slot) -> PerLane<u64> {
+    pub fn read_any(&self, slot: Slot, lanes: Lanes) -> PerLane<u64> {
         if slot.is_wide() {
             return *self.row(slot);
         }
-        let mut values = [0; WARP_SIZE];
-        for (value, &word) in values.iter_mut().zip(self.row::<u32>(slot)) {
-            *value = word.into();
+        let (words, mut values) = (self.row::<u32>(slot), [0; WARP_SIZE]);
+        for lane in span(lanes) {
+            values[lane] = words[lane].into();
         }
         values
     }
@@ -147,19 +147,24 @@ impl Registers {
             return self.write(slot, values, lanes);
         }
         let mut words = [0; WARP_SIZE];
-        for (word, &value) in words.iter_mut().zip(values) {
-            *word = value as u32;
+        for lane in span(lanes) {
+            words[lane] = values[lane] as u32;
         }
         self.write(slot, &words, lanes);
     }
 
-    /// The lanes in which a predicate holds.
+    /// Those of `lanes` in which a predicate holds.
     #[inline(always)]
-    pub fn true_lanes(&self, slot: Slot) -> Lanes {
-        lanes_where(self.row::<u32>(slot), |word| (word as i32) < 0)
+    pub fn true_lanes(&self, slot: Slot, lanes: Lanes) -> Lanes {
+        lanes_where(lanes, self.row::<u32>(slot), |word| word != 0)
     }
 
+    #[inline(always)]
     pub fn write_predicate(&mut self, slot: Slot, true_lanes: Lanes, lanes: Lanes) {
-        self.write(slot, &std::array::from_fn(|lane| u32::membership(true_lanes, lane)), lanes);
+        let mut words = [0; WARP_SIZE];
+        for lane in span(lanes) {
+            words[lane] = u32::membership(true_lanes, lane);
+        }
+        self.write(slot, &words, lanes);
     }
 }

@@ -1,7 +1,8 @@
 //! Counts what a warp's access would cost on a device: sectors of global memory and passes over shared banks.
 
+use super::registers::Word;
 use crate::counters::Counters;
-use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, each, lowest};
+use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, each, lowest, span};
 use crate::program::AccessKind;
 
 const SECTOR_BYTES: u64 = 32;
@@ -32,8 +33,8 @@ impl<'a> Footprint<'a> {
         let (first, size) = (lowest(lanes), size as u64);
         let lane_zero = addresses[first].wrapping_sub(first as u64 * size);
         let (mut from_broadcast, mut from_consecutive) = (0, 0);
-        for (lane, &address) in addresses.iter().enumerate() {
-            let member = if u64::from(lanes) & (1 << lane) == 0 { 0 } else { u64::MAX };
+        for lane in span(lanes) {
+            let (address, member) = (addresses[lane], u64::membership(lanes, lane));
             from_broadcast |= (address ^ addresses[first]) & member;
             from_consecutive |= (address ^ lane_zero.wrapping_add((lane as u64) << size.trailing_zeros())) & member;
         }

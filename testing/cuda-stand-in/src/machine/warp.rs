@@ -81,7 +81,8 @@ impl Warp {
             machine.counters.warp_instructions += 1;
             let mut lanes = path.lanes;
             if let Some(guard) = instruction.guard {
-                lanes &= machine.registers.true_lanes(guard.predicate) ^ if guard.negated { ALL_LANES } else { 0 };
+                lanes &=
+                    machine.registers.true_lanes(guard.predicate, lanes) ^ if guard.negated { ALL_LANES } else { 0 };
             }
             if let Some(tracking) = &instruction.tracking {
                 self.track(tracking, path.lanes, lanes)?;
@@ -161,7 +162,7 @@ impl Warp {
         // Parts of a warp may run one instruction with member masks of their own.
         while left != 0 {
             let members = masks[lowest(left)];
-            let lanes = left & lanes_where(&masks, |mask| mask == members);
+            let lanes = lanes_where(left, &masks, |mask| mask == members);
             if lanes & !members != 0 {
                 let detail = format!("member mask {members:#010x} leaves out a lane that uses it");
                 return Err(LaneFault::new(FaultKind::MemberMask, lowest(lanes & !members), detail));

@@ -3,9 +3,11 @@
 mod clock;
 mod heap;
 mod layout;
+mod order;
 mod shadowed;
 
 pub use clock::Clock;
 pub use heap::{Heap, Loan};
 pub use layout::{Layout, Region};
-pub use shadowed::{Shadowed, Violation};
+pub use order::Violation;
+pub use shadowed::Shadowed;

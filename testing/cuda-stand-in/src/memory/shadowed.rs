@@ -3,27 +3,10 @@
 use std::ops::Range;
 
 use super::Clock;
-use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, lowest};
+use super::order::{BY_HOST, Order, Stamp, Violation};
+use crate::lanes::{Lanes, PerLane, each, lowest};
 use crate::program::AccessKind;
 use crate::types::Space;
-
-/// An access: its time, above an atomic flag, above who made it. Zero is no access at all.
-type Stamp = u64;
-
-const TIME_SHIFT: u32 = 12;
-const ATOMIC: Stamp = 1 << 11;
-const WHO: Stamp = ATOMIC - 1;
-/// Who is a thread of the block, or this plus a warp for several of its lanes, or `SEVERAL_WARPS`.
-const SEVERAL_LANES: Stamp = 1024;
-const SEVERAL_WARPS: Stamp = WHO;
-/// Earlier than every launch.
-const BY_HOST: Stamp = 1;
-
-pub enum Violation {
-    Uninitialised,
-    /// With a description of the earlier access.
-    Race(String),
-}
 
 #[derive(Default)]
 pub struct Shadowed {
@@ -124,6 +107,25 @@ impl Shadowed {
         Ok(())
     }
 
+    /// A quick `touch` for neighbouring lanes with neighbouring addresses. If it gives `false` it has recorded
+    /// nothing, because the case is not a plain one.
+    #[inline(always)]
+    pub fn touch_consecutive(
+        &mut self,
+        (kind, space): (AccessKind, Space),
+        offset: usize,
+        size: usize,
+        lanes: Lanes,
+        clock: &Clock,
+    ) -> bool {
+        if size != 1 << self.grain {
+            return false;
+        }
+        let cells = offset >> self.grain..(offset >> self.grain) + lanes.count_ones() as usize;
+        let (writes, reads) = (&mut self.writes[cells.clone()], &mut self.reads[cells]);
+        Order::new(self.epoch, space, clock).try_consecutive(kind, writes, reads, lowest(lanes))
+    }
+
     /// Which lanes to `touch` with when all load the same bytes. Two leave the record that all of them would,
     /// unless the bytes were written in this phase, when each lane's own order matters.
     #[inline(always)]
@@ -136,132 +138,4 @@ impl Shadowed {
         }
         1 << lowest(lanes) | 1 << lowest(others)
     }
-}
-
-/// The clock's times, as stamps of one memory.
-struct Order<'a> {
-    /// Writes before this one left nothing behind.
-    alive: Stamp,
-    /// Stamps from `launch` up to `block` belong to other blocks.
-    launch: Stamp,
-    block: Stamp,
-    phase: Stamp,
-    /// The stamp of lane 0 of the running warp.
-    now: Stamp,
-    epoch: u64,
-    clock: &'a Clock,
-}
-
-impl<'a> Order<'a> {
-    #[inline(always)]
-    fn new(epoch: u64, space: Space, clock: &'a Clock) -> Self {
-        let stamp = |time: u64| (epoch + time) << TIME_SHIFT;
-        let block = stamp(clock.block_began);
-        // Shared and local memory begin afresh with each block.
-        let (alive, launch) = if space == Space::Global { (BY_HOST, stamp(0)) } else { (block, block) };
-        let now = stamp(clock.now) + (clock.warp * WARP_SIZE) as Stamp;
-        Self { alive, launch, block, phase: stamp(clock.phase_began), now, epoch, clock }
-    }
-
-    #[inline(always)]
-    fn by_other_block(&self, stamp: Stamp) -> bool {
-        stamp.wrapping_sub(self.launch) < self.block - self.launch
-    }
-
-    #[inline(always)]
-    fn by_this_warp(&self, stamp: Stamp) -> bool {
-        let (who, warp) = (stamp & WHO, self.clock.warp as Stamp);
-        who / WARP_SIZE as Stamp == warp || who == SEVERAL_LANES + warp
-    }
-
-    /// Whether nothing orders the access of `stamp` before what `lane` does now.
-    #[inline(always)]
-    fn is_concurrent(&self, stamp: Stamp, lane: usize) -> bool {
-        if stamp < self.phase {
-            return self.by_other_block(stamp);
-        }
-        let who = stamp & WHO;
-        if who == (self.now & WHO) + lane as Stamp {
-            return false;
-        }
-        // Which lanes "several" were is not kept, so any `bar.warp.sync` of this lane is taken to have met them.
-        let other = if who < SEVERAL_LANES { who as usize % WARP_SIZE } else { lane };
-        !(self.by_this_warp(stamp) && self.clock.has_met(lane, other, (stamp >> TIME_SHIFT) - self.epoch))
-    }
-
-    /// A stamp that is concurrent with whatever `earlier`, or an access by `lane` now, is concurrent with.
-    #[inline(always)]
-    fn joined(&self, earlier: Stamp, lane: usize) -> Stamp {
-        if self.by_other_block(earlier) {
-            earlier
-        } else if !self.is_concurrent(earlier, lane) {
-            self.now + lane as Stamp
-        } else if self.by_this_warp(earlier) {
-            (self.now & !WHO) + SEVERAL_LANES + self.clock.warp as Stamp
-        } else {
-            self.now | SEVERAL_WARPS
-        }
-    }
-
-    #[inline(always)]
-    fn require_after(&self, earlier: Stamp, lane: usize, access: &str) -> Result<(), Violation> {
-        if self.is_concurrent(earlier, lane) { Err(race(access, earlier, earlier < self.block)) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    fn require_initialised(&self, write: Stamp) -> Result<(), Violation> {
-        if write < self.alive { Err(Violation::Uninitialised) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    fn load(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
-        self.require_initialised(*write)?;
-        self.require_after(*write, lane, "a write")?;
-        *read = self.joined(*read, lane);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn load_non_coherent(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
-        if *write >= self.launch {
-            return Err(race("a write, which .nc need not see,", *write, *write < self.block));
-        }
-        self.load(write, read, lane)
-    }
-
-    #[inline(always)]
-    fn store(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
-        self.require_after(*write, lane, "a write")?;
-        self.require_after(*read, lane, "a read or atomic")?;
-        *write = self.now + lane as Stamp;
-        Ok(())
-    }
-
-    /// In global memory only a plain store races with an atomic, which is just what races with a load.
-    #[inline(always)]
-    fn update_global(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
-        self.load(write, read, lane)
-    }
-
-    /// In shared memory a load races with an atomic too.
-    #[inline(always)]
-    fn update_shared(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
-        self.require_initialised(*write)?;
-        self.require_after(*read, lane, "a read")?;
-        if *write & ATOMIC == 0 && *write >= self.phase {
-            // The plain store stays on record, since it races with more than the atomic does.
-            return self.require_after(*write, lane, "a write");
-        }
-        *write = self.joined(*write, lane) | ATOMIC;
-        Ok(())
-    }
-}
-
-#[cold]
-fn race(access: &str, earlier: Stamp, by_other_block: bool) -> Violation {
-    Violation::Race(match earlier & WHO {
-        _ if by_other_block => format!("{access} by another block"),
-        thread if thread < SEVERAL_LANES => format!("{access} by thread {thread}"),
-        _ => format!("{access} by several threads"),
-    })
 }

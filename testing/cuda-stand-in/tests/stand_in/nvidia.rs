@@ -4,7 +4,6 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::ptr::{null, null_mut};
-use std::sync::Mutex;
 
 unsafe extern "C" {
     fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
@@ -54,13 +53,10 @@ pub fn compile(source: &str) -> String {
     type Compile = unsafe extern "C" fn(Program, c_int, Strings) -> c_int;
     type Get<T> = unsafe extern "C" fn(Program, *mut T) -> c_int;
 
-    // NVRTC 13.0 has been seen to crash when two threads make its first compilations at once.
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock();
-
     let nvrtc = Library::open(&tools().expect("FASI_NVIDIA_TOOLS is not set").join("lib/libnvrtc.so.13"));
     let source = CString::new(source).unwrap();
-    let options = [c"--gpu-architecture=compute_75", c"--fmad=false", c"-lineinfo"].map(CStr::as_ptr);
+    // For its cache NVRTC would open any `libcuda.so.1`, and crash on one without NVIDIA's private tables.
+    let options = [c"--no-cache", c"--gpu-architecture=compute_75", c"--fmad=false", c"-lineinfo"].map(CStr::as_ptr);
     // SAFETY: the types are those of nvrtc.h, and each text is fetched into a buffer of the size that NVRTC gives.
     unsafe {
         let mut program = null_mut();
