@@ -2,6 +2,7 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 /// Swarm optimisation of a Rust function, with no compile step
 #[derive(Parser)]
@@ -18,6 +19,12 @@ pub enum Command {
     Run(Run),
     /// Evaluate an objective at one point
     Eval(Eval),
+    /// Write the kernels that a search would run on a device
+    Emit(Emit),
+    /// List what searches can run on
+    Devices(Devices),
+    /// Check a platform against the CPU's bits, and then measure it
+    Selftest(Selftest),
 }
 
 const RUN_NOTES: &str = "\
@@ -25,12 +32,15 @@ Names for --set:
   the function's scalar parameters, and fields of its structs as in motor.inertia
   qpso:      beta_start, beta_end
   pso:       inertia, cognitive, social, topology (global, ring)
+  soma*:     path_length, step, prt
   stopping:  stall, horizon, step_cap
-  tuning:    group_size, reducers, instruction_set, engine
+  tuning:    group_size, tune (true, false), reducers, instruction_set, engine
 
 Examples:
   fasi run rastrigin --dims 10 --seed 1
-  fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=data.csv:time --data ys=data.csv:2";
+  fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=data.csv:time --data ys=data.csv:2
+  fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=all.csv:t --data ys=all.csv:y --group-by sample
+  fasi run griewank --algorithm soma --runs 30 --platform cuda";
 
 #[derive(Args)]
 pub struct Common {
@@ -45,12 +55,21 @@ pub struct Common {
     /// Set a scalar parameter of the function, an algorithm parameter or a knob
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<Assignment>,
-    /// Where to run
-    #[arg(long, value_enum, default_value_t = PlatformName::Cpu)]
-    pub platform: PlatformName,
+    #[command(flatten)]
+    pub place: Place,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Place {
+    /// Where to run
+    #[arg(long, value_enum, ignore_case = true, default_value_t = PlatformName::Cpu)]
+    pub platform: PlatformName,
+    /// Which of the platform's devices, as numbered by `fasi devices` [default: 0]
+    #[arg(long, value_name = "N")]
+    pub device: Option<usize>,
 }
 
 #[derive(Args)]
@@ -67,7 +86,7 @@ pub struct Run {
     /// The swarm algorithm
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t = AlgorithmName::Qpso)]
     pub algorithm: AlgorithmName,
-    /// The number of members [default: 1024, or fewer for a small --evaluations]
+    /// The number of members [default: 1024, or fewer for a small --evaluations; 16 for soma-all-to-all]
     #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub population: Option<usize>,
     /// Stop after this many moves [default: 2000 without --evaluations or --seconds]
@@ -88,6 +107,47 @@ pub struct Run {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    /// Search N times, with seeds that count up from --seed, and print a row for each
+    #[arg(long, value_name = "N", value_parser = count::<usize>)]
+    pub runs: Option<usize>,
+    /// Search once for each value in this column of the data, and print a row for each
+    #[arg(long, value_name = "COLUMN")]
+    pub group_by: Option<String>,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Emit {
+    /// What to write
+    #[arg(value_enum, ignore_case = true)]
+    pub language: Language,
+    #[command(flatten)]
+    pub run: Run,
+    /// The folder to write into, a file for each kernel
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Devices {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Selftest {
+    #[command(flatten)]
+    pub place: Place,
+    /// Run only the steps whose names contain this, such as `throughput`
+    #[arg(long, value_name = "TEXT")]
+    pub only: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Ptx,
+    Opencl,
 }
 
 #[derive(Args)]
@@ -99,15 +159,19 @@ pub struct Eval {
     pub at: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum PlatformName {
     Cpu,
+    Cuda,
+    Opencl,
 }
 
 impl PlatformName {
     pub fn name(self) -> &'static str {
         match self {
             PlatformName::Cpu => "cpu",
+            PlatformName::Cuda => "cuda",
+            PlatformName::Opencl => "opencl",
         }
     }
 }
@@ -117,6 +181,10 @@ pub enum AlgorithmName {
     Qpso,
     Pso,
     PsoRing,
+    #[value(alias = "soma-all-to-one")]
+    Soma,
+    SomaAllToRand,
+    SomaAllToAll,
 }
 
 /// `NAME=VALUE`.

@@ -1,18 +1,21 @@
 //! Fills a function's data parameters from `--data` and `--set`.
 
 use crate::arguments::Assignment;
-use crate::failure::{Failure, bad_input, tell};
+use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
+use crate::tables::{Part, Tables};
 use fasi_lang::Column;
 use fasi_lang::front::{Extent, Layout, Prim, Size, Translated};
-use fasi_table::Table;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::Path;
 
-pub fn bind(translated: &Translated, data: &[Assignment], settings: &mut Settings) -> Result<Vec<Column>, Failure> {
+pub fn bind(
+    translated: &Translated,
+    data: &[Assignment],
+    tables: &Tables,
+    group: Option<&str>,
+    settings: &mut Settings,
+) -> Result<Vec<Column>, Failure> {
     let columns = translated.columns.iter().map(|ty| Column::new(*ty)).collect();
-    let mut binder = Binder { columns, data: Settings::new(data)?, settings, tables: HashMap::new(), missing: None };
+    let mut binder = Binder { columns, data: Settings::new(data)?, settings, tables, group, missing: None };
     for parameter in &translated.interface.parameters {
         binder.parameter(&parameter.name, &parameter.layout)?;
     }
@@ -25,7 +28,8 @@ struct Binder<'a> {
     columns: Vec<Column>,
     data: Settings,
     settings: &'a mut Settings,
-    tables: HashMap<String, Table>,
+    tables: &'a Tables,
+    group: Option<&'a str>,
     missing: Option<Failure>,
 }
 
@@ -44,18 +48,6 @@ fn width(layout: &Layout) -> Option<usize> {
         Layout::Sequence { item, extent: Extent::Fixed(Size::Known(len)) } => width(item)?.checked_mul(*len),
         Layout::Sequence { .. } => None,
     }
-}
-
-/// Splits `FILE[:COLUMNS]`. Either part may hold a colon, so the file is whichever prefix exists.
-fn split_source(source: &str) -> (&str, Option<&str>) {
-    let mut splits = source.match_indices(':').map(|(colon, _)| (&source[..colon], Some(&source[colon + 1..])));
-    let last = splits.clone().next_back();
-    let whole = (source, None);
-    Some(whole)
-        .filter(|_| Path::new(source).exists())
-        .or_else(|| splits.find(|(file, _)| Path::new(file).exists()))
-        .or(last)
-        .unwrap_or(whole)
 }
 
 impl Binder<'_> {
@@ -113,34 +105,30 @@ impl Binder<'_> {
     }
 
     fn fill_from_table(&mut self, name: &str, layout: &Layout, source: &str) -> Result<(), Failure> {
-        let (file, selectors) = split_source(source);
-        let table: &Table = match self.tables.entry(file.to_owned()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(vacant) => {
-                let table = vacant.insert(Table::read(Path::new(file))?);
-                table.warnings().iter().for_each(|warning| tell("warning", warning));
-                table
-            }
-        };
+        let (part, selectors) = self.tables.part(source, self.group)?;
+        let (file, table) = (part.file, part.table());
         let (row, extent) = match layout {
             Layout::Sequence { item, extent } => (&**item, Some(*extent)),
             _ => (layout, None),
         };
-        let cells = read_columns(table, &select(table, selectors, row)?, file)?;
+        let cells = select(&part, selectors, row)?
+            .into_iter()
+            .map(|column| part.numbers(column))
+            .collect::<Result<Vec<_>, _>>()?;
         let located =
-            |row: usize| move |cause| Failure::input(format!("{file}:{}: for `{name}`, {cause}", table.line(row)));
+            |row: usize| move |cause| Failure::input(format!("{file}:{}: for `{name}`, {cause}", part.line(row)));
         let numbers_of = |row: usize| cells.iter().map(|column| column[row]).collect::<Vec<_>>();
         match (width(row), extent) {
             // One row may be the whole of a struct, or of a slice.
             (Some(wanted), _)
-                if table.rows() == 1
+                if part.len() == 1
                     && (extent.is_none() || (selectors.is_none() && wanted == 1 && table.header().is_none())) =>
             {
                 return fill(&mut self.columns, layout, &numbers_of(0)).map_err(located(0));
             }
             (_, None) => bad_input!(
                 "`{name}` takes one row, but {file} has {}; give its parts with --set, or with --data {name}.FIELD=...",
-                table.rows()
+                part.len()
             ),
             (Some(wanted), _) if wanted != cells.len() => {
                 let names = table
@@ -152,18 +140,19 @@ impl Binder<'_> {
                     cells.len()
                 );
             }
-            (_, Some(Extent::Fixed(Size::Known(len)))) if len != table.rows() => {
-                bad_input!("`{name}` is an array of {len}, but {file} has {} rows", table.rows())
+            (_, Some(Extent::Fixed(Size::Known(len)))) if len != part.len() => {
+                bad_input!("`{name}` is an array of {len}, but {file} has {} rows", part.len())
             }
-            (_, Some(extent)) => close(&mut self.columns, extent, table.rows()).map_err(Failure::input)?,
+            (_, Some(extent)) => close(&mut self.columns, extent, part.len()).map_err(Failure::input)?,
         }
-        (0..table.rows())
+        (0..part.len())
             .try_for_each(|position| fill(&mut self.columns, row, &numbers_of(position)).map_err(located(position)))
     }
 }
 
 /// The columns that were asked for; or those that a struct's fields name; or all.
-fn select(table: &Table, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
+fn select(part: &Part<'_>, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
+    let table = part.table();
     let is_named =
         |name: &str| table.header().is_some_and(|header| header.iter().any(|known| known.eq_ignore_ascii_case(name)));
     let names: Vec<String> = match (selectors, row) {
@@ -176,23 +165,9 @@ fn select(table: &Table, selectors: Option<&str>, row: &Layout) -> Result<Vec<us
         {
             fields.iter().map(|(member, _)| member_name(member)).collect()
         }
-        (None, _) => return Ok((0..table.width()).collect()),
+        (None, _) => return Ok(part.data_columns()),
     };
     Ok(names.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?)
-}
-
-fn read_columns(table: &Table, selected: &[usize], file: &str) -> Result<Vec<Vec<f64>>, Failure> {
-    let read = |column: &usize| {
-        let numbers = table.numbers(*column)?;
-        if numbers.missing > 0 {
-            let name =
-                table.header().map_or_else(|| (column + 1).to_string(), |header| format!("`{}`", header[*column]));
-            let cells = if numbers.missing == 1 { "cell, which arrives" } else { "cells, which arrive" };
-            tell("warning", &format!("{file}: column {name} has {} empty or NA {cells} as NaN", numbers.missing));
-        }
-        Ok(numbers.values)
-    };
-    selected.iter().map(read).collect()
 }
 
 /// Notes the length of a sequence, or checks it against its type.

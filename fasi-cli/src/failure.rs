@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 /// Why the command failed.
+#[derive(Clone)]
 pub struct Failure {
     pub message: String,
     pub status: u8,

@@ -1,22 +1,32 @@
 //! The `fasi` command.
 
 mod arguments;
+mod batch;
 mod data;
+mod devices;
+mod emit;
 mod eval;
 mod failure;
 mod objective;
+mod platform;
 mod progress;
+mod report;
 mod run;
+mod search;
+mod selftest;
 mod settings;
 mod source;
+mod tables;
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Emit};
 use clap::Parser;
 use failure::{Failure, tell};
-use objective::Loaded;
+use fasi::Real;
+use objective::{Loaded, Problem};
 use settings::Settings;
 use std::io::Write;
 use std::process::ExitCode;
+use std::str::FromStr;
 
 /// The parser recurses as deeply as the limits on source allow. Only what is used gets memory.
 const STACK_BYTES: usize = 512 << 20;
@@ -37,14 +47,30 @@ fn main() -> ExitCode {
 }
 
 fn execute(command: &Command) -> Result<(), Failure> {
-    let (Command::Run(arguments::Run { common, .. }) | Command::Eval(arguments::Eval { common, .. })) = command;
-    let mut settings = Settings::new(&common.set)?;
-    let output = match (command, objective::load(common, &mut settings)?) {
-        (Command::Run(run), Loaded::Single(problem)) => run::run(run, problem, settings),
-        (Command::Run(run), Loaded::Double(problem)) => run::run(run, problem, settings),
-        (Command::Eval(eval), Loaded::Single(problem)) => eval::eval(eval, &problem, settings),
-        (Command::Eval(eval), Loaded::Double(problem)) => eval::eval(eval, &problem, settings),
-    }?;
+    let common = match command {
+        Command::Devices(devices) => return print(&devices::list(devices)),
+        Command::Selftest(selftest) => return selftest::run(selftest),
+        Command::Run(run) | Command::Emit(Emit { run, .. }) => &run.common,
+        Command::Eval(eval) => &eval.common,
+    };
+    let settings = Settings::new(&common.set)?;
+    match objective::load(common)? {
+        Loaded::Single(problem) => execute_on(command, &problem, settings),
+        Loaded::Double(problem) => execute_on(command, &problem, settings),
+    }
+}
+
+fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settings: Settings) -> Result<(), Failure> {
+    match command {
+        Command::Run(run) if run.runs.is_some() || run.group_by.is_some() => batch::run(run, problem, settings),
+        Command::Run(run) => print(&run::run(run, problem, settings)?),
+        Command::Eval(eval) => print(&eval::eval(eval, problem, settings)?),
+        Command::Emit(emit) => print(&emit::emit(emit, problem, settings)?),
+        Command::Devices(_) | Command::Selftest(_) => unreachable!("these have no objective"),
+    }
+}
+
+fn print(output: &str) -> Result<(), Failure> {
     match writeln!(std::io::stdout(), "{output}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Failure::other(format!("cannot write the result: {error}")))

@@ -3,6 +3,7 @@
 use crate::arguments::Common;
 use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
+use crate::tables::Tables;
 use crate::{data, source};
 use fasi::builtins::Builtin;
 use fasi::{Objective, Real};
@@ -12,9 +13,10 @@ use fasi_lang::front::{Prim, Size, Translated};
 use std::path::Path;
 use std::sync::Arc;
 
-pub struct Problem<T: Real> {
-    pub objective: Objective<'static, T>,
-    pub builtin: Option<&'static Builtin>,
+/// A function that has yet to be given its data.
+pub enum Problem<T: Real> {
+    Builtin(&'static Builtin, Objective<'static, T>),
+    File { name: String, translated: Box<Translated>, program: Program<T> },
 }
 
 pub enum Loaded {
@@ -22,14 +24,20 @@ pub enum Loaded {
     Double(Problem<f64>),
 }
 
-pub fn load(common: &Common, settings: &mut Settings) -> Result<Loaded, Failure> {
+/// The objective for one value of `--group-by`.
+pub struct Case<T: Real> {
+    pub group: Option<String>,
+    pub objective: Result<Objective<'static, T>, Failure>,
+}
+
+pub fn load(common: &Common) -> Result<Loaded, Failure> {
     let name = &common.objective;
     if let Some(builtin) = Builtin::named(&name.to_lowercase()) {
         if common.function.is_some() {
             bad_input!("--function chooses among the functions of a .rs file, but `{name}` is a built-in");
         }
         Settings::new(&common.data)?.finish("--data")?;
-        return Ok(Loaded::Single(Problem { objective: builtin.objective(), builtin: Some(builtin) }));
+        return Ok(Loaded::Single(Problem::Builtin(builtin, builtin.objective())));
     }
     if !name.ends_with(".rs") && !Path::new(name).exists() {
         let builtins: Vec<_> = Builtin::all().iter().map(Builtin::name).collect();
@@ -39,16 +47,72 @@ pub fn load(common: &Common, settings: &mut Settings) -> Result<Loaded, Failure>
         bad_input!("`{name}` is not a .rs file; the objective comes first, and tables go after --data");
     }
     let translated = source::translate(name, common.function.as_deref())?;
-    let columns = data::bind(&translated, &common.data, settings)?;
     Ok(match translated.interface.real {
-        Prim::F32 => Loaded::Single(problem(translated, columns, name)),
-        _ => Loaded::Double(problem(translated, columns, name)),
+        Prim::F32 => Loaded::Single(Problem::of_file(name, translated)),
+        _ => Loaded::Double(Problem::of_file(name, translated)),
     })
 }
 
-fn problem<T: Real>(translated: Translated, data: Vec<Column>, file: &str) -> Problem<T> {
-    let dims = if let Some(Size::Known(dims)) = translated.interface.dims { Dims::Known(dims) } else { Dims::Any };
-    let bound =
-        Bound { program: Program::Translated(Arc::new(translated.kernel)), data, file: file.to_owned().into(), dims };
-    Problem { objective: bound.into(), builtin: None }
+impl<T: Real> Problem<T> {
+    fn of_file(name: &str, mut translated: Translated) -> Self {
+        let program = Program::Translated(Arc::new(std::mem::take(&mut translated.kernel)));
+        Problem::File { name: name.to_owned(), translated: Box::new(translated), program }
+    }
+
+    pub fn builtin(&self) -> Option<&'static Builtin> {
+        if let Problem::Builtin(builtin, _) = self { Some(builtin) } else { None }
+    }
+
+    /// The number of variables, if the function's type says.
+    pub fn dims(&self) -> Option<usize> {
+        match self {
+            Problem::File { translated, .. } => match translated.interface.dims {
+                Some(Size::Known(dims)) => Some(dims),
+                _ => None,
+            },
+            Problem::Builtin(..) => None,
+        }
+    }
+
+    pub fn with_data(&self, data: Vec<Column>) -> Objective<'static, T> {
+        match self {
+            Problem::Builtin(_, objective) => objective.clone(),
+            Problem::File { name, program, .. } => {
+                let dims = self.dims().map_or(Dims::Any, Dims::Known);
+                Bound { program: program.clone(), data, file: name.clone().into(), dims }.into()
+            }
+        }
+    }
+
+    /// The objective with all of its data.
+    pub fn bind(&self, common: &Common, settings: &mut Settings) -> Result<Objective<'static, T>, Failure> {
+        self.bind_each(common, None, settings)?.swap_remove(0).objective
+    }
+
+    /// A case for each group, or else one for all the data.
+    pub fn bind_each(
+        &self,
+        common: &Common,
+        group_by: Option<&str>,
+        settings: &mut Settings,
+    ) -> Result<Vec<Case<T>>, Failure> {
+        let tables = Tables::read(&common.data, group_by)?;
+        let Problem::File { translated, .. } = self else {
+            return Ok(vec![Case { group: None, objective: Ok(self.with_data(Vec::new())) }]);
+        };
+        let (untouched, mut cases) = (settings.clone(), Vec::new());
+        for group in tables.groups() {
+            let mut left = untouched.clone();
+            let columns = data::bind(translated, &common.data, &tables, group, &mut left);
+            if columns.is_ok() {
+                *settings = left;
+            }
+            cases.push(Case {
+                group: group.map(str::to_owned),
+                objective: columns.map(|columns| self.with_data(columns)),
+            });
+        }
+        tables.warn_of_missing_cells();
+        Ok(cases)
+    }
 }

@@ -2,9 +2,9 @@
 
 use crate::arguments::{Assignment, count};
 use crate::failure::{Failure, bad_input};
-use fasi::{Cpu, Engine, InstructionSet};
 use std::collections::BTreeMap;
 
+#[derive(Clone)]
 pub struct Settings {
     given: BTreeMap<String, String>,
     /// Every name that was looked for, to list if one is left over.
@@ -52,23 +52,23 @@ impl Settings {
         }
     }
 
-    pub fn cpu(&mut self) -> Result<Cpu, Failure> {
-        let engines =
-            [("fastest", Engine::Fastest), ("interpreter", Engine::Interpreter), ("reference", Engine::Reference)];
-        let sets: Vec<_> = InstructionSet::available().map(|set| (set.to_string(), set)).collect();
-        let cpu = Cpu::default().engine(self.choice("engine", &engines)?.unwrap_or_default());
-        Ok(self.choice("instruction_set", &sets)?.map_or(cpu, |set| cpu.instruction_set(set)))
-    }
-
     /// Refuses a name that nobody took.
     pub fn finish(self, flag: &str) -> Result<(), Failure> {
         match self.given.keys().next() {
             Some(name) if self.known.is_empty() => bad_input!("{flag} {name}: the objective has no such parameter"),
             Some(name) => bad_input!(
-                "{flag} {name}: no such name for this objective and --algorithm; there are {}",
+                "{flag} {name}: no such name for this objective, --algorithm and --platform; there are {}",
                 self.known.join(", ")
             ),
             None => Ok(()),
         }
+    }
+}
+
+/// Applies a builder's method if there is a value for it.
+pub fn given<B, V>(builder: B, value: Option<V>, set: impl FnOnce(B, V) -> B) -> B {
+    match value {
+        Some(value) => set(builder, value),
+        None => builder,
     }
 }

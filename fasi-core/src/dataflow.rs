@@ -18,19 +18,30 @@
 //! | `leader` | the best position of any member |
 //! | `ring_best` | the best position of the member and the two beside it |
 //! | `mean` | the mean of all members' best positions |
+//! | `everyone` | a slice of every member's best position |
 //! | `low`, `high` | the bounds, which the result is clamped to |
 //! | `setting` | the next of [`Dataflow::settings`] |
 //! | `progress` | the share of the horizon that has passed, up to 1 |
-//! | `member`, `rng` | the member's number, and its generator for this iteration |
+//! | `dim`, `dims` | which coordinate this is, and how many there are |
+//! | `member`, `population` | which member this is, and how many there are |
+//! | `trial` | which of the iteration's [`Trials`] this is |
+//! | `rng` | the member's generator for this trial |
+//! | `word` | one word from that generator, which is quicker than taking `rng` |
+//! | `lasting_rng` | a generator that is the same in every trial of the iteration |
+//! | `once(function)` | the result of a prologue, whose own parameters have attributes from `setting` down |
 //!
 //! Whatever is read of other members is as it stood when the last iteration ended.
 
 use crate::program::Program;
 use crate::{Error, Real};
+use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
 
 /// Sums over members halve their stride within runs of this many, and then add the runs pairwise.
 /// Every platform keeps to that order, so the mean has the same bits everywhere.
 pub const SUM_RUN: usize = 128;
+
+/// The trials of one iteration must have numbers that fit the generator's key.
+pub const MOST_TRIALS: u64 = LASTING_STREAMS >> TRIAL_SHIFT;
 
 /// A swarm algorithm with its settings.
 pub trait Algorithm {
@@ -48,6 +59,36 @@ pub struct Dataflow<T: Real> {
     pub settings: Vec<f64>,
     /// The fewest members that make sense.
     pub least_population: usize,
+    /// The members of a search that neither names a number nor has a small budget.
+    pub usual_population: usize,
+    /// How often each member moves and is evaluated in one iteration.
+    pub trials: Trials,
+}
+
+/// How many times a member goes through the two map stages before the reductions.
+#[derive(Clone, Copy, Debug)]
+pub enum Trials {
+    /// This many.
+    Each(u64),
+    /// This many for each of the other members.
+    ForEachOtherMember(u64),
+}
+
+impl<T: Real> Dataflow<T> {
+    /// With one trial an iteration.
+    pub fn new(map_dimension: Stage<T>, settings: Vec<f64>) -> Self {
+        Dataflow { map_dimension, settings, least_population: 2, usual_population: 1024, trials: Trials::Each(1) }
+    }
+}
+
+impl Trials {
+    /// The number, in a swarm of this size.
+    pub fn count(self, population: usize) -> u64 {
+        match self {
+            Trials::Each(trials) => trials,
+            Trials::ForEachOtherMember(trials) => trials.saturating_mul(population as u64 - 1),
+        }
+    }
 }
 
 /// A kernel that moves one member.
@@ -70,6 +111,8 @@ pub enum Reads {
     RingBest,
     /// The mean of the best positions.
     Mean,
+    /// A copy of all best positions: every member's first coordinate, then every member's second.
+    Everyone,
 }
 
 /// The data columns of a stage.
@@ -82,4 +125,6 @@ pub enum Shared {
     Mean,
     Settings,
     Progress,
+    Everyone,
+    Population,
 }

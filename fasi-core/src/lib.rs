@@ -6,11 +6,13 @@
 extern crate self as fasi_core;
 
 mod algorithms;
+mod batch;
 mod bounds;
 pub mod builtins;
 mod dataflow;
 mod driver;
 mod error;
+mod frame;
 mod objective;
 #[doc(hidden)]
 pub mod platform;
@@ -22,7 +24,8 @@ pub mod simd;
 mod solution;
 mod solver;
 
-pub use algorithms::{Pso, Qpso, Topology};
+pub use algorithms::{Migration, Pso, Qpso, Soma, Topology};
+pub use batch::BatchRun;
 pub use bounds::Bounds;
 pub use dataflow::Algorithm;
 pub use error::{Error, ErrorKind};
@@ -32,7 +35,7 @@ pub use objective::{Objective, from_fn};
 pub use platform::{Knobs, Platform};
 pub use real::Real;
 pub use search::{Search, minimize};
-pub use solution::{Solution, Stop};
+pub use solution::{DeviceReport, Solution, Stop};
 pub use solver::Solver;
 
 /// What generated code names. It may change in any release.

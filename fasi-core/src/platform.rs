@@ -3,12 +3,14 @@
 pub use crate::__require as require;
 pub use crate::bounds::Region;
 pub use crate::dataflow::{Dataflow, Reads, SUM_RUN, Shared, Stage};
-pub use crate::driver::{DEFAULT_ITERATIONS, Driver, Iteration};
+pub use crate::driver::{DEFAULT_ITERATIONS, Driver, Iteration, Rules};
 pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
 pub use crate::real::is_better;
+pub use crate::solver::fresh_seed;
 
-use crate::{Error, Real};
+use crate::frame::Frame;
+use crate::{Error, Real, Search};
 use fasi_lang::Inputs;
 
 /// Somewhere that a search can run, such as `Cpu`.
@@ -16,6 +18,14 @@ pub trait Platform {
     /// Builds and allocates all that a plan needs.
     #[doc(hidden)]
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error>;
+
+    /// Runs independent searches of one plan. There is at least one.
+    #[doc(hidden)]
+    fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+        let mut swarm = self.prepare(plan, jobs[0].run.objective)?;
+        jobs.iter_mut().for_each(|job| job.run_on(&mut *swarm));
+        Ok(())
+    }
 
     /// The values of consecutive members, whose positions lie one after another.
     #[doc(hidden)]
@@ -29,6 +39,7 @@ pub trait Platform {
 }
 
 /// The part of a search that stays the same from solve to solve.
+#[derive(Clone)]
 pub struct Plan<T: Real> {
     /// The stage of iteration 0. It reads the start region as its bounds and the centre as the leader.
     pub scatter: Stage<T>,
@@ -36,6 +47,8 @@ pub struct Plan<T: Real> {
     pub dataflow: Dataflow<T>,
     /// The number of members.
     pub population: usize,
+    /// How many trials each has in an iteration.
+    pub trials: u64,
     /// The number of variables.
     pub dims: usize,
     /// The tuning knobs.
@@ -53,13 +66,18 @@ pub struct Plan<T: Real> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Knobs {
-    /// The paper's I: how many members go through the map stages together.
+    /// The paper's I: how many members go through the map stages together. On a device this is the
+    /// work-group size, and is rounded up to a power of two that the device and the swarm can fill.
     pub group_size: Option<usize>,
-    /// The paper's R: into how many shares the groups are split, each reduced by one worker.
+    /// The paper's R: into how many shares the groups are split, each reduced by one CPU thread.
     pub reducers: Option<usize>,
+    /// Whether a device times each group size before it settles on one. Unless this or `group_size` is
+    /// set, it does when the search is sure to last twenty times as long as that takes.
+    pub tune: Option<bool>,
 }
 
 /// The part of a search that may change from solve to solve.
+#[derive(Clone, Copy)]
 pub struct Run<'a, T: Real> {
     /// The objective.
     pub objective: &'a Body<'a, T>,
@@ -75,8 +93,33 @@ pub struct Run<'a, T: Real> {
     pub step_cap: u64,
 }
 
+/// A search's plan and objective, checked as for a run, for those who print kernels and run nothing.
+pub fn plan_of<'a, T: Real>(search: Search<'a, T>) -> Result<(Plan<T>, Body<'a, T>), Error> {
+    let (settings, plan) = search.plan()?;
+    Frame::<T>::new(&settings.bounds, &settings.start)?;
+    settings.objective.check_dims(plan.dims).map(|()| (plan, settings.objective.0))
+}
+
+/// One run of a batch.
+pub struct Job<'a, T: Real> {
+    /// What to search.
+    pub run: Run<'a, T>,
+    /// Where its result goes.
+    pub driver: Driver<'a, T>,
+    /// Why it has no result.
+    pub failure: Option<Error>,
+}
+
+impl<T: Real> Job<'_, T> {
+    /// Runs it now.
+    pub fn run_on(&mut self, swarm: &mut dyn Swarm<T>) {
+        self.driver.restart_clock();
+        self.failure = swarm.run(&self.run, &mut self.driver).err();
+    }
+}
+
 /// A swarm's memory and code on some platform.
 pub trait Swarm<T: Real>: Send {
-    /// Runs the iterations that the driver asks for, from a new start, and reports each to it.
+    /// Runs the iterations that the driver asks for, from a new start, and reports to it.
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error>;
 }

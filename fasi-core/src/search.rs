@@ -1,8 +1,10 @@
 //! The builder that describes a search.
 
 use crate::algorithms::{Qpso, scatter};
-use crate::dataflow::{Algorithm, Dataflow};
+use crate::batch::{self, BatchRun};
+use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS};
 use crate::driver::{Callback, Limits};
+use crate::frame::Start;
 use crate::objective::DEFAULT_STEP_CAP;
 use crate::platform::{Knobs, Plan, Platform, require};
 use crate::solver::Solver;
@@ -10,7 +12,6 @@ use crate::{Bounds, Error, Objective, Real, Solution};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-const DEFAULT_POPULATION: usize = 1024;
 /// With a small evaluation budget, the default population shrinks to leave this many iterations.
 const ITERATIONS_TO_AFFORD: u64 = 200;
 const LEAST_DEFAULT_POPULATION: u64 = 16;
@@ -24,7 +25,8 @@ pub fn minimize<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<
         seed: None,
         start: Start::default(),
         step_cap: DEFAULT_STEP_CAP,
-        callback: None,
+        on_iteration: None,
+        on_progress: None,
     };
     Search { settings, dataflow: Qpso::default().dataflow(), population: None, knobs: Knobs::default() }
 }
@@ -49,21 +51,8 @@ pub(crate) struct Settings<'a, T: Real> {
     pub seed: Option<u64>,
     pub start: Start<T>,
     pub step_cap: u64,
-    pub callback: Option<Box<Callback<'a, T>>>,
-}
-
-/// A warm start. The centre's memory is kept while there is none.
-#[derive(Default)]
-pub(crate) struct Start<T> {
-    pub centre: Vec<T>,
-    pub spread: Option<f64>,
-}
-
-impl<T: Real> Start<T> {
-    pub fn set(&mut self, centre: &[T], spread: f64) {
-        centre.clone_into(&mut self.centre);
-        self.spread = Some(spread);
-    }
+    pub on_iteration: Option<Box<Callback<'a, T>>>,
+    pub on_progress: Option<Box<Callback<'a, T>>>,
 }
 
 impl<'a, T: Real> Search<'a, T> {
@@ -73,7 +62,7 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
-    /// The number of members: by default 1024, or fewer if the evaluation budget is small.
+    /// The number of members: by default 1024 (16 for an all-to-all SOMA), or fewer if the evaluation budget is small.
     pub fn population(mut self, members: usize) -> Self {
         self.population = Some(members);
         self
@@ -91,7 +80,7 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
-    /// Stops after the first iteration that ends later than this.
+    /// Stops after the first iteration that ends later than this. A device may run a few more before it looks.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.settings.limits.time = Some(limit);
         self
@@ -147,8 +136,16 @@ impl<'a, T: Real> Search<'a, T> {
 
     /// Calls `callback` on the search's own thread after each iteration, with the best so far.
     /// Returning [`ControlFlow::Break`] ends the search.
+    ///
+    /// A device must then wait for the host after every iteration, so prefer [`Search::on_progress`] there.
     pub fn on_iteration(mut self, callback: impl FnMut(&Solution<T>) -> ControlFlow<()> + Send + 'a) -> Self {
-        self.settings.callback = Some(Box::new(callback));
+        self.settings.on_iteration = Some(Box::new(callback));
+        self
+    }
+
+    /// As [`Search::on_iteration`], but at most ten times a second, which does not hold a device up.
+    pub fn on_progress(mut self, callback: impl FnMut(&Solution<T>) -> ControlFlow<()> + Send + 'a) -> Self {
+        self.settings.on_progress = Some(Box::new(callback));
         self
     }
 
@@ -159,12 +156,34 @@ impl<'a, T: Real> Search<'a, T> {
 
     /// Does all the building and allocating now, for a search that is run again and again.
     pub fn prepare(self, platform: &impl Platform) -> Result<Solver<'a, T>, Error> {
+        let (settings, plan) = self.plan()?;
+        Solver::new(settings, &plan, platform)
+    }
+
+    /// Runs the search once for each of `runs`, side by side: on a device in the same launches, and
+    /// on the CPU a run to a thread. Limits apply to each run.
+    ///
+    /// Each result is what that run would give alone, and one that fails leaves the others be. The
+    /// outer error is for what concerns them all, such as a bad setting or a lost device.
+    pub fn run_batch(
+        self,
+        runs: impl IntoIterator<Item = BatchRun<'a, T>>,
+        platform: &impl Platform,
+    ) -> Result<Vec<Result<Solution<T>, Error>>, Error> {
+        let (settings, plan) = self.plan()?;
+        batch::run(&settings, &plan, &runs.into_iter().collect::<Vec<_>>(), platform)
+    }
+
+    /// Checks the settings, and fills in the defaults.
+    pub(crate) fn plan(self) -> Result<(Settings<'a, T>, Plan<T>), Error> {
         let Search { settings, dataflow, population, knobs } = self;
         let (dataflow, limits) = (dataflow?, settings.limits);
+        let usual = dataflow.usual_population;
         let affordable = |budget: u64| {
-            (budget / ITERATIONS_TO_AFFORD).clamp(LEAST_DEFAULT_POPULATION, DEFAULT_POPULATION as u64) as usize
+            let members = budget / ITERATIONS_TO_AFFORD / dataflow.trials.count(usual);
+            members.max(LEAST_DEFAULT_POPULATION).min(usual as u64) as usize
         };
-        let population = population.or(limits.evaluations.map(affordable)).unwrap_or(DEFAULT_POPULATION);
+        let population = population.or(limits.evaluations.map(affordable)).unwrap_or(usual);
         let least = dataflow.least_population;
         require!(
             population >= least,
@@ -174,6 +193,11 @@ impl<'a, T: Real> Search<'a, T> {
             population <= 1 << 31,
             "a population of {population} is too large for memory: the limit is {}",
             1u64 << 31
+        );
+        let trials = dataflow.trials.count(population);
+        require!(
+            trials <= MOST_TRIALS,
+            "with a population of {population}, each member would have {trials} trials an iteration: the limit is {MOST_TRIALS}"
         );
         require!(limits.evaluations != Some(0), "the evaluation budget must be at least 1");
         require!(!limits.target.is_some_and(f64::is_nan), "the target is NaN");
@@ -185,8 +209,7 @@ impl<'a, T: Real> Search<'a, T> {
         for (name, count) in [("group_size", knobs.group_size), ("reducers", knobs.reducers)] {
             require!(count != Some(0), "{name} must be at least 1");
         }
-        let plan =
-            Plan { scatter: scatter::stages::scatter(), dataflow, population, dims: settings.bounds.dims(), knobs };
-        Solver::new(settings, &plan, platform)
+        let (scatter, dims) = (scatter::stages::scatter(), settings.bounds.dims());
+        Ok((settings, Plan { scatter, dataflow, population, trials, dims, knobs }))
     }
 }

@@ -1,6 +1,6 @@
 //! What a search found.
 
-use crate::Real;
+use crate::{Error, ErrorKind, Real};
 use std::fmt;
 use std::time::Duration;
 
@@ -14,6 +14,21 @@ pub struct Solution<T> {
     pub(crate) elapsed: Duration,
     pub(crate) seed: u64,
     pub(crate) stop: Stop,
+    pub(crate) device: Option<DeviceReport>,
+}
+
+/// Where the time went on a CUDA or OpenCL device. The runs of a batch that ran together share one report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceReport {
+    /// Opening the device, compiling, allocating and tuning. What an earlier search paid for is not counted again.
+    pub initialisation: Duration,
+    /// Copying to the device and back.
+    pub transfer: Duration,
+    /// Launching kernels and waiting for them.
+    pub kernel: Duration,
+    /// The threads in a work-group, as set or as tuned.
+    pub group_size: usize,
 }
 
 /// Why a search ended.
@@ -54,7 +69,21 @@ impl<T: Real> Solution<T> {
             elapsed: Duration::ZERO,
             seed,
             stop: Stop::Running,
+            device: None,
         }
+    }
+
+    /// Fails unless the search met a value below infinity.
+    pub(crate) fn check_found(&self) -> Result<(), Error> {
+        let Solution { value, evaluations, seed, .. } = *self;
+        if value.into() < f64::INFINITY {
+            return Ok(());
+        }
+        let values = if value.into().is_nan() { "NaN" } else { "infinite or NaN" };
+        Err(Error::new(
+            ErrorKind::NothingFound,
+            format!("nothing was found: the objective was {values} at all {evaluations} points tried (seed {seed})"),
+        ))
     }
 
     /// The objective's value at [`Solution::position`].
@@ -95,5 +124,10 @@ impl<T: Real> Solution<T> {
     /// Why the search ended.
     pub fn stop(&self) -> Stop {
         self.stop
+    }
+
+    /// Where the time went, if the search ran on a device.
+    pub fn device_report(&self) -> Option<&DeviceReport> {
+        self.device.as_ref()
     }
 }

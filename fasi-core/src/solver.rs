@@ -1,44 +1,34 @@
-//! A prepared search, for control loops and batches of fits.
+//! A prepared search, for control loops and fits that follow one another.
 
-use crate::driver::{Callback, Driver};
-use crate::platform::{Plan, Platform, Region, Run, Swarm, require};
+use crate::driver::{Callback, Callbacks, Driver};
+use crate::frame::Frame;
+use crate::platform::{Plan, Platform, Swarm, require};
 use crate::search::Settings;
-use crate::{Bounds, Error, ErrorKind, Objective, Real, Solution};
+use crate::{Bounds, Error, Objective, Real, Solution};
 use std::hash::{BuildHasher, RandomState};
 
 /// A search that can be run again and again with new data, bounds, seed and start.
 ///
-/// [`Search::prepare`](crate::Search::prepare) makes one. A solve compiles nothing. On one thread, once
+/// [`Search::prepare`](crate::Search::prepare) makes one. A solve compiles nothing, unless it is given
+/// another function or is the first on a device, which may tune itself. On one CPU thread, once
 /// the first has sized the objective's scratch space, it allocates nothing either.
 pub struct Solver<'a, T: Real> {
     settings: Settings<'a, T>,
-    population: usize,
+    /// The population, and its trials in an iteration.
+    shape: (usize, u64),
     swarm: Box<dyn Swarm<T>>,
-    bounds: Region<T>,
-    start: Region<T>,
-    centre: Vec<T>,
+    frame: Frame<T>,
     solution: Solution<T>,
 }
 
 impl<'a, T: Real> Solver<'a, T> {
-    pub(crate) fn new(settings: Settings<'a, T>, plan: &Plan<T>, platform: &impl Platform) -> Result<Self, Error> {
-        let mut bounds = Region::default();
-        settings.bounds.round_into(&mut bounds)?;
+    pub(crate) fn new(mut settings: Settings<'a, T>, plan: &Plan<T>, platform: &impl Platform) -> Result<Self, Error> {
+        let frame = Frame::new(&settings.bounds, &settings.start)?;
         settings.objective.check_dims(plan.dims)?;
         let swarm = platform.prepare(plan, &settings.objective.0)?;
-        let (start, centre) = (bounds.clone(), bounds.low.clone());
-        let mut solver = Solver {
-            solution: Solution::start(centre.clone(), 0),
-            settings,
-            population: plan.population,
-            swarm,
-            bounds,
-            start,
-            centre,
-        };
-        solver.settings.start.centre.reserve(plan.dims);
-        solver.place_start()?;
-        Ok(solver)
+        settings.start.centre.reserve(plan.dims);
+        let solution = Solution::start(vec![T::default(); plan.dims], 0);
+        Ok(Solver { settings, shape: (plan.population, plan.trials), swarm, frame, solution })
     }
 
     /// The objective, to be replaced or to be given new data with its function's `load`.
@@ -48,16 +38,13 @@ impl<'a, T: Real> Solver<'a, T> {
 
     /// New bounds for the same number of variables. On an error the old ones stay.
     pub fn set_bounds(&mut self, bounds: &Bounds) -> Result<(), Error> {
-        let dims = self.centre.len();
+        let dims = self.frame.dims();
         require!(
             bounds.dims() == dims,
             "the solver was prepared for {dims} variables, but these bounds have {}",
             bounds.dims()
         );
-        // The start region is worked out again at each solve, so its memory is free to use.
-        bounds.round_into(&mut self.start)?;
-        std::mem::swap(&mut self.bounds, &mut self.start);
-        Ok(())
+        self.frame.set_bounds(bounds)
     }
 
     /// The seed of later solves.
@@ -77,56 +64,20 @@ impl<'a, T: Real> Solver<'a, T> {
 
     /// Runs the search. It gives what a new search with the same settings would.
     pub fn solve(&mut self) -> Result<&Solution<T>, Error> {
-        self.settings.objective.check_dims(self.centre.len())?;
-        self.place_start()?;
-        let Settings { objective, limits, seed, start, step_cap, callback, .. } = &mut self.settings;
-        // 32 bits are easy to copy, and survive every JSON reader.
-        let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        let Settings { objective, limits, seed, start, step_cap, on_iteration, on_progress, .. } = &mut self.settings;
+        objective.check_dims(self.frame.dims())?;
+        self.frame.place_start(start)?;
+        let seed = seed.unwrap_or_else(fresh_seed);
         self.solution = Solution::start(std::mem::take(&mut self.solution.position), seed);
-        let centre = start.spread.map(|_| self.centre.as_slice());
-        let run = Run {
-            objective: &objective.0,
-            bounds: &self.bounds,
-            start: &self.start,
-            centre,
-            seed,
-            step_cap: *step_cap,
-        };
-        let callback = callback.as_mut().map(|callback| &mut **callback as &mut Callback<'_, T>);
-        self.swarm.run(&run, &mut Driver::new(*limits, self.population, callback, &mut self.solution))?;
-        let Solution { value, evaluations, .. } = self.solution;
-        if value.into() < f64::INFINITY {
-            return Ok(&self.solution);
-        }
-        let values = if value.into().is_nan() { "NaN" } else { "infinite or NaN" };
-        Err(Error::new(
-            ErrorKind::NothingFound,
-            format!("nothing was found: the objective was {values} at all {evaluations} points tried (seed {seed})"),
-        ))
+        let [on_iteration, on_progress] = [on_iteration, on_progress]
+            .map(|callback| callback.as_mut().map(|callback| &mut **callback as &mut Callback<'_, T>));
+        let mut driver = Driver::new(*limits, self.shape, Callbacks { on_iteration, on_progress }, &mut self.solution);
+        self.swarm.run(&self.frame.run(&objective.0, seed, *step_cap), &mut driver)?;
+        self.solution.check_found().map(|()| &self.solution)
     }
+}
 
-    fn place_start(&mut self) -> Result<(), Error> {
-        let (wanted, dims) = (&self.settings.start, self.centre.len());
-        let Some(spread) = wanted.spread else {
-            self.start.low.clone_from(&self.bounds.low);
-            self.start.high.clone_from(&self.bounds.high);
-            return Ok(());
-        };
-        require!(
-            wanted.centre.len() == dims,
-            "the start has {} coordinates, but the bounds have {dims}",
-            wanted.centre.len()
-        );
-        require!(spread.is_finite() && spread >= 0.0, "the start's spread must be finite and at least 0, not {spread}");
-        self.start.clear();
-        for (dim, centre) in wanted.centre.iter().enumerate() {
-            let (centre, low, high): (f64, f64, f64) =
-                ((*centre).into(), self.bounds.low[dim].into(), self.bounds.high[dim].into());
-            require!(!centre.is_nan(), "coordinate {} of the start is NaN", dim + 1);
-            let (centre, reach) = (centre.clamp(low, high), spread * (high / 2.0 - low / 2.0) * 2.0);
-            self.centre[dim] = T::nearest(centre);
-            self.start.push(T::nearest((centre - reach).max(low)), T::nearest((centre + reach).min(high)));
-        }
-        Ok(())
-    }
+/// A seed of 32 bits, which are easy to copy and survive every JSON reader.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 32
 }

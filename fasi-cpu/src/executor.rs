@@ -15,6 +15,12 @@ pub struct Target {
     pub engine: Engine,
 }
 
+impl Target {
+    pub fn runs_natively<T>(self, program: &Program<T>) -> bool {
+        self.engine == Engine::Fastest && program.native().is_some() && !matches!(self.isa, Isa::Portable(_))
+    }
+}
+
 pub enum Executor<T: Real> {
     Native(Native<T>),
     Interpreter(Box<Bytecode>),
@@ -25,7 +31,7 @@ impl<T: Real> Executor<T> {
     pub fn new(program: &Program<T>, target: Target) -> Self {
         match (target.engine, program.native()) {
             (Engine::Reference, _) => Executor::Reference(program.clone()),
-            (Engine::Fastest, Some(native)) if !matches!(target.isa, Isa::Portable(_)) => Executor::Native(native),
+            (_, Some(native)) if target.runs_natively(program) => Executor::Native(native),
             _ => Executor::Interpreter(Box::new(Bytecode::new(program.kernel()))),
         }
     }

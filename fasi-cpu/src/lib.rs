@@ -15,6 +15,7 @@
 //! # Ok::<(), fasi_core::Error>(())
 //! ```
 
+mod batch;
 mod compiled;
 mod evaluator;
 mod executor;

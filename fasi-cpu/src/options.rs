@@ -1,8 +1,9 @@
 //! The platform as users see it.
 
+use crate::batch::run_batch;
 use crate::compiled::Compiled;
 use crate::executor::Target;
-use fasi_core::platform::{Body, Plan, Swarm, require};
+use fasi_core::platform::{Body, Job, Plan, Swarm, require};
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
 use fasi_lang::Inputs;
@@ -111,10 +112,8 @@ impl Cpu {
         };
         Ok(Target { isa: isa.ok_or_else(missing)?, engine: self.engine })
     }
-}
 
-impl Platform for Cpu {
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+    fn thread_count(&self) -> Result<usize, Error> {
         // Counting cores reads files, which takes longer than a small search.
         static CORES: OnceLock<usize> = OnceLock::new();
         let threads = self
@@ -124,7 +123,18 @@ impl Platform for Cpu {
             (1..=MOST_THREADS).contains(&threads),
             "the number of threads must be from 1 to {MOST_THREADS}, not {threads}"
         );
-        (Compiled::get().prepare)(plan, objective, self.target()?, threads)
+        Ok(threads)
+    }
+}
+
+impl Platform for Cpu {
+    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        (Compiled::get().prepare)(plan, objective, self.target()?, self.thread_count()?)
+    }
+
+    fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+        let (objective, target) = (jobs[0].run.objective, self.target()?);
+        run_batch(jobs, self.thread_count()?, |threads| (Compiled::get().prepare)(plan, objective, target, threads))
     }
 
     fn evaluate<T: Real>(

@@ -13,7 +13,7 @@ use std::sync::Mutex;
 pub struct Board {
     pub iteration: Iteration,
     /// In the order of [`Shared`].
-    pub columns: [Column; 6],
+    pub columns: [Column; 8],
 }
 
 pub struct Reducer<T> {
@@ -26,9 +26,12 @@ pub struct Reducer<T> {
 
 impl Board {
     pub fn new<T: Real>(plan: &Plan<T>) -> Board {
-        let lengths = [plan.dims, plan.dims, plan.dims, plan.dims, plan.dataflow.settings.len().max(1), 1];
-        let columns = lengths.map(|len| std::iter::repeat_n(T::default(), len).collect());
-        Board { iteration: Iteration { index: 0, members: 0, progress: 0.0 }, columns }
+        let Plan { dims, population, ref dataflow, .. } = *plan;
+        let everyone = if dataflow.map_dimension.reads.contains(&Reads::Everyone) { dims * population } else { 0 };
+        let lengths = [dims, dims, dims, dims, dataflow.settings.len().max(1), 1, everyone, 0];
+        let mut columns: [Column; 8] = lengths.map(|len| std::iter::repeat_n(T::default(), len).collect());
+        columns[Shared::Population as usize] = [population as u64].into_iter().collect();
+        Board { iteration: Iteration::default(), columns }
     }
 
     fn column<T: Real>(&mut self, column: Shared) -> &mut [T] {
@@ -86,6 +89,7 @@ impl<T: Real> Reducer<T> {
             if let (Some(all), Some(part)) = (&mut self.sums, &shard.sums) {
                 all.append(part);
             }
+            shard.share_best(board.column(Shared::Everyone), self.population);
             for (copy, end) in self.ends.get_mut(index).into_iter().flatten().zip(&shard.ends) {
                 copy.copy_from(end);
             }

@@ -31,6 +31,12 @@ pub fn member_row<T: Copy>(tiles: &[Tile<T>], width: usize, member: usize) -> im
     tiles[range].iter().map(move |tile| tile.0[lane])
 }
 
+#[inline]
+fn split(members: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let starts = std::iter::successors(Some(members.start), move |start| Some(start + size));
+    starts.map_while(move |start| (start < members.end).then(|| start..members.end.min(start + size)))
+}
+
 /// Whether one (value, member) ranks above another. Ties go to the lowest index.
 #[inline]
 pub fn beats<T: Real>(a: (T, usize), b: (T, usize)) -> bool {
@@ -76,6 +82,8 @@ pub struct Code<T: Real> {
     pub evaluator: Evaluator<T>,
     /// A multiple of [`SUM_RUN`].
     pub group_size: usize,
+    /// How many members of a group go through all their trials together: a whole number of tiles.
+    pub trial_size: usize,
 }
 
 /// What a shard needs for one iteration.
@@ -147,16 +155,22 @@ impl<T: Real> Shard<T> {
         }
         self.sums.iter_mut().for_each(Sums::clear);
         let mut leader_moved = false;
-        for group in self.groups(work) {
-            self.map_dimension(work, &group);
-            if let Err(error) = self.evaluate(work, &group) {
-                self.failure = Some(error);
-                return;
+        for group in self.groups(work.code.group_size) {
+            for batch in split(group.clone(), if work.spread.is_some() { group.len() } else { work.code.trial_size }) {
+                for (iteration, members) in work.board.iteration.trials() {
+                    let batch = batch.start..batch.end.min(members.saturating_sub(first));
+                    if batch.is_empty() {
+                        break;
+                    }
+                    self.map_dimension(work, &batch, iteration);
+                    if let Err(error) = self.evaluate(work, &batch, iteration) {
+                        self.failure = Some(error);
+                        return;
+                    }
+                    leader_moved |= vectorised!(isa, simd => self.keep(simd, &batch));
+                }
             }
-            vectorised!(isa, simd => {
-                leader_moved |= self.keep(simd, &group);
-                self.combine_group(simd, &group);
-            });
+            vectorised!(isa, simd => self.combine_group(simd, &group));
         }
         let members = Members { positions: &self.best, values: &self.best_value, first, count, dims };
         if leader_moved {
@@ -168,27 +182,36 @@ impl<T: Real> Shard<T> {
         }
     }
 
-    /// The members that take part in this iteration, a group at a time.
     #[inline]
-    pub fn groups(&self, work: Work<'_, T>) -> impl Iterator<Item = Range<usize>> + use<T> {
-        let (end, size) =
-            (work.board.iteration.members.saturating_sub(self.first).min(self.count), work.code.group_size);
-        let starts = std::iter::successors(Some(0), move |start| Some(start + size));
-        starts.map_while(move |start| (start < end).then(|| start..end.min(start + size)))
+    pub fn groups(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<T> {
+        split(0..self.count, size)
+    }
+
+    /// Copies the best positions into a row of `population` for each dimension, if there are such rows.
+    #[inline]
+    pub fn share_best(&self, everyone: &mut [T], population: usize) {
+        if everyone.is_empty() {
+            return;
+        }
+        for (dim, row) in everyone.chunks_exact_mut(population).enumerate() {
+            for (tile, lanes) in row[self.first..][..self.count].chunks_mut(LANES).enumerate() {
+                lanes.copy_from_slice(&self.best[tile * self.dims + dim].0[..lanes.len()]);
+            }
+        }
     }
 
     fn tiles_of(&self, group: &Range<usize>) -> Range<usize> {
         group.start / LANES * self.dims..group.end.div_ceil(LANES) * self.dims
     }
 
-    fn inputs(&self, work: Work<'_, T>, group: &Range<usize>) -> Inputs {
+    fn inputs(&self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Inputs {
         let Run { seed, step_cap, .. } = *work.run;
-        Inputs { seed, iteration: work.board.iteration.index, step_cap, member: (self.first + group.start) as u32 }
+        Inputs { seed, iteration, step_cap, member: (self.first + group.start) as u32 }
     }
 
     #[inline]
-    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>) {
-        let (range, width, inputs) = (self.tiles_of(group), self.dims, self.inputs(work, group));
+    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) {
+        let (range, width, inputs) = (self.tiles_of(group), self.dims, self.inputs(work, group, iteration));
         // An array that the stage does not read is empty.
         let rows = |array| match <[_]>::get_mut(array, range.clone()) {
             Some(tiles) => Rows { tiles, width },
@@ -204,8 +227,8 @@ impl<T: Real> Shard<T> {
 
     /// The first half of `map_particle`.
     #[inline]
-    pub fn evaluate(&mut self, work: Work<'_, T>, group: &Range<usize>) -> Result<(), Error> {
-        let (tiles, count, inputs) = (self.tiles_of(group), group.len(), self.inputs(work, group));
+    pub fn evaluate(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Result<(), Error> {
+        let (tiles, count, inputs) = (self.tiles_of(group), group.len(), self.inputs(work, group, iteration));
         let (positions, values) = (&mut self.position[tiles], &mut self.value[..count.div_ceil(LANES)]);
         let candidates = Candidates { positions, values, dims: self.dims, count, inputs };
         match work.spread {

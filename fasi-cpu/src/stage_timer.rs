@@ -73,12 +73,12 @@ impl<T: Real> Swarm<T> for Timed<T> {
                 reducer.gather(std::iter::once(&mut *shard), board)?;
                 continue;
             }
-            let work = Work { code, run, board, spread: None };
-            for group in shard.groups(work) {
+            let (work, iteration) = (Work { code, run, board, spread: None }, board.iteration.index);
+            for group in shard.groups(code.group_size) {
                 match timer.stage {
-                    StageName::MapDimension => shard.map_dimension(work, &group),
+                    StageName::MapDimension => shard.map_dimension(work, &group, iteration),
                     StageName::MapParticle => {
-                        shard.evaluate(work, &group)?;
+                        shard.evaluate(work, &group, iteration)?;
                         vectorised!(code.isa, simd => shard.keep(simd, &group));
                     }
                     StageName::CombineGroup => {

@@ -27,16 +27,21 @@ pub struct CpuSwarm<T: Real> {
 
 impl<T: Real> CpuSwarm<T> {
     pub fn new(plan: &Plan<T>, objective: &Body<'_, T>, target: Target, threads: usize) -> Result<Self, Error> {
-        let Plan { population, dims, knobs, ref dataflow, .. } = *plan;
+        let Plan { population, dims, trials, knobs, ref dataflow, .. } = *plan;
         let reads = dataflow.map_dimension.reads;
-        let arrays = 2 + reads.iter().filter(|read| matches!(read, Reads::State | Reads::RingBest)).count();
+        let arrays = 2 + reads.iter().filter(|read| **read != Reads::Mean).count();
         let bytes_per_member = (arrays * dims + 1) * size_of::<T>();
         check_fits(population.next_multiple_of(LANES) as u128 * bytes_per_member as u128, population, dims)?;
 
         let (runs, run_bytes) = (population.div_ceil(SUM_RUN), SUM_RUN * dims * size_of::<T>());
         let group_runs = knobs.group_size.map_or(GROUP_BYTES / run_bytes, |size| size.div_ceil(SUM_RUN));
         let group_size = group_runs.clamp(1, runs) * SUM_RUN;
-        let count = knobs.reducers.unwrap_or(default_shards(threads, population * dims)).min(runs);
+        // The interpreter needs long blocks.
+        let is_native = matches!(objective, Body::Kernel(bound) if target.runs_natively(&bound.program));
+        let tiles_in_cache = (GROUP_BYTES / (LANES * dims * size_of::<T>())).max(1);
+        let trial_size = if is_native { group_size.min(tiles_in_cache * LANES) } else { group_size };
+        let work = (population * dims).saturating_mul(trials as usize);
+        let count = knobs.reducers.unwrap_or(default_shards(threads, work)).min(runs);
         let boundary = |shard: usize| (shard * runs / count * SUM_RUN).min(population);
         let shard = |shard| Shard::new(boundary(shard)..boundary(shard + 1), dims, group_size, reads);
         Ok(CpuSwarm {
@@ -46,12 +51,13 @@ impl<T: Real> CpuSwarm<T> {
                 map_dimension: Executor::new(&dataflow.map_dimension.program, target),
                 evaluator: Evaluator::new(objective, target),
                 group_size,
+                trial_size,
             },
             shards: (0..count).map(|index| Ok(Padded(Mutex::new(shard(index)?)))).collect::<Result<_, _>>()?,
             board: Padded(RwLock::new(Board::new(plan))),
             reducer: Reducer::new(plan, count),
             settings: dataflow.settings.iter().map(|setting| T::nearest(*setting)).collect(),
-            threads: Threads::new(threads, objective, population * dims, count)?,
+            threads: Threads::new(threads, objective, work, count)?,
         })
     }
 

@@ -32,10 +32,15 @@ pub struct Threads {
     scratch: Vec<Mutex<Scratch>>,
 }
 
-/// Into how many shards a swarm of this many coordinates is split, unless the knob is set.
+/// Into how many shards a swarm that moves this many coordinates an iteration is split, unless the knob is set.
 pub fn default_shards(threads: usize, coordinates: usize) -> usize {
     let per_thread = (coordinates / SHARD_COORDINATES / threads).clamp(1, MOST_SHARDS_PER_THREAD);
     if threads == 1 { 1 } else { threads * per_thread }
+}
+
+pub fn start_pool(threads: usize) -> Result<ThreadPool, Error> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("fasi-{index}"));
+    builder.build().map_err(|error| Error::new(ErrorKind::Platform, format!("cannot start {threads} threads: {error}")))
 }
 
 impl Threads {
@@ -78,11 +83,7 @@ impl Threads {
             Some(pool) => pool,
             None => {
                 self.scratch.resize_with(self.count, Mutex::default);
-                let builder =
-                    ThreadPoolBuilder::new().num_threads(self.count).thread_name(|index| format!("fasi-{index}"));
-                builder.build().map_err(|error| {
-                    Error::new(ErrorKind::Platform, format!("cannot start {} threads: {error}", self.count))
-                })?
+                start_pool(self.count)?
             }
         };
         Ok(Spread { pool: self.pool.insert(pool), scratch: &self.scratch })

@@ -24,6 +24,11 @@ impl Column {
         self.words.clear();
     }
 
+    /// The type of the elements.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.len
@@ -63,6 +68,11 @@ impl Column {
             _ => 0,
         };
         Scalar { ty: self.ty, bits }
+    }
+
+    /// The elements as they lie in memory.
+    pub fn as_bytes(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.words)[..self.len * self.ty.bytes()]
     }
 
     /// The elements. `T` must be the column's type.

@@ -24,6 +24,7 @@ impl Inputs {
             Input::Iteration => self.iteration.into(),
             Input::StepCap => self.step_cap.into(),
             Input::Member => self.member.into(),
+            Input::Launch(_) => unreachable!("only devices run group code"),
         }
     }
 }
@@ -111,6 +112,7 @@ impl Machine<'_> {
                 other => other?,
             },
             Stmt::Break(label) => return Err(Jump::Break(label)),
+            Stmt::Effect { .. } => unreachable!("only devices run group code"),
         }
         Ok(())
     }

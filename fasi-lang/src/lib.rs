@@ -4,11 +4,14 @@
 //!
 //! `front` (behind the feature of that name) translates source to [`ir`], [`passes`] rewrites it,
 //! and [`interpret()`] defines what it means. [`math`] and [`random`] are ordinary Rust that is also
-//! kernel source, so that every platform computes the same bits.
+//! kernel source, so that every platform computes the same bits. [`group`] links such lane code into
+//! device kernels, and [`c`] prints those.
 
+pub mod c;
 mod column;
 #[cfg(feature = "front")]
 pub mod front;
+pub mod group;
 mod interpret;
 pub mod ir;
 pub mod math;

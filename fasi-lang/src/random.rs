@@ -5,6 +5,12 @@ use crate::math::{cos_f32, cos_f64, ln_f32, ln_f64};
 /// Set in the iteration of an objective's generator, to keep its streams from the algorithm's.
 pub const OBJECTIVE_STREAMS: u64 = 1 << 63;
 
+/// Set in the iteration of the generator that stays the same through all of an iteration's trials.
+pub const LASTING_STREAMS: u64 = 1 << 62;
+
+/// Which trial of its iteration a kernel is running lies in the iteration's bits from this one up.
+pub const TRIAL_SHIFT: u32 = 40;
+
 /// Random numbers that repeat on every platform.
 ///
 /// Each word is a pure function of (seed, iteration, member, draw), so no state survives an

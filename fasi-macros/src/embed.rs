@@ -11,8 +11,13 @@ const LARGEST_COMPILED: usize = 6000;
 
 /// A constant expression of type `Embedded<real>`.
 pub fn kernel(kernel: &Kernel, real: &Ident) -> TokenStream {
+    twins(kernel, kernel, real)
+}
+
+/// As [`kernel`], with the SIMD code made from another form that gives the same results.
+pub fn twins(kernel: &Kernel, for_lanes: &Kernel, real: &Ident) -> TokenStream {
     let (rt, ir) = (runtime(), Literal::byte_string(&kernel.encode()));
-    let masked = Masked::new(kernel);
+    let masked = Masked::new(for_lanes);
     if size(&masked.kernel.body) > LARGEST_COMPILED {
         return quote!(#rt::Embedded::new(#ir, ::core::option::Option::None));
     }

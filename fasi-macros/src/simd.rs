@@ -6,6 +6,7 @@ use fasi_lang::ir::{
 };
 use fasi_lang::passes::Masked;
 use proc_macro2::TokenStream;
+use std::collections::HashMap;
 use std::fmt::Write;
 
 /// With more calls than this, none is inlined: the build would be slow, and the gain is small.
@@ -84,14 +85,23 @@ struct Printer<'a> {
     /// Member buffers are the arguments and the result of a function.
     by_value: bool,
     inlines_maths: bool,
+    /// The operands of each `<` between floats.
+    orderings: HashMap<Value, (Value, Value)>,
     text: String,
 }
 
 impl<'a> Printer<'a> {
     fn new(masked: &'a Masked, by_value: bool) -> Self {
         let mut calls = 0;
-        walk(&masked.kernel.body, &mut |stmt| calls += usize::from(matches!(stmt, Stmt::Let(_, Expr::Math(..)))));
-        Printer { masked, by_value, inlines_maths: calls <= MOST_INLINED_CALLS, text: String::new() }
+        let mut orderings = HashMap::new();
+        walk(&masked.kernel.body, &mut |stmt| match *stmt {
+            Stmt::Let(_, Expr::Math(..)) => calls += 1,
+            Stmt::Let(value, Expr::Compare(CompareOp::Lt, a, b)) if masked.kernel[a].ty.is_float() => {
+                orderings.insert(value, (a, b));
+            }
+            _ => {}
+        });
+        Printer { masked, by_value, inlines_maths: calls <= MOST_INLINED_CALLS, orderings, text: String::new() }
     }
 
     fn finish(self) -> TokenStream {
@@ -184,6 +194,7 @@ impl<'a> Printer<'a> {
             Stmt::Loop { .. } => "loop".to_owned(),
             Stmt::Block { label, .. } => format!("'b{}:", label.0),
             Stmt::Break(label) => format!("break 'b{};", label.0),
+            Stmt::Effect { .. } => unreachable!("only devices run group code"),
         }
     }
 
@@ -195,6 +206,10 @@ impl<'a> Printer<'a> {
             Expr::Binary(op, ..) => format!("{a}.{}({b})", snake_case(op)),
             Expr::Compare(op, ..) => format!("{a}.is_{}({b})", snake_case(op)),
             Expr::Fma(..) => format!("{a}.mul_add({b}, {c})"),
+            Expr::Select(test, x, y) if self.orderings.get(&test) == Some(&(x, y)) => format!("{b}.if_less_than({c})"),
+            Expr::Select(test, x, y) if self.orderings.get(&test) == Some(&(y, x)) => {
+                format!("{b}.if_greater_than({c})")
+            }
             Expr::Select(..) => format!("{b}.where_else({a}, {c})"),
             Expr::Cast(_) => format!("Cast::<{ty}<S>>::cast({a})"),
             Expr::Bitcast(_) => format!("{ty}::from_bits({a}.to_bits())"),

@@ -137,17 +137,30 @@ impl Table {
     /// # Errors
     /// If there is no such column, or a cell is neither missing nor clearly one number.
     pub fn numbers(&self, column: usize) -> Result<Numbers, Error> {
+        self.numbers_in(column, 0..self.rows())
+    }
+
+    /// As [`Table::numbers`], for some of the rows.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn numbers_in(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<Numbers, Error> {
         if column >= self.width() {
             return Err(self.no_such_column(column.saturating_add(1).to_string()));
         }
-        let values = (0..self.rows())
+        let values = rows
             .map(|row| self.number(row, column).map_err(|cause| cause.at(self.line(row)).in_file(&self.name)))
             .collect::<Result<Vec<_>, _>>()?;
         let missing = values.iter().filter(|value| value.is_nan()).count();
         Ok(Numbers { values, missing })
     }
 
-    fn text(&self, row: usize, column: usize) -> &str {
+    /// A cell as it is written, less its quotes.
+    ///
+    /// # Panics
+    /// If there is no such cell.
+    pub fn text(&self, row: usize, column: usize) -> &str {
+        assert!(column < self.width());
         self.cells.get(self.rows[row].first_cell as usize + column)
     }
 

@@ -29,6 +29,7 @@
 //! ```
 //!
 //! [`Search`] has the settings, [`Solver`] repeats a search cheaply, and [`from_fn`] takes any closure.
+//! The features `cuda` and `opencl` add the platforms `Cuda` and `OpenCl`, which give the same bits again.
 //! Build with `--release`: a debug build interprets its objectives.
 
 extern crate self as fasi;
@@ -36,12 +37,20 @@ extern crate self as fasi;
 #[doc(hidden)]
 pub use fasi_core::__generated;
 pub use fasi_core::{
-    Algorithm, Bounds, Error, ErrorKind, Knobs, Objective, Platform, Pso, Qpso, Real, Rng, Search, Solution, Solver,
-    Stop, Topology, builtins, fitness, from_fn, minimize,
+    Algorithm, BatchRun, Bounds, DeviceReport, Error, ErrorKind, Knobs, Migration, Objective, Platform, Pso, Qpso,
+    Real, Rng, Search, Solution, Solver, Soma, Stop, Topology, builtins, fitness, from_fn, minimize,
 };
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
+#[cfg(feature = "cuda")]
+pub use fasi_cuda::Cuda;
+#[cfg(feature = "opencl")]
+pub use fasi_opencl::OpenCl;
 
 /// What most searches name.
 pub mod prelude {
-    pub use crate::{Bounds, Cpu, Pso, Qpso, Stop, Topology};
+    #[cfg(feature = "cuda")]
+    pub use crate::Cuda;
+    #[cfg(feature = "opencl")]
+    pub use crate::OpenCl;
+    pub use crate::{BatchRun, Bounds, Cpu, Migration, Pso, Qpso, Soma, Stop, Topology};
 }

@@ -79,7 +79,10 @@ impl Algorithm for Pso {
             Topology::Global => (stages::towards_leader(), 2),
             Topology::Ring => (stages::towards_ring(), 3),
         };
-        Ok(Dataflow { map_dimension, settings: vec![self.inertia, self.cognitive, self.social], least_population })
+        Ok(Dataflow {
+            least_population,
+            ..Dataflow::new(map_dimension, vec![self.inertia, self.cognitive, self.social])
+        })
     }
 }
 
@@ -91,9 +94,8 @@ mod stages {
         [best, guide]: [Real; 2],
         [low, high]: [Real; 2],
         [inertia, cognitive, social]: [Real; 3],
-        rng: &mut Rng,
+        word: u32,
     ) -> Real {
-        let word = rng.u32();
         let own_pull = (word >> 16) as i32 as Real * (cognitive / 65536.0);
         let guide_pull = (word & 0xffff) as i32 as Real * (social / 65536.0);
         let step = guide_pull.mul_add(guide - x, own_pull.mul_add(best - x, inertia * *velocity));
@@ -113,9 +115,9 @@ mod stages {
         #[setting] inertia: Real,
         #[setting] cognitive: Real,
         #[setting] social: Real,
-        #[rng] rng: &mut Rng,
+        #[word] word: u32,
     ) -> Real {
-        fly(x, velocity, [best, guide], [low, high], [inertia, cognitive, social], rng)
+        fly(x, velocity, [best, guide], [low, high], [inertia, cognitive, social], word)
     }
 
     pub fn towards_ring(
@@ -128,8 +130,8 @@ mod stages {
         #[setting] inertia: Real,
         #[setting] cognitive: Real,
         #[setting] social: Real,
-        #[rng] rng: &mut Rng,
+        #[word] word: u32,
     ) -> Real {
-        fly(x, velocity, [best, guide], [low, high], [inertia, cognitive, social], rng)
+        fly(x, velocity, [best, guide], [low, high], [inertia, cognitive, social], word)
     }
 }

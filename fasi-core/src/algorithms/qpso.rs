@@ -43,11 +43,7 @@ impl Algorithm for Qpso {
         for (name, beta) in [("beta_start", self.beta_start), ("beta_end", self.beta_end)] {
             require!(beta.is_finite() && beta > 0.0, "QPSO's {name} must be a finite number above 0, not {beta}");
         }
-        Ok(Dataflow {
-            map_dimension: stages::map_dimension(),
-            settings: vec![self.beta_start, self.beta_end],
-            least_population: 2,
-        })
+        Ok(Dataflow::new(stages::map_dimension(), vec![self.beta_start, self.beta_end]))
     }
 }
 
@@ -61,10 +57,9 @@ mod stages {
         #[setting] beta_start: Real,
         #[setting] beta_end: Real,
         #[progress] progress: Real,
-        #[rng] rng: &mut Rng,
+        #[word] word: u32,
     ) -> Real {
         // One word serves the coordinate: its low half is φ, and its high half decides the jump.
-        let word = rng.u32();
         let phi = ((word & 0xffff) as i32 as f32).mul_add(1.0 / 65536.0, 0.5 / 65536.0);
         let attractor = (phi as Real).mul_add(best - leader, leader);
         let beta = beta_start + (beta_end - beta_start) * progress;

@@ -12,7 +12,8 @@ pub mod stages {
         #[member] member: u32,
         #[rng] rng: &mut Rng,
     ) -> Real {
-        let share = rng.f64() as Real;
+        // A search in `f32` must run on a device that has no `f64`.
+        let share = if Real::MANTISSA_DIGITS > f32::MANTISSA_DIGITS { rng.f64() as Real } else { rng.f32() as Real };
         // `high - low` could overflow.
         let anywhere = low * (1.0 - share) + high * share;
         if member == 0 && centred == 1.0 { centre } else { anywhere }

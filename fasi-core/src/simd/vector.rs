@@ -198,6 +198,11 @@ macro_rules! float {
             copysign(a, b) => a.copysign(b);
             mul_add(a, b, c) => a.mul_add_precise(b, c);
         }
+        // `if a < b { a } else { b }` is exactly x86's `min`, NaN and zeros included. A test holds it to that.
+        by_parts! { pub, $parts
+            if_less_than(a, b) => if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) };
+            if_greater_than(a, b) => if cfg!(target_arch = "x86_64") { a.max(b) } else { b.simd_lt(a).select(a, b) };
+        }
     };
 }
 
@@ -248,5 +253,27 @@ impl<S: Simd> U64<S> {
     #[inline(always)]
     pub fn largest(self) -> u64 {
         self.0[0].max(self.0[1]).reduce_max()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Isa;
+
+    #[test]
+    fn the_lesser_and_the_greater_follow_the_comparison_for_nan_and_zeros() {
+        let specials = [f32::NAN, -0.0, 0.0, 1.0];
+        let (a, b) = (Tile(std::array::from_fn(|i| specials[i / 4])), Tile(std::array::from_fn(|i| specials[i % 4])));
+        for isa in Isa::available().filter(|isa| !matches!(isa, Isa::Portable(_))) {
+            let (lesser, greater) = crate::__vectorised!(isa, simd => {
+                let (a, b) = (F32::load(simd, &a), F32::load(simd, &b));
+                (a.if_less_than(b).to_bits().to_tile(), a.if_greater_than(b).to_bits().to_tile())
+            }, else unreachable!());
+            for (lane, (a, b)) in a.0.into_iter().zip(b.0).enumerate() {
+                assert_eq!(lesser.0[lane], if a < b { a } else { b }.to_bits());
+                assert_eq!(greater.0[lane], if a > b { a } else { b }.to_bits());
+            }
+        }
     }
 }

@@ -15,6 +15,9 @@ pub fn math_symbol(name: &str) -> Option<MathFn> {
 
 impl<'a> Lowerer<'a> {
     pub fn intrinsic(&mut self, name: &str, arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
+        if let Some(value) = self.group_intrinsic(name, &arguments)? {
+            return Ok(value);
+        }
         let iter = |iter| Ok(Val::Iter(Rc::new(iter)));
         match (name, arguments.as_slice()) {
             ("counted", [len, pure, at, remainder @ ..]) => {

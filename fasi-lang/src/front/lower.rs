@@ -1,6 +1,7 @@
 //! The state of one translation, and its limits and errors.
 
 use super::draft::Draft;
+use super::group::Declared;
 use super::impls::Impls;
 use super::infer::Ty;
 use super::limits;
@@ -87,6 +88,8 @@ pub struct Lowerer<'a> {
     pub inlining: Vec<(&'a syn::Ident, Span)>,
     /// The maths library is being translated, so its rare paths stay calls.
     pub keeps_cold_calls: bool,
+    /// The memories, arguments and lane code that group code has named.
+    pub declared: Declared,
     point: Key,
     keys_at: HashMap<Key, usize>,
     depth: usize,
@@ -114,6 +117,7 @@ impl<'a> Lowerer<'a> {
             stand_ins: Vec::new(),
             inlining: Vec::new(),
             keeps_cold_calls: false,
+            declared: Declared::default(),
             point: Key::default(),
             keys_at: HashMap::new(),
             depth: 0,

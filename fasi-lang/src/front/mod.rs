@@ -12,6 +12,7 @@ mod draft;
 mod expr;
 mod finish;
 mod function_values;
+mod group;
 mod impls;
 mod infer;
 mod intrinsics;

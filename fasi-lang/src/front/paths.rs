@@ -1,6 +1,7 @@
 //! Finds what a path names: something in the source, something of `std`, or something unseen.
 
 use super::calls::Func;
+use super::group::GROUP_NAMES;
 use super::impls::{Lookup, Owner, Via};
 use super::infer::Prim;
 use super::lower::{Flow, Lowerer, Origin};
@@ -119,6 +120,13 @@ impl<'a> Lowerer<'a> {
             }
             ["Option" | "Result" | "Ordering" | "FpCategory" | "Rng", ..]
                 if space == Namespace::Types || local.len() > 1 =>
+            {
+                return in_library(self, local);
+            }
+            // Only group code's library has these.
+            [name, ref rest @ ..]
+                if GROUP_NAMES.contains(&name)
+                    && library.lookup(name, if rest.is_empty() { space } else { Namespace::Types }).is_some() =>
             {
                 return in_library(self, local);
             }

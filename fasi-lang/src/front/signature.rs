@@ -68,6 +68,8 @@ pub enum Role {
     Stage(usize),
     /// A maths function: a buffer for each argument, then one for the result.
     Math,
+    /// Group code, which takes nothing and declares what it uses.
+    Group,
 }
 
 /// What a caller needs to know besides the kernel.
@@ -84,6 +86,17 @@ const CANDIDATE: &str =
     "the first parameter must be the candidate: `&[f32]`, `&[f64]`, or a reference to an array of either";
 const DATA: &str = "a data parameter must be made of numbers, fieldless enums, tuples, structs, arrays and slices";
 
+/// The input that a stage's parameter of this name stands for.
+fn stage_input(pattern: &syn::Pat) -> Option<(Prim, Input)> {
+    let syn::Pat::Ident(name) = pattern else { return None };
+    match name.ident.to_string().as_str() {
+        "member" => Some((Prim::U32, Input::Member)),
+        "seed" => Some((Prim::U64, Input::Seed)),
+        "iteration" => Some((Prim::U64, Input::Iteration)),
+        _ => None,
+    }
+}
+
 impl<'a> Lowerer<'a> {
     /// Emits a call of the function on the caller's buffers.
     pub fn enter(&mut self, function: &'a syn::ItemFn, env: &Env<'a>, role: Role) -> Flow<Interface> {
@@ -94,11 +107,13 @@ impl<'a> Lowerer<'a> {
             return self
                 .refuse("an objective cannot be generic; call the generic function from one with concrete types");
         }
-        let real = self.draft.types.fresh(Class::FLOAT);
+        // Group code has no member buffers to settle this.
+        let real = self.draft.types.fresh(if role == Role::Group { Prim::F32.into() } else { Class::FLOAT });
         let buffers = match role {
             Role::Objective => 1,
             Role::Stage(buffers) => buffers,
             Role::Math => signature.inputs.len(),
+            Role::Group => 0,
         };
         let (mut arguments, mut parameters, mut dims) = (Vec::new(), Vec::new(), None);
         for (position, input) in signature.inputs.iter().enumerate() {
@@ -109,9 +124,8 @@ impl<'a> Lowerer<'a> {
                 self.member_buffer(position, real, &spec, role, &mut dims)?
             } else if self.is_rng(&spec) {
                 self.generator(if role == Role::Objective { OBJECTIVE_STREAMS } else { 0 })?
-            } else if role != Role::Objective && matches!(&*typed.pat, syn::Pat::Ident(name) if name.ident == "member")
-            {
-                Val::Num(self.draft.define_as(Prim::U32, Expr::Input(Input::Member)))
+            } else if let Some((prim, input)) = stage_input(&typed.pat).filter(|_| role != Role::Objective) {
+                Val::Num(self.draft.define_as(prim, Expr::Input(input)))
             } else {
                 let (value, layout) = self.data(&spec)?;
                 let name =
@@ -129,10 +143,13 @@ impl<'a> Lowerer<'a> {
                 .fail(format!("an objective must return `{}`, the type of the candidate's coordinates", prim.name()));
         }
         self.span = signature.ident.span();
+        // A cold function is a call to everyone but itself.
+        let keeps_cold_calls = std::mem::take(&mut self.keeps_cold_calls);
         let callee = self.function(function, env.clone(), Vec::new());
+        self.keeps_cold_calls = keeps_cold_calls;
         let (mut call, _) = self.nested_block(|this| {
             let result = this.call(callee, arguments)?;
-            if let Role::Stage(_) = role {
+            if let Role::Stage(_) | Role::Group = role {
                 return Ok(());
             }
             let (result, first, out) =

@@ -6,8 +6,9 @@ use super::scope::{Env, Items};
 use super::signature::{Interface, Role};
 use super::slots::Hints;
 use super::{limits, types::Spec};
+use crate::group::Declarations;
 use crate::ir::{Kernel, Stmt, Type, walk_mut};
-use crate::passes::optimise;
+use crate::passes::{Unrolling, compact, optimise, reduce};
 use proc_macro2::{Span, TokenStream};
 
 const PRELUDE: [&str; 6] = [
@@ -48,6 +49,8 @@ pub struct Translated {
     pub columns: Vec<Type>,
     /// The columns that hold constants from outside the annotated item.
     pub captures: Vec<Capture>,
+    /// What group code has declared.
+    pub declared: Declarations,
 }
 
 fn parse_own(sources: &[&str]) -> Vec<syn::Item> {
@@ -82,6 +85,16 @@ impl Source {
     /// The source of [`crate::math`].
     pub fn maths() -> Source {
         Source { items: parse_own(crate::math::SOURCES), prelude: parse_own(&PRELUDE), origin: Origin::File }
+    }
+
+    /// Group code from several files, which share one namespace and see `real` as the type `Real`.
+    pub fn group(files: &[String], real: Type) -> syn::Result<Source> {
+        let mut items = parse_own(&[&format!("type Real = {};", real.name())]);
+        for file in files {
+            items.extend(syn::parse_file(file)?.items);
+        }
+        let prelude = parse_own(&[&PRELUDE[..], &[include_str!("prelude/group.rs")]].concat());
+        Ok(Source { items, prelude, origin: Origin::File })
     }
 
     /// Every free function, those of nested modules too.
@@ -169,12 +182,19 @@ impl Source {
 
 fn finish(lowerer: Lowerer<'_>, interface: Interface, role: Role) -> syn::Result<Translated> {
     let columns = lowerer.columns.iter().map(|ty| lowerer.draft.types.resolve(*ty).stored_as()).collect();
+    let declared = lowerer.declarations();
     let captures = lowerer.captured.into_iter().map(|known| known.capture).collect();
     let mut kernel = lowerer.draft.finish()?;
-    if role == Role::Math {
+    if matches!(role, Role::Math | Role::Group) {
         // These are tested never to panic, and have no way to report it.
         walk_mut(&mut kernel.body, &mut |block| block.retain(|stmt| !matches!(stmt, Stmt::Check { .. })));
     }
-    optimise(&mut kernel, role != Role::Math);
-    Ok(Translated { kernel, interface, columns, captures })
+    match role {
+        Role::Group => {
+            reduce(&mut kernel, Unrolling::NONE);
+            compact(&mut kernel);
+        }
+        _ => optimise(&mut kernel, role != Role::Math),
+    }
+    Ok(Translated { kernel, interface, columns, captures, declared })
 }

@@ -50,6 +50,8 @@ impl Kernel {
                 Stmt::Loop { .. } => "loop".to_owned(),
                 Stmt::Block { label, .. } => format!("block b{}", label.0),
                 Stmt::Break(label) => format!("break b{}", label.0),
+                Stmt::Effect { effect, result: Some(value), .. } => format!("v{} = {effect:?}", value.0),
+                Stmt::Effect { effect, .. } => format!("{effect:?}"),
             };
             write!(f, "{:indent$}{head}", "")?;
             stmt.operands().into_iter().try_for_each(|value| write!(f, " {}", self.show(value)))?;

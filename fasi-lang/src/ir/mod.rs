@@ -5,11 +5,13 @@
 //! early or in a lane that does not need it; only a [`Stmt::Check`] or [`Stmt::Reserve`] can fail.
 
 mod display;
+mod effect;
 mod eval;
 mod ops;
 mod scalar;
 mod walk;
 
+pub use effect::{AtomicOp, Effect, Launch};
 pub use ops::{BinaryOp, CompareOp, MathFn, UnaryOp};
 pub use scalar::{Primitive, Scalar, Type};
 pub use walk::{walk, walk_mut};
@@ -147,6 +149,8 @@ pub enum Input {
     StepCap,
     /// The member's place in the swarm, a `u32`.
     Member,
+    /// Only in group code.
+    Launch(Launch),
 }
 
 /// A computation with no effect. The type of the result is that of the value it defines.
@@ -217,6 +221,8 @@ pub enum Stmt {
     Block { label: Label, body: Vec<Stmt> },
     /// Goes on after the enclosing block with this label. Always last in its own block.
     Break(Label),
+    /// Only in group code.
+    Effect { effect: Effect, result: Option<Value>, operands: Vec<Value> },
 }
 
 impl Kernel {

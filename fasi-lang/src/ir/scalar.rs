@@ -26,6 +26,21 @@ impl Type {
         matches!(self, Type::I64 | Type::U64 | Type::F64)
     }
 
+    /// Whether this is `i32` or `i64`.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Type::I32 | Type::I64)
+    }
+
+    /// The room that it takes in memory, where a `bool` is a `u32`.
+    pub fn bytes(self) -> usize {
+        if self.is_wide() { 8 } else { 4 }
+    }
+
+    /// The unsigned integer of the same size.
+    pub fn unsigned(self) -> Type {
+        if self.is_wide() { Type::U64 } else { Type::U32 }
+    }
+
     /// Rust's name for the type.
     pub fn name(self) -> &'static str {
         match self {

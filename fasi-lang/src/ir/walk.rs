@@ -1,6 +1,6 @@
 //! Traversals that the passes and printers share.
 
-use super::{Expr, Label, LaneOp, Stmt, Value};
+use super::{Array, Expr, Label, LaneOp, Site, Stmt, Value, Var};
 
 /// Calls `visit` on every statement, each before those nested in it.
 pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
@@ -76,6 +76,7 @@ impl Stmt {
     pub fn operands(&self) -> Vec<Value> {
         match *self {
             Stmt::Let(_, expr) => expr.operands().collect(),
+            Stmt::Effect { ref operands, .. } => operands.clone(),
             Stmt::Store { index, value, mask, .. } => [index, value].into_iter().chain(mask).collect(),
             Stmt::Set(_, value)
             | Stmt::Reserve { len: value, .. }
@@ -90,6 +91,7 @@ impl Stmt {
     pub fn map_operands(&mut self, mut f: impl FnMut(Value) -> Value) {
         match self {
             Stmt::Let(_, expr) => *expr = expr.map(f),
+            Stmt::Effect { operands, .. } => operands.iter_mut().for_each(|operand| *operand = f(*operand)),
             Stmt::Store { index, value, mask, .. } => (*index, *value, *mask) = (f(*index), f(*value), mask.map(f)),
             Stmt::Set(_, value)
             | Stmt::Reserve { len: value, .. }
@@ -97,6 +99,44 @@ impl Stmt {
             | Stmt::If { condition: value, .. }
             | Stmt::For { count: value, .. } => *value = f(*value),
             Stmt::Loop { .. } | Stmt::Block { .. } | Stmt::Break(_) => {}
+        }
+    }
+
+    /// The value that it defines.
+    pub fn defined_mut(&mut self) -> Option<&mut Value> {
+        match self {
+            Stmt::Let(value, _) | Stmt::For { counter: value, .. } => Some(value),
+            Stmt::Effect { result, .. } => result.as_mut(),
+            _ => None,
+        }
+    }
+
+    /// The variable that it reads or assigns.
+    pub fn var_mut(&mut self) -> Option<&mut Var> {
+        match self {
+            Stmt::Set(var, _) | Stmt::Let(_, Expr::Get(var)) => Some(var),
+            _ => None,
+        }
+    }
+
+    /// The array that it names.
+    pub fn array_mut(&mut self) -> Option<&mut Array> {
+        match self {
+            Stmt::Store { array, .. }
+            | Stmt::Reserve { array, .. }
+            | Stmt::Let(_, Expr::Load(array, _) | Expr::Len(array)) => Some(array),
+            _ => None,
+        }
+    }
+
+    /// The site at which it can fail.
+    pub fn site_mut(&mut self) -> Option<&mut Site> {
+        match self {
+            Stmt::Reserve { site, .. }
+            | Stmt::Check { site, .. }
+            | Stmt::For { site, .. }
+            | Stmt::Loop { site, .. } => Some(site),
+            _ => None,
         }
     }
 

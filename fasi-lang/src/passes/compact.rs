@@ -1,6 +1,6 @@
 //! Renumbers a kernel so that its tables hold only what its code uses.
 
-use crate::ir::{Array, Expr, Kernel, Site, Stmt, Value, Var, walk_mut};
+use crate::ir::{Array, Kernel, Site, Value, Var, walk_mut};
 use std::collections::HashMap;
 
 /// Copies the entries of a table as they are first met.
@@ -31,23 +31,16 @@ pub fn compact(kernel: &mut Kernel) {
     walk_mut(&mut kernel.body, &mut |block| {
         for stmt in block {
             stmt.map_operands(|value| Value(values.number(value.0)));
-            if let Stmt::Let(value, _) | Stmt::For { counter: value, .. } = stmt {
+            if let Some(value) = stmt.defined_mut() {
                 *value = Value(values.number(value.0));
             }
-            if let Stmt::Set(var, _) | Stmt::Let(_, Expr::Get(var)) = stmt {
+            if let Some(var) = stmt.var_mut() {
                 *var = Var(vars.number(var.0));
             }
-            if let Stmt::Store { array, .. }
-            | Stmt::Reserve { array, .. }
-            | Stmt::Let(_, Expr::Load(array, _) | Expr::Len(array)) = stmt
-            {
+            if let Some(array) = stmt.array_mut() {
                 *array = Array(arrays.number(array.0));
             }
-            if let Stmt::Reserve { site, .. }
-            | Stmt::Check { site, .. }
-            | Stmt::For { site, .. }
-            | Stmt::Loop { site, .. } = stmt
-            {
+            if let Some(site) = stmt.site_mut() {
                 *site = Site(sites.number(site.0));
             }
         }

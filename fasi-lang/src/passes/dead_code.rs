@@ -1,6 +1,6 @@
 //! Removes whatever neither a result nor a check depends on.
 
-use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, Var, walk_mut};
+use crate::ir::{Array, Effect, Expr, Home, Kernel, Stmt, Value, Var, walk_mut};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,13 +27,15 @@ pub fn remove_dead_code(kernel: &mut Kernel) {
     let live = graph.reachable();
     walk_mut(&mut body, &mut |block| {
         block.retain(|stmt| match stmt {
-            Stmt::Let(value, _) => live.contains(&Node::Value(*value)),
+            Stmt::Let(value, _) | Stmt::Effect { effect: Effect::Load { .. }, result: Some(value), .. } => {
+                live.contains(&Node::Value(*value))
+            }
             Stmt::Set(var, _) => live.contains(&Node::Var(*var)),
             Stmt::Store { array, .. } | Stmt::Reserve { array, .. } => {
                 kernel[*array].home != Home::Scratch || live.contains(&Node::Array(*array))
             }
             Stmt::If { .. } | Stmt::For { .. } | Stmt::Block { .. } => stmt.blocks().any(|nested| !nested.is_empty()),
-            Stmt::Check { .. } | Stmt::Loop { .. } | Stmt::Break(_) => true,
+            Stmt::Check { .. } | Stmt::Loop { .. } | Stmt::Break(_) | Stmt::Effect { .. } => true,
         });
         remove_overwritten(block);
     });
@@ -69,6 +71,7 @@ impl Graph {
                     }
                     Node::Value(value)
                 }
+                Stmt::Effect { effect: Effect::Load { .. }, result: Some(value), .. } => Node::Value(value),
                 Stmt::Set(var, _) => Node::Var(var),
                 Stmt::Store { array, .. } | Stmt::Reserve { array, .. } if kernel[array].home == Home::Scratch => {
                     Node::Array(array)

@@ -12,8 +12,11 @@ mod structure;
 mod uniformity;
 mod unroll;
 
+pub(crate) use compact::compact;
+pub(crate) use dead_code::remove_dead_code;
 pub use masks::Masked;
 pub use uniformity::Uniformity;
+pub(crate) use unroll::Unrolling;
 
 use crate::ir::{BinaryOp, Expr, Kernel, Stmt, UnaryOp, walk};
 
@@ -22,21 +25,26 @@ const MOST_ROUNDS: usize = 6;
 
 /// Turns what the front end emitted into the kernel that platforms get.
 pub fn optimise(kernel: &mut Kernel, cap_loops: bool) {
+    reduce(kernel, Unrolling::LANES);
+    hoist::hoist_invariants(kernel);
+    if cap_loops {
+        step_cap::cap_loops(kernel);
+    }
+    compact::compact(kernel);
+}
+
+/// Simplifies without hoisting, which on a device would cost registers. Sites keep their numbers.
+pub(crate) fn reduce(kernel: &mut Kernel, unrolling: Unrolling) {
     for round in 0..MOST_ROUNDS {
         let before = size(&kernel.body);
         structure::remove_tail_breaks(kernel);
-        simplify::simplify(kernel);
+        simplify::simplify(kernel, unrolling);
         let scalarised = scalarise::scalarise(kernel);
         dead_code::remove_dead_code(kernel);
         if round > 0 && !scalarised && size(&kernel.body) == before {
             break;
         }
     }
-    hoist::hoist_invariants(kernel);
-    if cap_loops {
-        step_cap::cap_loops(kernel);
-    }
-    compact::compact(kernel);
 }
 
 /// The number of statements, nested ones included.

@@ -4,15 +4,15 @@
 use super::identities::{Rewrite, rewrite};
 use super::straight_line_cost;
 use super::structure::leaves;
-use super::unroll::Unroller;
+use super::unroll::{Unroller, Unrolling};
 use crate::ir::{Array, CompareOp, Expr, Kernel, Label, Scalar, Stmt, Type, UnaryOp, Value, Var, walk};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// Branches that cost this much between them are both computed.
 const SELECT_COST: usize = 10;
 
-pub fn simplify(kernel: &mut Kernel) {
-    let unroller = Unroller::new(kernel);
+pub fn simplify(kernel: &mut Kernel, unrolling: Unrolling) {
+    let unroller = Unroller::new(kernel, unrolling);
     let body = std::mem::take(&mut kernel.body);
     let mut written = HashSet::new();
     walk(&body, &mut |stmt| {
@@ -156,7 +156,8 @@ impl Simplifier<'_> {
             }
             Stmt::For { counter, count, body, site } => {
                 let count = self.operand(*count);
-                if let Some(steps) = self.kernel[count].constant.filter(|steps| self.unroller.unrolls(*steps, body)) {
+                let steps = self.kernel[count].constant;
+                if let Some(steps) = steps.filter(|steps| self.unroller.unrolls(*counter, *steps, body)) {
                     for step in 0..steps {
                         self.renamed[counter.index()] = Some(self.constant(step.into()));
                         self.block(body, out);
@@ -182,6 +183,12 @@ impl Simplifier<'_> {
                 out.push(Stmt::Block { label: new_label, body });
             }
             Stmt::Break(label) => out.push(Stmt::Break(self.labels[label])),
+            Stmt::Effect { effect, result, operands } => {
+                let operands = operands.iter().map(|operand| self.operand(*operand)).collect();
+                let result =
+                    result.map(|old| *self.renamed[old.index()].insert(self.kernel.new_value(self.kernel[old].ty)));
+                out.push(Stmt::Effect { effect: *effect, result, operands });
+            }
         }
     }
 

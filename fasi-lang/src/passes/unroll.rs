@@ -3,65 +3,88 @@
 use super::scalarise::MOST_VARIABLES;
 use super::size;
 use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, walk};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-const MOST_STEPS: u64 = 16;
-/// The most statements that one unrolled loop may come to.
-const LARGEST: usize = 400;
-/// Unrolling stops once the kernel has this many statements, which keeps rustc quick.
-const KERNEL_BUDGET: usize = 800;
-
-pub struct Unroller {
-    /// Scratch arrays whose every index would be constant with their loops unrolled.
-    freeable: HashSet<Array>,
+/// How far unrolling may go.
+#[derive(Clone, Copy)]
+pub struct Unrolling {
+    most_steps: u64,
+    /// The most statements that one loop may add.
+    largest: usize,
+    /// Unrolling stops once the kernel has this many statements.
     budget: usize,
 }
 
+impl Unrolling {
+    /// Little enough to keep rustc quick.
+    pub const LANES: Unrolling = Unrolling { most_steps: 16, largest: 400, budget: 800 };
+    /// Enough to hold a member's coordinates in a GPU's registers.
+    pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000 };
+    /// Only loops of one step or none.
+    pub const NONE: Unrolling = Unrolling { most_steps: 1, largest: 0, budget: 0 };
+}
+
+pub struct Unroller {
+    /// The counters that index some array whose every index would be constant with their loops unrolled.
+    freeing: HashSet<Value>,
+    /// Its budget is what is left.
+    limits: Unrolling,
+}
+
 impl Unroller {
-    pub fn new(kernel: &Kernel) -> Unroller {
-        let mut foreseeable = HashSet::new();
-        let (mut freeable, mut pinned) = (HashSet::new(), HashSet::new());
+    pub fn new(kernel: &Kernel, limits: Unrolling) -> Unroller {
+        // The values that unrolling would make constant, with the counters that each follows from.
+        let mut foreseeable: HashMap<Value, Vec<Value>> = HashMap::new();
+        let mut indexers: HashMap<Array, HashSet<Value>> = HashMap::new();
+        let mut pinned = HashSet::new();
         walk(&kernel.body, &mut |stmt| {
-            let at_most = |value: Value, limit| {
-                kernel[value].constant.map_or(foreseeable.contains(&value), |number| number <= limit)
+            let counters = |value: Value, limit| match kernel[value].constant {
+                Some(number) => (number <= limit).then(Vec::new),
+                None => foreseeable.get(&value).cloned(),
             };
-            let operands_known = stmt.operands().into_iter().all(|operand| at_most(operand, u64::MAX));
             match *stmt {
                 Stmt::Store { array, index, .. } | Stmt::Let(_, Expr::Load(array, index))
                     if kernel[array].home == Home::Scratch =>
                 {
-                    if at_most(index, MOST_VARIABLES) {
-                        freeable.insert(array)
-                    } else {
-                        pinned.insert(array)
+                    match counters(index, MOST_VARIABLES) {
+                        Some(counters) => indexers.entry(array).or_default().extend(counters),
+                        None => drop(pinned.insert(array)),
                     }
                 }
-                Stmt::Reserve { array, len, .. } if !at_most(len, MOST_VARIABLES) => pinned.insert(array),
-                Stmt::For { counter, count, .. } if at_most(count, MOST_STEPS) => foreseeable.insert(counter),
-                Stmt::Let(_, Expr::Load(array, _)) if !matches!(kernel[array].home, Home::Table(_)) => false,
-                Stmt::Let(_, Expr::Get(_) | Expr::Len(_) | Expr::Input(_)) => false,
-                Stmt::Let(value, _) if operands_known => foreseeable.insert(value),
-                _ => false,
-            };
+                Stmt::Reserve { array, len, .. } if counters(len, MOST_VARIABLES).is_none() => {
+                    pinned.insert(array);
+                }
+                Stmt::For { counter, count, .. } => {
+                    let outer = counters(count, limits.most_steps);
+                    foreseeable.extend(outer.map(|outer| (counter, [outer, vec![counter]].concat())));
+                }
+                Stmt::Let(_, Expr::Load(array, _)) if !matches!(kernel[array].home, Home::Table(_)) => {}
+                Stmt::Let(_, Expr::Get(_) | Expr::Len(_) | Expr::Input(_)) => {}
+                Stmt::Let(value, expr) => {
+                    let sources: Option<Vec<_>> = expr.operands().map(|operand| counters(operand, u64::MAX)).collect();
+                    if let Some(mut counters) = sources.map(|sources| sources.concat()) {
+                        counters.sort();
+                        counters.dedup();
+                        foreseeable.insert(value, counters);
+                    }
+                }
+                _ => {}
+            }
         });
-        Unroller { freeable: &freeable - &pinned, budget: KERNEL_BUDGET.saturating_sub(size(&kernel.body)) }
+        indexers.retain(|array, _| !pinned.contains(array));
+        let budget = limits.budget.saturating_sub(size(&kernel.body));
+        Unroller { freeing: indexers.into_values().flatten().collect(), limits: Unrolling { budget, ..limits } }
     }
 
     /// Whether to unroll a loop of this many steps. Saying yes uses up some of the budget.
-    pub fn unrolls(&mut self, steps: u64, body: &[Stmt]) -> bool {
-        if !(2..=MOST_STEPS).contains(&steps) {
+    pub fn unrolls(&mut self, counter: Value, steps: u64, body: &[Stmt]) -> bool {
+        if !(2..=self.limits.most_steps).contains(&steps) {
             return steps < 2;
         }
-        let mut frees_an_array = false;
-        walk(body, &mut |stmt| {
-            if let Stmt::Store { array, .. } | Stmt::Let(_, Expr::Load(array, _)) = stmt {
-                frees_an_array |= self.freeable.contains(array);
-            }
-        });
         let growth = size(body) * (steps as usize - 1);
-        let worthwhile = frees_an_array && growth <= LARGEST.min(self.budget);
+        let worthwhile = self.freeing.contains(&counter) && growth <= self.limits.largest.min(self.limits.budget);
         if worthwhile {
-            self.budget -= growth;
+            self.limits.budget -= growth;
         }
         worthwhile
     }

@@ -28,11 +28,11 @@ fn main() {
     ok(cuMemsetD32_v2(buffer, 0, 1 << 16));
     let mixed = ARITHMETIC.repeat(3) + GLOBAL;
     for (name, body, rounds, blocks, threads) in [
-        ("arithmetic", ARITHMETIC.repeat(20), 20, 16, 256),
-        ("arithmetic, 5 lanes", ARITHMETIC.repeat(20), 20, 128, 5),
-        ("2 global accesses in 33", mixed, 20, 256, 256),
-        ("2 global accesses in 3", GLOBAL.repeat(10), 10, 256, 256),
-        ("shuffles, shared memory, barriers", REDUCTION.repeat(10), 10, 16, 256),
+        ("arithmetic", ARITHMETIC.repeat(20), 20, 1, 256),
+        ("arithmetic, 5 lanes", ARITHMETIC.repeat(20), 20, 8, 5),
+        ("2 global accesses in 33", mixed, 4, 16, 256),
+        ("2 global accesses in 3", GLOBAL.repeat(10), 2, 16, 256),
+        ("shuffles, shared memory, barriers", REDUCTION.repeat(10), 10, 2, 256),
         ("one short warp", GLOBAL.into(), 1, 1, 32),
     ] {
         let (counters, seconds) = measure(&looped(&body, rounds), blocks, threads, buffer);
@@ -41,7 +41,7 @@ fn main() {
             "{name:34} {:5.0} M lane instructions/s {:5.1} ns a warp instruction {:9.1} us a launch",
             lane_instructions / seconds / 1e6,
             seconds / counters.warp_instructions as f64 * 1e9,
-            seconds / counters.launches as f64 * 1e6,
+            seconds * 1e6,
         );
     }
 }
@@ -65,7 +65,7 @@ fn looped(body: &str, rounds: u32) -> String {
     )
 }
 
-/// Launches a kernel again and again for a second.
+/// Launches a kernel again and again for a second, and gives the counters and seconds of its quickest launch.
 fn measure(ptx: &str, blocks: u32, threads: u32, mut buffer: u64) -> (Counters, f64) {
     let (ptx, mut module, mut kernel, mut counters) = (CString::new(ptx).unwrap(), 0, 0, Counters::default());
     let mut arguments = [(&raw mut buffer).cast::<c_void>()];
@@ -73,11 +73,13 @@ fn measure(ptx: &str, blocks: u32, threads: u32, mut buffer: u64) -> (Counters, 
     unsafe {
         ok(cuModuleLoadData(&mut module, ptx.as_ptr().cast()));
         ok(cuModuleGetFunction(&mut kernel, module, c"k".as_ptr()));
-        let began = Instant::now();
+        let (began, mut quickest) = (Instant::now(), Duration::MAX);
         while began.elapsed() < Duration::from_secs(1) {
+            let launched = Instant::now();
             ok(cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, 0, arguments.as_mut_ptr(), null_mut()));
+            quickest = quickest.min(launched.elapsed());
+            stand_in_take_counters((&raw mut counters).cast());
         }
-        stand_in_take_counters((&raw mut counters).cast());
-        (counters, began.elapsed().as_secs_f64())
+        (counters, quickest.as_secs_f64())
     }
 }

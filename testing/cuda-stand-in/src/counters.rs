@@ -16,7 +16,8 @@ pub struct Counters {
     pub sectors_loaded: u64,
     /// The 32-byte sectors that each global store touched.
     pub sectors_stored: u64,
-    /// Global accesses that touched more sectors than their bytes would if they were contiguous.
+    /// Global accesses that touched more sectors than their bytes would if they were contiguous, unless only idle
+    /// lanes made the gaps.
     pub uncoalesced_accesses: u64,
     /// Warp instructions that touched shared memory.
     pub shared_accesses: u64,

@@ -2,9 +2,10 @@
 
 use super::builder::{Symbol, Variable};
 use super::reader::{Decoded, Reader};
-use crate::lanes::span;
+use crate::lanes::{Lanes, WARP_SIZE, span};
+use crate::machine::Registers;
 use crate::machine::lanewise::{binary, scalar, ternary, unary, with_host_vectors};
-use crate::program::Compute;
+use crate::program::{Compute, Operands};
 use crate::syntax::Operand;
 use crate::types::{Class, Fit, Space, Type};
 
@@ -72,18 +73,29 @@ fn unpack(reader: &mut Reader, whole: Type, parts: &[Operand], source: &Operand)
         reader.write(part, ty, Fit::Exact)?;
     }
     reader.read(source, whole, Fit::Exact)?;
+    if (whole.bits, count) == (64, 2) {
+        return Ok(Box::new(split_in_halves));
+    }
     Ok(Box::new(move |registers, operands, lanes| {
-        with_host_vectors(
-            #[inline(always)]
-            || {
-                let mut rest = registers.read_any(operands.reads[0], lanes);
-                for &slot in &operands.writes[..count] {
-                    registers.write_any(slot, &rest, lanes);
-                    rest[span(lanes)].iter_mut().for_each(|bits| *bits >>= ty.bits);
-                }
-            },
-        );
+        let whole = registers.read_any(operands.reads[0], lanes);
+        for (part, &slot) in (0..).zip(&operands.writes[..count]) {
+            registers.write_any(slot, &whole.map(|bits| bits >> (part * ty.bits)), lanes);
+        }
     }))
+}
+
+fn split_in_halves(registers: &mut Registers, operands: &Operands, lanes: Lanes) {
+    with_host_vectors(
+        #[inline(always)]
+        || {
+            let (whole, mut low, mut high) = (registers.row::<u64>(operands.reads[0]), [0; WARP_SIZE], [0; WARP_SIZE]);
+            for lane in span(lanes) {
+                (low[lane], high[lane]) = (whole[lane] as u32, (whole[lane] >> 32) as u32);
+            }
+            registers.write(operands.writes[0], &low, lanes);
+            registers.write(operands.writes[1], &high, lanes);
+        },
+    );
 }
 
 pub fn select(reader: &mut Reader) -> Decoded<Compute> {

@@ -7,7 +7,7 @@ use super::lanewise::with_host_vectors;
 use super::launch::Machine;
 use super::warp::Path;
 use crate::fault::{FaultKind, LaneFault, Outcome};
-use crate::lanes::{ALL_LANES, Lanes, WARP_SIZE, each, lanes_where, lowest, span};
+use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, each, lanes_where, lowest, span};
 use crate::program::{Collective, Instruction, Shuffle, Vote};
 
 /// Lanes that have reached a collective instruction.
@@ -91,15 +91,16 @@ fn shuffle(
     for Arrival { path, .. } in party {
         let operands = &code[path.pc].operands;
         let (selectors, bounds) = (registers.row(operands.reads[2]), registers.row(operands.reads[3]));
-        let (mut sources, mut in_range, mut sources_seen) = ([0; WARP_SIZE], 0, 0);
-        for lane in span(path.lanes) {
-            let source = source_lane(mode, lane as u32, selectors[lane], bounds[lane]);
-            sources[lane] = source.unwrap_or(lane as u32) % WARP_SIZE as u32;
-            in_range |= Lanes::from(source.is_some()) << lane;
-            sources_seen |= (path.lanes >> lane & 1) << sources[lane];
-        }
-        if sources_seen & !arrived != 0 {
-            let lane = lowest(lanes_where(path.lanes, &sources, |source| arrived >> source & 1 == 0));
+        let (sources, in_range) = match mode {
+            // Each arm is a loop of its own, with no choice left in it to stop it being vectorised.
+            Shuffle::Up => source_lanes(Shuffle::Up, selectors, bounds, path.lanes),
+            Shuffle::Down => source_lanes(Shuffle::Down, selectors, bounds, path.lanes),
+            Shuffle::Butterfly => source_lanes(Shuffle::Butterfly, selectors, bounds, path.lanes),
+            Shuffle::Index => source_lanes(Shuffle::Index, selectors, bounds, path.lanes),
+        };
+        let stranded = lanes_where(path.lanes, &sources, |source| arrived.wrapping_shr(source) & 1 == 0);
+        if stranded != 0 {
+            let lane = lowest(stranded);
             let detail = format!("a shuffle reads lane {}, which does not take part", sources[lane]);
             return Err(LaneFault::new(FaultKind::InactiveLane, lane, detail).at(path.pc));
         }
@@ -110,17 +111,29 @@ fn shuffle(
     Ok(())
 }
 
+/// The lane that each one reads, and the lanes whose source lay within the bound.
+#[inline(always)]
+fn source_lanes(mode: Shuffle, selectors: &PerLane<u32>, bounds: &PerLane<u32>, lanes: Lanes) -> (PerLane<u32>, Lanes) {
+    let (mut sources, mut in_range) = ([0; WARP_SIZE], 0);
+    for lane in span(lanes) {
+        let source = source_lane(mode, lane as u32, selectors[lane], bounds[lane]);
+        sources[lane] = source.unwrap_or(lane as u32);
+        in_range |= Lanes::from(source.is_some()) << lane;
+    }
+    (sources, in_range)
+}
+
 /// The lane to read, or `None` if it lies beyond the bound, when a lane keeps its own value.
 #[inline(always)]
 fn source_lane(mode: Shuffle, lane: u32, selector: u32, packed_bound: u32) -> Option<u32> {
     let (selector, clamp, segment_bits) = (selector & 31, packed_bound & 31, packed_bound >> 8 & 31);
     let segment = lane & segment_bits;
     let bound = segment | clamp & !segment_bits;
-    let source = match mode {
-        Shuffle::Up => return lane.checked_sub(selector).filter(|&source| source >= bound),
-        Shuffle::Down => lane + selector,
-        Shuffle::Butterfly => lane ^ selector,
-        Shuffle::Index => segment | selector & !segment_bits,
+    let (source, in_range) = match mode {
+        Shuffle::Up => (lane.wrapping_sub(selector), lane >= bound + selector),
+        Shuffle::Down => (lane + selector, lane + selector <= bound),
+        Shuffle::Butterfly => (lane ^ selector, lane ^ selector <= bound),
+        Shuffle::Index => (segment | selector & !segment_bits, segment | selector & !segment_bits <= bound),
     };
-    (source <= bound).then_some(source)
+    in_range.then_some(source)
 }

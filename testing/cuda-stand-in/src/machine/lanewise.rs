@@ -1,7 +1,7 @@
 //! Turns what an instruction does in one lane into a loop over a warp.
 
 use super::registers::{Registers, Word};
-use crate::lanes::{Lanes, WARP_SIZE, each, span};
+use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, span};
 use crate::program::{Compute, Operands};
 
 /// The only NaN that the device's single-precision arithmetic produces.
@@ -10,6 +10,7 @@ pub const CANONICAL_NAN: u32 = 0x7fff_ffff;
 /// A type that one lane of a register can be read or written as.
 pub trait Value: Copy + 'static {
     type Word: Word;
+    const IS_FLOAT: bool;
     fn from_word(word: Self::Word) -> Self;
     fn to_word(self) -> Self::Word;
 }
@@ -18,6 +19,7 @@ macro_rules! value {
     ($($ty:ty: $word:ty = $from:expr, $to:expr;)*) => {$(
         impl Value for $ty {
             type Word = $word;
+            const IS_FLOAT: bool = matches!(stringify!($ty).as_bytes(), b"f32" | b"f64");
 
             #[inline(always)]
             fn from_word(word: $word) -> Self {
@@ -92,13 +94,15 @@ fn all_lanes<A: Value, B: Value, C: Value, D: Value>(
     let (a, b, c) = (registers.row::<A::Word>(a), registers.row::<B::Word>(b), registers.row::<C::Word>(c));
     let mut results = [D::Word::default(); WARP_SIZE];
     for lane in span(lanes) {
-        // Idle lanes get zeros: a stale integer reads as a subnormal, which costs the host a hundred cycles.
-        let a = A::from_word(a[lane] & Word::membership(lanes, lane));
-        let b = B::from_word(b[lane] & Word::membership(lanes, lane));
-        let c = C::from_word(c[lane] & Word::membership(lanes, lane));
-        results[lane] = compute(a, b, c).to_word();
+        results[lane] = compute(operand(a, lanes, lane), operand(b, lanes, lane), operand(c, lanes, lane)).to_word();
     }
     registers.write(operands.writes[0], &results, lanes);
+}
+
+/// Idle lanes get zero for a float: a stale integer there would be a subnormal, which costs the host 100 cycles.
+#[inline(always)]
+fn operand<T: Value>(row: &PerLane<T::Word>, lanes: Lanes, lane: usize) -> T {
+    T::from_word(if T::IS_FLOAT { row[lane] & Word::membership(lanes, lane) } else { row[lane] })
 }
 
 fn active_lanes<A: Value, B: Value, C: Value, D: Value>(

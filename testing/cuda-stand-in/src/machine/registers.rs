@@ -3,7 +3,7 @@
 //! Predicates (all ones or all zeros) and values of up to 32 bits live in narrow rows, and 64-bit values in wide ones.
 //! Bits above a register's declared size hold anything.
 
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitXor};
 
 use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, lanes_where, span};
 use crate::program::RegisterPlan;
@@ -51,7 +51,7 @@ impl<W: Word> Bank<W> {
 }
 
 /// What a row holds in each lane.
-pub trait Word: Copy + Default + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+pub trait Word: Copy + Default + BitAnd<Output = Self> + BitXor<Output = Self> {
     fn bank(registers: &Registers) -> &Bank<Self>;
     fn bank_mut(registers: &mut Registers) -> &mut Bank<Self>;
     /// All ones if `lane` is among `lanes`, and otherwise zero.
@@ -73,7 +73,16 @@ macro_rules! word {
 
             #[inline(always)]
             fn membership(lanes: Lanes, lane: usize) -> Self {
-                (Self::from(lanes) >> lane & 1).wrapping_neg()
+                const BITS: PerLane<$word> = {
+                    let (mut bits, mut lane) = ([0; WARP_SIZE], 0);
+                    while lane < WARP_SIZE {
+                        bits[lane] = 1 << lane;
+                        lane += 1;
+                    }
+                    bits
+                };
+                // As vectors, a table costs a third of what shifts do.
+                Self::from(Self::from(lanes) & BITS[lane] != 0).wrapping_neg()
             }
         }
     };
@@ -123,7 +132,7 @@ impl Registers {
         }
         for lane in span(lanes) {
             let member = W::membership(lanes, lane);
-            row[lane] = values[lane] & member | row[lane] & !member;
+            row[lane] = row[lane] ^ (row[lane] ^ values[lane]) & member;
         }
     }
 

@@ -71,7 +71,14 @@ impl<'a> Footprint<'a> {
             counters.global_bytes_stored += bytes;
             counters.sectors_stored += sectors;
         }
-        counters.uncoalesced_accesses += u64::from(sectors > bytes.div_ceil(SECTOR_BYTES) + 1);
+        // Idle lanes leave gaps in a row that is still one transaction.
+        counters.uncoalesced_accesses += u64::from(sectors > bytes.div_ceil(SECTOR_BYTES) + 1 && !self.is_one_row());
+    }
+
+    /// Whether each lane is where it would be if the whole warp had consecutive addresses.
+    fn is_one_row(self) -> bool {
+        let start = |lane: usize| self.addresses[lane].wrapping_sub(lane as u64 * self.size);
+        each(self.lanes).all(|lane| start(lane) == start(lowest(self.lanes)))
     }
 
     /// Accesses are aligned and of one size, so two either coincide or do not overlap, and none straddles a sector.

@@ -26,6 +26,7 @@ fn global_loads() {
     assert_eq!(figures(4, "ld.u32 %r1, [%rd0+4];"), (128, 5, 0));
     assert_eq!(figures(16, "ld.global.v4.u32 {%r1, %r2, %r3, %r4}, [%rd0];"), (512, 16, 0));
     assert_eq!(figures(4, "setp.lt.u32 %p0, %t, 9; @%p0 ld.global.u32 %r1, [%rd0];"), (36, 2, 0));
+    assert_eq!(figures(4, "and.b32 %r1, %t, 7; setp.eq.u32 %p0, %r1, 0; @%p0 ld.global.u32 %r1, [%rd0];"), (16, 4, 0));
     let shuffled_pairs = "xor.b32 %r1, %t, 21; and.b32 %r1, %r1, 30; mad.wide.u32 %rd0, %r1, 2, %base;";
     assert_eq!(figures(0, &format!("{shuffled_pairs} {load}")), (64, 2, 0));
 }

@@ -10,5 +10,6 @@ mod loading;
 mod nvidia;
 mod nvrtc;
 mod races;
+mod random_races;
 mod support;
 mod warps;

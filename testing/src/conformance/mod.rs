@@ -1,29 +1,64 @@
 //! What every platform must do. Each function is one test.
 
+mod scheduling;
+
+pub use scheduling::*;
+
 use crate::case::same_bits;
 use fasi::builtins::{rastrigin, sphere};
 use fasi::prelude::*;
 use fasi::{Engine, ErrorKind, Objective, Platform, Real, Search, Solution};
 
-/// Defines a module of tests that hold a platform to the whole suite.
+/// Calls a macro with the names of the checks, after the tokens that it is given.
+#[doc(hidden)]
 #[macro_export]
-macro_rules! conformance_suite {
-    ($name:ident, $platform:expr) => {
-        $crate::conformance_suite!(@tests $name, $platform, corpus_gives_rusts_results one_seed_gives_the_reference_bits
+macro_rules! with_checks {
+    ($($then:ident)::+!($($first:tt)*)) => {
+        $($then)::+! {
+            $($first)* corpus_gives_rusts_results one_seed_gives_the_reference_bits
             no_point_outside_the_bounds_is_evaluated nan_ranks_below_every_number failures_name_their_line
-            idle_lanes_neither_fail_nor_spin a_prepared_solver_gives_what_a_new_search_would);
-    };
-    (@tests $name:ident, $platform:expr, $($test:ident)*) => {
-        mod $name {
-            use super::*;
-            $(
-                #[test]
-                fn $test() {
-                    $crate::conformance::$test(&$platform);
-                }
-            )*
+            idle_lanes_neither_fail_nor_spin a_prepared_solver_gives_what_a_new_search_would
+            each_rule_stops_at_the_same_iteration the_group_size_never_changes_the_result
+            each_run_of_a_batch_gives_what_it_would_alone a_vec_may_grow_in_the_middle_of_a_search
         }
     };
+}
+
+/// Defines a module of tests that hold a platform to the whole suite. Attributes go to each test.
+#[macro_export]
+macro_rules! conformance_suite {
+    ($name:ident, $platform:expr $(, #$attribute:tt)?) => {
+        mod $name {
+            use super::*;
+            use $crate::tests_of_checks;
+            $crate::with_checks!(tests_of_checks!($platform, [$(#$attribute)?]));
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! tests_of_checks {
+    ($platform:expr, $attributes:tt) => {};
+    ($platform:expr, [$($attribute:tt)*] $check:ident $($rest:ident)*) => {
+        #[test]
+        $($attribute)*
+        fn $check() {
+            $crate::conformance::$check(&$platform);
+        }
+        $crate::tests_of_checks!($platform, [$($attribute)*] $($rest)*);
+    };
+}
+
+/// A check with its name. It panics if the platform fails it.
+pub type Check<P> = (&'static str, fn(&P));
+
+/// The whole suite.
+pub fn checks<P: Platform>() -> Vec<Check<P>> {
+    macro_rules! list {
+        ($($check:ident)*) => { vec![$((stringify!($check), $check::<P>)),*] };
+    }
+    with_checks!(list!())
 }
 
 #[fasi::fitness]
@@ -75,6 +110,10 @@ mod probes {
     }
 }
 
+fn reference_cpu() -> Cpu {
+    Cpu::default().threads(1).engine(Engine::Reference)
+}
+
 /// Panics unless two solutions have the same bits.
 pub fn assert_same<T: Real>(a: &Solution<T>, b: &Solution<T>, context: &str) {
     let same_position = a.position().iter().zip(b.position()).all(|(a, b)| same_bits(*a, *b));
@@ -83,21 +122,25 @@ pub fn assert_same<T: Real>(a: &Solution<T>, b: &Solution<T>, context: &str) {
 }
 
 /// The search under each algorithm, by name.
-pub fn under_each_algorithm<'a, T: Real>(search: impl Fn() -> Search<'a, T>) -> [(&'static str, Search<'a, T>); 3] {
+pub fn under_each_algorithm<'a, T: Real>(search: impl Fn() -> Search<'a, T>) -> [(&'static str, Search<'a, T>); 6] {
+    let soma = |migration| Soma::default().migration(migration).step(0.7).prt(0.3);
     [
         ("qpso", search().algorithm(Qpso::default())),
         ("pso", search().algorithm(Pso::default())),
         ("ring", search().algorithm(Pso::default().topology(Topology::Ring))),
+        ("soma", search().algorithm(soma(Migration::AllToOne))),
+        ("soma-all-to-rand", search().algorithm(soma(Migration::AllToRand))),
+        ("soma-all-to-all", search().algorithm(soma(Migration::AllToAll).path_length(1.5)).population(5)),
     ]
 }
 
 /// The corpus agrees with the untouched functions.
-pub fn corpus_gives_rusts_results(platform: &impl Platform) {
+pub fn corpus_gives_rusts_results<P: Platform>(platform: &P) {
     crate::corpus::check_all(platform);
 }
 
 /// Whole searches give the bits of the reference interpreter on one thread.
-pub fn one_seed_gives_the_reference_bits(platform: &impl Platform) {
+pub fn one_seed_gives_the_reference_bits<P: Platform>(platform: &P) {
     fn compare<T: Real>(platform: &impl Platform, objective: &Objective<'static, T>, population: usize, dims: usize) {
         // The budget ends part of the way through an iteration.
         let budget = 9 * population as u64 + 5;
@@ -111,11 +154,7 @@ pub fn one_seed_gives_the_reference_bits(platform: &impl Platform) {
         {
             let found = ours.run(platform).unwrap();
             let context = format!("{name}, {population} x {dims}");
-            assert_same(
-                &found,
-                &reference.run(&Cpu::default().threads(1).engine(Engine::Reference)).unwrap(),
-                &context,
-            );
+            assert_same(&found, &reference.run(&reference_cpu()).unwrap(), &context);
             assert!(
                 same_bits(found.value(), objective.evaluate(found.position(), platform).unwrap()),
                 "{context}: the value is not the position's"
@@ -131,29 +170,24 @@ pub fn one_seed_gives_the_reference_bits(platform: &impl Platform) {
 }
 
 /// Bounds that f32 cannot hold, fixed variables, and ranges wide enough to overflow.
-pub fn no_point_outside_the_bounds_is_evaluated(platform: &impl Platform) {
+pub fn no_point_outside_the_bounds_is_evaluated<P: Platform>(platform: &P) {
     let (low, high) = ([0.1, -0.3, 2.5, -3e38, -1e300], [0.7, -0.1, 2.5, 3e38, 1e300]);
     let bounds = Bounds::new(low.into_iter().zip(high).map(|(low, high)| low..=high));
     for (name, search) in
-        under_each_algorithm(|| fasi::minimize(probes::fenced::objective(&low, &high), bounds.clone()))
+        under_each_algorithm(|| fasi::minimize(probes::fenced::objective(&low, &high), bounds.clone()).population(50))
     {
-        let found = search
-            .population(50)
-            .iterations(60)
-            .seed(2)
-            .run(platform)
-            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        let found = search.evaluations(3000).seed(2).run(platform).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(found.position()[2], 2.5);
     }
 }
 
 /// NaN in half the box does no harm, and NaN everywhere is reported.
-pub fn nan_ranks_below_every_number(platform: &impl Platform) {
-    for (name, search) in
-        under_each_algorithm(|| fasi::minimize(probes::half_nan::objective(), Bounds::uniform(2, -9.0..=9.0)))
-    {
-        let found = search.population(40).iterations(300).seed(3).run(platform).unwrap();
-        assert!(found.value() < 1e-10, "{name}: {found:?}");
+pub fn nan_ranks_below_every_number<P: Platform>(platform: &P) {
+    for (name, search) in under_each_algorithm(|| {
+        fasi::minimize(probes::half_nan::objective(), Bounds::uniform(2, -9.0..=9.0)).population(40)
+    }) {
+        let found = search.iterations(300).seed(3).run(platform).unwrap();
+        assert!(found.value() < if name.starts_with("soma") { 1e-2 } else { 1e-10 }, "{name}: {found:?}");
     }
     for value in [f32::NAN, f32::INFINITY] {
         let search = fasi::minimize(probes::constant::objective(value), Bounds::uniform(2, 0.0..=1.0));
@@ -162,7 +196,7 @@ pub fn nan_ranks_below_every_number(platform: &impl Platform) {
 }
 
 /// What would panic or hang in Rust ends the search with its source line.
-pub fn failures_name_their_line(platform: &impl Platform) {
+pub fn failures_name_their_line<P: Platform>(platform: &P) {
     for (fault, cause) in (0..).zip(["index out of range", "division by zero", "nothing is small", "step cap"]) {
         let search = fasi::minimize(probes::faulty::objective(fault), Bounds::new([0.0..=2.5]));
         let error = search.population(100).iterations(3).step_cap(1000).seed(4).run(platform).unwrap_err();
@@ -175,14 +209,14 @@ pub fn failures_name_their_line(platform: &impl Platform) {
 }
 
 /// Padding lanes and masked lanes run code that would fail for them.
-pub fn idle_lanes_neither_fail_nor_spin(platform: &impl Platform) {
+pub fn idle_lanes_neither_fail_nor_spin<P: Platform>(platform: &P) {
     let search = fasi::minimize(probes::guarded::objective(), Bounds::new([1.0..=9.0]));
     let found = search.population(21).iterations(20).step_cap(100).seed(5).run(platform).unwrap();
     assert_eq!(found.value(), probes::guarded(found.position()));
 }
 
 /// Nothing is left over from one solve to the next, whatever changes between them.
-pub fn a_prepared_solver_gives_what_a_new_search_would(platform: &impl Platform) {
+pub fn a_prepared_solver_gives_what_a_new_search_would<P: Platform>(platform: &P) {
     let searches = |shift: f64, bounds: &Bounds| {
         under_each_algorithm(|| {
             fasi::minimize(probes::shifted_wave::objective(shift), bounds.clone())

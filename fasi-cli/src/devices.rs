@@ -1,0 +1,38 @@
+//! `fasi devices`.
+
+use crate::arguments::{Devices, PlatformName};
+use fasi::InstructionSet;
+use fasi_device::Properties;
+use serde_json::json;
+
+/// A missing driver is part of the answer, and no failure.
+pub fn list(Devices { json }: &Devices) -> String {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let sets: Vec<String> = InstructionSet::available().map(|set| set.to_string()).collect();
+    let mut lines = vec![format!("cpu       {threads} threads; {}", sets.join(", "))];
+    let mut all = json!({ "cpu": { "threads": threads, "instruction_sets": sets } });
+    for (platform, found) in
+        [(PlatformName::Cuda.name(), fasi_cuda::devices()), (PlatformName::Opencl.name(), fasi_opencl::devices())]
+    {
+        all[platform] = json!({ "devices": [] });
+        match found {
+            Ok(devices) => {
+                for (index, Properties { name, units, memory, has_f64, .. }) in devices.iter().enumerate() {
+                    let types = if *has_f64 { "f32 and f64" } else { "f32 only" };
+                    lines.push(format!(
+                        "{:9} {name}: {units} compute units, {} MiB, {types}",
+                        format!("{platform} {index}"),
+                        memory >> 20
+                    ));
+                }
+                let describe = |device: &Properties| json!({ "name": device.name, "compute_units": device.units, "memory_bytes": device.memory, "has_f64": device.has_f64 });
+                all[platform]["devices"] = devices.iter().map(describe).collect();
+            }
+            Err(error) => {
+                lines.push(format!("{platform:9} none: {error}"));
+                all[platform]["error"] = json!(error.to_string());
+            }
+        }
+    }
+    if *json { all.to_string() } else { lines.join("\n") }
+}

@@ -1,0 +1,49 @@
+//! FASI's CUDA platform: a PTX printer and its host.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`,
+//! with the feature `cuda`.
+
+#[cfg(forwards)]
+mod forwarders;
+mod host;
+pub mod ptx;
+
+use fasi_core::Error;
+use fasi_device::{Accelerator, Properties};
+use std::time::Instant;
+
+pub use host::devices;
+
+/// An NVIDIA GPU. It needs the driver, and no part of the CUDA toolkit.
+///
+/// Clones share the device and the kernels that it has compiled.
+#[derive(Clone, Debug)]
+pub struct Cuda(Accelerator);
+
+impl Cuda {
+    /// Opens a device by its number in `fasi devices`, counted from 0.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Platform`](fasi_core::ErrorKind::Platform) if there is no driver or no such device.
+    pub fn open(index: usize) -> Result<Cuda, Error> {
+        let started = Instant::now();
+        Ok(Cuda(Accelerator::new(host::Gpu::open(index)?, started.elapsed())))
+    }
+}
+
+fasi_device::platform!(Cuda);
+
+/// What every CUDA device has, for printing kernels where there is none.
+pub fn any_device() -> Properties {
+    Properties {
+        name: "any CUDA device".to_owned(),
+        is_cpu: false,
+        units: 1,
+        has_f64: true,
+        has_shuffles: true,
+        most_threads: 1024,
+        memory: u64::MAX,
+        largest_buffer: u64::MAX,
+    }
+}

@@ -1,0 +1,130 @@
+//! Memory, barriers and shuffles.
+
+use super::registers::{Register, bits, immediate, typed};
+use super::statements::Printer;
+use fasi_lang::group::{Memory, Parameter, Space};
+use fasi_lang::ir::{AtomicOp, Effect, Scalar, Type, Value};
+
+/// A constant index below this goes into the instruction.
+const LARGEST_DIRECT_INDEX: u64 = 1 << 20;
+
+fn space(memory: &Memory) -> &'static str {
+    match memory.space {
+        Space::Global => "global",
+        Space::Group(_) => "shared",
+        Space::Private(_) => "local",
+        Space::Constant(_) => "const",
+    }
+}
+
+impl Printer<'_> {
+    /// Declares the routine's own arrays, and puts the address of every memory in a register.
+    pub fn locate_memories(&mut self) {
+        for (memory, _) in self.routine.used_memories() {
+            if let Space::Group(len) | Space::Private(len) = memory.space {
+                self.line(super::array(space(memory), memory, len));
+            }
+            let base = if memory.space == Space::Global {
+                let generic = self.temporary(Type::U64, "ld.param.u64", format!("[{}]", memory.name));
+                self.temporary(Type::U64, "cvta.to.global.u64", generic)
+            } else {
+                self.temporary(Type::U64, "mov.u64", &memory.name)
+            };
+            self.bases.insert(&memory.name, base);
+        }
+    }
+
+    pub fn effect(&mut self, effect: Effect, result: Option<Value>, operands: &[Value]) {
+        match (effect, result, operands) {
+            (Effect::Load { offset }, Some(result), &[memory, index, guard]) => {
+                let (place, guard) = (self.place(memory, index, offset), self.guard(guard));
+                let (memory, ty, result) = (self.routine.memory(memory), self.ty(result), self.target(result));
+                if !guard.is_empty() {
+                    self.line(format!("mov.{} {result}, {}", typed(ty), immediate(Scalar::zero(ty))));
+                }
+                let cache = if self.is_read_only(memory) { ".nc" } else { "" };
+                self.line(format!("{guard}ld.{}{cache}.{} {result}, {place}", space(memory), typed(ty)));
+            }
+            (Effect::Store { offset }, _, &[memory, index, guard, value]) => {
+                let (place, guard, source) =
+                    (self.place(memory, index, offset), self.guard(guard), self.register(value));
+                self.line(format!(
+                    "{guard}st.{}.{} {place}, {source}",
+                    space(self.routine.memory(memory)),
+                    typed(self.ty(value))
+                ));
+            }
+            (Effect::Atomic(op), Some(result), &[memory, index, value]) => {
+                let (ty, place, value) = (self.ty(value), self.place(memory, index, 0), self.operand(value));
+                let (name, ty) = match op {
+                    AtomicOp::Add => ("add", typed(ty)),
+                    AtomicOp::Min => ("min", typed(ty)),
+                    AtomicOp::Max => ("max", typed(ty)),
+                    AtomicOp::Swap => ("exch", bits(ty)),
+                };
+                let result = self.target(result);
+                self.line(format!(
+                    "atom.{}.{name}.{ty} {result}, {place}, {value}",
+                    space(self.routine.memory(memory))
+                ));
+            }
+            (Effect::Barrier, ..) => self.line("bar.sync 0"),
+            (Effect::Shuffle, Some(result), &[value, lane]) => self.shuffle(result, value, lane),
+            (Effect::Begin(code), ..) => self.bare(format!("// {}", self.program.code[code as usize])),
+            (Effect::End(code), ..) => self.bare(format!("// end of {}", self.program.code[code as usize])),
+            _ => unreachable!("linking leaves no such {effect:?}"),
+        }
+    }
+
+    fn is_read_only(&self, wanted: &Memory) -> bool {
+        let is_it = |parameter: &Parameter| matches!(parameter, Parameter::Buffer { memory, is_written: false } if memory == wanted);
+        self.program.parameters.iter().any(is_it)
+    }
+
+    /// What goes before an instruction that may be skipped.
+    fn guard(&mut self, guard: Value) -> String {
+        if self.routine.kernel[guard].constant == Some(1) {
+            String::new()
+        } else {
+            format!("@{} ", self.register(guard))
+        }
+    }
+
+    /// The address of an element, in its brackets.
+    fn place(&mut self, memory: Value, index: Value, offset: u32) -> String {
+        let Memory { name, ty, .. } = self.routine.memory(memory);
+        let (base, size) = (self.bases[name.as_str()], ty.bytes() as u64);
+        let (address, elements) = match (self.routine.kernel[index].constant, self.addresses.get(&(name, index))) {
+            (Some(index), _) if index < LARGEST_DIRECT_INDEX => (base, index + u64::from(offset)),
+            (_, Some(known)) => (*known, offset.into()),
+            _ => {
+                let element = self.register(index);
+                let address = self.temporary(Type::U64, "mad.lo.u64", format!("{element}, {size}, {base}"));
+                self.addresses.insert((name, index), address);
+                (address, offset.into())
+            }
+        };
+        if elements == 0 { format!("[{address}]") } else { format!("[{address}+{}]", elements * size) }
+    }
+
+    /// The instruction moves 32 bits.
+    fn shuffle(&mut self, result: Value, value: Value, lane: Value) {
+        let (ty, value, lane) = (self.ty(value), self.register(value), self.operand(lane));
+        let result = self.target(result);
+        let shuffled = |this: &mut Self, word: Register| {
+            this.temporary(Type::U32, "shfl.sync.idx.b32", format!("{word}, {lane}, 31, 0xffffffff"))
+        };
+        if ty == Type::Bool {
+            let word = self.temporary(Type::U32, "selp.u32", format!("1, 0, {value}"));
+            let word = shuffled(self, word);
+            self.line(format!("setp.ne.u32 {result}, {word}, 0"));
+        } else if ty.is_wide() {
+            let [low, high] = [Type::U32; 2].map(|half| self.registers.take(half));
+            self.line(format!("mov.b64 {{{low}, {high}}}, {value}"));
+            let [low, high] = [low, high].map(|half| shuffled(self, half));
+            self.line(format!("mov.b64 {result}, {{{low}, {high}}}"));
+        } else {
+            self.line(format!("shfl.sync.idx.b32 {result}, {value}, {lane}, 31, 0xffffffff"));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Prints a linked program as PTX.
+//!
+//! Every float operation names its rounding, which also stops `ptxas` from fusing it with another.
+
+mod effects;
+mod expressions;
+mod registers;
+mod statements;
+
+use fasi_lang::group::{Function, Memory, Parameter, Program, Space};
+use fasi_lang::ir::Type;
+use registers::{bits, in_memory};
+use statements::Printer;
+use std::fmt::Write;
+
+/// The driver compiles this for any device from Maxwell on.
+const HEADER: &str = ".version 6.3\n.target sm_50\n.address_size 64\n";
+
+/// A module that holds the program's kernel.
+pub fn print(program: &Program) -> String {
+    let mut text = format!("// `{}`, printed by FASI.\n{HEADER}", program.entry.name);
+    for (memory, _) in program.routines().flat_map(|routine| routine.used_memories()) {
+        if let Space::Constant(words) = &memory.space {
+            let lines =
+                words.chunks(8).map(|line| line.iter().map(|word| format!("{word:#x}")).collect::<Vec<_>>().join(", "));
+            let elements = lines.collect::<Vec<_>>().join(",\n    ");
+            _ = write!(text, "\n{} = {{\n    {elements}\n}};\n", array("const", memory, words.len() as u64));
+        }
+    }
+    program.functions.iter().for_each(|function| text += &maths_function(program, function));
+    text + &entry(program)
+}
+
+/// The declaration of an array in a state space.
+fn array(space: &str, memory: &Memory, len: u64) -> String {
+    format!(".{space} .align {} .{} {}[{}]", memory.ty.bytes(), bits(in_memory(memory.ty)), memory.name, len.max(1))
+}
+
+fn maths_function(program: &Program, function: &Function) -> String {
+    let (mut printer, ty) = (Printer::new(program, &function.routine), function.ty.name());
+    let names = &["%x", "%y"][..function.parameters.len()];
+    printer.start(&function.parameters.iter().copied().zip(names.iter().copied()).collect::<Vec<_>>());
+    printer.block(&function.routine.kernel.body);
+    let result = printer.var(function.result);
+    printer.line(format!("mov.{ty} %result, {result}"));
+    let parameters: Vec<String> = names.iter().map(|name| format!(".reg .{ty} {name}")).collect();
+    format!("\n.func (.reg .{ty} %result) {}({})\n{}", function.routine.name, parameters.join(", "), printer.finish())
+}
+
+fn entry(program: &Program) -> String {
+    let mut printer = Printer::new(program, &program.entry);
+    printer.start(&[]);
+    printer.block(&program.entry.kernel.body);
+    let parameter = |parameter: &Parameter| {
+        let ty = if let Parameter::Scalar(argument) = parameter { in_memory(argument.ty) } else { Type::U64 };
+        format!("\n    .param .{} {}", registers::typed(ty), parameter.name())
+    };
+    let parameters: Vec<String> = program.parameters.iter().map(parameter).collect();
+    let bound = program.group_size.map_or_else(String::new, |size| format!(".maxntid {size}, 1, 1\n"));
+    format!("\n.visible .entry {}({}\n)\n{bound}{}", program.entry.name, parameters.join(","), printer.finish())
+}

@@ -1,0 +1,83 @@
+// Calls an algorithm's stage, and keeps what `fasi_core::dataflow` says that it may read.
+
+const READS_STATE: bool = argument("reads_state");
+const READS_MEAN: bool = argument("reads_mean");
+const READS_RING: bool = argument("reads_ring");
+const READS_EVERYONE: bool = argument("reads_everyone");
+const SETTING_COUNT: usize = argument("setting_count");
+
+const STAGE: Code = Code::named("map_dimension");
+const SETTINGS: Memory<Real> = Memory::global("settings");
+const PROGRESS: Memory<Real> = Memory::private("progress", 1);
+const POPULATION_COLUMN: Memory<u64> = Memory::private("population_column", 1);
+
+// The members' bests in their own order. Each run has two copies, which iterations write in turn.
+const EVERYONE: Memory<Real> = Memory::global("everyone");
+const EVERYONE_VALUE: Memory<Real> = Memory::global("everyone_value");
+
+/// What a stage is given that differs between the scatter and later moves.
+struct Surroundings {
+    low: View<Real>,
+    high: View<Real>,
+    leader: View<Real>,
+    settings: View<Real>,
+    progress: Real,
+}
+
+fn copy_after(run: usize, iteration: u64) -> usize {
+    2 * run + (iteration % 2) as usize
+}
+
+/// One member's best as it was after some iteration.
+fn shared_best(copy: usize, member: u32) -> View<Real> {
+    EVERYONE.view(copy * DIMS * POPULATION + member as usize, POPULATION, DIMS)
+}
+
+fn share_best(place: Place, iteration: u64, best: View<Real>, value: Real) {
+    let (this_copy, member) = (copy_after(place.run, iteration), place.member());
+    if READS_RING | READS_EVERYONE {
+        copy(best, shared_best(this_copy, member));
+    }
+    if READS_RING {
+        EVERYONE_VALUE.set(this_copy * POPULATION + member as usize, value);
+    }
+}
+
+fn best_in_ring(copy: usize, member: u32) -> u32 {
+    let rank = |key: u32| Rank { value: EVERYONE_VALUE.get(copy * POPULATION + key as usize), key };
+    let last = POPULATION as u32 - 1;
+    let (left, right) = (if member == 0 { last } else { member - 1 }, if member == last { 0 } else { member + 1 });
+    rank(member).or(rank(left)).or(rank(right)).key
+}
+
+fn map_dimension(place: Place, iteration: u64, x: View<Real>, best: View<Real>, around: Surroundings) {
+    // The trial is in the iteration's high bits, which leave its parity be.
+    let (last_copy, member) = (copy_after(place.run, iteration + 1), place.member());
+    let ring_best = shared_best(last_copy, if READS_RING { best_in_ring(last_copy, member) } else { member });
+    let everyone = EVERYONE.view(last_copy * DIMS * POPULATION, 1, DIMS * POPULATION);
+    PROGRESS.set(0, around.progress);
+    POPULATION_COLUMN.set(0, POPULATION as u64);
+    let rows = (x, place.row(STATE), best, ring_best);
+    let vectors = (around.low, around.high, around.leader, vector(MEAN, place.run));
+    let rest = (around.settings, PROGRESS.view(0, 1, 1), everyone, POPULATION_COLUMN.view(0, 1, 1));
+    STAGE.call(SEED.get(place.run), iteration, u64::MAX, member, (rows, vectors, rest));
+}
+
+/// Starts every run of the launch afresh.
+pub fn scatter() {
+    let place = Place::here();
+    let (run, position) = (place.run, place.row(POSITION));
+    if (place.group == 0) & (place.thread == 0) {
+        begin(run);
+    }
+    if (place.member() as usize) < POPULATION {
+        let (low, high, leader) = (frame(run, Side::StartLow), frame(run, Side::StartHigh), frame(run, Side::Centre));
+        let around = Surroundings { low, high, leader, settings: frame(run, Side::IsCentred), progress: 0.0 };
+        map_dimension(place, 0, position, place.row(BEST), around);
+        copy(position, place.row(BEST));
+        BEST_VALUE.set(place.slot(), Real::NAN);
+        if READS_STATE {
+            (0..DIMS).for_each(|dim| place.row(STATE).set(dim, 0.0));
+        }
+    }
+}

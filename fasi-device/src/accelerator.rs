@@ -1,0 +1,115 @@
+//! A device as a platform, with what it has compiled and tuned so far.
+
+use crate::device::{Device, Properties, failure};
+use crate::launch::Kernel;
+use crate::search::{self, DeviceSwarm};
+use crate::tuning::Workload;
+use fasi_core::platform::{Body, Bound, Job, Plan, Swarm};
+use fasi_core::{Error, ErrorKind, Platform, Real};
+use fasi_lang::Inputs;
+use fasi_lang::group::Program;
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// Past this, kernels that no search is using are forgotten.
+const MOST_KERNELS: usize = 256;
+
+/// A device as a platform. Clones share the device and what it has compiled.
+#[derive(Clone)]
+pub struct Accelerator {
+    device: Arc<dyn Device>,
+    memory: Arc<Mutex<Memory>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    kernels: HashMap<Vec<u8>, Arc<Kernel>>,
+    pub tuned: HashMap<Workload, usize>,
+    /// How long the device took to open, until a search has reported that.
+    pub unreported: Duration,
+}
+
+impl Accelerator {
+    /// Takes a device, and the time that opening it took.
+    pub fn new(device: impl Device + 'static, opening: Duration) -> Accelerator {
+        Accelerator {
+            device: Arc::new(device),
+            memory: Arc::new(Mutex::new(Memory { unreported: opening, ..Memory::default() })),
+        }
+    }
+
+    /// The device.
+    pub fn device(&self) -> &dyn Device {
+        &*self.device
+    }
+
+    /// What the device has.
+    pub fn properties(&self) -> &Properties {
+        self.device.properties()
+    }
+
+    pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Compiles a program, unless it has been already.
+    pub fn compile(&self, program: &Program) -> Result<Arc<Kernel>, Error> {
+        let Properties { name, has_f64, .. } = self.properties();
+        if program.uses_f64() && !has_f64 {
+            return Err(failure(format!(
+                "{name} has no f64, which this objective needs; keep to f32, without `sin`, `cos` or `tan`, or use another device"
+            )));
+        }
+        let identity = program.identity();
+        if let Some(kernel) = self.memory().kernels.get(&identity) {
+            return Ok(kernel.clone());
+        }
+        let kernel =
+            Arc::new(Kernel { compiled: self.device.compile(program)?, parameters: program.parameters.clone() });
+        let kernels = &mut self.memory().kernels;
+        if kernels.len() >= MOST_KERNELS {
+            kernels.retain(|_, kernel| Arc::strong_count(kernel) > 1);
+        }
+        kernels.insert(identity, kernel.clone());
+        Ok(kernel)
+    }
+}
+
+impl fmt::Debug for Accelerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.properties().name.fmt(f)
+    }
+}
+
+/// Nothing falls back to the CPU, so a closure is refused.
+pub(crate) fn kernel_of<'b, T: Real>(objective: &'b Body<'_, T>) -> Result<&'b Bound<T>, Error> {
+    match objective {
+        Body::Kernel(bound) => Ok(bound),
+        Body::Closure(_) => Err(Error::new(
+            ErrorKind::InvalidInput,
+            "a closure from `from_fn` runs only on `Cpu`; for a device, annotate the function with `#[fasi::fitness]`",
+        )),
+    }
+}
+
+impl Platform for Accelerator {
+    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        Ok(Box::new(DeviceSwarm::new(self, plan, kernel_of(objective)?, 1)?))
+    }
+
+    fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+        search::run_batch(self, plan, jobs)
+    }
+
+    fn evaluate<T: Real>(
+        &self,
+        objective: &Body<'_, T>,
+        positions: &[T],
+        dims: usize,
+        inputs: Inputs,
+    ) -> Result<Vec<T>, Error> {
+        crate::evaluate::evaluate(self, kernel_of(objective)?, positions, dims, inputs)
+    }
+}

@@ -1,0 +1,94 @@
+//! What a platform crate implements: compiling, buffers and launches.
+//!
+//! A device does what it is asked in order. Reading a buffer waits for all that came before.
+
+use fasi_core::{Error, ErrorKind};
+use fasi_lang::group::Program;
+use fasi_lang::ir::Scalar;
+use std::any::Any;
+
+/// An open device.
+pub trait Device: Send + Sync {
+    /// What it has.
+    fn properties(&self) -> &Properties;
+
+    /// Prints and compiles a program.
+    fn compile(&self, program: &Program) -> Result<Box<dyn Compiled>, Error>;
+
+    /// At least one byte of memory, holding nothing in particular.
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>, Error>;
+
+    /// Waits until all that was asked is done.
+    fn finish(&self) -> Result<(), Error>;
+}
+
+/// What decides how kernels are built for a device.
+#[derive(Clone, Debug)]
+pub struct Properties {
+    /// As the driver gives it.
+    pub name: String,
+    /// Whether it is the host's own processor.
+    pub is_cpu: bool,
+    /// Its multiprocessors or cores.
+    pub units: u32,
+    /// Whether it has `f64`.
+    pub has_f64: bool,
+    /// Whether a shuffle is an instruction. Groups must then be whole warps.
+    pub has_shuffles: bool,
+    /// The most threads in a group.
+    pub most_threads: usize,
+    /// Its memory, in bytes.
+    pub memory: u64,
+    /// The most bytes in one buffer.
+    pub largest_buffer: u64,
+}
+
+/// Global memory. Each method panics if the buffer is too short, or is another platform's.
+pub trait Buffer: Any + Send + Sync {
+    /// Replaces the first bytes.
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error>;
+
+    /// Copies the first bytes out.
+    fn read(&self, bytes: &mut [u8]) -> Result<(), Error>;
+
+    /// Makes every byte zero.
+    fn clear(&mut self) -> Result<(), Error>;
+
+    /// Copies a buffer of the same size, without leaving the device.
+    fn copy_from(&mut self, other: &dyn Buffer) -> Result<(), Error>;
+}
+
+/// One parameter of a launch.
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    /// For a buffer.
+    Buffer(&'a dyn Buffer),
+    /// For a number, of the parameter's own type.
+    Scalar(Scalar),
+}
+
+/// A program on a device.
+pub trait Compiled: Send + Sync {
+    /// The most threads in a group, which its use of registers may have lowered.
+    fn most_threads(&self) -> usize;
+
+    /// Queues a launch, with an argument for each of the program's parameters.
+    ///
+    /// Group code does not check its indices, so the buffers must be as long as it expects. Only
+    /// FASI's own kernels are group code: an objective reaches memory through guarded views.
+    fn launch(&self, groups: u32, group_size: u32, arguments: &[Argument<'_>]) -> Result<(), Error>;
+}
+
+/// The error for something that a device or its driver could not do.
+pub fn failure(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Platform, message)
+}
+
+/// Picks one of a platform's devices, or says how many there are.
+pub fn nth_device<D>(platform: &str, devices: Vec<D>, index: usize) -> Result<D, Error> {
+    let known = match devices.len() {
+        1 => "the only one is 0".to_owned(),
+        count => format!("there are {count}, numbered from 0"),
+    };
+    devices.into_iter().nth(index).ok_or_else(|| failure(format!("there is no {platform} device {index}: {known}")))
+}

@@ -1,0 +1,74 @@
+//! FASI's swarm kernels and their host, written once for every CUDA and OpenCL device.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
+//!
+//! A platform crate implements [`Device`], and an [`Accelerator`] makes a platform of that. The
+//! kernels are in `kernels/`, in the language's group profile.
+
+mod accelerator;
+mod buffers;
+mod device;
+mod driver;
+mod evaluate;
+mod launch;
+mod layout;
+mod pools;
+mod probes;
+mod programs;
+mod search;
+mod swarms;
+mod tuning;
+
+pub use accelerator::Accelerator;
+pub use device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
+pub use driver::Driver;
+pub use launch::{Kernel, Launch};
+pub use programs::{maths, programs_of};
+
+/// Makes a platform of a tuple struct that holds an [`Accelerator`].
+#[macro_export]
+macro_rules! platform {
+    ($name:ident) => {
+        const _: () = {
+            use fasi_core::platform::{Body, Job, Plan, Swarm};
+            use fasi_core::{Error, Platform, Real};
+
+            impl $name {
+                /// The device's name, as its driver gives it.
+                pub fn name(&self) -> &str {
+                    &self.0.properties().name
+                }
+
+                /// For FASI's own crates.
+                #[doc(hidden)]
+                pub fn accelerator(&self) -> &$crate::Accelerator {
+                    &self.0
+                }
+            }
+
+            impl Platform for $name {
+                fn prepare<T: Real>(
+                    &self,
+                    plan: &Plan<T>,
+                    objective: &Body<'_, T>,
+                ) -> Result<Box<dyn Swarm<T>>, Error> {
+                    self.0.prepare(plan, objective)
+                }
+
+                fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+                    self.0.run_batch(plan, jobs)
+                }
+
+                fn evaluate<T: Real>(
+                    &self,
+                    objective: &Body<'_, T>,
+                    positions: &[T],
+                    dims: usize,
+                    inputs: fasi_lang::Inputs,
+                ) -> Result<Vec<T>, Error> {
+                    self.0.evaluate(objective, positions, dims, inputs)
+                }
+            }
+        };
+    };
+}

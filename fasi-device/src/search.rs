@@ -1,0 +1,185 @@
+//! The host's loop: lets the device run a stretch of iterations, and then tells the drivers.
+//!
+//! A search is a pure function of its seed. So when a `Vec` outgrows its space or the group size
+//! changes, the swarms simply start again, and the drivers hear nothing until they have caught up.
+
+use crate::accelerator::kernel_of;
+use crate::layout::Layout;
+use crate::pools::Fault;
+use crate::swarms::Swarms;
+use crate::{Accelerator, tuning};
+use fasi_core::platform::{Bound, Driver, Job, Plan, Run, Swarm};
+use fasi_core::{DeviceReport, Error, Real};
+use std::mem::take;
+use std::time::{Duration, Instant};
+
+/// Long enough to hide the host's visit, and far shorter than a display's watchdog allows.
+const STRETCH: Duration = Duration::from_millis(20);
+/// The first iterations say little about the cost of later ones.
+const MOST_GROWTH: u64 = 8;
+/// The threads that the runs of a batch may have between them. More would gain nothing.
+const MOST_SLOTS: usize = 1 << 22;
+
+pub struct DeviceSwarm<T: Real> {
+    swarms: Swarms<T>,
+    /// The iterations of the next stretch.
+    stride: u64,
+    /// How long building the kernels took, until it is settled whether to tune them.
+    untuned: Option<Duration>,
+    initialisation: Duration,
+}
+
+/// A run that is on the device.
+struct Entrant<'j, 'd, T: Real> {
+    driver: &'j mut Driver<'d, T>,
+    failure: &'j mut Option<Error>,
+}
+
+/// What a visit to the device shows must happen next.
+#[derive(PartialEq)]
+enum Next {
+    GoOn,
+    StartAgain,
+}
+
+impl<T: Real> DeviceSwarm<T> {
+    pub fn new(accelerator: &Accelerator, plan: &Plan<T>, objective: &Bound<T>, runs: usize) -> Result<Self, Error> {
+        let started = Instant::now();
+        let swarms = Swarms::new(accelerator, plan, &objective.program, runs)?;
+        let mut swarm = DeviceSwarm { swarms, stride: 1, untuned: None, initialisation: Duration::ZERO };
+        swarm.settle_in(started).map(|()| swarm)
+    }
+
+    /// Follows the building of new kernels, which began at `started`.
+    fn settle_in(&mut self, started: Instant) -> Result<(), Error> {
+        let knobs = self.swarms.plan.knobs;
+        let may_tune = knobs.group_size.is_none() && knobs.tune != Some(false) && !tuning::recall(&mut self.swarms)?;
+        (self.stride, self.untuned) = (1, may_tune.then(|| started.elapsed()));
+        self.initialisation += started.elapsed() + take(&mut self.swarms.accelerator.memory().unreported);
+        Ok(())
+    }
+
+    fn search(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<(), Error> {
+        let objective = &kernel_of(runs[0].objective)?.program;
+        if !objective.is(&self.swarms.objective) {
+            let started = Instant::now();
+            self.swarms.set_objective(objective)?;
+            self.settle_in(started)?;
+        }
+        entrants.iter_mut().for_each(|entrant| entrant.driver.restart_clock());
+        if entrants[0].driver.time_left().is_some() {
+            // New data may have made iterations much longer.
+            self.stride = 1;
+        }
+        while self.attempt(runs, entrants)? == Next::StartAgain {}
+        let mut report = DeviceReport::default();
+        (report.initialisation, report.group_size) = (take(&mut self.initialisation), self.swarms.layout.width);
+        (report.transfer, report.kernel) =
+            (take(&mut self.swarms.buffers.transfer), take(&mut self.swarms.kernel_time));
+        entrants.iter_mut().for_each(|entrant| entrant.driver.report_device(report));
+        self.untuned = None;
+        Ok(())
+    }
+
+    fn attempt(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<Next, Error> {
+        self.swarms.start(runs)?;
+        let mut next = 0_u64;
+        while let Some((driver, allowed)) = entrants
+            .iter()
+            .filter(|entrant| entrant.failure.is_none())
+            .find_map(|entrant| Some((&*entrant.driver, entrant.driver.next_stretch()?)))
+        {
+            let stretch = next..allowed.end.min(next.saturating_add(self.stride));
+            let count = stretch.end - stretch.start;
+            let each = self.swarms.advance(stretch.clone(), driver.rules())?.div_f64(count as f64);
+            let span = driver.time_left().map_or(STRETCH, |left| left.min(STRETCH));
+            self.stride = (span.div_duration_f64(each) as u64).clamp(1, self.stride.max(count * MOST_GROWTH));
+            // Iteration 0 is not like the rest, and a driver may do its compiling in the first launch.
+            let untuned = self.untuned.filter(|_| next > 0);
+            let is_forced = self.swarms.plan.knobs.tune == Some(true);
+            let tunes = untuned
+                .is_some_and(|building| is_forced || tuning::pays(building, each, driver.certain_duration(each)));
+            next = stretch.end;
+            if self.visit(runs, entrants)? == Next::StartAgain {
+                return Ok(Next::StartAgain);
+            }
+            if tunes {
+                let (started, times) = (Instant::now(), (self.swarms.kernel_time, self.swarms.buffers.transfer));
+                tuning::tune(&mut self.swarms, runs, each)?;
+                (self.swarms.kernel_time, self.swarms.buffers.transfer) = times;
+                self.initialisation += started.elapsed();
+                self.untuned = None;
+                return Ok(Next::StartAgain);
+            }
+            if untuned.is_some() && count >= MOST_GROWTH {
+                self.untuned = None;
+            }
+        }
+        Ok(Next::GoOn)
+    }
+
+    fn visit(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<Next, Error> {
+        let (statuses, slots, mut next) = (self.swarms.statuses()?, self.swarms.slots(), Next::GoOn);
+        for ((status, run), Entrant { driver, failure }) in statuses.iter().zip(runs).zip(entrants) {
+            let Some(awaited) = driver.next_stretch().filter(|_| failure.is_none()) else { continue };
+            match self.swarms.pools.fault(status.fault) {
+                Some(Fault::Trap(trap)) => {
+                    **failure = Some(kernel_of(run.objective)?.failure(trap, Some(status.position)))
+                }
+                Some(Fault::Outgrown(extent, wanted)) => {
+                    match self.swarms.pools.grow(extent, wanted, slots, &self.swarms.buffers) {
+                        Ok(()) => next = Next::StartAgain,
+                        Err(error) => **failure = Some(error),
+                    }
+                }
+                None if status.iteration < awaited.start => {}
+                None => driver.report_stretch(status.iteration, status.last_improved, status.value, status.position),
+            }
+        }
+        Ok(next)
+    }
+}
+
+impl<T: Real> Swarm<T> for DeviceSwarm<T> {
+    fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
+        let mut failure = None;
+        self.search(&[*run], &mut [Entrant { driver, failure: &mut failure }])?;
+        failure.map_or(Ok(()), Err)
+    }
+}
+
+/// Runs that have the same function go to the device together, in waves that fit it.
+pub fn run_batch<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+    let mut by_function: Vec<(&Bound<T>, Vec<&mut Job<'_, T>>)> = Vec::new();
+    for job in jobs {
+        match kernel_of(job.run.objective) {
+            Ok(bound) => match by_function.iter_mut().find(|(first, _)| first.program.is(&bound.program)) {
+                Some((_, jobs)) => jobs.push(job),
+                None => by_function.push((bound, vec![job])),
+            },
+            Err(error) => job.failure = Some(error),
+        }
+    }
+    for (first, mut jobs) in by_function {
+        let most = most_runs(accelerator, plan);
+        let wave = jobs.len().div_ceil(jobs.len().div_ceil(most));
+        let mut swarm = DeviceSwarm::new(accelerator, plan, first, wave)?;
+        for jobs in jobs.chunks_mut(wave) {
+            let (runs, mut entrants): (Vec<_>, Vec<_>) =
+                jobs.iter_mut().map(|Job { run, driver, failure }| (*run, Entrant { driver, failure })).unzip();
+            swarm.search(&runs, &mut entrants)?;
+        }
+    }
+    Ok(())
+}
+
+/// Half of the memory is left for data and scratch space.
+fn most_runs<T: Real>(accelerator: &Accelerator, plan: &Plan<T>) -> usize {
+    let device = accelerator.properties();
+    let layout = Layout::new(plan, plan.knobs.group_size, device);
+    let sizes = || layout.needs(plan, 1).into_iter().map(|(_, bytes)| bytes);
+    let by_memory = u128::from(device.memory) / 2 / sizes().sum::<u128>();
+    let by_buffer = u128::from(device.largest_buffer) / sizes().max().unwrap_or(1);
+    let by_threads = (MOST_SLOTS / layout.slots()).min(i32::MAX as usize / plan.dims);
+    (by_memory.min(by_buffer).min(by_threads as u128) as usize).max(1)
+}

@@ -1,0 +1,207 @@
+//! The swarms of one or more runs on a device: their kernels, their memory, and the launches that move them.
+
+use crate::buffers::Buffers;
+use crate::device::failure;
+use crate::launch::{Kernel, size};
+use crate::layout::Layout;
+use crate::pools::Pools;
+use crate::{Accelerator, accelerator::kernel_of, programs};
+use fasi_core::platform::{Plan, Program, Rules, Run};
+use fasi_core::{Error, Real};
+use fasi_lang::group::Packed;
+use fasi_lang::ir::Scalar;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub struct Swarms<T: Real> {
+    pub accelerator: Accelerator,
+    pub plan: Plan<T>,
+    pub objective: Program<T>,
+    pub layout: Layout,
+    pub pools: Pools,
+    pub buffers: Buffers,
+    /// How many runs are on the device.
+    pub runs: usize,
+    /// The time spent launching and waiting.
+    pub kernel_time: Duration,
+    step_cap: u64,
+    kernels: Kernels,
+}
+
+struct Kernels {
+    scatter: Arc<Kernel>,
+    map_particle: Arc<Kernel>,
+    /// A swarm that is one group has none.
+    reduce_global: Option<Arc<Kernel>>,
+}
+
+/// How far a run has got.
+pub struct Status<'a, T> {
+    pub iteration: u64,
+    pub last_improved: u64,
+    /// For [`Pools::fault`]. If there is one, the position is the one that failed.
+    pub fault: u64,
+    pub value: T,
+    pub position: &'a [T],
+}
+
+/// What was last read from the device.
+pub struct Statuses<T> {
+    words: Vec<[u64; 4]>,
+    values: Vec<T>,
+    positions: Vec<T>,
+}
+
+impl<T: Real> Statuses<T> {
+    pub fn iter(&self) -> impl Iterator<Item = Status<'_, T>> {
+        let leaders = self.values.iter().zip(self.positions.chunks(self.positions.len() / self.values.len()));
+        self.words.iter().zip(leaders).map(|(&[iteration, last_improved, fault, _], (&value, position))| Status {
+            iteration,
+            last_improved,
+            fault,
+            value,
+            position,
+        })
+    }
+}
+
+impl Kernels {
+    /// With the groups that are wanted, or the largest that the compiled kernels allow.
+    fn build<T: Real>(
+        accelerator: &Accelerator,
+        plan: &Plan<T>,
+        packed: &Packed,
+        width: Option<usize>,
+    ) -> Result<(Kernels, Layout), Error> {
+        let mut device = accelerator.properties().clone();
+        loop {
+            let layout = Layout::new(plan, width, &device);
+            let reduce_global = (!layout.is_alone()).then(|| programs::reduce_global(plan, &layout, &device));
+            let kernels = Kernels {
+                scatter: accelerator.compile(&programs::scatter(plan, &device))?,
+                map_particle: accelerator.compile(&programs::map_particle(plan, &layout, packed, &device))?,
+                reduce_global: reduce_global.map(|program| accelerator.compile(&program)).transpose()?,
+            };
+            let launched = [(&kernels.scatter, layout.width), (&kernels.map_particle, layout.width)];
+            let launched =
+                launched.into_iter().chain(kernels.reduce_global.iter().map(|kernel| (kernel, layout.reducers)));
+            let limits = launched
+                .filter_map(|(kernel, threads)| Some(kernel.compiled.most_threads()).filter(|most| *most < threads));
+            match limits.min() {
+                None => return Ok((kernels, layout)),
+                Some(0) => return Err(failure(format!("the objective is too large for {} to run", device.name))),
+                Some(most) => device.most_threads = most,
+            }
+        }
+    }
+}
+
+impl<T: Real> Swarms<T> {
+    pub fn new(accelerator: &Accelerator, plan: &Plan<T>, objective: &Program<T>, runs: usize) -> Result<Self, Error> {
+        let layout = Layout::new(plan, plan.knobs.group_size, accelerator.properties());
+        let buffers = Buffers::new(accelerator);
+        // Compiling can take seconds, so this comes first.
+        buffers.check_fits(&layout.needs(plan, runs), || purpose(plan))?;
+        let pools = Pools { packed: Packed::new(objective.kernel(), layout.is_resident.then_some(plan.dims)) };
+        let (kernels, layout) = Kernels::build(accelerator, plan, &pools.packed, plan.knobs.group_size)?;
+        let (accelerator, plan, objective) = (accelerator.clone(), plan.clone(), objective.clone());
+        let kernel_time = Duration::ZERO;
+        let mut swarms =
+            Swarms { accelerator, plan, objective, layout, pools, buffers, runs, kernel_time, step_cap: 0, kernels };
+        swarms.reserve().map(|()| swarms)
+    }
+
+    fn reserve(&mut self) -> Result<(), Error> {
+        self.buffers.reserve(&self.layout.needs(&self.plan, self.runs), || purpose(&self.plan))
+    }
+
+    /// Changes the group size, after which the runs must `start` again.
+    pub fn set_width(&mut self, width: usize) -> Result<(), Error> {
+        (self.kernels, self.layout) = Kernels::build(&self.accelerator, &self.plan, &self.pools.packed, Some(width))?;
+        self.reserve()
+    }
+
+    /// Changes the objective's function.
+    pub fn set_objective(&mut self, objective: &Program<T>) -> Result<(), Error> {
+        let packed = Packed::new(objective.kernel(), self.layout.is_resident.then_some(self.plan.dims));
+        (self.kernels, self.layout) =
+            Kernels::build(&self.accelerator, &self.plan, &packed, self.plan.knobs.group_size)?;
+        (self.objective, self.pools) = (objective.clone(), Pools { packed });
+        self.reserve()
+    }
+
+    pub fn slots(&self) -> usize {
+        self.runs * self.layout.slots()
+    }
+
+    /// Copies the runs to the device and scatters their swarms.
+    pub fn start(&mut self, runs: &[Run<'_, T>]) -> Result<(), Error> {
+        (self.runs, self.step_cap) = (runs.len(), runs[0].step_cap);
+        self.reserve()?;
+        let objectives = runs.iter().map(|run| kernel_of(run.objective)).collect::<Result<Vec<_>, _>>()?;
+        self.pools.upload(&objectives, self.slots(), &mut self.buffers)?;
+        let mut frames: Vec<T> = Vec::new();
+        for Run { bounds, start, centre, .. } in runs {
+            let sides = [&bounds.low, &bounds.high, &start.low, &start.high, centre.unwrap_or(&start.low)];
+            frames.extend(sides.into_iter().flatten().chain([&T::nearest(centre.is_some().into())]));
+        }
+        let settings: Vec<T> = self.plan.dataflow.settings.iter().map(|setting| T::nearest(*setting)).collect();
+        self.buffers.write("frame", &frames)?;
+        self.buffers.write("settings", &settings)?;
+        self.buffers.write("seed", &runs.iter().map(|run| run.seed).collect::<Vec<_>>())?;
+        let (started, Layout { groups, width, .. }) = (Instant::now(), self.layout);
+        self.kernels.scatter.bind(&self.buffers.all(), &self.layout.scalars()).enqueue(self.runs * groups, width)?;
+        self.wait(started).map(drop)
+    }
+
+    /// Runs some iterations, or fewer for a run that the rules stop. Gives the time that they took.
+    pub fn advance(&mut self, iterations: Range<u64>, rules: Rules<T>) -> Result<Duration, Error> {
+        let (started, Layout { groups, width, dims, reducers, .. }) = (Instant::now(), self.layout);
+        let rest: [(&str, Scalar); 9] = [
+            ("first", iterations.start.into()),
+            ("iterations", (iterations.end - iterations.start).into()),
+            ("trials", self.plan.trials.into()),
+            ("slots", size(self.slots())),
+            ("step_cap", self.step_cap.into()),
+            ("budget", rules.budget.into()),
+            ("horizon", Scalar::from(rules.horizon)),
+            ("target", Scalar::from(rules.target)),
+            ("stall", rules.stall.into()),
+        ];
+        let (buffers, scalars) = (self.buffers.all(), [&self.layout.scalars()[..], &rest].concat());
+        let mut map_particle = self.kernels.map_particle.bind(&buffers, &scalars);
+        match self.kernels.reduce_global.as_ref().map(|kernel| kernel.bind(&buffers, &scalars)) {
+            None => map_particle.enqueue(self.runs, width)?,
+            Some(mut reduce_global) => {
+                for iteration in iterations {
+                    map_particle.set("first", iteration);
+                    reduce_global.set("first", iteration);
+                    map_particle.enqueue(self.runs * groups, width)?;
+                    reduce_global.enqueue(self.runs * dims, reducers)?;
+                }
+            }
+        }
+        self.wait(started)
+    }
+
+    fn wait(&mut self, since: Instant) -> Result<Duration, Error> {
+        self.accelerator.device().finish()?;
+        let taken = since.elapsed();
+        self.kernel_time += taken;
+        Ok(taken)
+    }
+
+    /// How far each run has got, once an iteration has been run.
+    pub fn statuses(&mut self) -> Result<Statuses<T>, Error> {
+        Ok(Statuses {
+            words: self.buffers.read("status", self.runs)?,
+            values: self.buffers.read("leader_value", self.runs)?,
+            positions: self.buffers.read("leader", self.runs * self.plan.dims)?,
+        })
+    }
+}
+
+fn purpose<T: Real>(plan: &Plan<T>) -> String {
+    format!("a population of {} in {} dimensions", plan.population, plan.dims)
+}

@@ -1,0 +1,66 @@
+//! Finds the group size that is quickest for one device, objective and shape, by timing each.
+
+use crate::layout::widths;
+use crate::swarms::Swarms;
+use fasi_core::platform::{Rules, Run};
+use fasi_core::{Error, Real};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+
+/// About how many sizes there are to try.
+const CANDIDATES: u32 = 6;
+const SAMPLE: Duration = Duration::from_millis(3);
+const SAMPLES: u32 = 3;
+/// Tuning may take this share of a search, as one in so many.
+const SHARE: u32 = 20;
+
+/// Stands for all that the best size depends on. A collision costs only speed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Workload(u64);
+
+fn workload<T: Real>(swarms: &Swarms<T>) -> Workload {
+    let (plan, mut hasher) = (&swarms.plan, DefaultHasher::new());
+    (plan.population, plan.dims, plan.trials, swarms.runs).hash(&mut hasher);
+    [&swarms.objective, &plan.dataflow.map_dimension.program]
+        .map(|program| program.kernel().encode())
+        .hash(&mut hasher);
+    Workload(hasher.finish())
+}
+
+/// Takes the size that an earlier search found, if one did.
+pub fn recall<T: Real>(swarms: &mut Swarms<T>) -> Result<bool, Error> {
+    let known = swarms.accelerator.memory().tuned.get(&workload(swarms)).copied();
+    known.map_or(Ok(false), |width| swarms.set_width(width).map(|()| true))
+}
+
+/// Whether a search of this duration is long enough, given what one build and one iteration take.
+pub fn pays(building: Duration, iteration: Duration, duration: Duration) -> bool {
+    duration / SHARE > (building + iteration + iteration.max(SAMPLE) * SAMPLES) * CANDIDATES
+}
+
+/// Leaves the swarms with the quickest size, and in need of a new start.
+pub fn tune<T: Real>(swarms: &mut Swarms<T>, runs: &[Run<'_, T>], iteration: Duration) -> Result<(), Error> {
+    let count = (SAMPLE.div_duration_f64(iteration) as u64).clamp(1, 1000);
+    let (usual, mut timings) = (swarms.layout.width, Vec::new());
+    for width in widths(swarms.plan.population, swarms.accelerator.properties()) {
+        // A size that the device refuses is merely not the best.
+        if let Ok(Some(taken)) = swarms.set_width(width).and_then(|()| time(swarms, runs, count)) {
+            timings.push((taken, swarms.layout.width));
+        }
+    }
+    let width = timings.into_iter().min().map_or(usual, |(_, width)| width);
+    let workload = workload(swarms);
+    swarms.accelerator.memory().tuned.insert(workload, width);
+    swarms.set_width(width)
+}
+
+/// `None` if every run failed, which would look quick.
+fn time<T: Real>(swarms: &mut Swarms<T>, runs: &[Run<'_, T>], count: u64) -> Result<Option<Duration>, Error> {
+    let endless = Rules { target: T::nearest(f64::NAN), stall: u64::MAX, budget: u64::MAX, horizon: T::nearest(1e6) };
+    swarms.start(runs)?;
+    swarms.advance(0..1, endless)?;
+    let samples =
+        (0..u64::from(SAMPLES)).map(|sample| swarms.advance(1 + sample * count..1 + (sample + 1) * count, endless));
+    let shortest = samples.collect::<Result<Vec<_>, _>>()?.into_iter().min();
+    Ok(shortest.filter(|_| swarms.statuses().is_ok_and(|statuses| statuses.iter().any(|status| status.fault == 0))))
+}

@@ -1,0 +1,72 @@
+//! Shorthand for passes that replace statements with others.
+
+use crate::ir::{BinaryOp, CompareOp, Effect, Expr, Kernel, Scalar, Stmt, Type, Value, walk_mut};
+
+/// Appends to a block.
+pub struct Builder<'a> {
+    pub kernel: &'a mut Kernel,
+    pub out: &'a mut Vec<Stmt>,
+}
+
+/// Has `rebuild` emit what is to take the place of each statement, nested ones first.
+pub fn rewrite(kernel: &mut Kernel, rebuild: impl FnMut(&mut Builder<'_>, Stmt)) {
+    let mut body = std::mem::take(&mut kernel.body);
+    rewrite_block(kernel, &mut body, rebuild);
+    kernel.body = body;
+}
+
+/// As [`rewrite`], for a block that is not yet part of the kernel.
+pub fn rewrite_block(kernel: &mut Kernel, block: &mut Vec<Stmt>, mut rebuild: impl FnMut(&mut Builder<'_>, Stmt)) {
+    walk_mut(block, &mut |out| {
+        for stmt in std::mem::take(out) {
+            rebuild(&mut Builder { kernel, out }, stmt);
+        }
+    });
+}
+
+/// Puts what `build` emits at the start of the kernel.
+pub fn prepend<R>(kernel: &mut Kernel, build: impl FnOnce(&mut Builder<'_>) -> R) -> R {
+    let mut start = Vec::new();
+    let result = build(&mut Builder { kernel, out: &mut start });
+    kernel.body.splice(..0, start);
+    result
+}
+
+impl Builder<'_> {
+    pub fn ty(&self, value: Value) -> Type {
+        self.kernel[value].ty
+    }
+
+    pub fn constant(&mut self, scalar: impl Into<Scalar>) -> Value {
+        self.kernel.new_constant(scalar.into())
+    }
+
+    pub fn define(&mut self, ty: Type, expr: Expr) -> Value {
+        self.kernel.define(self.out, ty, expr)
+    }
+
+    /// Defines a value as another of the same type.
+    pub fn alias(&mut self, value: Value, other: Value) {
+        self.out.push(Stmt::Let(value, Expr::Bitcast(other)));
+    }
+
+    pub fn op(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        self.define(self.ty(a), Expr::Binary(op, a, b))
+    }
+
+    pub fn test(&mut self, op: CompareOp, a: Value, b: Value) -> Value {
+        self.define(Type::Bool, Expr::Compare(op, a, b))
+    }
+
+    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
+        self.define(self.ty(a), Expr::Select(condition, a, b))
+    }
+
+    pub fn effect(&mut self, effect: Effect, result: Option<Value>, operands: &[Value]) {
+        self.out.push(Stmt::Effect { effect, result, operands: operands.to_vec() });
+    }
+
+    pub fn when(&mut self, condition: Value, then: Stmt) {
+        self.out.push(Stmt::If { condition, then: vec![then], otherwise: Vec::new() });
+    }
+}

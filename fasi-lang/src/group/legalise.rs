@@ -1,0 +1,158 @@
+//! Spells out what devices lack or leave undefined, so that each printer need not.
+
+use super::builder::{Builder, prepend, rewrite};
+use super::{Memory, Routine, Space, WARP};
+use crate::ir::{
+    Array, BinaryOp, CompareOp, Effect, Expr, Home, Input, Kernel, Launch, Scalar, Site, Stmt, Type, UnaryOp, Value,
+    walk,
+};
+use crate::passes::{Unrolling, compact, reduce, remove_dead_code};
+use std::collections::{BTreeMap, HashMap};
+
+/// The most threads that any device allows in a group.
+const LARGEST_GROUP: u32 = 1024;
+/// Larger constants stay in the index, since an address's own offset has few bits.
+const LARGEST_OFFSET: u64 = 1 << 19;
+
+/// Leaves no table or scratch array, no division by 0 or -1, and no shift by the width or more.
+pub fn legalise(routine: &mut Routine) {
+    place_arrays(routine);
+    rewrite(&mut routine.kernel, |builder, stmt| match stmt {
+        Stmt::Let(value, Expr::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr), a, b)) => {
+            let modulus = builder.constant(Scalar { ty: builder.ty(b), bits: builder.ty(a).bytes() as u64 * 8 - 1 });
+            let distance = builder.op(BinaryOp::And, b, modulus);
+            builder.out.push(Stmt::Let(value, Expr::Binary(op, a, distance)));
+        }
+        Stmt::Let(value, Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b)) if !builder.ty(a).is_float() => {
+            let result = divide(builder, op, a, b);
+            builder.alias(value, result);
+        }
+        _ => builder.out.push(stmt),
+    });
+    reduce(&mut routine.kernel, Unrolling::NONE);
+    fold_offsets(&mut routine.kernel);
+    remove_dead_code(&mut routine.kernel);
+    compact(&mut routine.kernel);
+}
+
+fn divide(builder: &mut Builder<'_>, op: BinaryOp, a: Value, b: Value) -> Value {
+    let ty = builder.ty(a);
+    let [zero, one, minus_one] = [0, 1, -1].map(|number: i64| builder.constant(Scalar::from(number).cast(ty)));
+    let is_zero = builder.test(CompareOp::Eq, b, zero);
+    let negates = if ty.is_signed() { builder.test(CompareOp::Eq, b, minus_one) } else { builder.constant(false) };
+    let is_special = builder.op(BinaryOp::Or, is_zero, negates);
+    let divisor = builder.select(is_special, one, b);
+    let result = builder.op(op, a, divisor);
+    if op == BinaryOp::Rem {
+        return result;
+    }
+    let negated = builder.define(ty, Expr::Unary(UnaryOp::Neg, a));
+    let quotient = builder.select(negates, negated, result);
+    builder.select(is_zero, zero, quotient)
+}
+
+/// Gives each table and scratch array a memory, and guards every access to it.
+fn place_arrays(Routine { name, kernel, memories }: &mut Routine) {
+    let is_own = |kernel: &Kernel, array: Array| matches!(kernel[array].home, Home::Table(_) | Home::Scratch);
+    let mut lengths: BTreeMap<Array, (u64, Option<Site>)> = BTreeMap::new();
+    walk(&kernel.body, &mut |stmt| match *stmt {
+        Stmt::Reserve { array, len, site } => {
+            let len = kernel[len].constant.expect("scratch of a size that is not constant has been packed");
+            let known = lengths.entry(array).or_default();
+            *known = (known.0.max(len), Some(site));
+        }
+        Stmt::Let(_, Expr::Load(array, _)) | Stmt::Store { array, .. } if is_own(kernel, array) => {
+            lengths.entry(array).or_default();
+        }
+        _ => {}
+    });
+    let mut places = HashMap::new();
+    prepend(kernel, |builder| {
+        for (array, (reserved, site)) in lengths {
+            let (ty, id) = (builder.kernel[array].ty, memories.len() as u32);
+            let (len, name, space) = match &builder.kernel[array].home {
+                Home::Table(bits) => (bits.len() as u64, format!("{name}_table{id}"), Space::Constant(bits.clone())),
+                _ => (reserved, format!("array{id}"), Space::Private(reserved)),
+            };
+            let (memory, count) = (builder.constant(id), builder.constant(len));
+            if let (Space::Private(1..), Some(site)) = (&space, site) {
+                // A load may be computed early, before anything has been stored.
+                let (counter, always) = (builder.kernel.new_value(Type::U64), builder.constant(true));
+                let operands = vec![memory, counter, always, builder.constant(Scalar::zero(ty))];
+                let clear = Stmt::Effect { effect: Effect::Store { offset: 0 }, result: None, operands };
+                builder.out.push(Stmt::For { counter, count, body: vec![clear], site });
+            }
+            memories.push(Memory { name, ty, space });
+            places.extend((len > 0).then_some((array, (memory, count))));
+        }
+    });
+    rewrite(kernel, |builder, stmt| match stmt {
+        Stmt::Let(value, Expr::Load(array, index)) if is_own(builder.kernel, array) => match places.get(&array) {
+            Some(&(memory, len)) => {
+                let guard = builder.test(CompareOp::Lt, index, len);
+                builder.effect(Effect::Load { offset: 0 }, Some(value), &[memory, index, guard]);
+            }
+            None => {
+                let zero = builder.constant(Scalar::zero(builder.ty(value)));
+                builder.alias(value, zero);
+            }
+        },
+        Stmt::Store { array, index, value, .. } if is_own(builder.kernel, array) => {
+            if let Some(&(memory, len)) = places.get(&array) {
+                let guard = builder.test(CompareOp::Lt, index, len);
+                builder.effect(Effect::Store { offset: 0 }, None, &[memory, index, guard, value]);
+            }
+        }
+        Stmt::Reserve { .. } => {}
+        _ => builder.out.push(stmt),
+    });
+}
+
+/// Moves the constant terms of indices into the accesses, so that a row's elements share one address.
+fn fold_offsets(kernel: &mut Kernel) {
+    let mut sums = HashMap::new();
+    walk(&kernel.body, &mut |stmt| {
+        if let Stmt::Let(sum, Expr::Binary(BinaryOp::Add, a, b)) = *stmt {
+            let term = |(rest, term): (Value, Value)| Some((rest, kernel[term].constant?));
+            sums.extend([(a, b), (b, a)].into_iter().find_map(term).map(|parts| (sum, parts)));
+        }
+    });
+    rewrite(kernel, |builder, mut stmt| {
+        if let Stmt::Effect { effect: Effect::Load { offset } | Effect::Store { offset }, operands, .. } = &mut stmt {
+            while let Some(&(rest, term)) = sums.get(&operands[1])
+                && term <= LARGEST_OFFSET - u64::from(*offset)
+            {
+                (operands[1], *offset) = (rest, *offset + term as u32);
+            }
+        }
+        builder.out.push(stmt);
+    });
+}
+
+/// Sends shuffles through group memory. The whole group must then reach each of them.
+pub fn emulate_shuffles(Routine { kernel, memories, .. }: &mut Routine, group_size: Option<u32>) {
+    let mut exchanges = HashMap::new();
+    rewrite(kernel, |builder, stmt| {
+        let Stmt::Effect { effect: Effect::Shuffle, result: Some(result), operands } = &stmt else {
+            return builder.out.push(stmt);
+        };
+        let ty = builder.ty(*result);
+        let id = *exchanges.entry(ty).or_insert_with(|| {
+            let space = Space::Group(group_size.unwrap_or(LARGEST_GROUP).into());
+            memories.push(Memory { name: format!("shuffled_{}", ty.name()), ty, space });
+            memories.len() as u32 - 1
+        });
+        let (memory, always) = (builder.constant(id), builder.constant(true));
+        let thread = builder.define(Type::U32, Expr::Input(Input::Launch(Launch::Thread)));
+        let [warp, lane] = [(thread, !(WARP - 1)), (operands[1], WARP - 1)].map(|(value, bits)| {
+            let bits = builder.constant(bits);
+            builder.op(BinaryOp::And, value, bits)
+        });
+        let source = builder.op(BinaryOp::Or, warp, lane);
+        let [own, source] = [thread, source].map(|index| builder.define(Type::U64, Expr::Cast(index)));
+        builder.effect(Effect::Store { offset: 0 }, None, &[memory, own, always, operands[0]]);
+        builder.effect(Effect::Barrier, None, &[]);
+        builder.effect(Effect::Load { offset: 0 }, Some(*result), &[memory, source, always]);
+        builder.effect(Effect::Barrier, None, &[]);
+    });
+}

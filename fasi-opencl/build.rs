@@ -1,0 +1,16 @@
+//! `ocl` asks the linker for `-lOpenCL`. `src/forwarders.rs` defines the symbols, so an empty archive will do.
+
+use std::env;
+use std::error::Error;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(forwards)");
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var_os("CARGO_FEATURE_LINKED").is_none() {
+        let out = env::var("OUT_DIR")?;
+        std::fs::write(format!("{out}/libOpenCL.a"), "!<arch>\n")?;
+        println!("cargo::rustc-link-search=native={out}");
+        println!("cargo::rustc-cfg=forwards");
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! FASI's OpenCL platform: an OpenCL C printer and its host.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`,
+//! with the feature `opencl`.
+
+mod cache;
+mod discovery;
+#[cfg(forwards)]
+mod forwarders;
+mod host;
+pub mod source;
+
+use fasi_core::Error;
+use fasi_device::{Accelerator, Properties};
+use std::time::Instant;
+
+/// An OpenCL 1.2 device: a GPU of any make, or a CPU.
+///
+/// Clones share the device and the kernels that it has compiled.
+#[derive(Clone, Debug)]
+pub struct OpenCl(Accelerator);
+
+impl OpenCl {
+    /// Opens a device by its number in `fasi devices`, counted from 0. GPUs come first.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Platform`](fasi_core::ErrorKind::Platform) if there is no driver or no such
+    /// device, or if its arithmetic cannot give the bits that other platforms give.
+    pub fn open(index: usize) -> Result<OpenCl, Error> {
+        let started = Instant::now();
+        Ok(OpenCl(Accelerator::new(host::Queue::open(index)?, started.elapsed())))
+    }
+}
+
+fasi_device::platform!(OpenCl);
+
+/// The devices of every installed driver, of which there is at least one.
+pub fn devices() -> Result<Vec<Properties>, Error> {
+    Ok(discovery::all()?.into_iter().map(|found| found.properties).collect())
+}
+
+/// What a typical OpenCL GPU has, for printing kernels where there is none.
+pub fn any_device() -> Properties {
+    Properties {
+        name: "any OpenCL device".to_owned(),
+        is_cpu: false,
+        units: 1,
+        has_f64: true,
+        has_shuffles: false,
+        most_threads: 256,
+        memory: u64::MAX,
+        largest_buffer: u64::MAX,
+    }
+}

@@ -1,0 +1,152 @@
+//! Prints a linked program as OpenCL C 1.2.
+
+use fasi_lang::c::{Conversions, Dialect, Printer, literal, var_name};
+use fasi_lang::group::{Function, Memory, Parameter, Program, Routine, Space};
+use fasi_lang::ir::{AtomicOp, Effect, Input, Launch, Scalar, Type, UnaryOp};
+
+/// Without these, division and square roots in `f32` may be off by a few ULP.
+pub const BUILD_OPTIONS: &str = "-cl-fp32-correctly-rounded-divide-sqrt -w";
+
+struct OpenClC<'a>(&'a Program);
+
+/// A source file that holds the program's kernel.
+pub fn print(program: &Program) -> String {
+    let (dialect, mut conversions) = (OpenClC(program), Conversions::default());
+    let functions: String =
+        program.functions.iter().map(|function| dialect.function(function, &mut conversions)).collect();
+    let entry = dialect.entry(&mut conversions);
+    let tables: String =
+        program.routines().flat_map(Routine::used_memories).filter_map(|(memory, _)| dialect.table(memory)).collect();
+    let doubles = if program.uses_f64() { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" };
+    format!(
+        "// `{}`, printed by FASI. Build it with {BUILD_OPTIONS}.\n#pragma OPENCL FP_CONTRACT OFF\n{doubles}\n{tables}{}{functions}{entry}",
+        program.entry.name,
+        conversions.definitions()
+    )
+}
+
+impl OpenClC<'_> {
+    fn table(&self, Memory { name, ty, space }: &Memory) -> Option<String> {
+        let Space::Constant(words) = space else { return None };
+        // A bit cast is no constant expression.
+        let element = |bits: &u64| {
+            let scalar = Scalar { ty: *ty, bits: *bits };
+            let number = f64::from_bits(scalar.cast(Type::F64).bits);
+            let (sign, name) =
+                (if number.is_sign_negative() { "-" } else { "" }, if number.is_nan() { "NAN" } else { "INFINITY" });
+            if number.is_finite() { literal(self, scalar) } else { format!("{sign}{name}") }
+        };
+        let lines: Vec<String> =
+            words.chunks(8).map(|line| line.iter().map(element).collect::<Vec<_>>().join(", ")).collect();
+        Some(format!("__constant {} {name}[] = {{\n    {}\n}};\n\n", self.type_name(*ty), lines.join(",\n    ")))
+    }
+
+    /// The declarations of a routine's own arrays.
+    fn arrays(&self, routine: &Routine) -> String {
+        let declare = |(Memory { name, ty, space }, _): (&Memory, bool)| match space {
+            Space::Group(len) => Some(format!("    __local {} {name}[{}];\n", self.type_name(*ty), len.max(&1))),
+            Space::Private(len) => Some(format!("    {} {name}[{}];\n", self.type_name(*ty), len.max(&1))),
+            Space::Global | Space::Constant(_) => None,
+        };
+        routine.used_memories().into_iter().filter_map(declare).collect()
+    }
+
+    fn function(
+        &self,
+        Function { ty, routine, parameters, result, .. }: &Function,
+        conversions: &mut Conversions,
+    ) -> String {
+        let (ty, body) = (self.type_name(*ty), Printer::new(self, routine, conversions).body(parameters));
+        let parameters: Vec<String> = parameters.iter().map(|var| format!("{ty} {}", var_name(*var))).collect();
+        let (name, arrays, result) = (&routine.name, self.arrays(routine), var_name(*result));
+        format!("{ty} {name}({}) {{\n{arrays}{body}    return {result};\n}}\n\n", parameters.join(", "))
+    }
+
+    fn entry(&self, conversions: &mut Conversions) -> String {
+        let Program { entry, parameters, group_size, .. } = self.0;
+        let parameter = |parameter: &Parameter| match parameter {
+            Parameter::Buffer { memory, is_written } => {
+                format!(
+                    "\n    __global {}{} *restrict {}",
+                    if *is_written { "" } else { "const " },
+                    self.type_name(memory.ty),
+                    memory.name
+                )
+            }
+            Parameter::Scalar(argument) => {
+                format!(
+                    "\n    const {} {}",
+                    self.type_name(if argument.ty == Type::Bool { Type::U32 } else { argument.ty }),
+                    argument.name
+                )
+            }
+        };
+        let parameters: Vec<String> = parameters.iter().map(parameter).collect();
+        let size = group_size
+            .map_or_else(String::new, |size| format!("__attribute__((reqd_work_group_size({size}, 1, 1)))\n"));
+        let (arrays, body) = (self.arrays(entry), Printer::new(self, entry, conversions).body(&[]));
+        format!("{size}__kernel void {}({}\n) {{\n{arrays}{body}}}\n", entry.name, parameters.join(","))
+    }
+}
+
+impl Dialect for OpenClC<'_> {
+    fn type_name(&self, ty: Type) -> &'static str {
+        match ty {
+            Type::Bool => "bool",
+            Type::I32 => "int",
+            Type::U32 => "uint",
+            Type::I64 => "long",
+            Type::U64 => "ulong",
+            Type::F32 => "float",
+            Type::F64 => "double",
+        }
+    }
+
+    fn unary_function(&self, op: UnaryOp, _: Type) -> &'static str {
+        match op {
+            UnaryOp::Abs => "fabs",
+            UnaryOp::Sqrt => "sqrt",
+            UnaryOp::Floor => "floor",
+            UnaryOp::Ceil => "ceil",
+            UnaryOp::Trunc => "trunc",
+            UnaryOp::RoundTiesEven => "rint",
+            UnaryOp::CountOnes => "popcount",
+            UnaryOp::LeadingZeros => "clz",
+            UnaryOp::Neg | UnaryOp::Not => unreachable!("C has operators for these"),
+        }
+    }
+
+    fn bitcast(&self, operand: &str, to: Type) -> String {
+        format!("as_{}({operand})", self.type_name(to))
+    }
+
+    fn input(&self, input: Input) -> String {
+        match input {
+            Input::Launch(Launch::Thread) => "(uint)get_local_id(0)".to_owned(),
+            Input::Launch(Launch::Group) => "(uint)get_group_id(0)".to_owned(),
+            Input::Launch(Launch::GroupSize) => "(uint)get_local_size(0)".to_owned(),
+            Input::Launch(Launch::Argument(position)) => self.0.arguments[position as usize].name.clone(),
+            _ => unreachable!("linking removes {input:?}"),
+        }
+    }
+
+    fn effect(&self, effect: Effect, operands: &[String]) -> String {
+        match (effect, operands) {
+            (Effect::Barrier, _) => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)".to_owned(),
+            (Effect::Atomic(op), [memory, index, value]) => {
+                let name = match op {
+                    AtomicOp::Add => "add",
+                    AtomicOp::Min => "min",
+                    AtomicOp::Max => "max",
+                    AtomicOp::Swap => "xchg",
+                };
+                format!("atomic_{name}(&{memory}[{index}], {value})")
+            }
+            _ => unreachable!("linking removes {effect:?}"),
+        }
+    }
+
+    fn code_name(&self, code: u32) -> &str {
+        &self.0.code[code as usize]
+    }
+}

@@ -1,0 +1,72 @@
+//! NVIDIA's own assembler must accept every kernel.
+
+use crate::altered::with_programs;
+use crate::cuda::stand_in;
+use fasi::Bounds;
+use fasi::builtins::Builtin;
+use fasi_core::platform::plan_of;
+use fasi_cuda::ptx;
+use fasi_testing::conformance::{checks, under_each_algorithm};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+/// What `ptxas` says of a module, for each architecture.
+fn assemble(module: &str, optimisation: &str) -> [String; 2] {
+    let tools = std::env::var_os("FASI_NVIDIA_TOOLS").expect("`scripts/test` sets FASI_NVIDIA_TOOLS");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, module).unwrap();
+    ["sm_75", "sm_90"].map(|architecture| {
+        let mut ptxas = Command::new(Path::new(&tools).join("bin/ptxas"));
+        let output = ptxas
+            .args(["-v", "-Werror", optimisation, "-arch", architecture, "-o", "/dev/null"])
+            .arg(file.path())
+            .output()
+            .unwrap();
+        let report = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success(), "{report}\n{module}");
+        report
+    })
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn every_kernel_of_the_suite_assembles() {
+    let modules = Arc::new(Mutex::new(BTreeSet::new()));
+    let record = modules.clone();
+    let device =
+        with_programs(stand_in().accelerator(), move |program| _ = record.lock().unwrap().insert(ptx::print(program)));
+    checks().into_iter().for_each(|(_, check)| check(&device));
+    device.check_group_profile().unwrap();
+    let modules = modules.lock().unwrap();
+    assert!(modules.len() > 100);
+    for module in modules.iter() {
+        assemble(module, "-O0");
+    }
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn the_built_ins_spill_nothing() {
+    let mut modules = BTreeSet::new();
+    for builtin in Builtin::all() {
+        for (population, dims) in [(48_000, 4), (1024, 32), (64, 10), (4096, 1000)] {
+            let search =
+                || fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range())).population(population);
+            // Each algorithm meets one function, and each function meets the first algorithm.
+            let algorithms = if builtin.name() == "rastrigin" { usize::MAX } else { 1 };
+            for (_, search) in under_each_algorithm(search).into_iter().take(algorithms) {
+                let (plan, body) = plan_of(search).unwrap();
+                modules.extend(
+                    fasi_device::programs_of(&plan, &body, &fasi_cuda::any_device()).unwrap().iter().map(ptx::print),
+                );
+            }
+        }
+    }
+    for report in modules.iter().flat_map(|module| assemble(module, "-O3")) {
+        let mut frames = report.lines().filter(|line| line.contains("spill")).peekable();
+        assert!(frames.peek().is_some(), "{report}");
+        assert!(frames.all(|line| line.ends_with(" 0 bytes spill stores, 0 bytes spill loads")), "{report}");
+    }
+}

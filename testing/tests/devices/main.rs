@@ -1,0 +1,10 @@
+//! Runs the device platforms with no GPU: CUDA on the stand-in driver, and OpenCL on PoCL and Oclgrind.
+//!
+//! `scripts/test` installs what the ignored tests need, and runs them.
+
+mod altered;
+mod assembler;
+mod cuda;
+mod oclgrind;
+mod opencl;
+mod traffic;

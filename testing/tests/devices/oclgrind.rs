@@ -1,0 +1,86 @@
+//! Oclgrind, an OpenCL simulator, watches the kernels for races and stray accesses.
+//!
+//! The loader reads its environment once, and Oclgrind only prints what it finds. So each test runs
+//! itself again as a child, and reads the child's output.
+
+use crate::altered::{remove_barriers, with_programs};
+use fasi::builtins::rastrigin;
+use fasi::{BatchRun, Bounds, Cpu, OpenCl};
+use fasi_testing::conformance::{self, assert_same, under_each_algorithm};
+use std::env;
+use std::process::Command;
+
+/// Debian's, unless `FASI_OCLGRIND_ICD` names another.
+const LIBRARY: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+const IS_CHILD: &str = "FASI_IS_UNDER_OCLGRIND";
+
+/// What Oclgrind reports of `work`. The child gets `None`.
+fn reports(work: impl FnOnce(&OpenCl)) -> Option<String> {
+    if env::var_os(IS_CHILD).is_some() {
+        let device = OpenCl::open(0).unwrap();
+        assert!(device.name().contains("Oclgrind"), "{device:?}");
+        work(&device);
+        return None;
+    }
+    let vendors = tempfile::tempdir().unwrap();
+    std::fs::write(vendors.path().join("oclgrind.icd"), env::var("FASI_OCLGRIND_ICD").as_deref().unwrap_or(LIBRARY))
+        .unwrap();
+    let mut child = Command::new(env::current_exe().unwrap());
+    child
+        .args([std::thread::current().name().unwrap(), "--exact", "--include-ignored"])
+        .env("OCL_ICD_VENDORS", vendors.path());
+    let switches =
+        [IS_CHILD, "OCLGRIND_DATA_RACES", "OCLGRIND_UNIFORM_WRITES", "OCLGRIND_CHECK_API"].map(|name| (name, "1"));
+    let output = child.envs(switches).env("FASI_CACHE_DIR", "").output().unwrap();
+    let [printed, reported] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    assert!(printed.contains("1 passed"), "{printed}{reported}");
+    Some(reported)
+}
+
+fn assert_clean(work: impl FnOnce(&OpenCl)) {
+    assert_eq!(reports(work).unwrap_or_default(), "");
+}
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn no_algorithm_has_a_race() {
+    assert_clean(|device| {
+        // One group and several, with members in registers and in memory.
+        for (population, dims) in [(33, 2), (20, 9), (260, 2), (260, 9)] {
+            let search = || {
+                fasi::minimize(rastrigin::objective(), Bounds::uniform(dims, -5.0..=5.0))
+                    .population(population)
+                    .iterations(2)
+            };
+            let runs = || [1, 2].map(|seed| BatchRun::default().seed(seed));
+            for ((name, ours), (_, reference)) in
+                under_each_algorithm(search).into_iter().zip(under_each_algorithm(search))
+            {
+                let (ours, reference) =
+                    (ours.run_batch(runs(), device).unwrap(), reference.run_batch(runs(), &Cpu::default()).unwrap());
+                ours.into_iter()
+                    .zip(reference)
+                    .for_each(|(ours, reference)| assert_same(&ours.unwrap(), &reference.unwrap(), name));
+            }
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn stopping_failing_and_growing_have_no_race() {
+    assert_clean(|device| {
+        conformance::each_rule_stops_at_the_same_iteration(device);
+        conformance::failures_name_their_line(device);
+        conformance::a_vec_may_grow_in_the_middle_of_a_search(device);
+        device.accelerator().check_group_profile().unwrap();
+    });
+}
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn a_planted_race_is_reported() {
+    let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(1, -5.0..=5.0)).population(32).iterations(1);
+    let reported = reports(|device| drop(search.run(&with_programs(device.accelerator(), remove_barriers))));
+    assert!(reported.is_none_or(|text| text.contains("data race")));
+}
