@@ -1,0 +1,15 @@
+//! The templates of the Vitis HLS projects that FASI emits.
+//!
+//! A [`Scaffold`] describes a kernel from the outside. [`Scaffold::files`] renders what surrounds that kernel: the
+//! scripts for Vitis and Vivado, the drivers, the Makefile and the README.
+
+mod block;
+mod engine;
+pub mod hosts;
+mod markdown;
+mod model;
+mod scaffold;
+
+pub use block::{Block, Element, Field};
+pub use hosts::Host;
+pub use scaffold::{Job, Scaffold};
