@@ -6,6 +6,7 @@ mod measure;
 mod memory;
 mod peers;
 mod quality;
+mod soma;
 
 use measure::Outcome;
 
@@ -16,11 +17,12 @@ fn main() -> Outcome<()> {
         ["peers", folder] => peers::run(folder.as_ref()),
         ["closures"] => closures::run(),
         ["quality"] => quality::run(),
+        ["soma"] => soma::run(),
         ["memory"] => memory::run(),
         ["memory", population, dims, iterations] => {
             memory::run_one(population.parse()?, dims.parse()?, iterations.parse()?)
         }
         ["build-time"] => build_time::run(),
-        _ => Err("name a benchmark: peers [FOLDER], closures, quality, memory or build-time".into()),
+        _ => Err("name a benchmark: peers [FOLDER], closures, quality, soma, memory or build-time".into()),
     }
 }

@@ -1,4 +1,4 @@
-//! QPSO's final error on the paper's functions. The search is in f32, and its answer is judged in f64.
+//! QPSO's and SOMA's final errors on the FASI paper's functions. The search is in f32, and its answer is judged in f64.
 
 use crate::measure::{Outcome, median};
 use fasi::builtins::Builtin;
@@ -7,6 +7,7 @@ use std::f64::consts::{E, TAU};
 
 const SEEDS: u64 = 11;
 
+type Plain = fasi::Search<'static, f32>;
 type Exact = fn(&[f64]) -> f64;
 
 fn sum(x: &[f64], term: impl Fn(f64) -> f64) -> f64 {
@@ -38,24 +39,25 @@ const FUNCTIONS: [(&str, usize, Exact); 8] = [
 ];
 
 pub fn run() -> Outcome<()> {
-    println!("| function | 4 dimensions | 30 dimensions |\n| --- | --- | --- |");
+    println!("| function | 4 dimensions | 30 dimensions | SOMA in 30 |\n| --- | --- | --- | --- |");
     for (name, population, exact) in FUNCTIONS {
         let builtin = Builtin::named(name).ok_or("no such built-in")?;
         println!(
-            "| {name} | {} | {} |",
-            errors(builtin, exact, 4, population, 2000)?,
-            errors(builtin, exact, 30, 64, 5000)?
+            "| {name} | {} | {} | {} |",
+            errors(builtin, exact, 4, |search| search.population(population).iterations(2000))?,
+            errors(builtin, exact, 30, |search| search.population(64).iterations(5000))?,
+            errors(builtin, exact, 30, |search| search.algorithm(Soma::default()).population(50).evaluations(320_000))?
         );
     }
     Ok(())
 }
 
 /// The median error, and the worst.
-fn errors(builtin: &Builtin, exact: Exact, dims: usize, population: usize, iterations: u64) -> Outcome<String> {
+fn errors(builtin: &Builtin, exact: Exact, dims: usize, settings: impl Fn(Plain) -> Plain) -> Outcome<String> {
     let mut errors = Vec::new();
     for seed in 1..=SEEDS {
         let search = fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range()));
-        let found = search.population(population).iterations(iterations).seed(seed).run(&Cpu::default())?;
+        let found = settings(search).seed(seed).run(&Cpu::default())?;
         errors.push(exact(&found.position().iter().map(|x| f64::from(*x)).collect::<Vec<_>>()).abs());
     }
     let show = |error: f64| if error < 1e-38 { "0".to_owned() } else { format!("{error:.1e}") };

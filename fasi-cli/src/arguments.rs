@@ -19,8 +19,10 @@ pub enum Command {
     Run(Run),
     /// Evaluate an objective at one point
     Eval(Eval),
-    /// Write the kernels that a search would run on a device
+    /// Write a search's kernels for a device, or its Vitis HLS project for an FPGA
     Emit(Emit),
+    /// Set Vitis's synthesis report beside the prediction, and fail if the design falls short
+    HlsReport(HlsReport),
     /// List what searches can run on
     Devices(Devices),
     /// Check a platform against the CPU's bits, and then measure it
@@ -35,6 +37,7 @@ Names for --set:
   soma*:     path_length, step, prt
   stopping:  stall, horizon, step_cap
   tuning:    group_size, tune (true, false), reducers, instruction_set, engine
+  FPGA:      lanes, clock_mhz, log_table (true, false), vec_capacity; for a custom part, lut, ff, dsp, bram
 
 Examples:
   fasi run rastrigin --dims 10 --seed 1
@@ -70,6 +73,12 @@ pub struct Place {
     /// Which of the platform's devices, as numbered by `fasi devices` [default: 0]
     #[arg(long, value_name = "N")]
     pub device: Option<usize>,
+    /// The FPGA: kcu105, u250, u280, u55c, kv260, zcu104, pynq-z2, or a part's name [default: kcu105]
+    #[arg(long, value_name = "NAME")]
+    pub board: Option<String>,
+    /// The bitstream for --platform fpga
+    #[arg(long, value_name = "FILE")]
+    pub xclbin: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -123,9 +132,27 @@ pub struct Emit {
     pub language: Language,
     #[command(flatten)]
     pub run: Run,
-    /// The folder to write into, a file for each kernel
+    /// The folder to write into
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
+    /// For hls: replace files even if they have been edited
+    #[arg(long)]
+    pub overwrite: bool,
+    /// For hls: a kernel that evaluates given points, as `fasi eval` needs on a card
+    #[arg(long)]
+    pub evaluate_only: bool,
+}
+
+#[derive(Args)]
+pub struct HlsReport {
+    /// Vitis's csynth.xml
+    pub report: PathBuf,
+    /// The project's folder [default: the nearest above the report]
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -146,6 +173,7 @@ pub struct Selftest {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
+    Hls,
     Ptx,
     Opencl,
 }
@@ -164,6 +192,8 @@ pub enum PlatformName {
     Cpu,
     Cuda,
     Opencl,
+    FpgaSim,
+    Fpga,
 }
 
 impl PlatformName {
@@ -172,6 +202,8 @@ impl PlatformName {
             PlatformName::Cpu => "cpu",
             PlatformName::Cuda => "cuda",
             PlatformName::Opencl => "opencl",
+            PlatformName::FpgaSim => "fpga-sim",
+            PlatformName::Fpga => "fpga",
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::arguments::{Devices, PlatformName};
 use fasi::InstructionSet;
 use fasi_device::Properties;
+use fasi_fpga_hls::xrt::Card;
 use serde_json::json;
 
 /// A missing driver is part of the answer, and no failure.
@@ -33,6 +34,19 @@ pub fn list(Devices { json }: &Devices) -> String {
                 all[platform]["error"] = json!(error.to_string());
             }
         }
+    }
+    let boards: Vec<String> = fasi::Board::all().map(|board| board.name().to_owned()).collect();
+    let cards = (0..).find_map(|index| Card::open(index).err().map(|error| (index, error.to_string())));
+    let (cards, why_no_more) = cards.expect("the cards run out");
+    lines.push(format!("fpga-sim  {}", boards.join(", ")));
+    lines.push(if cards == 0 {
+        format!("fpga      none: {why_no_more}")
+    } else {
+        format!("fpga      {cards} through XRT")
+    });
+    (all["fpga-sim"], all["fpga"]) = (json!({ "boards": boards }), json!({ "cards": cards }));
+    if cards == 0 {
+        all["fpga"]["error"] = json!(why_no_more);
     }
     if *json { all.to_string() } else { lines.join("\n") }
 }

@@ -1,22 +1,37 @@
 //! `fasi emit`.
 
-use crate::arguments::{Emit, Language};
+use crate::arguments::{Emit, Language, Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::objective::Problem;
-use crate::search;
 use crate::settings::Settings;
+use crate::{fpga, search};
 use fasi::{Bounds, Real};
-use fasi_core::platform::plan_of;
+use fasi_device::Properties;
 use fasi_lang::group::Program;
 use serde_json::json;
 use std::fs;
 
-/// Writes the kernels and lists their files. No kernel depends on the data or the bounds, so neither is needed.
-pub fn emit<T: Real>(
-    Emit { language, run, out }: &Emit,
+/// Writes the files and gives what is to be printed.
+pub fn emit<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> Result<String, Failure> {
+    match emit.language {
+        Language::Hls => project(emit, problem, settings),
+        Language::Ptx => kernels(emit, problem, settings, (fasi_cuda::any_device(), fasi_cuda::ptx::print, "ptx")),
+        Language::Opencl => {
+            kernels(emit, problem, settings, (fasi_opencl::any_device(), fasi_opencl::source::print, "cl"))
+        }
+    }
+}
+
+/// No kernel depends on the data or the bounds, so neither is needed.
+fn kernels<T: Real>(
+    Emit { run, out, evaluate_only, .. }: &Emit,
     problem: &Problem<T>,
     mut settings: Settings,
+    (device, print, extension): (Properties, fn(&Program) -> String, &str),
 ) -> Result<String, Failure> {
+    if *evaluate_only || run.common.place.board.is_some() {
+        bad_input!("--board and --evaluate-only are for `fasi emit hls`");
+    }
     let objective = match problem.bind(&run.common, &mut settings) {
         Err(_) if run.common.data.is_empty() => problem.with_data(Vec::new()),
         bound => bound?,
@@ -26,18 +41,54 @@ pub fn emit<T: Real>(
         Some(dims) => Bounds::uniform(dims, 0.0..=1.0),
         None => bad_input!("the kernels depend on the number of variables; give --dims D or --bounds"),
     };
-    let (plan, body) = plan_of(search::describe(run, objective, bounds, &mut settings)?)?;
+    let search = search::describe(run, objective, bounds, &mut settings)?;
     settings.finish("--set")?;
-    let (device, print, extension): (_, fn(&Program) -> String, _) = match language {
-        Language::Ptx => (fasi_cuda::any_device(), fasi_cuda::ptx::print, "ptx"),
-        Language::Opencl => (fasi_opencl::any_device(), fasi_opencl::source::print, "cl"),
-    };
     let mut files = Vec::new();
-    for program in fasi_device::programs_of(&plan, &body, &device)? {
+    for program in fasi_device::programs_of(search, &device)? {
         let path = out.join(&program.entry.name).with_extension(extension);
         let written = fs::create_dir_all(out).and_then(|()| fs::write(&path, print(&program)));
         written.map_err(|error| Failure::other(format!("cannot write {}: {error}", path.display())))?;
         files.push(path.display().to_string());
     }
     Ok(if run.common.json { json!({ "files": files }).to_string() } else { files.join("\n") })
+}
+
+fn project<T: Real>(
+    Emit { run, out, overwrite, evaluate_only, .. }: &Emit,
+    problem: &Problem<T>,
+    mut settings: Settings,
+) -> Result<String, Failure> {
+    if run.runs.is_some() || run.group_by.is_some() {
+        bad_input!("a project is for one search; leave out --runs and --group-by");
+    }
+    let objective = problem.bind(&run.common, &mut settings)?;
+    let search = search::describe(run, objective.clone(), search::bounds(run, problem)?, &mut settings)?;
+    let place =
+        Place { platform: PlatformName::FpgaSim, device: None, board: run.common.place.board.clone(), xclbin: None };
+    let fpga = fpga::open(&place, settings)?;
+    let project = if *evaluate_only {
+        let halfway = |(low, high): (&T, &T)| T::nearest((*low).into() / 2.0 + (*high).into() / 2.0);
+        let middle = fasi_core::platform::inspect(search, |_, run, _| {
+            Ok(run.bounds.low.iter().zip(&run.bounds.high).map(halfway).collect::<Vec<T>>())
+        })?;
+        fpga.evaluation_project(&objective, &middle)?
+    } else {
+        fpga.project(search)?
+    };
+    let written = if *overwrite { project.overwrite(out) } else { project.write(out) };
+    written.map_err(|error| Failure {
+        message: error.to_string().replace("ask to overwrite them", "add --overwrite"),
+        ..error.into()
+    })?;
+    if !run.common.json {
+        return Ok(format!(
+            "{}\nwrote {} files to {}; begin with its README.md",
+            project.prediction(),
+            project.files().count(),
+            out.display()
+        ));
+    }
+    let mut report = json!(project.prediction());
+    report["files"] = project.files().map(|(path, _)| out.join(path).display().to_string()).collect();
+    Ok(report.to_string())
 }

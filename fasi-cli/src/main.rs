@@ -7,6 +7,8 @@ mod devices;
 mod emit;
 mod eval;
 mod failure;
+mod fpga;
+mod hls_report;
 mod objective;
 mod platform;
 mod progress;
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
 fn execute(command: &Command) -> Result<(), Failure> {
     let common = match command {
         Command::Devices(devices) => return print(&devices::list(devices)),
+        Command::HlsReport(report) => return hls_report::run(report),
         Command::Selftest(selftest) => return selftest::run(selftest),
         Command::Run(run) | Command::Emit(Emit { run, .. }) => &run.common,
         Command::Eval(eval) => &eval.common,
@@ -66,7 +69,7 @@ fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settin
         Command::Run(run) => print(&run::run(run, problem, settings)?),
         Command::Eval(eval) => print(&eval::eval(eval, problem, settings)?),
         Command::Emit(emit) => print(&emit::emit(emit, problem, settings)?),
-        Command::Devices(_) | Command::Selftest(_) => unreachable!("these have no objective"),
+        Command::Devices(_) | Command::HlsReport(_) | Command::Selftest(_) => unreachable!("these have no objective"),
     }
 }
 

@@ -3,34 +3,49 @@
 use crate::arguments::{Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
-use fasi::{Cpu, Cuda, Engine, Error, InstructionSet, OpenCl, Platform, Real};
-use fasi_core::platform::{Body, Job, Plan, Swarm};
+use fasi::{Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
+use fasi_core::platform::{Body, Job, Plan, Reads, Swarm};
 use fasi_device::Accelerator;
 use fasi_lang::Inputs;
 
 pub enum AnyPlatform {
     Cpu(Cpu),
     Device(Accelerator),
+    Fpga(Fpga),
 }
 
 /// It is the last to take from `--set`, so that a misspelt name is reported before a missing driver.
 pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Result<AnyPlatform, Failure> {
-    if place.platform == PlatformName::Cpu {
-        if place.device.is_some() {
-            bad_input!("--device needs --platform cuda or --platform opencl");
-        }
-        let cpu = given(cpu(&mut settings)?, threads, Cpu::threads);
-        return settings.finish("--set").map(|()| AnyPlatform::Cpu(cpu));
+    use PlatformName::*;
+    let misplaced = [
+        ("--threads", threads.is_some(), &[Cpu][..]),
+        ("--device", place.device.is_some(), &[Cuda, Opencl, Fpga]),
+        ("--board", place.board.is_some(), &[FpgaSim, Fpga]),
+        ("--xclbin", place.xclbin.is_some(), &[Fpga]),
+    ];
+    if let Some((flag, _, users)) =
+        misplaced.into_iter().find(|(_, is_given, users)| *is_given && !users.contains(&place.platform))
+    {
+        bad_input!(
+            "{flag} is for --platform {}",
+            users.iter().map(|user| user.name()).collect::<Vec<_>>().join(" or ")
+        );
     }
-    if threads.is_some() {
-        bad_input!("--threads is for --platform cpu; on a device, see --set group_size");
-    }
-    settings.finish("--set")?;
     let index = place.device.unwrap_or(0);
-    Ok(AnyPlatform::Device(match place.platform {
-        PlatformName::Cuda => Cuda::open(index)?.accelerator().clone(),
-        _ => OpenCl::open(index)?.accelerator().clone(),
-    }))
+    Ok(match place.platform {
+        Cpu => {
+            let cpu = given(cpu(&mut settings)?, threads, fasi::Cpu::threads);
+            settings.finish("--set").map(|()| AnyPlatform::Cpu(cpu))?
+        }
+        Cuda | Opencl => {
+            settings.finish("--set")?;
+            AnyPlatform::Device(match place.platform {
+                Cuda => fasi::Cuda::open(index)?.accelerator().clone(),
+                _ => fasi::OpenCl::open(index)?.accelerator().clone(),
+            })
+        }
+        FpgaSim | Fpga => AnyPlatform::Fpga(crate::fpga::open(place, settings)?),
+    })
 }
 
 fn cpu(settings: &mut Settings) -> Result<Cpu, Failure> {
@@ -44,7 +59,7 @@ fn cpu(settings: &mut Settings) -> Result<Cpu, Failure> {
 impl AnyPlatform {
     pub fn accelerator(&self) -> Option<&Accelerator> {
         match self {
-            AnyPlatform::Cpu(_) => None,
+            AnyPlatform::Cpu(_) | AnyPlatform::Fpga(_) => None,
             AnyPlatform::Device(accelerator) => Some(accelerator),
         }
     }
@@ -55,6 +70,7 @@ macro_rules! delegate {
         match $this {
             AnyPlatform::Cpu(cpu) => cpu.$method $arguments,
             AnyPlatform::Device(device) => device.$method $arguments,
+            AnyPlatform::Fpga(fpga) => fpga.$method $arguments,
         }
     };
 }
@@ -76,5 +92,13 @@ impl Platform for AnyPlatform {
         inputs: Inputs,
     ) -> Result<Vec<T>, Error> {
         delegate!(self.evaluate(objective, positions, dims, inputs))
+    }
+
+    fn replay(&self) -> Option<Self> {
+        if let AnyPlatform::Fpga(fpga) = self { fpga.replay().map(AnyPlatform::Fpga) } else { None }
+    }
+
+    fn provides(&self, reads: Reads) -> bool {
+        delegate!(self.provides(reads))
     }
 }

@@ -31,7 +31,7 @@ pub fn describe<T: Real>(
     search = given(search, settings.count("step_cap")?, Search::step_cap);
     let mut knobs = Knobs::default();
     (knobs.group_size, knobs.reducers) = (settings.count("group_size")?, settings.count("reducers")?);
-    knobs.tune = settings.choice("tune", &[("true", true), ("false", false)])?;
+    knobs.tune = settings.switch("tune")?;
     Ok(search.knobs(knobs))
 }
 

@@ -1,6 +1,6 @@
 //! `fasi selftest`: the conformance suite, and then throughput.
 
-use crate::arguments::Selftest;
+use crate::arguments::{PlatformName, Selftest};
 use crate::failure::{Failure, bad_input};
 use crate::platform::{self, AnyPlatform};
 use crate::print;
@@ -22,6 +22,11 @@ const REPEATS: usize = 3;
 const LEAST_BYTES: usize = 3 * size_of::<f32>();
 
 pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
+    if place.platform == PlatformName::Fpga {
+        bad_input!(
+            "a bitstream holds one search, and the suite has hundreds; compare that search with --platform fpga-sim"
+        );
+    }
     let platform = platform::open(place, None, Settings::new(&[])?)?;
     let is_wanted = |name: &str| only.as_ref().is_none_or(|text| name.contains(&text.replace('_', " ")));
     let mut checks: Vec<Check<AnyPlatform>> = conformance::checks();
@@ -32,11 +37,12 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     let named = cases.map(|(function, (members, dims))| {
         (format!("throughput {function} {members}x{dims}"), function, (members, dims))
     });
-    let cases: Vec<_> = named.filter(|(name, ..)| is_wanted(name)).collect();
+    // A simulation's speed says nothing of a chip's.
+    let cases: Vec<_> = named.filter(|(name, ..)| is_wanted(name) && place.platform != PlatformName::FpgaSim).collect();
     if checks.is_empty() && cases.is_empty() {
         bad_input!("--only {}: no step has that in its name", only.as_deref().unwrap_or_default());
     }
-    print(platform.accelerator().map_or("the CPU", |device| &device.properties().name))?;
+    print(platform.accelerator().map_or(place.platform.name(), |device| &device.properties().name))?;
     match check_all(&checks, &platform)? {
         0 => {}
         failed => return Err(Failure::other(format!("{failed} of {} checks failed", checks.len()))),

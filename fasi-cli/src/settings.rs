@@ -41,6 +41,10 @@ impl Settings {
         self.parsed(name, count)
     }
 
+    pub fn switch(&mut self, name: &str) -> Result<Option<bool>, Failure> {
+        self.choice(name, &[("true", true), ("false", false)])
+    }
+
     pub fn choice<V: Copy>(&mut self, name: &str, choices: &[(impl AsRef<str>, V)]) -> Result<Option<V>, Failure> {
         let Some(text) = self.take(name) else { return Ok(None) };
         match choices.iter().find(|(known, _)| known.as_ref().eq_ignore_ascii_case(text.trim())) {

@@ -39,7 +39,8 @@ mod functions {
 
     /// `418.9829 D - Σ x sin √|x|`, least where every `x` is 420.9687. Rounding can take it just below 0.
     pub fn schwefel_2_26(x: &[f32]) -> f32 {
-        418.982_88 * x.len() as f32 - x.iter().map(|v| v * v.abs().sqrt().sin()).sum::<f32>()
+        // Term by term, since a sum in the thousands would round away the last digits.
+        x.iter().map(|v| 418.982_88 - v * v.abs().sqrt().sin()).sum()
     }
 
     /// `Σ |x sin x + 0.1x|`.

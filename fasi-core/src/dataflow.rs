@@ -31,6 +31,8 @@
 //! | `once(function)` | the result of a prologue, whose own parameters have attributes from `setting` down |
 //!
 //! Whatever is read of other members is as it stood when the last iteration ended.
+//!
+//! The module also sees the constants `IS_FPGA` and `HAS_LOG_TABLE`, and `LOG_TABLE`, which holds `-ln((k + 0.5) / 256)`.
 
 use crate::program::Program;
 use crate::{Error, Real};
@@ -98,6 +100,10 @@ impl Trials {
 pub struct Stage<T: Real> {
     /// The code.
     pub program: Program<T>,
+    /// The same with `IS_FPGA` set, and a generator that needs no multiplier.
+    pub for_fpga: Program<T>,
+    /// The same again with `HAS_LOG_TABLE` set.
+    pub for_fpga_with_log_table: Program<T>,
     /// What it needs beyond what every platform keeps anyway.
     pub reads: &'static [Reads],
 }

@@ -148,6 +148,11 @@ impl<'a, T: Real> Driver<'a, T> {
         planned.filter(|_| self.limits.target.is_none() && self.limits.stall.is_none()).unwrap_or_default()
     }
 
+    /// The last iteration that the budgets allow.
+    pub fn last_iteration(&self) -> Option<u64> {
+        self.last
+    }
+
     /// What is left of the time limit.
     pub fn time_left(&self) -> Option<Duration> {
         self.limits.time.map(|limit| limit.saturating_sub(self.started.elapsed()))

@@ -63,7 +63,7 @@ pub fn from_fn<'a, T: Real>(function: impl Fn(&[T]) -> T + Send + Sync + 'a) -> 
     Objective(Body::Closure(Arc::new(function)))
 }
 
-impl<T: Real> Objective<'_, T> {
+impl<'a, T: Real> Objective<'a, T> {
     /// The number of variables, if the function takes an array and so fixes it.
     pub fn dims(&self) -> Option<usize> {
         let Body::Kernel(bound) = &self.0 else { return None };
@@ -91,9 +91,14 @@ impl<T: Real> Objective<'_, T> {
         inputs: Inputs,
         platform: &impl Platform,
     ) -> Result<Vec<T>, Error> {
+        platform.evaluate(self.body_for(dims)?, positions, dims, inputs)
+    }
+
+    /// What a platform is given, if the function takes this many variables.
+    #[doc(hidden)]
+    pub fn body_for(&self, dims: usize) -> Result<&Body<'a, T>, Error> {
         require!(dims > 0, "the point is empty: it needs at least one coordinate");
-        self.check_dims(dims)?;
-        platform.evaluate(&self.0, positions, dims, inputs)
+        self.check_dims(dims).map(|()| &self.0)
     }
 
     pub(crate) fn check_dims(&self, given: usize) -> Result<(), Error> {
@@ -115,6 +120,19 @@ impl<T: Real> fmt::Debug for Objective<'_, T> {
 impl<T: Real> From<Bound<T>> for Objective<'_, T> {
     fn from(bound: Bound<T>) -> Self {
         Objective(Body::Kernel(bound))
+    }
+}
+
+impl<T: Real> Body<'_, T> {
+    /// For a platform that needs a kernel. Nothing falls back to the CPU, so a closure is refused.
+    pub fn kernel(&self) -> Result<&Bound<T>, Error> {
+        match self {
+            Body::Kernel(bound) => Ok(bound),
+            Body::Closure(_) => Err(Error::new(
+                ErrorKind::InvalidInput,
+                "a closure from `from_fn` runs only on `Cpu`; for a device, annotate the function with `#[fasi::fitness]`",
+            )),
+        }
     }
 }
 

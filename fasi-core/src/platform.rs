@@ -9,8 +9,9 @@ pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, t
 pub use crate::real::is_better;
 pub use crate::solver::fresh_seed;
 
+use crate::driver::Callbacks;
 use crate::frame::Frame;
-use crate::{Error, Real, Search};
+use crate::{Error, Real, Search, Solution};
 use fasi_lang::Inputs;
 
 /// Somewhere that a search can run, such as `Cpu`.
@@ -36,6 +37,21 @@ pub trait Platform {
         dims: usize,
         inputs: Inputs,
     ) -> Result<Vec<T>, Error>;
+
+    /// If its arithmetic is not the CPU's, the interpreter that defines its bits.
+    #[doc(hidden)]
+    fn replay(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// Whether it runs algorithms that read this.
+    #[doc(hidden)]
+    fn provides(&self, _: Reads) -> bool {
+        true
+    }
 }
 
 /// The part of a search that stays the same from solve to solve.
@@ -93,11 +109,18 @@ pub struct Run<'a, T: Real> {
     pub step_cap: u64,
 }
 
-/// A search's plan and objective, checked as for a run, for those who print kernels and run nothing.
-pub fn plan_of<'a, T: Real>(search: Search<'a, T>) -> Result<(Plan<T>, Body<'a, T>), Error> {
+/// Shows `look` all that a platform would be given for a search, and runs nothing. The seed is 1 unless it is set.
+pub fn inspect<T: Real, R>(
+    search: Search<'_, T>,
+    look: impl FnOnce(&Plan<T>, &Run<'_, T>, &Driver<'_, T>) -> Result<R, Error>,
+) -> Result<R, Error> {
     let (settings, plan) = search.plan()?;
-    Frame::<T>::new(&settings.bounds, &settings.start)?;
-    settings.objective.check_dims(plan.dims).map(|()| (plan, settings.objective.0))
+    let (frame, seed) = (Frame::<T>::new(&settings.bounds, &settings.start)?, settings.seed.unwrap_or(1));
+    settings.objective.check_dims(plan.dims)?;
+    let (mut solution, callbacks) =
+        (Solution::start(Vec::new(), seed), Callbacks { on_iteration: None, on_progress: None });
+    let driver = Driver::new(settings.limits, (plan.population, plan.trials), callbacks, &mut solution);
+    look(&plan, &frame.run(&settings.objective.0, seed, settings.step_cap), &driver)
 }
 
 /// One run of a batch.

@@ -4,8 +4,8 @@ use crate::device::{Device, Properties, failure};
 use crate::launch::Kernel;
 use crate::search::{self, DeviceSwarm};
 use crate::tuning::Workload;
-use fasi_core::platform::{Body, Bound, Job, Plan, Swarm};
-use fasi_core::{Error, ErrorKind, Platform, Real};
+use fasi_core::platform::{Body, Job, Plan, Swarm};
+use fasi_core::{Error, Platform, Real};
 use fasi_lang::Inputs;
 use fasi_lang::group::Program;
 use std::collections::HashMap;
@@ -83,20 +83,9 @@ impl fmt::Debug for Accelerator {
     }
 }
 
-/// Nothing falls back to the CPU, so a closure is refused.
-pub(crate) fn kernel_of<'b, T: Real>(objective: &'b Body<'_, T>) -> Result<&'b Bound<T>, Error> {
-    match objective {
-        Body::Kernel(bound) => Ok(bound),
-        Body::Closure(_) => Err(Error::new(
-            ErrorKind::InvalidInput,
-            "a closure from `from_fn` runs only on `Cpu`; for a device, annotate the function with `#[fasi::fitness]`",
-        )),
-    }
-}
-
 impl Platform for Accelerator {
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
-        Ok(Box::new(DeviceSwarm::new(self, plan, kernel_of(objective)?, 1)?))
+        Ok(Box::new(DeviceSwarm::new(self, plan, objective.kernel()?, 1)?))
     }
 
     fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
@@ -110,6 +99,6 @@ impl Platform for Accelerator {
         dims: usize,
         inputs: Inputs,
     ) -> Result<Vec<T>, Error> {
-        crate::evaluate::evaluate(self, kernel_of(objective)?, positions, dims, inputs)
+        crate::evaluate::evaluate(self, objective.kernel()?, positions, dims, inputs)
     }
 }

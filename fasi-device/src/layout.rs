@@ -15,8 +15,6 @@ const USUALLY_ALONE: usize = 256;
 const MOST_REDUCERS: usize = 256;
 /// The most that a position may take of a GPU's registers. Its best takes as much again.
 const RESIDENT_BYTES: usize = 256;
-/// A CPU has a cache instead, and its compiler is slow over long kernels.
-const RESIDENT_BYTES_ON_A_CPU: usize = 16;
 /// The group memory for the terms of sums. OpenCL promises 32 KiB in all.
 const TERM_BYTES: usize = 16 << 10;
 const MOST_ROWS: usize = 8;
@@ -54,7 +52,8 @@ impl Layout {
         let groups = population.next_multiple_of(width.max(sum_run)) / width;
         let most_reducers = MOST_REDUCERS.min(1 << device.most_threads.ilog2());
         let reducers = groups.next_power_of_two().max(WARP as usize).min(most_reducers);
-        let is_resident = dims * size_of::<T>() <= if device.is_cpu { RESIDENT_BYTES_ON_A_CPU } else { RESIDENT_BYTES };
+        // A CPU has a cache instead, and its compiler is slow over long kernels.
+        let is_resident = !device.is_cpu && dims * size_of::<T>() <= RESIDENT_BYTES;
         Layout {
             population,
             dims,

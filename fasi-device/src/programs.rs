@@ -1,11 +1,10 @@
 //! Links the kernels of a search.
 
-use crate::accelerator::kernel_of;
 use crate::device::Properties;
 use crate::launch::size;
 use crate::layout::{Layout, USUAL_WIDTH};
-use fasi_core::platform::{Body, Plan, Reads, Stage};
-use fasi_core::{Error, Real};
+use fasi_core::platform::{Plan, Reads, Stage, inspect};
+use fasi_core::{Error, Real, Search};
 use fasi_lang::group::{Lane, Linker, Maths, Packed, Program, Template};
 use fasi_lang::ir::{Scalar, Type};
 use fasi_lang::random::TRIAL_SHIFT;
@@ -106,12 +105,10 @@ pub fn evaluation_width(most_threads: usize) -> usize {
 }
 
 /// Every kernel that a search or an evaluation would use on such a device, which need not be there.
-pub fn programs_of<T: Real>(
-    plan: &Plan<T>,
-    objective: &Body<'_, T>,
-    device: &Properties,
-) -> Result<Vec<Program>, Error> {
-    let (kernel, layout) = (kernel_of(objective)?.program.kernel(), Layout::new(plan, plan.knobs.group_size, device));
+pub fn programs_of<T: Real>(search: Search<'_, T>, device: &Properties) -> Result<Vec<Program>, Error> {
+    let (plan, objective) =
+        inspect(search, |plan, run, _| Ok((plan.clone(), run.objective.kernel()?.program.clone())))?;
+    let (plan, kernel, layout) = (&plan, objective.kernel(), Layout::new(&plan, plan.knobs.group_size, device));
     let packed = Packed::new(kernel, layout.is_resident.then_some(plan.dims));
     let mut programs = vec![scatter(plan, device), map_particle(plan, &layout, &packed, device)];
     programs.extend((!layout.is_alone()).then(|| reduce_global(plan, &layout, device)));

@@ -3,7 +3,7 @@
 //! A search is a pure function of its seed. So when a `Vec` outgrows its space or the group size
 //! changes, the swarms simply start again, and the drivers hear nothing until they have caught up.
 
-use crate::accelerator::kernel_of;
+use crate::device::failure;
 use crate::layout::Layout;
 use crate::pools::Fault;
 use crate::swarms::Swarms;
@@ -60,7 +60,7 @@ impl<T: Real> DeviceSwarm<T> {
     }
 
     fn search(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<(), Error> {
-        let objective = &kernel_of(runs[0].objective)?.program;
+        let objective = &runs[0].objective.kernel()?.program;
         if !objective.is(&self.swarms.objective) {
             let started = Instant::now();
             self.swarms.set_objective(objective)?;
@@ -91,6 +91,10 @@ impl<T: Real> DeviceSwarm<T> {
         {
             let stretch = next..allowed.end.min(next.saturating_add(self.stride));
             let count = stretch.end - stretch.start;
+            if count == 0 {
+                let name = &self.swarms.accelerator.properties().name;
+                return Err(failure(format!("{name} lost count of its iterations; `fasi selftest` may show why")));
+            }
             let each = self.swarms.advance(stretch.clone(), driver.rules())?.div_f64(count as f64);
             let span = driver.time_left().map_or(STRETCH, |left| left.min(STRETCH));
             self.stride = (span.div_duration_f64(each) as u64).clamp(1, self.stride.max(count * MOST_GROWTH));
@@ -124,7 +128,7 @@ impl<T: Real> DeviceSwarm<T> {
             let Some(awaited) = driver.next_stretch().filter(|_| failure.is_none()) else { continue };
             match self.swarms.pools.fault(status.fault) {
                 Some(Fault::Trap(trap)) => {
-                    **failure = Some(kernel_of(run.objective)?.failure(trap, Some(status.position)))
+                    **failure = Some(run.objective.kernel()?.failure(trap, Some(status.position)))
                 }
                 Some(Fault::Outgrown(extent, wanted)) => {
                     match self.swarms.pools.grow(extent, wanted, slots, &self.swarms.buffers) {
@@ -152,7 +156,7 @@ impl<T: Real> Swarm<T> for DeviceSwarm<T> {
 pub fn run_batch<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
     let mut by_function: Vec<(&Bound<T>, Vec<&mut Job<'_, T>>)> = Vec::new();
     for job in jobs {
-        match kernel_of(job.run.objective) {
+        match job.run.objective.kernel() {
             Ok(bound) => match by_function.iter_mut().find(|(first, _)| first.program.is(&bound.program)) {
                 Some((_, jobs)) => jobs.push(job),
                 None => by_function.push((bound, vec![job])),

@@ -5,7 +5,7 @@ use crate::device::failure;
 use crate::launch::{Kernel, size};
 use crate::layout::Layout;
 use crate::pools::Pools;
-use crate::{Accelerator, accelerator::kernel_of, programs};
+use crate::{Accelerator, programs};
 use fasi_core::platform::{Plan, Program, Rules, Run};
 use fasi_core::{Error, Real};
 use fasi_lang::group::Packed;
@@ -139,7 +139,7 @@ impl<T: Real> Swarms<T> {
     pub fn start(&mut self, runs: &[Run<'_, T>]) -> Result<(), Error> {
         (self.runs, self.step_cap) = (runs.len(), runs[0].step_cap);
         self.reserve()?;
-        let objectives = runs.iter().map(|run| kernel_of(run.objective)).collect::<Result<Vec<_>, _>>()?;
+        let objectives = runs.iter().map(|run| run.objective.kernel()).collect::<Result<Vec<_>, _>>()?;
         self.pools.upload(&objectives, self.slots(), &mut self.buffers)?;
         let mut frames: Vec<T> = Vec::new();
         for Run { bounds, start, centre, .. } in runs {

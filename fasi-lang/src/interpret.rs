@@ -1,7 +1,7 @@
 //! The reference interpreter: one member at a time, as plainly as possible. It defines the IR.
 
 use crate::Column;
-use crate::ir::{Expr, Home, Input, Kernel, Label, SCRATCH_LIMIT, Scalar, Site, Stmt, Value};
+use crate::ir::{Expr, Home, Input, Kernel, Label, SCRATCH_LIMIT, Scalar, Site, Stmt, Type, Value};
 
 /// The values of a kernel's [`Input`]s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,35 @@ impl Inputs {
 
 /// Runs a kernel for one member. `rows` holds the bits of its row in each member buffer.
 pub fn interpret(kernel: &Kernel, inputs: Inputs, rows: &mut [Vec<u64>], data: &[Column]) -> Result<(), Site> {
+    interpret_with(&Ieee, kernel, inputs, rows, data)
+}
+
+/// What the operations on numbers mean, where hardware has a profile of its own.
+pub trait Arithmetic {
+    /// The result of an expression that depends on its operands alone.
+    fn eval(&self, expr: Expr, ty: Type, operand: impl Fn(Value) -> Scalar) -> Scalar;
+}
+
+/// The arithmetic of Rust.
+pub struct Ieee;
+
+impl Arithmetic for Ieee {
+    #[inline]
+    fn eval(&self, expr: Expr, ty: Type, operand: impl Fn(Value) -> Scalar) -> Scalar {
+        expr.eval(ty, |value| Some(operand(value))).expect("lane operations belong to masked kernels")
+    }
+}
+
+/// As [`interpret`], with any arithmetic.
+pub fn interpret_with(
+    arithmetic: &impl Arithmetic,
+    kernel: &Kernel,
+    inputs: Inputs,
+    rows: &mut [Vec<u64>],
+    data: &[Column],
+) -> Result<(), Site> {
     let mut machine = Machine {
+        arithmetic,
         kernel,
         inputs,
         rows,
@@ -51,7 +79,8 @@ enum Jump {
     Trap(Site),
 }
 
-struct Machine<'a> {
+struct Machine<'a, A> {
+    arithmetic: &'a A,
     kernel: &'a Kernel,
     inputs: Inputs,
     rows: &'a mut [Vec<u64>],
@@ -61,7 +90,7 @@ struct Machine<'a> {
     scratch: Vec<Vec<u64>>,
 }
 
-impl Machine<'_> {
+impl<A: Arithmetic> Machine<'_, A> {
     fn bits(&self, value: Value) -> u64 {
         self.values[value.index()]
     }
@@ -137,9 +166,8 @@ impl Machine<'_> {
                 _ => unreachable!("only the caller's arrays have a length"),
             },
             _ => {
-                let operand = |operand: Value| Some(Scalar { ty: self.kernel[operand].ty, bits: self.bits(operand) });
-                let result = expr.eval(self.kernel[value].ty, operand);
-                result.expect("lane operations belong to masked kernels").bits
+                let operand = |operand: Value| Scalar { ty: self.kernel[operand].ty, bits: self.bits(operand) };
+                self.arithmetic.eval(expr, self.kernel[value].ty, operand).bits
             }
         }
     }

@@ -19,4 +19,4 @@ pub mod passes;
 pub mod random;
 
 pub use column::Column;
-pub use interpret::{Inputs, interpret};
+pub use interpret::{Arithmetic, Ieee, Inputs, interpret, interpret_with};

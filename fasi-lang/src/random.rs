@@ -40,6 +40,17 @@ fn mix_32(mut x: u32, key: u32) -> u32 {
     x ^ (x >> 14)
 }
 
+#[inline]
+fn stream_of(seed: u64, iteration: u64, member: u32) -> Rng {
+    // The 64-bit work is the same for every member, so it costs no lanes.
+    let run = mix_64(seed.wrapping_add(GOLDEN_64));
+    let shared = mix_64(run.wrapping_add(iteration.wrapping_mul(GOLDEN_64)));
+    let (low, high) = (shared as u32, (shared >> 32) as u32);
+    // Members of one iteration all get different keys, so their streams cannot overlap.
+    let key = member.wrapping_mul(GOLDEN_32).wrapping_add(high);
+    Rng { counter: mix_32(key, low), key }
+}
+
 impl Rng {
     /// A generator for calling a stochastic objective by hand. A search supplies its own.
     pub fn new(seed: u64) -> Rng {
@@ -50,13 +61,7 @@ impl Rng {
     #[doc(hidden)]
     #[inline]
     pub fn stream(seed: u64, iteration: u64, member: u32) -> Rng {
-        // The 64-bit work is the same for every member, so it costs no lanes.
-        let run = mix_64(seed.wrapping_add(GOLDEN_64));
-        let shared = mix_64(run.wrapping_add(iteration.wrapping_mul(GOLDEN_64)));
-        let (low, high) = (shared as u32, (shared >> 32) as u32);
-        // Members of one iteration all get different keys, so their streams cannot overlap.
-        let key = member.wrapping_mul(GOLDEN_32).wrapping_add(high);
-        Rng { counter: mix_32(key, low), key }
+        stream_of(seed, iteration, member)
     }
 
     /// The next 32 random bits.

@@ -14,12 +14,18 @@ pub fn kernel(kernel: &Kernel, real: &Ident) -> TokenStream {
     twins(kernel, kernel, real)
 }
 
+/// As [`kernel`], for one that no CPU runs, or that it must interpret.
+pub fn without_simd(kernel: &Kernel) -> TokenStream {
+    let (rt, ir) = (runtime(), Literal::byte_string(&kernel.encode()));
+    quote!(#rt::Embedded::new(#ir, ::core::option::Option::None))
+}
+
 /// As [`kernel`], with the SIMD code made from another form that gives the same results.
 pub fn twins(kernel: &Kernel, for_lanes: &Kernel, real: &Ident) -> TokenStream {
     let (rt, ir) = (runtime(), Literal::byte_string(&kernel.encode()));
     let masked = Masked::new(for_lanes);
     if size(&masked.kernel.body) > LARGEST_COMPILED {
-        return quote!(#rt::Embedded::new(#ir, ::core::option::Option::None));
+        return without_simd(kernel);
     }
     let body = simd::block_function(&masked);
     // Unoptimised SIMD code is slower than the interpreter and takes far longer to build.

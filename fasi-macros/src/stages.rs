@@ -34,6 +34,25 @@ enum Draws {
     Ahead,
 }
 
+/// The hardware that a stage is translated for. The stage sees it as constants.
+#[derive(Clone, Copy, PartialEq)]
+enum Profile {
+    Usual,
+    Fpga { has_log_table: bool },
+}
+
+impl Profile {
+    fn constants(self) -> TokenStream {
+        let (is_fpga, has_log_table) = (self != Profile::Usual, self == Profile::Fpga { has_log_table: true });
+        let entries = (0..256).map(|k| -fasi_lang::math::ln_f64((f64::from(k) + 0.5) / 256.0) as f32);
+        quote! {
+            const IS_FPGA: bool = #is_fpga;
+            const HAS_LOG_TABLE: bool = #has_log_table;
+            const LOG_TABLE: [f32; 256] = [#(#entries),*];
+        }
+    }
+}
+
 pub fn expand(mut module: syn::ItemMod) -> syn::Result<TokenStream> {
     let items = &mut module.content.get_or_insert_default().1;
     let (mut roles, mut names) = (Roles::new(), Vec::new());
@@ -51,23 +70,34 @@ pub fn expand(mut module: syn::ItemMod) -> syn::Result<TokenStream> {
     let (rt, mut stages) = (runtime(), TokenStream::new());
     for name in names {
         let wrapper = Wrapper::of(&name, &roles)?;
-        let [single, double] = ["f32", "f64"].map(|real| {
-            let real = format_ident!("{real}");
-            let [plain, for_lanes] = [Draws::AsNeeded, Draws::Ahead].map(|draws| {
-                let function = wrapper.function(&name, draws);
-                let source = Source::new(quote!(#function type Real = #real; #(#items)*), Origin::File)?;
-                syn::Result::Ok(source.translate(&source.functions()[0], Role::Stage(BUFFERS))?.kernel)
+        let translate = |real: &syn::Ident, draws, profile: Profile| {
+            let (function, constants) = (wrapper.function(&name, draws), profile.constants());
+            let source = Source::new(quote!(#function type Real = #real; #constants #(#items)*), Origin::File)?;
+            let source = if profile == Profile::Usual { source } else { source.with_fpga_generator() };
+            syn::Result::Ok(source.translate(&source.functions()[0], Role::Stage(BUFFERS))?.kernel)
+        };
+        let program = |profile| {
+            let [single, double] = ["f32", "f64"].map(|real| {
+                let real = format_ident!("{real}");
+                let plain = translate(&real, Draws::AsNeeded, profile)?;
+                let embedded = match profile {
+                    Profile::Usual => embed::twins(&plain, &translate(&real, Draws::Ahead, profile)?, &real),
+                    Profile::Fpga { .. } => embed::without_simd(&plain),
+                };
+                syn::Result::Ok(quote!({ static KERNEL: #rt::Embedded<#real> = #embedded; &KERNEL }))
             });
-            let embedded = embed::twins(&plain?, &for_lanes?, &real);
-            syn::Result::Ok(quote!({ static KERNEL: #rt::Embedded<#real> = #embedded; &KERNEL }))
-        });
-        let (single, double, reads) = (single?, double?, &wrapper.reads);
+            let (single, double) = (single?, double?);
+            syn::Result::Ok(quote!(T::choose(#single, #double).into()))
+        };
+        let [plain, with_table] = [false, true].map(|has_log_table| program(Profile::Fpga { has_log_table }));
+        let (usual, plain, with_table, reads) = (program(Profile::Usual)?, plain?, with_table?, &wrapper.reads);
         stages.extend(quote! {
             pub fn #name<T: #rt::Real>() -> #rt::Stage<T> {
-                #rt::Stage { program: T::choose(#single, #double).into(), reads: &[#(#rt::Reads::#reads),*] }
+                #rt::Stage { program: #usual, for_fpga: #plain, for_fpga_with_log_table: #with_table, reads: &[#(#rt::Reads::#reads),*] }
             }
         });
     }
+    let constants = Profile::Usual.constants();
     let syn::ItemMod { attrs, vis, ident, content, .. } = &module;
     let items = content.iter().flat_map(|(_, items)| items);
     Ok(quote! {
@@ -75,11 +105,12 @@ pub fn expand(mut module: syn::ItemMod) -> syn::Result<TokenStream> {
         #vis mod #ident {
             #stages
             /// The source as plain Rust, which has rustc check it and lets tests call it.
-            #[allow(dead_code, clippy::too_many_arguments)]
+            #[allow(dead_code, clippy::too_many_arguments, clippy::approx_constant)]
             pub mod plain {
                 #[allow(unused_imports)]
                 use #rt::Rng;
                 type Real = f64;
+                #constants
                 #(#items)*
             }
         }

@@ -14,15 +14,11 @@ pub struct Found {
     pub properties: Properties,
     /// What tells this compiler's output from another's.
     pub compiler: String,
-    /// What its `f32` arithmetic lacks of IEEE 754.
+    /// Whether division and square roots in `f32` are correctly rounded. If not, they go through `f64`.
+    pub divides_exactly: bool,
+    /// What its `f32` arithmetic lacks of IEEE 754, and nothing can make up for.
     pub lacks: Vec<&'static str>,
 }
-
-const EXACT_ARITHMETIC: [(DeviceFpConfig, &str); 3] = [
-    (DeviceFpConfig::DENORM, "subnormal numbers"),
-    (DeviceFpConfig::INF_NAN, "infinities"),
-    (DeviceFpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT, "correctly rounded division"),
-];
 
 /// Every device, GPUs first and otherwise in the loader's order.
 pub fn all() -> Result<Vec<Found>, Error> {
@@ -75,7 +71,12 @@ fn examine(platform: PlatformId, id: DeviceId) -> Option<Found> {
         name,
     };
     let compiler = format!("{}, {}, {}", properties.name, info!(Vendor)?, info!(DriverVersion)?);
-    let lacks =
-        EXACT_ARITHMETIC.iter().filter(|(flag, _)| !arithmetic.contains(*flag)).map(|(_, name)| *name).collect();
-    Some(Found { platform, id, properties, compiler, lacks })
+    let divides_exactly = arithmetic.contains(DeviceFpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    let needs = [
+        (arithmetic.contains(DeviceFpConfig::DENORM), "subnormal numbers"),
+        (arithmetic.contains(DeviceFpConfig::INF_NAN), "infinities"),
+        (divides_exactly || properties.has_f64, "correctly rounded division"),
+    ];
+    let lacks = needs.into_iter().filter(|(is_met, _)| !is_met).map(|(_, name)| name).collect();
+    Some(Found { platform, id, properties, compiler, divides_exactly, lacks })
 }

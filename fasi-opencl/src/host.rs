@@ -2,13 +2,14 @@
 
 use crate::cache::Cache;
 use crate::discovery::{self, Found};
-use crate::source::{self, BUILD_OPTIONS};
+use crate::source::{self, EXACT_DIVISION};
 use fasi_core::Error;
 use fasi_device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
 use fasi_lang::group::Program;
 use ocl::core::{self, ArgVal, ContextProperties, Event, KernelWorkGroupInfo, KernelWorkGroupInfoResult};
 use ocl::core::{ProgramInfo, ProgramInfoResult, Status};
 use std::any::Any;
+use std::borrow::Cow;
 use std::ffi::CString;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -86,14 +87,18 @@ impl Session {
         })
     }
 
+    fn options(&self) -> String {
+        format!("-w {}", if self.device.divides_exactly { EXACT_DIVISION } else { "" })
+    }
+
     fn build(&self, program: core::Result<core::Program>, name: &str) -> core::Result<(core::Kernel, core::Program)> {
         let program = program?;
-        core::build_program(&program, Some(&[self.device.id]), &c_string(BUILD_OPTIONS), None, None)?;
+        core::build_program(&program, Some(&[self.device.id]), &c_string(&self.options()), None, None)?;
         Ok((core::create_kernel(&program, name)?, program))
     }
 
     fn kernel(&self, source: &str, name: &str) -> core::Result<core::Kernel> {
-        let entry = self.cache.as_ref().map(|cache| cache.entry(&[&self.device.compiler, BUILD_OPTIONS, source]));
+        let entry = self.cache.as_ref().map(|cache| cache.entry(&[&self.device.compiler, &self.options(), source]));
         if let Some(binary) = entry.as_ref().and_then(|entry| entry.load())
             && let Ok((kernel, _)) =
                 self.build(core::create_program_with_binary(&self.context, &[self.device.id], &[&binary]), name)
@@ -119,8 +124,12 @@ impl Device for Queue {
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Compiled>, Error> {
-        let name = program.entry.name.clone();
-        let kernel = self.0.check(format_args!("compiling `{name}`"), self.0.kernel(&source::print(program), &name))?;
+        let (name, mut program) = (program.entry.name.clone(), Cow::Borrowed(program));
+        if !self.0.device.divides_exactly {
+            program.to_mut().divide_in_f64();
+        }
+        let kernel =
+            self.0.check(format_args!("compiling `{name}`"), self.0.kernel(&source::print(&program), &name))?;
         let most_threads =
             match core::get_kernel_work_group_info(&kernel, self.0.device.id, KernelWorkGroupInfo::WorkGroupSize) {
                 Ok(KernelWorkGroupInfoResult::WorkGroupSize(size)) => size,

@@ -1,11 +1,11 @@
 //! Prints a linked program as OpenCL C 1.2.
 
-use fasi_lang::c::{Conversions, Dialect, Printer, literal, var_name};
+use fasi_lang::c::{Conversions, Dialect, Printer, table, var_name};
 use fasi_lang::group::{Function, Memory, Parameter, Program, Routine, Space};
-use fasi_lang::ir::{AtomicOp, Effect, Input, Launch, Scalar, Type, UnaryOp};
+use fasi_lang::ir::{AtomicOp, Effect, Input, Launch, Type, UnaryOp};
 
-/// Without these, division and square roots in `f32` may be off by a few ULP.
-pub const BUILD_OPTIONS: &str = "-cl-fp32-correctly-rounded-divide-sqrt -w";
+/// Without this option, division and square roots in `f32` may be off by a few ULP.
+pub(crate) const EXACT_DIVISION: &str = "-cl-fp32-correctly-rounded-divide-sqrt";
 
 struct OpenClC<'a>(&'a Program);
 
@@ -19,7 +19,7 @@ pub fn print(program: &Program) -> String {
         program.routines().flat_map(Routine::used_memories).filter_map(|(memory, _)| dialect.table(memory)).collect();
     let doubles = if program.uses_f64() { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" };
     format!(
-        "// `{}`, printed by FASI. Build it with {BUILD_OPTIONS}.\n#pragma OPENCL FP_CONTRACT OFF\n{doubles}\n{tables}{}{functions}{entry}",
+        "// `{}`, printed by FASI. Build it with {EXACT_DIVISION}.\n#pragma OPENCL FP_CONTRACT OFF\n{doubles}\n{tables}{}{functions}{entry}",
         program.entry.name,
         conversions.definitions()
     )
@@ -28,17 +28,7 @@ pub fn print(program: &Program) -> String {
 impl OpenClC<'_> {
     fn table(&self, Memory { name, ty, space }: &Memory) -> Option<String> {
         let Space::Constant(words) = space else { return None };
-        // A bit cast is no constant expression.
-        let element = |bits: &u64| {
-            let scalar = Scalar { ty: *ty, bits: *bits };
-            let number = f64::from_bits(scalar.cast(Type::F64).bits);
-            let (sign, name) =
-                (if number.is_sign_negative() { "-" } else { "" }, if number.is_nan() { "NAN" } else { "INFINITY" });
-            if number.is_finite() { literal(self, scalar) } else { format!("{sign}{name}") }
-        };
-        let lines: Vec<String> =
-            words.chunks(8).map(|line| line.iter().map(element).collect::<Vec<_>>().join(", ")).collect();
-        Some(format!("__constant {} {name}[] = {{\n    {}\n}};\n\n", self.type_name(*ty), lines.join(",\n    ")))
+        Some(format!("__constant {} {name}[] = {};\n\n", self.type_name(*ty), table(self, *ty, words)))
     }
 
     /// The declarations of a routine's own arrays.
@@ -65,13 +55,12 @@ impl OpenClC<'_> {
     fn entry(&self, conversions: &mut Conversions) -> String {
         let Program { entry, parameters, group_size, .. } = self.0;
         let parameter = |parameter: &Parameter| match parameter {
-            Parameter::Buffer { memory, is_written } => {
-                format!(
-                    "\n    __global {}{} *restrict {}",
-                    if *is_written { "" } else { "const " },
-                    self.type_name(memory.ty),
-                    memory.name
-                )
+            // `restrict` would let a compiler carry a value across a barrier, past another thread's store.
+            Parameter::Buffer { memory, is_written: true } => {
+                format!("\n    __global {} *{}", self.type_name(memory.ty), memory.name)
+            }
+            Parameter::Buffer { memory, .. } => {
+                format!("\n    __global const {} *restrict {}", self.type_name(memory.ty), memory.name)
             }
             Parameter::Scalar(argument) => {
                 format!(
@@ -100,6 +89,10 @@ impl Dialect for OpenClC<'_> {
             Type::F32 => "float",
             Type::F64 => "double",
         }
+    }
+
+    fn wide_suffix(&self) -> &'static str {
+        "l"
     }
 
     fn unary_function(&self, op: UnaryOp, _: Type) -> &'static str {

@@ -30,6 +30,7 @@
 //!
 //! [`Search`] has the settings, [`Solver`] repeats a search cheaply, and [`from_fn`] takes any closure.
 //! The features `cuda` and `opencl` add the platforms `Cuda` and `OpenCl`, which give the same bits again.
+//! The feature `fpga` adds `Fpga`, which writes and drives Vitis HLS projects.
 //! Build with `--release`: a debug build interprets its objectives.
 
 extern crate self as fasi;
@@ -43,6 +44,8 @@ pub use fasi_core::{
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
 #[cfg(feature = "cuda")]
 pub use fasi_cuda::Cuda;
+#[cfg(feature = "fpga")]
+pub use fasi_fpga_hls::{Board, Fpga, HlsProject, OperatorUse, Part, PipelinedLoop, Prediction, Resources};
 #[cfg(feature = "opencl")]
 pub use fasi_opencl::OpenCl;
 
@@ -53,4 +56,6 @@ pub mod prelude {
     #[cfg(feature = "opencl")]
     pub use crate::OpenCl;
     pub use crate::{BatchRun, Bounds, Cpu, Migration, Pso, Qpso, Soma, Stop, Topology};
+    #[cfg(feature = "fpga")]
+    pub use crate::{Board, Fpga};
 }

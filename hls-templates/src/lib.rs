@@ -6,6 +6,7 @@
 mod block;
 mod engine;
 pub mod hosts;
+pub mod kernel;
 mod markdown;
 mod model;
 mod scaffold;

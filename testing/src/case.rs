@@ -1,7 +1,8 @@
 //! Compares an objective on a platform with the untouched function that it was made from.
 
+use crate::reference::{Reference, reference_for};
 use approx::relative_eq;
-use fasi::{Cpu, Engine, Objective, Platform, Real, Rng};
+use fasi::{Objective, Platform, Real, Rng};
 use fasi_core::platform::DEFAULT_STEP_CAP;
 use fasi_lang::Inputs;
 use fasi_lang::random::OBJECTIVE_STREAMS;
@@ -12,6 +13,8 @@ const POINTS: usize = 150;
 const INPUTS: Inputs = Inputs { seed: 11, iteration: 3, step_cap: DEFAULT_STEP_CAP, member: 5 };
 /// How many epsilons a result may be off by when it depends on transcendentals.
 const TOLERANCE: f64 = 2000.0;
+/// With an FPGA's coarser maths, this many points may fall on the other side of some threshold.
+const MOST_STRAYS: usize = 3;
 
 /// Defines `check(platform)` for the file's `model::cost`.
 #[macro_export]
@@ -65,22 +68,28 @@ impl Case {
         let (name, dims, points) = (self.name, self.bounds.len(), self.points::<T>());
         let values =
             objective.evaluate_batch(&points, dims, INPUTS, platform).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let reference = reference_for(platform);
+        let has_own_maths = matches!(reference, Reference::Replay(_));
         let reference = objective
-            .evaluate_batch(&points, dims, INPUTS, &Cpu::default().engine(Engine::Reference))
+            .evaluate_batch(&points, dims, INPUTS, &reference)
             .unwrap_or_else(|error| panic!("{name}: {error}"));
-        let tolerance = TOLERANCE * if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
+        let epsilon: f64 = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
+        let (tolerance, mut strays_left) = match has_own_maths {
+            true => (epsilon.sqrt(), MOST_STRAYS),
+            false => (TOLERANCE * epsilon, 0),
+        };
         for (member, x) in points.chunks(dims).enumerate() {
             let (value, defined) = (values[member], reference[member]);
             let expected = function(
                 x,
                 &mut Rng::stream(INPUTS.seed, INPUTS.iteration | OBJECTIVE_STREAMS, INPUTS.member + member as u32),
             );
-            let is_close =
-                !self.exact && relative_eq!(defined.into(), expected.into(), epsilon = 0.0, max_relative = tolerance);
-            assert!(
-                same_bits(defined, expected) || is_close,
-                "{name} at {x:?}: the IR gives {defined:?}, but Rust gives {expected:?}"
-            );
+            let is_close = (has_own_maths || !self.exact)
+                && relative_eq!(defined.into(), expected.into(), epsilon = 0.0, max_relative = tolerance);
+            if !same_bits(defined, expected) && !is_close {
+                assert!(strays_left > 0, "{name} at {x:?}: the IR gives {defined:?}, but Rust gives {expected:?}");
+                strays_left -= 1;
+            }
             assert!(
                 same_bits(value, defined),
                 "{name} at {x:?}: the platform gives {value:?}, but the IR gives {defined:?}"

@@ -4,6 +4,7 @@
 pub mod case;
 pub mod conformance;
 pub mod corpus;
+pub mod reference;
 
 /// The manual's examples, run as tests.
 #[cfg(doctest)]
@@ -14,4 +15,6 @@ mod manual {
     mod library {}
     #[doc = include_str!("../../docs/language.md")]
     mod language {}
+    #[doc = include_str!("../../docs/devices.md")]
+    mod devices {}
 }

@@ -60,11 +60,21 @@ mod stages {
         #[word] word: u32,
     ) -> Real {
         // One word serves the coordinate: its low half is φ, and its high half decides the jump.
-        let phi = ((word & 0xffff) as i32 as f32).mul_add(1.0 / 65536.0, 0.5 / 65536.0);
+        let phi = if IS_FPGA {
+            // The same number, with no multiplier.
+            f32::from_bits(0x3f80_0040 | (word & 0xffff) << 7) - 1.0
+        } else {
+            ((word & 0xffff) as i32 as f32).mul_add(1.0 / 65536.0, 0.5 / 65536.0)
+        };
+        let jump = if HAS_LOG_TABLE { laplace_from_table(word) } else { laplace(word) };
         let attractor = (phi as Real).mul_add(best - leader, leader);
         let beta = beta_start + (beta_end - beta_start) * progress;
         // The jump's sign is random, so the distance needs no `abs`.
-        (laplace(word) as Real).mul_add(beta * (mean - x), attractor)
+        (jump as Real).mul_add(beta * (mean - x), attractor)
+    }
+
+    fn laplace_from_table(word: u32) -> f32 {
+        f32::from_bits(LOG_TABLE[(word >> 16) as usize & 255].to_bits() | word & 1 << 31)
     }
 
     /// `±ln(1/u)` to within 1e-4, taking the word as a signed fraction `±u`.

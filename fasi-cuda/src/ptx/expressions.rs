@@ -25,11 +25,10 @@ impl Printer<'_> {
             Expr::Select(condition, a, b) => (format!("selp.{}", typed(ty)), self.operands(&[a, b, condition])),
             Expr::Cast(a) => self.cast(a, ty),
             Expr::Bitcast(a) => (format!("mov.{}", bits(ty)), self.register(a).to_string()),
-            Expr::Math(function, ..) => {
+            Expr::Math(math, ..) => {
                 let arguments: Vec<String> =
                     expr.operands().map(|argument| self.register(argument).to_string()).collect();
-                let result = self.target(value);
-                return self.line(format!("call ({result}), {}, ({})", function.symbol(ty), arguments.join(", ")));
+                (format!("mov.{}", typed(ty)), self.call(math, ty, &arguments).to_string())
             }
             Expr::Get(var) => (format!("mov.{}", typed(ty)), self.var(var).to_string()),
             Expr::Input(Input::Launch(launch)) => self.input(launch, ty),

@@ -2,6 +2,7 @@
 //!
 //! Every float operation names its rounding, which also stops `ptxas` from fusing it with another.
 
+mod calls;
 mod effects;
 mod expressions;
 mod registers;
@@ -11,6 +12,7 @@ use fasi_lang::group::{Function, Memory, Parameter, Program, Space};
 use fasi_lang::ir::Type;
 use registers::{bits, in_memory};
 use statements::Printer;
+use std::collections::HashSet;
 use std::fmt::Write;
 
 /// The driver compiles this for any device from Maxwell on.
@@ -27,8 +29,15 @@ pub fn print(program: &Program) -> String {
             _ = write!(text, "\n{} = {{\n    {elements}\n}};\n", array("const", memory, words.len() as u64));
         }
     }
-    program.functions.iter().for_each(|function| text += &maths_function(program, function));
-    text + &entry(program)
+    let mut called = HashSet::new();
+    let mut routines = vec![entry(program, &mut called)];
+    for function in program.functions.iter().rev() {
+        if called.contains(function.routine.name.as_str()) {
+            routines.push(maths_function(program, function, &mut called));
+        }
+    }
+    text.extend(routines.into_iter().rev());
+    text
 }
 
 /// The declaration of an array in a state space.
@@ -36,7 +45,7 @@ fn array(space: &str, memory: &Memory, len: u64) -> String {
     format!(".{space} .align {} .{} {}[{}]", memory.ty.bytes(), bits(in_memory(memory.ty)), memory.name, len.max(1))
 }
 
-fn maths_function(program: &Program, function: &Function) -> String {
+fn maths_function<'a>(program: &'a Program, function: &'a Function, called: &mut HashSet<&'a str>) -> String {
     let (mut printer, ty) = (Printer::new(program, &function.routine), function.ty.name());
     let names = &["%x", "%y"][..function.parameters.len()];
     printer.start(&function.parameters.iter().copied().zip(names.iter().copied()).collect::<Vec<_>>());
@@ -44,10 +53,15 @@ fn maths_function(program: &Program, function: &Function) -> String {
     let result = printer.var(function.result);
     printer.line(format!("mov.{ty} %result, {result}"));
     let parameters: Vec<String> = names.iter().map(|name| format!(".reg .{ty} {name}")).collect();
-    format!("\n.func (.reg .{ty} %result) {}({})\n{}", function.routine.name, parameters.join(", "), printer.finish())
+    format!(
+        "\n.func (.reg .{ty} %result) {}({})\n{}",
+        function.routine.name,
+        parameters.join(", "),
+        printer.finish(called)
+    )
 }
 
-fn entry(program: &Program) -> String {
+fn entry<'a>(program: &'a Program, called: &mut HashSet<&'a str>) -> String {
     let mut printer = Printer::new(program, &program.entry);
     printer.start(&[]);
     printer.block(&program.entry.kernel.body);
@@ -56,6 +70,10 @@ fn entry(program: &Program) -> String {
         format!("\n    .param .{} {}", registers::typed(ty), parameter.name())
     };
     let parameters: Vec<String> = program.parameters.iter().map(parameter).collect();
-    let bound = program.group_size.map_or_else(String::new, |size| format!(".maxntid {size}, 1, 1\n"));
-    format!("\n.visible .entry {}({}\n)\n{bound}{}", program.entry.name, parameters.join(","), printer.finish())
+    // A smaller group can be launched whatever registers it takes, and with a bound `ptxas` would spill for occupancy.
+    let bound = program
+        .group_size
+        .filter(|size| *size > 256)
+        .map_or_else(String::new, |size| format!(".maxntid {size}, 1, 1\n"));
+    format!("\n.visible .entry {}({}\n)\n{bound}{}", program.entry.name, parameters.join(","), printer.finish(called))
 }

@@ -2,13 +2,17 @@
 
 use super::registers::{Register, Registers, immediate, typed};
 use fasi_lang::group::{Program, Routine};
-use fasi_lang::ir::{Scalar, Stmt, Type, Value, Var};
-use std::collections::HashMap;
+use fasi_lang::ir::{Label, Scalar, Stmt, Type, Value, Var};
+use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write};
+use std::mem::{replace, take};
 
 pub struct Printer<'a> {
     pub program: &'a Program,
     pub routine: &'a Routine,
+    pub is_entry: bool,
+    /// The functions that it calls and does not inline.
+    pub called: HashSet<&'a str>,
     /// Where each memory begins.
     pub bases: HashMap<&'a str, Register>,
     /// The address of each memory and index that has been computed since the last label.
@@ -17,6 +21,7 @@ pub struct Printer<'a> {
     values: HashMap<Value, Register>,
     vars: Vec<Register>,
     labels: u32,
+    first_label: u32,
     depth: usize,
     text: String,
 }
@@ -25,19 +30,44 @@ impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, routine: &'a Routine) -> Self {
         let mut registers = Registers::default();
         let vars = routine.kernel.vars.iter().map(|ty| registers.take(*ty)).collect();
-        let (bases, addresses, values) = Default::default();
+        let (bases, addresses, values, called, text) = Default::default();
+        let (is_entry, labels) = (std::ptr::eq(routine, &program.entry), routine.kernel.labels);
         Printer {
             program,
             routine,
+            is_entry,
+            called,
             bases,
             addresses,
             registers,
             values,
             vars,
-            labels: 0,
+            labels,
+            first_label: 0,
             depth: 1,
-            text: String::new(),
+            text,
         }
+    }
+
+    /// Has `print` put another routine's statements here, with registers and labels of their own.
+    pub fn within<R>(&mut self, routine: &'a Routine, print: impl FnOnce(&mut Self) -> R) -> R {
+        let vars = routine.kernel.vars.iter().map(|ty| self.registers.take(*ty)).collect();
+        let outer = (
+            replace(&mut self.routine, routine),
+            replace(&mut self.vars, vars),
+            replace(&mut self.first_label, self.labels),
+            take(&mut self.values),
+            take(&mut self.addresses),
+        );
+        (self.labels, self.depth) = (self.labels + routine.kernel.labels, self.depth + 1);
+        let result = print(self);
+        (self.routine, self.vars, self.first_label, self.values, self.addresses) = outer;
+        self.depth -= 1;
+        result
+    }
+
+    fn after(&self, label: Label) -> String {
+        format!("$after{}", self.first_label + label.0)
     }
 
     /// Declares the memories, and gives each variable its parameter or zero.
@@ -50,8 +80,9 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The body, in its braces.
-    pub fn finish(self) -> String {
+    /// The body, in its braces. What it calls is added to `called`.
+    pub fn finish(self, called: &mut HashSet<&'a str>) -> String {
+        called.extend(self.called);
         format!("{{\n{}{}    ret;\n}}\n", self.registers.declarations(), self.text)
     }
 
@@ -148,9 +179,9 @@ impl<'a> Printer<'a> {
             }
             Stmt::Block { label, ref body } => {
                 self.block(body);
-                self.label(&format!("$after{}", label.0));
+                self.label(&self.after(label));
             }
-            Stmt::Break(label) => self.line(format!("bra $after{}", label.0)),
+            Stmt::Break(label) => self.line(format!("bra {}", self.after(label))),
             Stmt::Effect { effect, result, ref operands } => self.effect(effect, result, operands),
             Stmt::Store { .. } | Stmt::Reserve { .. } | Stmt::Check { .. } => unreachable!("linking removes these"),
         }
@@ -161,7 +192,7 @@ impl<'a> Printer<'a> {
         let (takes, skips, first, second) =
             if then.is_empty() { ("@!", "@", otherwise, then) } else { ("@", "@!", then, otherwise) };
         if let ([Stmt::Break(label)], []) = (first, second) {
-            return self.line(format!("{takes}{condition} bra $after{}", label.0));
+            return self.line(format!("{takes}{condition} bra {}", self.after(*label)));
         }
         let [other, end] = self.new_labels(["else", "end_if"]);
         self.line(format!("{skips}{condition} bra {}", if second.is_empty() { &end } else { &other }));

@@ -2,10 +2,10 @@
 
 mod expressions;
 
-pub use expressions::literal;
+pub use expressions::{Expressions, literal, table};
 
 use crate::group::Routine;
-use crate::ir::{Effect, Expr, Input, Scalar, Stmt, Type, UnaryOp, Value, Var};
+use crate::ir::{Effect, Expr, Input, Kernel, Scalar, Stmt, Type, UnaryOp, Value, Var};
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
@@ -16,6 +16,8 @@ const LONGEST_INLINED: usize = 48;
 pub trait Dialect {
     /// The name of a type.
     fn type_name(&self, ty: Type) -> &'static str;
+    /// What makes an integer literal 64 bits wide.
+    fn wide_suffix(&self) -> &'static str;
     /// The function for one of the operations after [`UnaryOp::Not`].
     fn unary_function(&self, op: UnaryOp, ty: Type) -> &'static str;
     /// The same bits as another type.
@@ -56,6 +58,33 @@ pub fn var_name(var: Var) -> String {
     format!("r{}", var.0)
 }
 
+impl<'a> Expressions<'a> for Printer<'a> {
+    fn dialect(&self) -> &'a dyn Dialect {
+        self.dialect
+    }
+
+    fn kernel(&self) -> &'a Kernel {
+        &self.routine.kernel
+    }
+
+    fn conversions(&mut self) -> &mut Conversions {
+        self.conversions
+    }
+
+    fn operand(&mut self, value: Value) -> String {
+        match (self.routine.kernel.constant(value), self.pending.remove(&value)) {
+            (Some(scalar), _) => literal(self.dialect, scalar),
+            (_, Some(text)) if is_one_term(&text) => text,
+            (_, Some(text)) => format!("({text})"),
+            _ => format!("v{}", value.0),
+        }
+    }
+
+    fn whole(&mut self, value: Value) -> String {
+        self.pending.remove(&value).unwrap_or_else(|| self.operand(value))
+    }
+}
+
 impl<'a> Printer<'a> {
     /// A printer for one routine.
     pub fn new(dialect: &'a dyn Dialect, routine: &'a Routine, conversions: &'a mut Conversions) -> Self {
@@ -77,21 +106,6 @@ impl<'a> Printer<'a> {
 
     fn line(&mut self, depth: usize, line: impl AsRef<str>) {
         _ = writeln!(self.text, "{:1$}{2}", "", 4 * depth, line.as_ref());
-    }
-
-    /// A value as an operand, in brackets if it needs them.
-    fn operand(&mut self, value: Value) -> String {
-        match (self.routine.kernel.constant(value), self.pending.remove(&value)) {
-            (Some(scalar), _) => literal(self.dialect, scalar),
-            (_, Some(text)) if is_one_term(&text) => text,
-            (_, Some(text)) => format!("({text})"),
-            _ => format!("v{}", value.0),
-        }
-    }
-
-    /// A value where it needs no brackets.
-    fn whole(&mut self, value: Value) -> String {
-        self.pending.remove(&value).unwrap_or_else(|| self.operand(value))
     }
 
     fn define(&mut self, depth: usize, value: Value, text: &str) {

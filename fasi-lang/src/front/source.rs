@@ -97,6 +97,16 @@ impl Source {
         Ok(Source { items, prelude, origin: Origin::File })
     }
 
+    /// The same source, with a generator that needs no multiplier.
+    pub fn with_fpga_generator(mut self) -> Source {
+        let name =
+            |item: &syn::Item| if let syn::Item::Fn(function) = item { Some(function.sig.ident.clone()) } else { None };
+        let replacements = parse_own(&[include_str!("prelude/fpga_random.rs")]);
+        self.prelude.retain(|item| replacements.iter().all(|replacement| name(replacement) != name(item)));
+        self.prelude.extend(replacements);
+        self
+    }
+
     /// Every free function, those of nested modules too.
     pub fn functions(&self) -> Vec<Entry<'_>> {
         fn collect<'a>(items: &'a [syn::Item], modules: &[&'a syn::ItemMod], found: &mut Vec<Entry<'a>>) {

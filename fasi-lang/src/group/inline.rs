@@ -1,7 +1,7 @@
 //! Replaces a call of lane code with that code, its arrays having become views of memories.
 
-use super::builder::{Builder, rewrite_block};
 use super::link::Lane;
+use crate::ir::builder::{Builder, rewrite_block};
 use crate::ir::{Array, BinaryOp, CompareOp, Effect, Expr, Home, Input, Kernel, Scalar, Stmt, Value, Var, walk_mut};
 
 /// The operands of an [`Effect::Call`] that come before its views.

@@ -1,12 +1,12 @@
 //! Spells out what devices lack or leave undefined, so that each printer need not.
 
-use super::builder::{Builder, prepend, rewrite};
-use super::{Memory, Routine, Space, WARP};
+use super::{Memory, Program, Routine, Space, WARP};
+use crate::ir::builder::{prepend, rewrite};
 use crate::ir::{
     Array, BinaryOp, CompareOp, Effect, Expr, Home, Input, Kernel, Launch, Scalar, Site, Stmt, Type, UnaryOp, Value,
     walk,
 };
-use crate::passes::{Unrolling, compact, reduce, remove_dead_code};
+use crate::passes::{Unrolling, compact, make_total, reduce, remove_dead_code};
 use std::collections::{BTreeMap, HashMap};
 
 /// The most threads that any device allows in a group.
@@ -17,38 +17,11 @@ const LARGEST_OFFSET: u64 = 1 << 19;
 /// Leaves no table or scratch array, no division by 0 or -1, and no shift by the width or more.
 pub fn legalise(routine: &mut Routine) {
     place_arrays(routine);
-    rewrite(&mut routine.kernel, |builder, stmt| match stmt {
-        Stmt::Let(value, Expr::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr), a, b)) => {
-            let modulus = builder.constant(Scalar { ty: builder.ty(b), bits: builder.ty(a).bytes() as u64 * 8 - 1 });
-            let distance = builder.op(BinaryOp::And, b, modulus);
-            builder.out.push(Stmt::Let(value, Expr::Binary(op, a, distance)));
-        }
-        Stmt::Let(value, Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b)) if !builder.ty(a).is_float() => {
-            let result = divide(builder, op, a, b);
-            builder.alias(value, result);
-        }
-        _ => builder.out.push(stmt),
-    });
+    make_total(&mut routine.kernel);
     reduce(&mut routine.kernel, Unrolling::NONE);
     fold_offsets(&mut routine.kernel);
     remove_dead_code(&mut routine.kernel);
     compact(&mut routine.kernel);
-}
-
-fn divide(builder: &mut Builder<'_>, op: BinaryOp, a: Value, b: Value) -> Value {
-    let ty = builder.ty(a);
-    let [zero, one, minus_one] = [0, 1, -1].map(|number: i64| builder.constant(Scalar::from(number).cast(ty)));
-    let is_zero = builder.test(CompareOp::Eq, b, zero);
-    let negates = if ty.is_signed() { builder.test(CompareOp::Eq, b, minus_one) } else { builder.constant(false) };
-    let is_special = builder.op(BinaryOp::Or, is_zero, negates);
-    let divisor = builder.select(is_special, one, b);
-    let result = builder.op(op, a, divisor);
-    if op == BinaryOp::Rem {
-        return result;
-    }
-    let negated = builder.define(ty, Expr::Unary(UnaryOp::Neg, a));
-    let quotient = builder.select(negates, negated, result);
-    builder.select(is_zero, zero, quotient)
 }
 
 /// Gives each table and scratch array a memory, and guards every access to it.
@@ -155,4 +128,22 @@ pub fn emulate_shuffles(Routine { kernel, memories, .. }: &mut Routine, group_si
         builder.effect(Effect::Load { offset: 0 }, Some(*result), &[memory, source, always]);
         builder.effect(Effect::Barrier, None, &[]);
     });
+}
+
+impl Program {
+    /// Takes `f32` quotients and square roots in `f64`, which has so many more bits that rounding twice does no harm.
+    pub fn divide_in_f64(&mut self) {
+        for routine in self.functions.iter_mut().map(|function| &mut function.routine).chain([&mut self.entry]) {
+            rewrite(&mut routine.kernel, |builder, stmt| match stmt {
+                Stmt::Let(value, expr @ (Expr::Binary(BinaryOp::Div, ..) | Expr::Unary(UnaryOp::Sqrt, _)))
+                    if builder.ty(value) == Type::F32 =>
+                {
+                    let widened = expr.map(|operand| builder.define(Type::F64, Expr::Cast(operand)));
+                    let result = builder.define(Type::F64, widened);
+                    builder.out.push(Stmt::Let(value, Expr::Cast(result)));
+                }
+                _ => builder.out.push(stmt),
+            });
+        }
+    }
 }

@@ -1,9 +1,9 @@
 //! Turns a template into a program, for one device and one search.
 
-use super::builder::{prepend, rewrite};
 use super::inline::inline;
 use super::legalise::{emulate_shuffles, legalise};
 use super::{Maths, Memory, Parameter, Program, Routine, Space, Template, number};
+use crate::ir::builder::{prepend, rewrite};
 use crate::ir::{
     Array, ArrayInfo, Effect, Expr, Fault, Home, Input, Kernel, Launch, Scalar, Site, SiteInfo, Stmt, walk,
 };

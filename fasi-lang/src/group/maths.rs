@@ -1,8 +1,8 @@
 //! The maths library as functions that a program can call.
 
-use super::builder::rewrite;
 use super::legalise::legalise;
 use super::{Function, Routine};
+use crate::ir::builder::rewrite;
 use crate::ir::{Expr, Home, Kernel, MathFn, Stmt, Type, Var, walk};
 use serde::{Deserialize, Serialize};
 

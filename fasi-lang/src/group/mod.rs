@@ -4,7 +4,6 @@
 //! [`Linker`] fixes some of its arguments and inlines the lane code that it calls. The resulting
 //! [`Program`] has no arrays, no checks and no partial operations left, so a printer has little to do.
 
-mod builder;
 mod inline;
 mod legalise;
 mod link;

@@ -12,8 +12,8 @@
 //!
 //! The four pools each begin with a zero, which is what a load past the end of an extent reads.
 
-use super::builder::{Builder, prepend, rewrite};
 use crate::Column;
+use crate::ir::builder::{Builder, prepend, rewrite};
 use crate::ir::{
     Array, ArrayInfo, BinaryOp, CompareOp, Expr, Home, Kernel, SCRATCH_LIMIT, Scalar, Site, Stmt, Type, Value, walk,
 };

@@ -4,6 +4,7 @@
 //! changes lives in a [`Var`] or an [`Array`]. Every expression is total, so any may be computed
 //! early or in a lane that does not need it; only a [`Stmt::Check`] or [`Stmt::Reserve`] can fail.
 
+pub mod builder;
 mod display;
 mod effect;
 mod eval;

@@ -20,6 +20,7 @@ struct Graph {
     controls: usize,
 }
 
+/// Removes what nothing needs.
 pub fn remove_dead_code(kernel: &mut Kernel) {
     let mut body = std::mem::take(&mut kernel.body);
     let mut graph = Graph::default();

@@ -9,14 +9,16 @@ mod scalarise;
 mod simplify;
 mod step_cap;
 mod structure;
+mod total;
 mod uniformity;
 mod unroll;
 
 pub(crate) use compact::compact;
-pub(crate) use dead_code::remove_dead_code;
+pub use dead_code::remove_dead_code;
 pub use masks::Masked;
+pub use total::make_total;
 pub use uniformity::Uniformity;
-pub(crate) use unroll::Unrolling;
+pub use unroll::Unrolling;
 
 use crate::ir::{BinaryOp, Expr, Kernel, Stmt, UnaryOp, walk};
 
@@ -34,7 +36,7 @@ pub fn optimise(kernel: &mut Kernel, cap_loops: bool) {
 }
 
 /// Simplifies without hoisting, which on a device would cost registers. Sites keep their numbers.
-pub(crate) fn reduce(kernel: &mut Kernel, unrolling: Unrolling) {
+pub fn reduce(kernel: &mut Kernel, unrolling: Unrolling) {
     for round in 0..MOST_ROUNDS {
         let before = size(&kernel.body);
         structure::remove_tail_breaks(kernel);

@@ -13,15 +13,19 @@ pub struct Unrolling {
     largest: usize,
     /// Unrolling stops once the kernel has this many statements.
     budget: usize,
+    /// Whether to unroll loops that free no array too.
+    is_whole: bool,
 }
 
 impl Unrolling {
     /// Little enough to keep rustc quick.
-    pub const LANES: Unrolling = Unrolling { most_steps: 16, largest: 400, budget: 800 };
+    pub const LANES: Unrolling = Unrolling { most_steps: 16, largest: 400, budget: 800, is_whole: false };
     /// Enough to hold a member's coordinates in a GPU's registers.
-    pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000 };
+    pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000, is_whole: false };
+    /// Every loop whose count is known, for a pipeline in hardware.
+    pub const WHOLE: Unrolling = Unrolling { most_steps: 1024, largest: 20_000, budget: 20_000, is_whole: true };
     /// Only loops of one step or none.
-    pub const NONE: Unrolling = Unrolling { most_steps: 1, largest: 0, budget: 0 };
+    pub const NONE: Unrolling = Unrolling { most_steps: 1, largest: 0, budget: 0, is_whole: false };
 }
 
 pub struct Unroller {
@@ -82,7 +86,8 @@ impl Unroller {
             return steps < 2;
         }
         let growth = size(body) * (steps as usize - 1);
-        let worthwhile = self.freeing.contains(&counter) && growth <= self.limits.largest.min(self.limits.budget);
+        let worthwhile = (self.limits.is_whole || self.freeing.contains(&counter))
+            && growth <= self.limits.largest.min(self.limits.budget);
         if worthwhile {
             self.limits.budget -= growth;
         }

@@ -5,9 +5,11 @@ mod scheduling;
 pub use scheduling::*;
 
 use crate::case::same_bits;
+use crate::reference::reference_for;
 use fasi::builtins::{rastrigin, sphere};
 use fasi::prelude::*;
-use fasi::{Engine, ErrorKind, Objective, Platform, Real, Search, Solution};
+use fasi::{ErrorKind, Objective, Platform, Real, Search, Solution};
+use fasi_core::platform::Reads;
 
 /// Calls a macro with the names of the checks, after the tokens that it is given.
 #[doc(hidden)]
@@ -110,10 +112,6 @@ mod probes {
     }
 }
 
-fn reference_cpu() -> Cpu {
-    Cpu::default().threads(1).engine(Engine::Reference)
-}
-
 /// Panics unless two solutions have the same bits.
 pub fn assert_same<T: Real>(a: &Solution<T>, b: &Solution<T>, context: &str) {
     let same_position = a.position().iter().zip(b.position()).all(|(a, b)| same_bits(*a, *b));
@@ -121,17 +119,25 @@ pub fn assert_same<T: Real>(a: &Solution<T>, b: &Solution<T>, context: &str) {
     assert_eq!((a.evaluations(), a.iterations(), a.stop()), (b.evaluations(), b.iterations(), b.stop()), "{context}");
 }
 
-/// The search under each algorithm, by name.
-pub fn under_each_algorithm<'a, T: Real>(search: impl Fn() -> Search<'a, T>) -> [(&'static str, Search<'a, T>); 6] {
+/// The search under each algorithm that the platform has, by name.
+pub fn under_each_algorithm<'a, T: Real>(
+    platform: &impl Platform,
+    search: impl Fn() -> Search<'a, T>,
+) -> Vec<(&'static str, Search<'a, T>)> {
     let soma = |migration| Soma::default().migration(migration).step(0.7).prt(0.3);
-    [
+    let mut all = vec![
         ("qpso", search().algorithm(Qpso::default())),
         ("pso", search().algorithm(Pso::default())),
-        ("ring", search().algorithm(Pso::default().topology(Topology::Ring))),
         ("soma", search().algorithm(soma(Migration::AllToOne))),
-        ("soma-all-to-rand", search().algorithm(soma(Migration::AllToRand))),
-        ("soma-all-to-all", search().algorithm(soma(Migration::AllToAll).path_length(1.5)).population(5)),
-    ]
+    ];
+    if platform.provides(Reads::RingBest) {
+        all.push(("ring", search().algorithm(Pso::default().topology(Topology::Ring))));
+    }
+    if platform.provides(Reads::Everyone) {
+        all.push(("soma-all-to-rand", search().algorithm(soma(Migration::AllToRand))));
+        all.push(("soma-all-to-all", search().algorithm(soma(Migration::AllToAll).path_length(1.5)).population(5)));
+    }
+    all
 }
 
 /// The corpus agrees with the untouched functions.
@@ -150,11 +156,12 @@ pub fn one_seed_gives_the_reference_bits<P: Platform>(platform: &P) {
                 .evaluations(budget)
                 .seed(0)
         };
-        for ((name, ours), (_, reference)) in under_each_algorithm(search).into_iter().zip(under_each_algorithm(search))
+        for ((name, ours), (_, reference)) in
+            under_each_algorithm(platform, search).into_iter().zip(under_each_algorithm(platform, search))
         {
             let found = ours.run(platform).unwrap();
             let context = format!("{name}, {population} x {dims}");
-            assert_same(&found, &reference.run(&reference_cpu()).unwrap(), &context);
+            assert_same(&found, &reference.run(&reference_for(platform)).unwrap(), &context);
             assert!(
                 same_bits(found.value(), objective.evaluate(found.position(), platform).unwrap()),
                 "{context}: the value is not the position's"
@@ -173,9 +180,9 @@ pub fn one_seed_gives_the_reference_bits<P: Platform>(platform: &P) {
 pub fn no_point_outside_the_bounds_is_evaluated<P: Platform>(platform: &P) {
     let (low, high) = ([0.1, -0.3, 2.5, -3e38, -1e300], [0.7, -0.1, 2.5, 3e38, 1e300]);
     let bounds = Bounds::new(low.into_iter().zip(high).map(|(low, high)| low..=high));
-    for (name, search) in
-        under_each_algorithm(|| fasi::minimize(probes::fenced::objective(&low, &high), bounds.clone()).population(50))
-    {
+    for (name, search) in under_each_algorithm(platform, || {
+        fasi::minimize(probes::fenced::objective(&low, &high), bounds.clone()).population(50)
+    }) {
         let found = search.evaluations(3000).seed(2).run(platform).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(found.position()[2], 2.5);
     }
@@ -183,7 +190,7 @@ pub fn no_point_outside_the_bounds_is_evaluated<P: Platform>(platform: &P) {
 
 /// NaN in half the box does no harm, and NaN everywhere is reported.
 pub fn nan_ranks_below_every_number<P: Platform>(platform: &P) {
-    for (name, search) in under_each_algorithm(|| {
+    for (name, search) in under_each_algorithm(platform, || {
         fasi::minimize(probes::half_nan::objective(), Bounds::uniform(2, -9.0..=9.0)).population(40)
     }) {
         let found = search.iterations(300).seed(3).run(platform).unwrap();
@@ -218,7 +225,7 @@ pub fn idle_lanes_neither_fail_nor_spin<P: Platform>(platform: &P) {
 /// Nothing is left over from one solve to the next, whatever changes between them.
 pub fn a_prepared_solver_gives_what_a_new_search_would<P: Platform>(platform: &P) {
     let searches = |shift: f64, bounds: &Bounds| {
-        under_each_algorithm(|| {
+        under_each_algorithm(platform, || {
             fasi::minimize(probes::shifted_wave::objective(shift), bounds.clone())
                 .population(140)
                 .iterations(12)

@@ -1,6 +1,7 @@
 //! However a platform deals out and resumes its work, the result is the same.
 
-use super::{assert_same, probes, reference_cpu, under_each_algorithm};
+use super::{assert_same, probes, under_each_algorithm};
+use crate::reference::reference_for;
 use fasi::builtins::{rastrigin, sphere};
 use fasi::prelude::*;
 use fasi::{ErrorKind, Knobs, Platform, Search, Solution};
@@ -42,10 +43,10 @@ pub fn each_rule_stops_at_the_same_iteration<P: Platform>(platform: &P) {
             let [ours, reference] = [(); 2].map(|()| rule(search().iterations(200)));
             let found = ours.run(platform).unwrap();
             assert_eq!(found.stop(), stop);
-            assert_same(&found, &reference.run(&reference_cpu()).unwrap(), &format!("{stop}, {population}"));
+            assert_same(&found, &reference.run(&reference_for(platform)).unwrap(), &format!("{stop}, {population}"));
         }
         let [ours, reference] = [(); 2].map(|()| search().on_iteration(at_seven));
-        assert_same(&ours.run(platform).unwrap(), &reference.run(&reference_cpu()).unwrap(), "a callback");
+        assert_same(&ours.run(platform).unwrap(), &reference.run(&reference_for(platform)).unwrap(), "a callback");
     }
 }
 
@@ -58,7 +59,7 @@ pub fn the_group_size_never_changes_the_result<P: Platform>(platform: &P) {
             .seed(7)
     };
     for (population, sizes) in [(130, &[1, 64, 256][..]), (700, &[32, 512, 4096])] {
-        let reference = search(population).run(&reference_cpu()).unwrap();
+        let reference = search(population).run(&reference_for(platform)).unwrap();
         for size in sizes {
             let mut knobs = Knobs::default();
             knobs.group_size = Some(*size);
@@ -71,7 +72,11 @@ pub fn the_group_size_never_changes_the_result<P: Platform>(platform: &P) {
     }
     let mut knobs = Knobs::default();
     knobs.tune = Some(true);
-    assert_same(&search(130).knobs(knobs).run(platform).unwrap(), &search(130).run(&reference_cpu()).unwrap(), "tuned");
+    assert_same(
+        &search(130).knobs(knobs).run(platform).unwrap(),
+        &search(130).run(&reference_for(platform)).unwrap(),
+        "tuned",
+    );
 }
 
 /// The runs differ in seed, bounds, function and the length of their data, and some stop early or fail.
@@ -85,7 +90,7 @@ pub fn each_run_of_a_batch_gives_what_it_would_alone<P: Platform>(platform: &P) 
             let search = || {
                 fasi::minimize(objectives[run].clone(), bounds(run)).population(population).iterations(8).target(0.05)
             };
-            under_each_algorithm(|| search().seed(run as u64))
+            under_each_algorithm(platform, || search().seed(run as u64))
         };
         for (algorithm, (name, search)) in searches(0).into_iter().enumerate() {
             let run = |run: usize| {
@@ -100,7 +105,7 @@ pub fn each_run_of_a_batch_gives_what_it_would_alone<P: Platform>(platform: &P) 
             );
             for (run, result) in results.iter().enumerate() {
                 let (_, alone) = searches(run).into_iter().nth(algorithm).unwrap();
-                match (result, &alone.run(&reference_cpu())) {
+                match (result, &alone.run(&reference_for(platform))) {
                     (Ok(found), Ok(alone)) => assert_same(found, alone, &format!("{name}, run {run} of {population}")),
                     (found, alone) => assert_eq!(found, alone, "{name}, run {run} of {population}"),
                 }
@@ -120,6 +125,6 @@ pub fn a_vec_may_grow_in_the_middle_of_a_search<P: Platform>(platform: &P) {
         };
         let found = search().run(platform).unwrap();
         assert!(found.value() < 0.1, "{found:?} is too far out for a long `Vec`");
-        assert_same(&found, &search().run(&reference_cpu()).unwrap(), &format!("{population} members"));
+        assert_same(&found, &search().run(&reference_for(platform)).unwrap(), &format!("{population} members"));
     }
 }

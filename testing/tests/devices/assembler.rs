@@ -4,7 +4,6 @@ use crate::altered::with_programs;
 use crate::cuda::stand_in;
 use fasi::Bounds;
 use fasi::builtins::Builtin;
-use fasi_core::platform::plan_of;
 use fasi_cuda::ptx;
 use fasi_testing::conformance::{checks, under_each_algorithm};
 use std::collections::BTreeSet;
@@ -56,11 +55,9 @@ fn the_built_ins_spill_nothing() {
                 || fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range())).population(population);
             // Each algorithm meets one function, and each function meets the first algorithm.
             let algorithms = if builtin.name() == "rastrigin" { usize::MAX } else { 1 };
-            for (_, search) in under_each_algorithm(search).into_iter().take(algorithms) {
-                let (plan, body) = plan_of(search).unwrap();
-                modules.extend(
-                    fasi_device::programs_of(&plan, &body, &fasi_cuda::any_device()).unwrap().iter().map(ptx::print),
-                );
+            for (_, search) in under_each_algorithm(&fasi::Cpu::default(), search).into_iter().take(algorithms) {
+                modules
+                    .extend(fasi_device::programs_of(search, &fasi_cuda::any_device()).unwrap().iter().map(ptx::print));
             }
         }
     }

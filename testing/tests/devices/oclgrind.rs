@@ -3,7 +3,7 @@
 //! The loader reads its environment once, and Oclgrind only prints what it finds. So each test runs
 //! itself again as a child, and reads the child's output.
 
-use crate::altered::{remove_barriers, with_programs};
+use crate::altered::{remove_barriers, with_programs, with_properties};
 use fasi::builtins::rastrigin;
 use fasi::{BatchRun, Bounds, Cpu, OpenCl};
 use fasi_testing::conformance::{self, assert_same, under_each_algorithm};
@@ -46,7 +46,8 @@ fn assert_clean(work: impl FnOnce(&OpenCl)) {
 fn no_algorithm_has_a_race() {
     assert_clean(|device| {
         // One group and several, with members in registers and in memory.
-        for (population, dims) in [(33, 2), (20, 9), (260, 2), (260, 9)] {
+        for (population, dims, is_cpu) in [(33, 2, false), (20, 9, true), (260, 2, false), (260, 9, true)] {
+            let device = &with_properties(device.accelerator(), |properties| properties.is_cpu = is_cpu);
             let search = || {
                 fasi::minimize(rastrigin::objective(), Bounds::uniform(dims, -5.0..=5.0))
                     .population(population)
@@ -54,7 +55,7 @@ fn no_algorithm_has_a_race() {
             };
             let runs = || [1, 2].map(|seed| BatchRun::default().seed(seed));
             for ((name, ours), (_, reference)) in
-                under_each_algorithm(search).into_iter().zip(under_each_algorithm(search))
+                under_each_algorithm(device, search).into_iter().zip(under_each_algorithm(device, search))
             {
                 let (ours, reference) =
                     (ours.run_batch(runs(), device).unwrap(), reference.run_batch(runs(), &Cpu::default()).unwrap());

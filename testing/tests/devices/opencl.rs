@@ -1,5 +1,6 @@
 //! The first OpenCL device, which is PoCL on a machine with no GPU.
 
+use crate::altered::with_properties;
 use fasi::OpenCl;
 use fasi_testing::conformance_suite;
 use std::sync::LazyLock;
@@ -19,4 +20,11 @@ fn random_programs_agree_with_rustc() {
 #[ignore = "needs PoCL"]
 fn shuffles_barriers_and_atomics_work() {
     DEVICE.accelerator().check_group_profile().unwrap();
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn the_kernels_that_a_gpu_would_get_work_too() {
+    let as_a_gpu = with_properties(DEVICE.accelerator(), |properties| properties.is_cpu = false);
+    fasi_testing::conformance::each_rule_stops_at_the_same_iteration(&as_a_gpu);
 }

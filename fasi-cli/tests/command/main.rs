@@ -1,43 +1,13 @@
 //! The `fasi` binary, as a user runs it.
 
+mod batches;
+mod devices;
+mod folder;
+
 use approx::assert_relative_eq;
+use folder::Folder;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
-use tempfile::TempDir;
-
-/// A folder of files to run the command in.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Folder {
-        let folder = TempDir::new().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        Folder(folder)
-    }
-
-    fn fasi(&self, arguments: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_fasi")).args(arguments.split(' ')).current_dir(&self.0).output().unwrap()
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        let output = self.fasi(&format!("{arguments} --json"));
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
-
-    /// Asserts the exit status, and that stderr names the cause.
-    fn fails(&self, arguments: &str, status: i32, cause: &str) {
-        let output = self.fasi(arguments);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(status) && message.contains(cause),
-            "{arguments}: expected `{cause}`, got {}: {message}",
-            output.status
-        );
-        assert!(output.stdout.is_empty());
-    }
-}
 
 fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -65,8 +35,8 @@ fn a_run_reports_a_point_that_evaluates_to_its_value() {
 
 #[test]
 fn a_file_gives_the_bits_of_the_macro() {
-    let folder = Folder::with(&[("mine.rs", include_str!("../../benches/objectives/rastrigin.rs"))]);
-    for algorithm in ["qpso", "pso --set inertia=0.5", "pso-ring"] {
+    let folder = Folder::with(&[("mine.rs", include_str!("../../../benches/objectives/rastrigin.rs"))]);
+    for algorithm in ["qpso", "pso --set inertia=0.5", "pso-ring", "soma --set prt=0.5", "soma-all-to-rand"] {
         let flags =
             format!("--dims 33 --bounds -5:4 --population 257 --iterations 10 --seed 0 --algorithm {algorithm}");
         assert_eq!(
@@ -186,7 +156,8 @@ fn sources_past_the_limits_are_refused() {
 
 #[test]
 fn nists_certified_residuals_are_reached() {
-    let (data, models) = (workspace().join("../shared/data/nist"), include_str!("../../fasi/examples/nist/models.rs"));
+    let (data, models) =
+        (workspace().join("../shared/data/nist"), include_str!("../../../fasi/examples/nist/models.rs"));
     if !data.is_dir() {
         return eprintln!("skipped: ../shared/data/nist is absent");
     }

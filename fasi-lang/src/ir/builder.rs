@@ -1,10 +1,12 @@
 //! Shorthand for passes that replace statements with others.
 
-use crate::ir::{BinaryOp, CompareOp, Effect, Expr, Kernel, Scalar, Stmt, Type, Value, walk_mut};
+use super::{BinaryOp, CompareOp, Effect, Expr, Kernel, Scalar, Stmt, Type, Value, walk_mut};
 
 /// Appends to a block.
 pub struct Builder<'a> {
+    /// The kernel whose tables new values go into.
     pub kernel: &'a mut Kernel,
+    /// The block.
     pub out: &'a mut Vec<Stmt>,
 }
 
@@ -33,14 +35,17 @@ pub fn prepend<R>(kernel: &mut Kernel, build: impl FnOnce(&mut Builder<'_>) -> R
 }
 
 impl Builder<'_> {
+    /// The type of a value.
     pub fn ty(&self, value: Value) -> Type {
         self.kernel[value].ty
     }
 
+    /// A new constant.
     pub fn constant(&mut self, scalar: impl Into<Scalar>) -> Value {
         self.kernel.new_constant(scalar.into())
     }
 
+    /// Defines a new value.
     pub fn define(&mut self, ty: Type, expr: Expr) -> Value {
         self.kernel.define(self.out, ty, expr)
     }
@@ -50,22 +55,27 @@ impl Builder<'_> {
         self.out.push(Stmt::Let(value, Expr::Bitcast(other)));
     }
 
+    /// Arithmetic.
     pub fn op(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         self.define(self.ty(a), Expr::Binary(op, a, b))
     }
 
+    /// A comparison.
     pub fn test(&mut self, op: CompareOp, a: Value, b: Value) -> Value {
         self.define(Type::Bool, Expr::Compare(op, a, b))
     }
 
+    /// A choice between two values.
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
         self.define(self.ty(a), Expr::Select(condition, a, b))
     }
 
+    /// An effect of group code.
     pub fn effect(&mut self, effect: Effect, result: Option<Value>, operands: &[Value]) {
         self.out.push(Stmt::Effect { effect, result, operands: operands.to_vec() });
     }
 
+    /// A statement that runs only if the condition holds.
     pub fn when(&mut self, condition: Value, then: Stmt) {
         self.out.push(Stmt::If { condition, then: vec![then], otherwise: Vec::new() });
     }

@@ -1,0 +1,42 @@
+//! The FPGA that `--board` and `--set` describe.
+
+use crate::arguments::{Place, PlatformName};
+use crate::failure::{Failure, bad_input};
+use crate::settings::{Settings, given};
+use fasi::{Board, Fpga, Part, Resources};
+
+/// A simulated one, unless the platform is a card. It is the last to take from `--set`.
+pub fn open(place: &Place, mut settings: Settings) -> Result<Fpga, Failure> {
+    let board = place.board.as_deref().map_or(Ok(Board::Kcu105), |name| board(name, &mut settings))?;
+    let (lanes, clock_mhz, vec_capacity) =
+        (settings.count("lanes")?, settings.number("clock_mhz")?, settings.count("vec_capacity")?);
+    let log_table = settings.switch("log_table")?;
+    settings.finish("--set")?;
+    let fpga = match (place.platform, &place.xclbin, &place.board) {
+        (PlatformName::Fpga, Some(xclbin), Some(_)) => Fpga::open(place.device.unwrap_or(0), board, xclbin)?,
+        (PlatformName::Fpga, ..) => {
+            bad_input!("--platform fpga needs --board and --xclbin, from a project of `fasi emit hls`")
+        }
+        _ => Fpga::simulated(board),
+    };
+    let fpga = given(given(fpga, lanes, Fpga::lanes), clock_mhz, Fpga::clock_mhz);
+    Ok(given(given(fpga, log_table, Fpga::log_table), vec_capacity, Fpga::vec_capacity))
+}
+
+fn board(name: &str, settings: &mut Settings) -> Result<Board, Failure> {
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+    let wanted = plain(name);
+    let short = wanted.trim_start_matches("alveo").trim_start_matches("kria");
+    if let Some(board) = Board::all().find(|board| plain(board.name()) == short) {
+        return Ok(board);
+    }
+    match [settings.count("lut")?, settings.count("ff")?, settings.count("dsp")?, settings.count("bram")?] {
+        [Some(lut), Some(ff), Some(dsp), Some(bram)] => {
+            Ok(Board::Custom(Part::new(name, Resources::new(lut, ff, dsp, bram))?))
+        }
+        _ => bad_input!(
+            "--board {name}: the boards are {}; for another part, also --set its lut, ff, dsp and bram (in blocks of 18 Kb)",
+            Board::all().map(|board| board.name().to_owned()).collect::<Vec<_>>().join(", ")
+        ),
+    }
+}

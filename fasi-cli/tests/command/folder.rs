@@ -1,0 +1,56 @@
+//! Runs the command.
+
+use serde_json::Value;
+use std::path::Path;
+use std::process::{Command, Output};
+use tempfile::TempDir;
+
+/// A folder of files to run the command in.
+pub struct Folder {
+    folder: TempDir,
+    environment: Vec<(&'static str, &'static str)>,
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = TempDir::new().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        Folder { folder, environment: Vec::new() }
+    }
+
+    pub fn setting(mut self, name: &'static str, value: &'static str) -> Folder {
+        self.environment.push((name, value));
+        self
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn fasi(&self, arguments: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_fasi"))
+            .args(arguments.split(' '))
+            .envs(self.environment.clone())
+            .current_dir(self.path())
+            .output()
+            .unwrap()
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        let output = self.fasi(&format!("{arguments} --json"));
+        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// Asserts the exit status, and that stderr names the cause.
+    pub fn fails(&self, arguments: &str, status: i32, cause: &str) {
+        let output = self.fasi(arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && message.contains(cause),
+            "{arguments}: expected `{cause}`, got {}: {message}",
+            output.status
+        );
+        assert!(output.stdout.is_empty());
+    }
+}

@@ -1,0 +1,163 @@
+//! The platform that users name.
+
+use crate::board::Board;
+use crate::design::Settings;
+use crate::host::{Backend, Bitstreams, Built, FpgaSwarm, SharedCard, Simulators};
+use crate::xrt::Card;
+use crate::{HlsProject, failure, plan};
+use fasi_core::platform::{Body, Plan, Reads, Swarm, inspect, require};
+use fasi_core::{Error, Objective, Platform, Real, Search};
+use fasi_lang::Inputs;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// An FPGA: a card, or the same C++ compiled for this machine.
+///
+/// It has arithmetic of its own, so its results are not the CPU's bits. They repeat for one seed
+/// and one number of lanes, and a card must give what the simulation gives.
+#[derive(Clone)]
+pub struct Fpga {
+    settings: Settings,
+    backend: Backend,
+}
+
+impl Fpga {
+    fn new(board: Board, backend: Backend) -> Fpga {
+        let clock_mhz = board.usual_clock_mhz();
+        Fpga { settings: Settings { board, lanes: None, clock_mhz, has_log_table: true, vec_capacity: None }, backend }
+    }
+
+    /// Plans for a board, and runs the kernel's C++ on this machine. Running needs `c++`, or the compiler that `CXX` names.
+    pub fn simulated(board: Board) -> Fpga {
+        Fpga::new(board, Backend::Simulated(Arc::default()))
+    }
+
+    /// Opens a card through XRT, by its number from 0, to run an xclbin that was built from [`Fpga::project`].
+    ///
+    /// A search is refused unless it and the settings here are what the project was made with.
+    ///
+    /// # Errors
+    ///
+    /// If the board is not an Alveo card, or there is no such file, no XRT or no such card.
+    pub fn open(index: usize, board: Board, xclbin: impl AsRef<Path>) -> Result<Fpga, Error> {
+        let (name, xclbin) = (board.name(), xclbin.as_ref().to_owned());
+        require!(
+            board.is_card(),
+            "{name} is not a card that XRT drives; use the driver in its project, or simulate it"
+        );
+        require!(xclbin.is_file(), "there is no file {}", xclbin.display());
+        Ok(Fpga::on_card(Card::open(index).map_err(failure)?, board, Box::new(move |_| xclbin.clone())))
+    }
+
+    /// For tests, which have a bitstream for every plan.
+    #[doc(hidden)]
+    pub fn on_card(card: Card, board: Board, bitstreams: Box<Bitstreams>) -> Fpga {
+        Fpga::new(board, Backend::Card(Arc::new(SharedCard::new(card, bitstreams))))
+    }
+
+    /// For tests: simulates with more flags for the compiler.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn compiled_with(self, flags: &[&str]) -> Fpga {
+        let flags = flags.iter().map(|flag| (*flag).to_owned()).collect();
+        Fpga { backend: Backend::Simulated(Arc::new(Simulators::with_flags(flags))), ..self }
+    }
+
+    /// The members that go through the hardware side by side, from 1 to 64. By default, the quickest number that fits.
+    ///
+    /// The mean is added up lane by lane, so this changes QPSO's results.
+    #[must_use]
+    pub fn lanes(mut self, lanes: usize) -> Fpga {
+        self.settings.lanes = Some(lanes);
+        self
+    }
+
+    /// The clock to ask for. By default 300 MHz; 250 on the KV260; 100 on the PYNQ-Z2 and a custom part.
+    #[must_use]
+    pub fn clock_mhz(mut self, clock_mhz: f64) -> Fpga {
+        self.settings.clock_mhz = clock_mhz;
+        self
+    }
+
+    /// Whether QPSO takes its logarithm from a table of 256, as it does by default, or computes it.
+    #[must_use]
+    pub fn log_table(mut self, has_log_table: bool) -> Fpga {
+        self.settings.has_log_table = has_log_table;
+        self
+    }
+
+    /// The room for each `Vec` whose length is not fixed. By default 64, or one more than the variables or the longest data.
+    #[must_use]
+    pub fn vec_capacity(mut self, elements: usize) -> Fpga {
+        self.settings.vec_capacity = Some(elements as u64);
+        self
+    }
+
+    /// Plans a search, and makes the Vitis HLS project for it.
+    ///
+    /// # Errors
+    ///
+    /// If the search is not valid, cannot be built or does not fit, or its objective fails in the test bench's short run.
+    pub fn project<T: Real>(&self, search: Search<'_, T>) -> Result<HlsProject, Error> {
+        inspect(search, |plan, run, driver| {
+            let built = Built::new(plan::for_search(&self.settings, plan, run.objective.kernel()?)?);
+            HlsProject::of_search(&built, plan, run, driver)
+        })
+    }
+
+    /// Makes the project for a kernel that only evaluates, as [`Objective::evaluate`] needs on a card.
+    /// Its test bench tries `example`, which also says how many variables there are.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Fpga::project`].
+    pub fn evaluation_project<T: Real>(
+        &self,
+        objective: &Objective<'_, T>,
+        example: &[T],
+    ) -> Result<HlsProject, Error> {
+        let objective = objective.body_for(example.len())?.kernel()?;
+        HlsProject::of_evaluation(
+            &Built::new(plan::for_evaluation(&self.settings, objective, example.len())?),
+            objective,
+            example,
+        )
+    }
+}
+
+impl fmt::Debug for Fpga {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.fmt(f)
+    }
+}
+
+impl Platform for Fpga {
+    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        Ok(Box::new(FpgaSwarm::new(&self.backend, &self.settings, plan, objective.kernel()?)?))
+    }
+
+    fn evaluate<T: Real>(
+        &self,
+        objective: &Body<'_, T>,
+        positions: &[T],
+        dims: usize,
+        inputs: Inputs,
+    ) -> Result<Vec<T>, Error> {
+        let objective = objective.kernel()?;
+        self.backend.evaluate(
+            &Built::new(plan::for_evaluation(&self.settings, objective, dims)?),
+            objective,
+            positions,
+            inputs,
+        )
+    }
+
+    fn replay(&self) -> Option<Fpga> {
+        Some(Fpga { settings: self.settings.clone(), backend: Backend::Replayed })
+    }
+
+    fn provides(&self, reads: Reads) -> bool {
+        plan::provides(reads)
+    }
+}

@@ -1,0 +1,163 @@
+//! Drives a kernel through its words, wherever it runs.
+
+mod card;
+mod replay;
+mod simulator;
+mod swarm;
+
+pub use card::{Bitstreams, SharedCard};
+pub use replay::Replay;
+pub use simulator::Simulators;
+pub use swarm::{FpgaSwarm, search_arguments};
+
+use crate::design::Design;
+use crate::ports::{Layout, OUTGROWN, Port, Ports};
+use crate::print::Source;
+use crate::{failure, refusal};
+use fasi_core::platform::{Bound, Trap};
+use fasi_core::{Error, ErrorKind, Real};
+use fasi_lang::Inputs;
+use fasi_lang::ir::Site;
+use std::sync::Arc;
+
+/// A kernel that is ready to be called, and keeps its state from call to call.
+pub trait Engine: Send {
+    fn call(&mut self, arguments: &[u32], results: &mut [u32]) -> Result<(), Error>;
+}
+
+/// Where kernels run.
+#[derive(Clone)]
+pub enum Backend {
+    Simulated(Arc<Simulators>),
+    Card(Arc<SharedCard>),
+    Replayed,
+}
+
+/// A design with its C++ and its register map.
+pub struct Built {
+    pub design: Design,
+    pub source: Source,
+    pub ports: Ports,
+}
+
+/// A kernel that one search or evaluation has to itself.
+pub struct Session<'a> {
+    built: &'a Built,
+    engine: Box<dyn Engine + 'a>,
+    results: Vec<u32>,
+}
+
+impl Built {
+    pub fn new(design: Design) -> Built {
+        Built { source: Source::of(&design), ports: Ports::of(&design.problem), design }
+    }
+
+    /// The arguments that both kinds of kernel have.
+    pub fn arguments<T: Real>(&self, objective: &Bound<T>, seed: u64, step_cap: u64) -> Vec<u32> {
+        let (layout, mut words) = (&self.ports.arguments, vec![0; self.ports.arguments.words()]);
+        for (port, number) in
+            [(Port::Fingerprint, self.source.fingerprint), (Port::Seed, seed), (Port::StepCap, step_cap)]
+        {
+            layout.write(&mut words, port, [number]);
+        }
+        for (position, column) in objective.data.iter().enumerate() {
+            layout.write(&mut words, Port::Data(position), (0..column.len() as u64).map(|index| column.get(index)));
+        }
+        words
+    }
+
+    /// The arguments for as many points as one call takes, or fewer.
+    pub fn evaluation_arguments<T: Real>(&self, objective: &Bound<T>, points: &[T], inputs: Inputs) -> Vec<u32> {
+        let (layout, mut words) = (&self.ports.arguments, self.arguments(objective, inputs.seed, inputs.step_cap));
+        layout.write(&mut words, Port::Iteration, [inputs.iteration]);
+        layout.write(&mut words, Port::FirstMember, [inputs.member]);
+        layout.write(&mut words, Port::Count, [(points.len() / self.design.problem.dims) as u32]);
+        layout.write(&mut words, Port::Points, points.iter().copied());
+        words
+    }
+}
+
+impl Backend {
+    /// Does now whatever is slow, or shows that the bitstream is the wrong one.
+    pub fn warm_up(&self, built: &Built) -> Result<(), Error> {
+        let mut session = self.session(built)?;
+        // With no fingerprint among its arguments, a kernel only gives its own.
+        session.call(&vec![0; built.ports.arguments.words()]).map(drop)
+    }
+
+    pub fn session<'a>(&'a self, built: &'a Built) -> Result<Session<'a>, Error> {
+        let engine: Box<dyn Engine + 'a> = match self {
+            Backend::Simulated(simulators) => Box::new(simulators.start(&built.source)?),
+            Backend::Card(card) => Box::new(card.take(built)?),
+            Backend::Replayed => Box::new(Replay::new(built)),
+        };
+        Ok(Session { built, engine, results: vec![0; built.ports.results.words()] })
+    }
+
+    pub fn evaluate<T: Real>(
+        &self,
+        built: &Built,
+        objective: &Bound<T>,
+        positions: &[T],
+        mut inputs: Inputs,
+    ) -> Result<Vec<T>, Error> {
+        let (mut session, mut values, dims) = (self.session(built)?, Vec::new(), built.design.problem.dims);
+        for points in positions.chunks(built.design.problem.population * dims) {
+            let results = session.call(&built.evaluation_arguments(objective, points, inputs))?;
+            results.check(objective, || {
+                points.chunks(dims).nth(results.one(Port::FaultPoint) as usize).unwrap_or_default().to_vec()
+            })?;
+            values.extend(results.reals::<T>(Port::Values).take(points.len() / dims));
+            inputs.member = inputs.member.wrapping_add((points.len() / dims) as u32);
+        }
+        Ok(values)
+    }
+}
+
+impl Session<'_> {
+    pub fn call(&mut self, arguments: &[u32]) -> Result<Results<'_>, Error> {
+        self.engine.call(arguments, &mut self.results)?;
+        let results = Results { layout: &self.built.ports.results, words: &self.results };
+        let (theirs, ours) = (results.one(Port::Fingerprint), self.built.source.fingerprint);
+        if theirs != ours {
+            let what = if self.built.design.problem.algorithm.is_some() { "search" } else { "evaluate-only kernel" };
+            return Err(refusal(format!(
+                "the bitstream was built for another plan: its fingerprint is {theirs:016x}, and this {what} needs {ours:016x}; \
+                 the objective, algorithm, population, variables, lengths of the data, board and FPGA settings must be as they were emitted"
+            )));
+        }
+        Ok(results)
+    }
+}
+
+pub struct Results<'a> {
+    layout: &'a Layout,
+    pub words: &'a [u32],
+}
+
+impl Results<'_> {
+    pub fn one(&self, port: Port) -> u64 {
+        self.layout.read_one(self.words, port)
+    }
+
+    pub fn reals<T: Real>(&self, port: Port) -> impl Iterator<Item = T> {
+        self.layout.read(self.words, port).map(T::from_word)
+    }
+
+    /// Fails if the objective did, at the position that `position` gives.
+    pub fn check<T: Real>(&self, objective: &Bound<T>, position: impl FnOnce() -> Vec<T>) -> Result<(), Error> {
+        let fault = self.one(Port::Fault) as u32;
+        let Some(site) = (fault & !OUTGROWN).checked_sub(1).map(Site) else { return Ok(()) };
+        let Some(info) = objective.program.kernel().sites.get(site.index()) else {
+            return Err(failure(format!("the kernel reports fault {fault}, which this objective does not have")));
+        };
+        if fault & OUTGROWN == 0 {
+            return Err(objective.failure(Trap { site, member: None }, Some(&position())));
+        }
+        let place = format!("{}:{}:{}", objective.file, info.line, info.column);
+        Err(Error::new(
+            ErrorKind::Objective,
+            format!("{place}: a `Vec` has outgrown its room on the FPGA; raise vec_capacity"),
+        ))
+    }
+}

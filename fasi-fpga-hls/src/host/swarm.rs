@@ -1,0 +1,114 @@
+//! The host's loop: lets the kernel run a stretch of iterations, and then tells the driver.
+
+use super::{Backend, Built};
+use crate::design::Settings;
+use crate::ports::Port;
+use crate::{failure, plan};
+use fasi_core::platform::{Bound, Driver, Plan, Program, Rules, Run, Swarm};
+use fasi_core::{Error, Real};
+use std::time::{Duration, Instant};
+
+/// Long enough to hide a call, which sends all the data again.
+const STRETCH: Duration = Duration::from_millis(100);
+/// The first iterations say little about the cost of later ones.
+const MOST_GROWTH: u64 = 16;
+
+pub struct FpgaSwarm<T: Real> {
+    backend: Backend,
+    plan: Plan<T>,
+    program: Program<T>,
+    built: Built,
+    /// The iterations of the next stretch.
+    stride: u64,
+}
+
+/// The arguments for a whole search, up to `last`.
+pub fn search_arguments<T: Real>(
+    built: &Built,
+    plan: &Plan<T>,
+    run: &Run<'_, T>,
+    rules: Rules<T>,
+    last: u64,
+) -> Result<Vec<u32>, Error> {
+    let (layout, mut words) =
+        (&built.ports.arguments, built.arguments(run.objective.kernel()?, run.seed, run.step_cap));
+    for (port, number) in [
+        (Port::LastIteration, last),
+        (Port::Trials, plan.trials),
+        (Port::Budget, rules.budget),
+        (Port::Stall, rules.stall),
+    ] {
+        layout.write(&mut words, port, [number]);
+    }
+    let settings: Vec<T> = plan.dataflow.settings.iter().map(|setting| T::nearest(*setting)).collect();
+    let reals: [(Port, &[T]); 9] = [
+        (Port::Horizon, &[rules.horizon]),
+        (Port::Target, &[rules.target]),
+        (Port::Centred, &[T::nearest(run.centre.is_some().into())]),
+        (Port::Settings, &settings),
+        (Port::Low, &run.bounds.low),
+        (Port::High, &run.bounds.high),
+        (Port::StartLow, &run.start.low),
+        (Port::StartHigh, &run.start.high),
+        (Port::Centre, run.centre.unwrap_or(&run.start.low)),
+    ];
+    reals.into_iter().for_each(|(port, numbers)| layout.write(&mut words, port, numbers.iter().copied()));
+    Ok(words)
+}
+
+impl<T: Real> FpgaSwarm<T> {
+    pub fn new(backend: &Backend, settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Self, Error> {
+        let built = Built::new(plan::for_search(settings, plan, objective)?);
+        backend.warm_up(&built)?;
+        Ok(FpgaSwarm {
+            backend: backend.clone(),
+            plan: plan.clone(),
+            program: objective.program.clone(),
+            built,
+            stride: 1,
+        })
+    }
+
+    fn is_built_for(&self, objective: &Bound<T>) -> bool {
+        let lengths = self.built.design.problem.columns.iter().map(|(_, len)| *len);
+        self.program.is(&objective.program) && lengths.eq(objective.data.iter().map(|column| column.len()))
+    }
+}
+
+impl<T: Real> Swarm<T> for FpgaSwarm<T> {
+    fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
+        let objective = run.objective.kernel()?;
+        if !self.is_built_for(objective) {
+            *self = FpgaSwarm::new(&self.backend, &self.built.design.settings, &self.plan, objective)?;
+        }
+        let mut arguments = search_arguments(&self.built, &self.plan, run, driver.rules(), 0)?;
+        let (mut session, layout) = (self.backend.session(&self.built)?, &self.built.ports.arguments);
+        driver.restart_clock();
+        while let Some(allowed) = driver.next_stretch() {
+            let (started, count) = (Instant::now(), self.stride.min(allowed.end - allowed.start));
+            layout.write(&mut arguments, Port::FirstIteration, [allowed.start]);
+            layout.write(&mut arguments, Port::LastIteration, [allowed.start + count - 1]);
+            let results = session.call(&arguments)?;
+            let (iteration, position) =
+                (results.one(Port::Iteration), results.reals(Port::Position).collect::<Vec<T>>());
+            results.check(objective, || position.clone())?;
+            if !(allowed.start..allowed.start + count).contains(&iteration)
+                || results.one(Port::LastImproved) > iteration
+            {
+                return Err(failure(
+                    "the kernel has lost count of its iterations; check that the design meets its clock",
+                ));
+            }
+            driver.report_stretch(
+                iteration,
+                results.one(Port::LastImproved),
+                T::from_word(results.one(Port::Value)),
+                &position,
+            );
+            let span = driver.time_left().map_or(STRETCH, |left| left.min(STRETCH));
+            self.stride = ((span.div_duration_f64(started.elapsed()) * count as f64) as u64)
+                .clamp(1, self.stride.max(count * MOST_GROWTH));
+        }
+        Ok(())
+    }
+}

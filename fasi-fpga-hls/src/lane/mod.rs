@@ -1,0 +1,76 @@
+//! Lane code for hardware: the FPGA's arithmetic, and the two forms that it is built in.
+
+mod folded;
+mod profile;
+mod straight;
+
+pub use folded::{Folded, Pass, Step};
+pub use profile::{Flushing, flush, lower, maths_function};
+pub use straight::Straight;
+
+use fasi_lang::ir::{Array, Expr, Home, Kernel, Stmt, walk};
+use std::collections::BTreeSet;
+
+/// Which piece of an iteration some code is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Scatter,
+    Move,
+    Objective,
+}
+
+impl Role {
+    /// Its function's name, which is the paper's.
+    pub fn name(self) -> &'static str {
+        match self {
+            Role::Scatter => "scatter",
+            Role::Move => "map_dimension",
+            Role::Objective => "map_particle",
+        }
+    }
+
+    /// The name of one of its data columns in the kernel's `Frame`.
+    pub fn column(self, column: usize) -> String {
+        match self {
+            Role::Scatter => ["start_low", "start_high", "centre", "mean", "centred", "progress"][column].to_owned(),
+            Role::Move => ["low", "high", "leader", "mean", "settings", "progress"][column].to_owned(),
+            Role::Objective => format!("data_{column}"),
+        }
+    }
+}
+
+/// The lengths of the arrays that some code is given.
+#[derive(Clone)]
+pub struct Lengths {
+    pub role: Role,
+    pub dims: usize,
+    pub columns: Vec<usize>,
+}
+
+/// The member buffer to which straight code writes one more than its failing site, or 0.
+pub const FAULT_BUFFER: usize = 2;
+
+/// The tables that some code reads.
+pub fn tables(kernel: &Kernel) -> BTreeSet<Array> {
+    let mut tables = BTreeSet::new();
+    walk(&kernel.body, &mut |stmt| match *stmt {
+        Stmt::Let(_, Expr::Load(array, _)) if matches!(&kernel[array].home, Home::Table(words) if !words.is_empty()) => {
+            tables.insert(array);
+        }
+        _ => {}
+    });
+    tables
+}
+
+impl Lengths {
+    /// `None` for scratch, whose length is not fixed.
+    pub fn of(&self, kernel: &Kernel, array: Array) -> Option<u64> {
+        Some(match &kernel[array].home {
+            Home::Member(1..) if self.role == Role::Objective => 1,
+            Home::Member(_) => self.dims,
+            Home::Data(column) => self.columns[*column],
+            Home::Table(words) => words.len(),
+            Home::Scratch => return None,
+        } as u64)
+    }
+}

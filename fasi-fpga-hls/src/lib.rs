@@ -1,0 +1,37 @@
+//! FASI's FPGA platform: a planner, a Vitis HLS generator and their host.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`,
+//! with the feature `fpga`.
+//!
+//! `lane` brings a kernel into the FPGA's profile, and into a pipelined or a folded form. `plan`
+//! predicts what each choice costs and picks a `Design`. `print` writes that as C++, and `host`
+//! drives it through the words that `ports` lays out.
+
+mod board;
+mod design;
+mod fpga;
+mod host;
+mod lane;
+mod plan;
+mod ports;
+mod print;
+mod project;
+pub mod synthesis;
+pub mod xrt;
+
+pub use board::{Board, Part, Resources};
+pub use fpga::Fpga;
+pub use plan::{OperatorUse, PipelinedLoop, Prediction};
+pub use project::HlsProject;
+
+use fasi_core::{Error, ErrorKind};
+
+/// The error for what cannot be built.
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidInput, message)
+}
+
+/// The error for what a compiler, a card or a disk could not do.
+fn failure(message: impl ToString) -> Error {
+    Error::new(ErrorKind::Platform, message.to_string())
+}

@@ -1,0 +1,169 @@
+//! What the planner expects of a design.
+
+use super::estimate::{ASSUMED_STEPS, Estimate};
+use crate::board::Resources;
+use crate::design::{Design, Form};
+use crate::refusal;
+use fasi_core::Error;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::path::Path;
+
+/// The shortest period at which the operators' stages have been published.
+const SHORTEST_KNOWN_PERIOD_NS: f64 = 3.0;
+
+/// What a design is predicted to take and to give. Only Vitis can confirm it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The version of this format as JSON, which is 1.
+    pub version: u32,
+    /// The board's name.
+    pub board: String,
+    /// Its chip.
+    pub part: String,
+    /// The clock that is asked for.
+    pub clock_mhz: f64,
+    /// Whether the code keeps its loops and interleaves candidates, for being too large to unroll.
+    pub folded: bool,
+    /// The members in a group, which go through the hardware side by side.
+    pub lanes: usize,
+    /// The groups in the swarm.
+    pub groups: usize,
+    /// The clocks from one group to the next: 1, unless the design is folded.
+    pub ii: u64,
+    /// The stages of its deepest pipeline.
+    pub depth: u64,
+    /// What it takes.
+    #[serde(flatten)]
+    pub used: Resources,
+    /// What the chip has.
+    pub available: Resources,
+    /// The clocks of one iteration.
+    pub cycles_per_iteration: u64,
+    /// Its speed.
+    pub evals_per_second: f64,
+    /// The iterations of the search, if no rule stops it sooner.
+    pub iterations: u64,
+    /// Their time on the chip, with the start.
+    pub seconds_per_solve: f64,
+    /// The loops that must be pipelined.
+    pub loops: Vec<PipelinedLoop>,
+    /// The operators behind the figures.
+    pub operators: Vec<OperatorUse>,
+    /// What makes this prediction less sure than most.
+    pub caveats: Vec<String>,
+}
+
+/// A loop of the kernel that has a `pipeline` pragma.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PipelinedLoop {
+    /// Its label in the C++.
+    pub label: String,
+    /// The initiation interval that it asks for.
+    pub ii: u64,
+}
+
+/// One kind of operator in a design.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OperatorUse {
+    /// Such as `32-bit float add`.
+    pub name: String,
+    /// How many there are.
+    pub count: u64,
+    /// What each takes.
+    pub each: Resources,
+    /// Its stages at this clock.
+    pub stages: f64,
+    /// Where those figures come from.
+    pub source: String,
+}
+
+impl Prediction {
+    const VERSION: u32 = 1;
+    /// Its name in a project.
+    #[doc(hidden)]
+    pub const FILE: &str = "prediction.json";
+
+    /// Reads the prediction in a project's folder.
+    #[doc(hidden)]
+    pub fn read(folder: &Path) -> Result<Prediction, Error> {
+        let path = folder.join(Prediction::FILE);
+        let cannot = |cause: &dyn fmt::Display| refusal(format!("cannot read {}: {cause}", path.display()));
+        let text = std::fs::read_to_string(&path).map_err(|error| cannot(&error))?;
+        let fields: serde_json::Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| cannot(&error))?;
+        match fields["version"].as_u64() {
+            Some(version) if version > Prediction::VERSION.into() => {
+                Err(cannot(&format_args!("its version, {version}, needs a later FASI")))
+            }
+            _ => serde_json::from_value(fields).map_err(|error| cannot(&error)),
+        }
+    }
+
+    pub(crate) fn of(design: &Design, trials: u64, iterations: u64, loops: Vec<(String, u64)>) -> Prediction {
+        let (estimate, clock_mhz, part) =
+            (Estimate::of(design), design.settings.clock_mhz, design.settings.board.part());
+        let (period_ns, is_search) = (1000.0 / clock_mhz, design.problem.algorithm.is_some());
+        let per_iteration =
+            estimate.trial * trials as f64 + if is_search { estimate.reduction } else { estimate.start };
+        let whole = estimate.start + estimate.trial + estimate.reduction + per_iteration * iterations as f64;
+        let operators = estimate.hardware.operators.iter().map(|(operator, count)| {
+            let cost = operator.cost(period_ns);
+            OperatorUse {
+                name: operator.name(),
+                count: *count,
+                each: cost.area.0,
+                stages: cost.stages,
+                source: cost.source.to_owned(),
+            }
+        });
+        let caveats = [
+            (period_ns < SHORTEST_KNOWN_PERIOD_NS)
+                .then(|| "no operator figures are known above 333 MHz, so those for 333 MHz are used".to_owned()),
+            estimate
+                .assumes_steps
+                .then(|| format!("a loop's length is not known until it runs, so {ASSUMED_STEPS} steps are assumed")),
+        ];
+        Prediction {
+            version: Prediction::VERSION,
+            board: design.settings.board.name().to_owned(),
+            part: part.name,
+            clock_mhz,
+            folded: matches!(design.form, Form::Folded { .. }),
+            lanes: design.lanes,
+            groups: design.groups(),
+            ii: estimate.interval.ceil() as u64,
+            depth: estimate.depth.ceil() as u64,
+            used: estimate.hardware.area(period_ns).0,
+            available: part.resources,
+            cycles_per_iteration: per_iteration.ceil() as u64,
+            evals_per_second: design.problem.population as f64 * trials as f64 / per_iteration * clock_mhz * 1e6,
+            iterations,
+            seconds_per_solve: whole * period_ns / 1e9,
+            loops: loops.into_iter().map(|(label, ii)| PipelinedLoop { label, ii }).collect(),
+            operators: operators.collect(),
+            caveats: caveats.into_iter().flatten().collect(),
+        }
+    }
+}
+
+impl fmt::Display for Prediction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Prediction { board, part, clock_mhz, lanes, groups, ii, depth, iterations, .. } = self;
+        writeln!(f, "predicted for {board} ({part}) at {clock_mhz} MHz, and not confirmed by Vitis")?;
+        let form = if self.folded { "folded" } else { "pipelined" };
+        writeln!(f, "design  {form}, {lanes} lanes x {groups} groups, II {ii}, depth {depth}")?;
+        for ((name, used), (_, there)) in self.used.named().into_iter().zip(self.available.named()) {
+            writeln!(f, "{name:7} {used} of {there} ({:.0}%)", 100.0 * used as f64 / there.max(1) as f64)?;
+        }
+        write!(
+            f,
+            "speed   {:.3e} evaluations a second, {:.3e} s for {iterations} iterations",
+            self.evals_per_second, self.seconds_per_solve
+        )?;
+        self.caveats.iter().try_for_each(|caveat| write!(f, "\nnote    {caveat}"))
+    }
+}

@@ -1,0 +1,267 @@
+//! Prints folded code as one function, which takes a tile of groups from `first` on.
+
+use super::scope::{Library, Scope, type_name, zero};
+use crate::lane::{Folded, Pass, Role, Step};
+use crate::ports::OUTGROWN;
+use fasi_lang::c::{Expressions, var_name};
+use fasi_lang::ir::{Array, Expr, Home, Input, LaneOp, Stmt, Type, Value};
+use std::collections::BTreeSet;
+
+const SEQUENTIAL: [&str; 2] = ["pipeline off", "loop_flatten off"];
+
+struct Printer<'a> {
+    code: &'a Folded,
+    role: Role,
+    scope: Scope<'a>,
+    lanes: usize,
+    sharing: u64,
+    loops: usize,
+}
+
+/// The scatter is for the one lane that it is told, and the rest for all at once.
+pub fn print(code: &Folded, (lanes, sharing): (usize, u64), has_state: bool, library: &mut Library) -> String {
+    let (role, mut scope) = (code.lengths.role, Scope::new(&code.kernel, &code.lengths, library));
+    code.tables().into_iter().for_each(|array| scope.define_table(array));
+    let bank = |name: &str| format!("real {name}[LANES][DIMS][GROUPS]");
+    let parameters = match role {
+        Role::Scatter => format!("int lane, int first, {}", bank("position")),
+        Role::Move => format!(
+            "int first, {}, {}const {}",
+            bank("position"),
+            if has_state { bank("state") + ", " } else { String::new() },
+            bank("best")
+        ),
+        Role::Objective => format!("int first, const {}, real value[LANES][SLOTS], Fault &fault", bank("position")),
+    };
+    scope.open(format!("static void {}(const Frame &in, {parameters})", role.name()), &["inline"]);
+    let mut printer = Printer { code, role, scope, lanes, sharing, loops: 0 };
+    printer.declare();
+    printer.steps(&code.steps);
+    printer.scope.close();
+    printer.scope.text + "\n"
+}
+
+impl Printer<'_> {
+    /// Where a candidate's copy of something is. `row` goes between the lane and the slot.
+    fn own(&self, name: &str, row: &str) -> String {
+        format!("{name}{}{row}[slot]", if self.role == Role::Scatter { "" } else { "[lane]" })
+    }
+
+    fn declare_for_each(&mut self, ty: Type, name: &str, row: &str, is_read: bool) {
+        let (lanes, unused) = (
+            if self.role == Role::Scatter { "" } else { "[LANES]" },
+            if is_read { "" } else { " __attribute__((unused))" },
+        );
+        self.scope.line(format!("static {} {name}{lanes}{row}[SLOTS]{unused};", type_name(ty)));
+        if self.role != Role::Scatter {
+            self.scope.pragma(format!("array_partition variable={name} type=complete dim=1"));
+        }
+    }
+
+    fn declare(&mut self) {
+        fn assigned(steps: &[Step], vars: &mut BTreeSet<fasi_lang::ir::Var>) {
+            for step in steps {
+                match step {
+                    Step::Shared(Stmt::Set(var, _) | Stmt::Let(_, Expr::Get(var)), _) => _ = vars.insert(*var),
+                    Step::Shared(_, blocks) => blocks.iter().for_each(|block| assigned(block, vars)),
+                    Step::Pass(_) => {}
+                }
+            }
+        }
+        let (code, kernel, mut shared) = (self.code, &self.code.kernel, BTreeSet::new());
+        assigned(&code.steps, &mut shared);
+        shared.into_iter().for_each(|var| {
+            self.scope.line(format!("{} {} = {};", type_name(kernel[var]), var_name(var), zero(kernel[var])))
+        });
+        code.varying_vars()
+            .into_iter()
+            .for_each(|(var, is_read)| self.declare_for_each(kernel[var], &var_name(var), "", is_read));
+        for value in &code.saved {
+            let name = self.saved(*value);
+            self.declare_for_each(kernel[*value].ty, &name, "", true);
+        }
+        for (array, capacity) in &code.capacities {
+            let (ty, name) = (kernel[*array].ty, format!("scratch{}", array.0));
+            match code.varying.array(*array) {
+                true => self.declare_for_each(ty, &name, &format!("[{capacity}]"), true),
+                false => self.scope.line(format!("static {} {name}[{capacity}];", type_name(ty))),
+            }
+        }
+        for (value, expr) in &code.given {
+            self.scope.rename(*value, if *expr == Expr::Input(Input::Member) { "member" } else { "takes_part" });
+        }
+    }
+
+    fn saved(&mut self, value: Value) -> String {
+        format!("saved_{}", self.scope.operand(value))
+    }
+
+    fn label(&mut self, kind: &str) -> String {
+        self.loops += 1;
+        format!("{}_{kind}{}", self.role.name(), self.loops)
+    }
+
+    fn element(&self, array: Array, index: &str) -> String {
+        match self.code.kernel[array].home {
+            Home::Member(1) if self.role == Role::Objective => "value[lane][slot]".to_owned(),
+            Home::Member(buffer) => format!("{}[lane][{index}][first + slot]", ["position", "state", "best"][buffer]),
+            Home::Scratch if self.code.varying.array(array) => {
+                self.own(&format!("scratch{}", array.0), &format!("[{index}]"))
+            }
+            Home::Scratch => format!("scratch{}[{index}]", array.0),
+            _ => format!("{}[{index}]", self.scope.shared_array(array)),
+        }
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                Step::Pass(pass) => self.pass(pass),
+                Step::Shared(stmt, blocks) => self.shared(stmt, blocks),
+            }
+        }
+    }
+
+    fn nested(&mut self, head: String, pragmas: &[&str], steps: &[Step]) {
+        self.scope.open(head, pragmas);
+        self.steps(steps);
+        self.scope.close();
+    }
+
+    fn fail_unless(&mut self, holds: &str, code: u32) {
+        self.scope.line(format!("if (!({holds})) return note(fault, {code}u, first * LANES);"));
+    }
+
+    fn shared(&mut self, stmt: &Stmt, blocks: &[Vec<Step>]) {
+        match *stmt {
+            Stmt::Set(var, value) => {
+                let value = self.scope.operand(value);
+                self.scope.line(format!("{} = {value};", var_name(var)));
+            }
+            Stmt::Check { holds, site } => {
+                let holds = self.scope.operand(holds);
+                self.fail_unless(&holds, site.0 + 1);
+            }
+            Stmt::Reserve { array, len, site } => {
+                let fits = format!("{} <= {}", self.scope.operand(len), self.code.len_of(array));
+                self.fail_unless(&fits, (site.0 + 1) | OUTGROWN);
+            }
+            Stmt::If { condition, .. } => {
+                let condition = self.scope.operand(condition);
+                match blocks {
+                    [then, otherwise] if then.is_empty() => self.nested(format!("if (!{condition})"), &[], otherwise),
+                    [then, otherwise] if otherwise.is_empty() => self.nested(format!("if ({condition})"), &[], then),
+                    _ => [format!("if ({condition})"), "else".to_owned()]
+                        .into_iter()
+                        .zip(blocks)
+                        .for_each(|(head, arm)| self.nested(head, &[], arm)),
+                }
+            }
+            Stmt::For { counter, count, .. } => {
+                let (label, counter, count) =
+                    (self.label("loop"), self.scope.operand(counter), self.scope.operand(count));
+                self.nested(
+                    format!("{label}: for (uint64_t {counter} = 0; {counter} < {count}; {counter}++)"),
+                    &SEQUENTIAL,
+                    &blocks[0],
+                );
+            }
+            Stmt::Loop { .. } => {
+                let label = self.label("loop");
+                self.nested(format!("{label}: for (;;)"), &SEQUENTIAL, &blocks[0]);
+            }
+            Stmt::Block { label, .. } => {
+                self.nested(String::new(), &[], &blocks[0]);
+                self.scope.line(format!("after{}:;", label.0));
+            }
+            Stmt::Break(label) => self.scope.line(format!("goto after{};", label.0)),
+            _ => self.plain(stmt),
+        }
+    }
+
+    /// A `Let` or a `Store`, which read the same inside a pass and outside.
+    fn plain(&mut self, stmt: &Stmt) {
+        match *stmt {
+            Stmt::Let(value, Expr::Load(array, index)) => {
+                let name = self.scope.operand(index);
+                let element =
+                    self.element(array, &self.code.kernel[index].constant.map_or(name, |index| index.to_string()));
+                self.scope.load(value, index, self.code.len_of(array), |_| element);
+            }
+            Stmt::Let(value, expr) => self.scope.compute(value, expr),
+            Stmt::Store { array, index, value, mask } => {
+                let Some((index, guard)) = self.scope.guarded(index, self.code.len_of(array)) else { return };
+                let conditions: Vec<String> =
+                    mask.map(|mask| self.scope.operand(mask)).into_iter().chain(guard).collect();
+                let head =
+                    if conditions.is_empty() { String::new() } else { format!("if ({}) ", conditions.join(" && ")) };
+                let value = self.scope.operand(value);
+                self.scope.line(format!("{head}{} = {value};", self.element(array, &index)));
+            }
+            _ => unreachable!("this is lane code"),
+        }
+    }
+
+    fn pass(&mut self, pass: &Pass) {
+        let (code, kernel) = (self.code, &self.code.kernel);
+        for value in pass.reductions() {
+            let name = self.scope.operand(value);
+            self.scope.line(format!("{} {name} = {};", type_name(kernel[value].ty), zero(kernel[value].ty)));
+        }
+        let (label, pipeline) =
+            (self.label("pass"), format!("pipeline II={}", code.interval(pass, self.lanes, self.sharing)));
+        self.scope.open(format!("{label}: for (int slot = 0; slot < SLOTS; slot++)"), &[&pipeline, "loop_flatten off"]);
+        if self.role != Role::Scatter {
+            self.scope.open(format!("{label}_lanes: for (int lane = 0; lane < LANES; lane++)"), &["unroll"]);
+        }
+        self.begin(pass);
+        for stmt in &pass.0 {
+            match *stmt {
+                Stmt::Let(value, Expr::Get(var)) => self.scope.define(value, self.own(&var_name(var), "")),
+                Stmt::Let(value, Expr::Lanes(op @ (LaneOp::Any(each) | LaneOp::Largest(each)))) => {
+                    let (all, each) = (self.scope.operand(value), self.scope.operand(each));
+                    self.scope.line(if let LaneOp::Any(_) = op {
+                        format!("{all} |= {each};")
+                    } else {
+                        format!("{all} = {each} > {all} ? {each} : {all};")
+                    });
+                }
+                Stmt::Set(var, value) => {
+                    let value = self.scope.operand(value);
+                    self.scope.line(format!("{} = {value};", self.own(&var_name(var), "")));
+                }
+                Stmt::Check { holds, site } => {
+                    let holds = self.scope.operand(holds);
+                    self.scope.line(format!("note(fault, {holds} ? 0u : {}u, place);", site.0 + 1));
+                }
+                _ => self.plain(stmt),
+            }
+        }
+        for (value, _) in pass.definitions().filter(|(value, _)| code.saved.contains(value)) {
+            let (saved, name) = (self.saved(value), self.scope.operand(value));
+            self.scope.line(format!("{} = {name};", self.own(&saved, "")));
+        }
+        (0..1 + usize::from(self.role != Role::Scatter)).for_each(|_| self.scope.close());
+        if pass.can_fail() {
+            self.scope.line("if (fault.site != 0) return;");
+        }
+    }
+
+    /// Defines what a pass takes from outside itself.
+    fn begin(&mut self, pass: &Pass) {
+        let reads = |wanted: Expr| {
+            pass.0.iter().flat_map(Stmt::operands).any(|operand| self.code.given.get(&operand) == Some(&wanted))
+        };
+        let (has_member, has_part) = (reads(Expr::Input(Input::Member)), reads(Expr::Lanes(LaneOp::Occupied)));
+        let lines = [
+            (has_member || has_part || pass.can_fail(), "const uint32_t place = (first + slot) * LANES + lane;"),
+            (has_member, "const uint32_t member = in.first_member + place;"),
+            (has_part, "const bool takes_part = place < in.count;"),
+        ];
+        lines.into_iter().filter(|(is_needed, _)| *is_needed).for_each(|(_, line)| self.scope.line(line));
+        for value in self.code.restored_by(pass) {
+            let saved = self.saved(value);
+            self.scope.define(value, self.own(&saved, ""));
+        }
+    }
+}

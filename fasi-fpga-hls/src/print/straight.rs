@@ -1,0 +1,85 @@
+//! Prints straight code as two functions: what all members share, and one lane of the pipeline.
+
+use super::scope::{Library, Scope, type_name};
+use crate::lane::{FAULT_BUFFER, Role, Straight, tables};
+use fasi_lang::c::Expressions;
+use fasi_lang::ir::{Array, Expr, Home, Stmt};
+use hls_templates::kernel::Lookup;
+use std::collections::HashMap;
+
+pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &mut Vec<Lookup>) -> String {
+    let (kernel, role, mut scope) = (&code.kernel, code.lengths.role, Scope::new(&code.kernel, &code.lengths, library));
+    let len = |array: Array| code.lengths.of(kernel, array).expect("straight code has no scratch");
+    let (shared, mut parameters) = match role {
+        Role::Objective => ("MapParticleShared", "const real x[DIMS], real &value, uint32_t &site".to_owned()),
+        _ => (
+            "MapDimensionShared",
+            format!("real x[DIMS], {}const real best[DIMS]", if has_state { "real state[DIMS], " } else { "" }),
+        ),
+    };
+    tables(kernel).into_iter().for_each(|array| scope.define_table(array));
+
+    scope.line(format!("struct {shared} {{"));
+    for value in code.shared() {
+        let name = scope.operand(value);
+        scope.line(format!("    {} {name};", type_name(kernel[value].ty)));
+    }
+    scope.line("};\n");
+    scope.open(format!("static void share_{}(const Frame &in, {shared} &shared)", role.name()), &["inline"]);
+    for (value, expr) in code.values(false) {
+        match expr {
+            Expr::Load(array, index) => {
+                let name = scope.shared_array(array);
+                scope.load(value, index, len(array), |index| format!("{name}[{index}]"));
+            }
+            _ => scope.compute(value, expr),
+        }
+    }
+    for value in code.shared() {
+        let name = scope.operand(value);
+        scope.line(format!("shared.{name} = {name};"));
+        scope.rename(value, format!("shared.{name}"));
+    }
+    scope.close();
+
+    // The name of each array's copies, and how many of them have been read.
+    let mut copies: HashMap<Array, (String, usize)> = HashMap::new();
+    for (array, uses) in code.lookups() {
+        let (name, ty) = (format!("lookup{}", lookups.len()), type_name(kernel[array].ty));
+        parameters += &format!(", const {ty} {name}[{uses}][{}]", len(array));
+        copies.insert(array, (name.clone(), 0));
+        lookups.push(Lookup { name, user: role.name(), source: scope.shared_array(array), ty, len: len(array), uses });
+    }
+    let mut element = |array: Array, index: &str| match (role, &kernel[array].home) {
+        (_, Home::Member(0)) => format!("x[{index}]"),
+        (Role::Objective, Home::Member(buffer)) => (if *buffer == FAULT_BUFFER { "site" } else { "value" }).to_owned(),
+        (_, Home::Member(buffer)) => format!("{}[{index}]", if *buffer == 1 { "state" } else { "best" }),
+        _ => {
+            let (name, used) = copies.get_mut(&array).expect("each lookup has its copies");
+            format!("{name}[{}][{index}]", std::mem::replace(used, *used + 1))
+        }
+    };
+    scope.line("");
+    scope.open(
+        format!("static void {}(const {shared} &shared, uint32_t member, {parameters})", role.name()),
+        &["inline"],
+    );
+    for stmt in &kernel.body {
+        match *stmt {
+            Stmt::Let(value, _) if !code.varying.value(value) => {}
+            Stmt::Let(value, Expr::Load(array, index)) => {
+                scope.load(value, index, len(array), |index| element(array, index))
+            }
+            Stmt::Let(value, expr) => scope.compute(value, expr),
+            Stmt::Store { array, index, value, .. } => {
+                if let Some((index, _)) = scope.guarded(index, len(array)) {
+                    let value = scope.operand(value);
+                    scope.line(format!("{} = {value};", element(array, &index)));
+                }
+            }
+            _ => unreachable!("straight code has nothing else"),
+        }
+    }
+    scope.close();
+    scope.text + "\n"
+}

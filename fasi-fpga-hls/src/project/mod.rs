@@ -1,0 +1,116 @@
+//! A whole Vitis HLS project.
+
+mod folder;
+
+use crate::host::{Backend, Built, search_arguments};
+use crate::ports::Port;
+use crate::{Prediction, print};
+use fasi_core::platform::{Bound, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
+use fasi_core::{Error, Real};
+use fasi_lang::Inputs;
+use hls_templates::{Scaffold, kernel};
+use std::path::Path;
+
+/// The test bench's iterations. Three reach all the hardware, and co-simulation is slow.
+const TESTED_ITERATIONS: u64 = 3;
+/// Its evaluations are cut short past about this many clocks of one lane.
+const TESTED_CLOCKS: u64 = 2_000_000;
+
+/// The kernel's C++ with its test bench, scripts and drivers. [`Fpga::project`](crate::Fpga::project) makes one.
+#[derive(Clone, Debug)]
+pub struct HlsProject {
+    files: Vec<(String, String)>,
+    prediction: Prediction,
+}
+
+impl HlsProject {
+    pub(crate) fn of_search<T: Real>(
+        built: &Built,
+        plan: &Plan<T>,
+        run: &Run<'_, T>,
+        driver: &Driver<'_, T>,
+    ) -> Result<Self, Error> {
+        let (objective, layout) = (run.objective.kernel()?, &built.ports.arguments);
+        let last = driver.last_iteration().unwrap_or(DEFAULT_ITERATIONS);
+        let prediction = Prediction::of(&built.design, plan.trials, last, built.source.pipelined_loops());
+        let defaults = search_arguments(built, plan, run, driver.rules(), last)?;
+        let mut tested = defaults.clone();
+        let each = if prediction.folded { prediction.ii } else { plan.dims as u64 };
+        layout.write(&mut tested, Port::LastIteration, [last.min(TESTED_ITERATIONS)]);
+        layout.write(&mut tested, Port::Budget, [driver.rules().budget.min(TESTED_CLOCKS.div_ceil(each))]);
+        let mut session = Backend::Replayed.session(built)?;
+        let expected = session.call(&tested)?;
+        expected.check(objective, || expected.reals(Port::Position).collect())?;
+        Ok(HlsProject::new(built, &objective.file, prediction, defaults, kernel::testbench(&tested, expected.words)))
+    }
+
+    pub(crate) fn of_evaluation<T: Real>(built: &Built, objective: &Bound<T>, example: &[T]) -> Result<Self, Error> {
+        let arguments = built.evaluation_arguments(
+            objective,
+            example,
+            Inputs { seed: 0, iteration: 0, step_cap: DEFAULT_STEP_CAP, member: 0 },
+        );
+        let mut session = Backend::Replayed.session(built)?;
+        let expected = session.call(&arguments)?;
+        expected.check(objective, || example.to_vec())?;
+        let (prediction, testbench) = (
+            Prediction::of(&built.design, 1, 0, built.source.pipelined_loops()),
+            kernel::testbench(&arguments, expected.words),
+        );
+        Ok(HlsProject::new(built, &objective.file, prediction, arguments, testbench))
+    }
+
+    fn new(
+        Built { design, source, ports }: &Built,
+        file: &str,
+        prediction: Prediction,
+        defaults: Vec<u32>,
+        testbench: String,
+    ) -> Self {
+        let ((arguments, results), board) = (ports.blocks(), &design.settings.board);
+        let scaffold = Scaffold {
+            host: board.host(),
+            job: print::job(design),
+            part: board.part().name,
+            clock_mhz: design.settings.clock_mhz,
+            title: format!("{} on {}", Path::new(file).file_name().unwrap_or_default().display(), board.name()),
+            prediction: prediction.to_string(),
+            fingerprint: source.fingerprint,
+            arguments,
+            results,
+            defaults,
+        };
+        let mut files: Vec<_> = source.files.iter().map(|(name, text)| (format!("src/{name}"), text.clone())).collect();
+        files.push(("test/testbench.cpp".to_owned(), testbench));
+        files.push((
+            Prediction::FILE.to_owned(),
+            serde_json::to_string_pretty(&prediction).expect("it is plain data") + "\n",
+        ));
+        files.extend(scaffold.files());
+        HlsProject { files, prediction }
+    }
+
+    /// What the planner expects of it.
+    pub fn prediction(&self) -> &Prediction {
+        &self.prediction
+    }
+
+    /// Each file's path within the project, and its text.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|(path, text)| (path.as_str(), text.as_str()))
+    }
+
+    /// Writes it into a folder, which may hold an earlier project.
+    ///
+    /// # Errors
+    ///
+    /// If that would replace a file that FASI did not write or that has been edited since. Nothing is written then.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        folder::write(folder.as_ref(), &self.files, folder::Edited::Keep)
+    }
+
+    /// As [`HlsProject::write`], but replaces edited files too.
+    pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        folder::write(folder.as_ref(), &self.files, folder::Edited::Replace)
+    }
+}

@@ -1,0 +1,111 @@
+//! The kernel's own C++, and the programs that run it on a processor.
+
+use crate::{Block, Job};
+use serde::Serialize;
+use std::sync::LazyLock;
+use tera::{Context, Tera};
+
+macro_rules! templates {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../templates/kernel/", $name, ".tera")))),*] };
+}
+
+static TEMPLATES: LazyLock<Tera> = LazyLock::new(|| {
+    crate::engine::load(&templates! {
+        "kernel.h" "lane_code.h" "kernel.cpp" "banks.cpp" "search.cpp" "reducer.cpp" "pipelined.cpp" "folded.cpp"
+        "evaluate.cpp" "testbench.cpp"
+    })
+});
+
+/// A program that passes blocks of words between its standard streams and the kernel.
+pub const SIMULATOR: &str = include_str!("../templates/kernel/simulator.cpp");
+
+/// All that the kernel's templates are told. No text in it is a user's.
+#[derive(Clone, Debug, Serialize)]
+pub struct Kernel {
+    /// What it does.
+    pub job: Job,
+    /// Whether its blocks are in a card's memory, and not in its own control port.
+    pub is_card: bool,
+    /// Whether its numbers are `double`.
+    pub is_double: bool,
+    /// Whether its code keeps its loops.
+    pub is_folded: bool,
+    /// Whether the algorithm has a number of its own for each coordinate.
+    pub has_state: bool,
+    /// Whether the algorithm reads the mean.
+    pub has_mean: bool,
+    /// Its sizes, under their names in C++.
+    pub sizes: Vec<(&'static str, usize)>,
+    /// What its swarm is kept in: `bram` or `lutram`.
+    pub storage: &'static str,
+    /// The slots of its circular buffers.
+    pub ring: usize,
+    /// The latency to which the reducer's adder is pinned.
+    pub adder_latency: u64,
+    /// In hexadecimal.
+    pub fingerprint: String,
+    /// What goes in.
+    pub arguments: Block,
+    /// What comes out.
+    pub results: Block,
+    /// The arrays that are copied from the arguments for lane code to read.
+    pub inputs: Vec<Input>,
+    /// The copies of arrays that a pipeline indexes.
+    pub lookups: Vec<Lookup>,
+    /// The functions that combine a group's lanes or a ring's slots.
+    pub trees: String,
+    /// The code that is printed from the IR.
+    pub lane_code: String,
+}
+
+/// An array among the arguments.
+#[derive(Clone, Debug, Serialize)]
+pub struct Input {
+    /// Its field's name.
+    pub name: String,
+    /// Its type in C++.
+    pub ty: &'static str,
+    /// Its length.
+    pub len: usize,
+    /// The words of one element.
+    pub words: usize,
+}
+
+/// The copies of one array, one for each read in each lane.
+#[derive(Clone, Debug, Serialize)]
+pub struct Lookup {
+    /// Their name.
+    pub name: String,
+    /// The function that reads them.
+    pub user: &'static str,
+    /// What they are copies of.
+    pub source: String,
+    /// Its type in C++.
+    pub ty: &'static str,
+    /// Its length.
+    pub len: u64,
+    /// The reads in one lane.
+    pub uses: usize,
+}
+
+fn render(name: &str, context: &Context) -> String {
+    TEMPLATES.render(name, context).expect("the templates use only what they are given")
+}
+
+impl Kernel {
+    /// Each file's name and text. `kernel.cpp` includes the others.
+    pub fn files(&self) -> Vec<(&'static str, String)> {
+        let context = Context::from_serialize(self).expect("it is plain data");
+        ["kernel.h", "lane_code.h", "kernel.cpp"].map(|name| (name, render(name, &context))).into()
+    }
+}
+
+/// A program that fails unless the kernel gives `expected` for `arguments`.
+pub fn testbench(arguments: &[u32], expected: &[u32]) -> String {
+    let mut context = Context::new();
+    for (name, words) in [("arguments", arguments), ("expected", expected)] {
+        let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(", ");
+        context.insert(name, &words.chunks(8).map(line).collect::<Vec<_>>().join(",\n    "));
+    }
+    render("testbench.cpp", &context)
+}
