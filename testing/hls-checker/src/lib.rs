@@ -1,0 +1,71 @@
+//! An independent check of Vitis HLS C++, for machines that have no Vitis.
+//!
+//! [`check`] works in four steps:
+//!
+//! 1. `syntax` parses a small subset of C++, with `__SYNTHESIS__` defined. Anything outside it is a finding.
+//! 2. `text` checks what needs no types: where pragmas stand, labels, calls and recursion.
+//! 3. `elaborate` walks from the top function, inlining calls and unrolling beneath each pipeline, and so builds the
+//!    `circuit` of one pass of each pipelined loop.
+//! 4. `schedule` checks that a pass can start every II clocks, given the memories' ports and what it carries.
+//!
+//! It does not check the clock, the area, or loops that Vitis pipelines unasked.
+
+mod circuit;
+mod elaborate;
+mod finding;
+mod pragma;
+mod schedule;
+mod syntax;
+mod text;
+
+pub use finding::{Finding, Rule};
+
+/// What a sound kernel holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// The label and the II of each pipelined loop, in the order that the top function first reaches them.
+    pub pipelined: Vec<(String, u64)>,
+}
+
+/// Checks the function `top` of the file `entry`, for a clock of `period_ns`.
+///
+/// `files` holds the name, as `#include "name"` spells it, and the text of each file.
+///
+/// # Errors
+///
+/// The findings, in order of file and line. Unreadable or unsynthesizable code hides what later steps would find.
+pub fn check(files: &[(&str, &str)], entry: &str, top: &str, period_ns: f64) -> Result<Summary, Vec<Finding>> {
+    let mut findings = Vec::new();
+    let summary = run_steps(files, entry, top, period_ns, &mut findings).unwrap_or_else(|fatal| {
+        findings.push(fatal);
+        Summary::default()
+    });
+    findings.sort_by(|a, b| (&a.file, a.line, a.rule, &a.message).cmp(&(&b.file, b.line, b.rule, &b.message)));
+    findings.dedup();
+    if findings.is_empty() { Ok(summary) } else { Err(findings) }
+}
+
+fn run_steps(
+    files: &[(&str, &str)],
+    entry: &str,
+    top: &str,
+    period_ns: f64,
+    findings: &mut Vec<Finding>,
+) -> finding::Checked<Summary> {
+    let is_unsynthesizable = |findings: &[Finding]| findings.iter().any(|each| each.rule == Rule::Unsynthesizable);
+    let tokens = syntax::preprocess(files, entry, findings)?;
+    text::check_words(&tokens, findings);
+    if is_unsynthesizable(findings) {
+        return Ok(Summary::default());
+    }
+    let unit = syntax::parse(&tokens, findings)?;
+    let Some(top) = unit.functions.get(top) else {
+        return finding::At { file: entry, line: 0 }.unreadable(format!("there is no function `{top}`"));
+    };
+    text::check_placement(&unit, top, findings);
+    text::check_calls(&unit, findings);
+    if is_unsynthesizable(findings) {
+        return Ok(Summary::default());
+    }
+    elaborate::elaborate(&unit, top, period_ns, findings)
+}

@@ -1,0 +1,102 @@
+//! Plants one fault at a time in a sound kernel, and expects the checker to name it.
+
+mod bounds;
+mod dependences;
+mod language;
+mod ports;
+mod pragmas;
+
+use fasi_hls_checker::{Finding, Rule, Summary, check};
+
+/// A kernel's text, and the clock that it is for.
+#[derive(Clone)]
+struct Kernel {
+    text: String,
+    period_ns: f64,
+}
+
+impl Kernel {
+    /// The top function has this body, and may use `in`, `out`, `n` and the block RAM `data`.
+    fn new(helpers: &str, body: &str) -> Kernel {
+        let text = format!(
+            r#"#include <stdint.h>
+            constexpr int N = 64;
+            {helpers}
+            extern "C" void top(const float in[N], float out[N], int n) {{
+            #pragma HLS interface mode=m_axi port=in bundle=gmem offset=slave depth=64
+            #pragma HLS interface mode=s_axilite port=out bundle=control offset=256
+            #pragma HLS interface mode=s_axilite port=n bundle=control
+            #pragma HLS interface mode=s_axilite port=return bundle=control
+            static float data[N];
+            {body}
+            }}"#
+        );
+        Kernel { text, period_ns: 4.0 }
+    }
+
+    /// One loop over `i` at II=1, after some declarations.
+    fn pipelined(declarations: &str, body: &str) -> Kernel {
+        let head = "each: for (int i = 0; i < N; i++) {\n#pragma HLS pipeline II=1";
+        Kernel::new("// helpers", &format!("{declarations}\n{head}\n{body}\n}}"))
+    }
+
+    #[track_caller]
+    fn with(&self, old: &str, new: &str) -> Kernel {
+        assert!(self.text.contains(old), "the kernel has no `{old}`");
+        Kernel { text: self.text.replace(old, new), ..*self }
+    }
+
+    fn with_helpers(&self, helpers: &str) -> Kernel {
+        self.with("// helpers", helpers)
+    }
+
+    fn at_interval(&self, interval: u64) -> Kernel {
+        self.with("II=1", &format!("II={interval}"))
+    }
+
+    fn at_period(&self, period_ns: f64) -> Kernel {
+        Kernel { period_ns, ..self.clone() }
+    }
+
+    fn check(&self) -> Result<Summary, Vec<Finding>> {
+        check(&[("kernel.cpp", &self.text)], "kernel.cpp", "top", self.period_ns)
+    }
+
+    #[track_caller]
+    fn is_sound(&self) -> &Kernel {
+        self.breaks(&[]);
+        self
+    }
+
+    /// It must break these rules and no others.
+    #[track_caller]
+    fn breaks(&self, rules: &[Rule]) {
+        let findings = self.check().err().unwrap_or_default();
+        let [mut broken, mut expected] = [findings.iter().map(|finding| finding.rule).collect(), rules.to_vec()];
+        broken.sort();
+        broken.dedup();
+        expected.sort();
+        assert_eq!(broken, expected, "{findings:#?} in\n{}", self.text);
+    }
+}
+
+#[test]
+fn the_summary_lists_each_pipeline_once() {
+    let helpers = "static void clear(float a[N]) {
+        zeros: for (int i = 0; i < N; i++) {
+        #pragma HLS pipeline II=3
+            a[i] = 0;
+        }
+    }";
+    let kernel = Kernel::pipelined("clear(data); clear(out);", "out[i] = data[i];").with_helpers(helpers);
+    assert_eq!(kernel.check().unwrap().pipelined, [("zeros".to_owned(), 3), ("each".to_owned(), 1)]);
+}
+
+#[test]
+fn a_finding_names_its_file_and_line() {
+    let kernel = Kernel::new("#include \"lane.h\"", "");
+    let files = [("kernel.cpp", &*kernel.text), ("lane.h", "/* one\ntwo */ void f() {\n#pragma HLS inlin\n}")];
+    let findings = check(&files, "kernel.cpp", "top", 4.0).unwrap_err();
+    let lines: Vec<String> = findings.iter().map(Finding::to_string).collect();
+    assert_eq!(lines, ["lane.h:3: `inlin` is no HLS pragma [PragmaSpelling]"]);
+}
