@@ -2,6 +2,7 @@
 
 mod build_time;
 mod closures;
+mod fpga;
 mod measure;
 mod memory;
 mod peers;
@@ -16,13 +17,16 @@ fn main() -> Outcome<()> {
         ["peers"] => peers::run(&measure::root().join("../shared/peers")),
         ["peers", folder] => peers::run(folder.as_ref()),
         ["closures"] => closures::run(),
-        ["quality"] => quality::run(),
+        ["quality"] => quality::run(&fasi::Cpu::default()),
+        ["fpga-quality"] => quality::run(&fasi::Fpga::simulated(fasi::Board::Kcu105)),
+        ["fpga"] => fpga::run(),
         ["soma"] => soma::run(),
         ["memory"] => memory::run(),
         ["memory", population, dims, iterations] => {
             memory::run_one(population.parse()?, dims.parse()?, iterations.parse()?)
         }
         ["build-time"] => build_time::run(),
-        _ => Err("name a benchmark: peers [FOLDER], closures, quality, soma, memory or build-time".into()),
+        _ => Err("name a benchmark: peers [FOLDER], closures, quality, soma, fpga, fpga-quality, memory or build-time"
+            .into()),
     }
 }

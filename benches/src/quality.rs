@@ -1,6 +1,7 @@
 //! QPSO's and SOMA's final errors on the FASI paper's functions. The search is in f32, and its answer is judged in f64.
 
 use crate::measure::{Outcome, median};
+use fasi::Platform;
 use fasi::builtins::Builtin;
 use fasi::prelude::*;
 use std::f64::consts::{E, TAU};
@@ -38,26 +39,35 @@ const FUNCTIONS: [(&str, usize, Exact); 8] = [
     }),
 ];
 
-pub fn run() -> Outcome<()> {
+pub fn run(platform: &impl Platform) -> Outcome<()> {
     println!("| function | 4 dimensions | 30 dimensions | SOMA in 30 |\n| --- | --- | --- | --- |");
     for (name, population, exact) in FUNCTIONS {
         let builtin = Builtin::named(name).ok_or("no such built-in")?;
         println!(
             "| {name} | {} | {} | {} |",
-            errors(builtin, exact, 4, |search| search.population(population).iterations(2000))?,
-            errors(builtin, exact, 30, |search| search.population(64).iterations(5000))?,
-            errors(builtin, exact, 30, |search| search.algorithm(Soma::default()).population(50).evaluations(320_000))?
+            errors(platform, builtin, exact, 4, |search| search.population(population).iterations(2000))?,
+            errors(platform, builtin, exact, 30, |search| search.population(64).iterations(5000))?,
+            errors(platform, builtin, exact, 30, |search| search
+                .algorithm(Soma::default())
+                .population(50)
+                .evaluations(320_000))?
         );
     }
     Ok(())
 }
 
 /// The median error, and the worst.
-fn errors(builtin: &Builtin, exact: Exact, dims: usize, settings: impl Fn(Plain) -> Plain) -> Outcome<String> {
+fn errors(
+    platform: &impl Platform,
+    builtin: &Builtin,
+    exact: Exact,
+    dims: usize,
+    settings: impl Fn(Plain) -> Plain,
+) -> Outcome<String> {
     let mut errors = Vec::new();
     for seed in 1..=SEEDS {
         let search = fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range()));
-        let found = settings(search).seed(seed).run(&Cpu::default())?;
+        let found = settings(search).seed(seed).run(platform)?;
         errors.push(exact(&found.position().iter().map(|x| f64::from(*x)).collect::<Vec<_>>()).abs());
     }
     let show = |error: f64| if error < 1e-38 { "0".to_owned() } else { format!("{error:.1e}") };

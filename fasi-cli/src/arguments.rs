@@ -65,7 +65,7 @@ pub struct Common {
     pub json: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Place {
     /// Where to run
     #[arg(long, value_enum, ignore_case = true, default_value_t = PlatformName::Cpu)]

@@ -1,12 +1,12 @@
 //! `fasi selftest`: the conformance suite, and then throughput.
 
-use crate::arguments::{PlatformName, Selftest};
+use crate::arguments::{Place, PlatformName, Selftest};
 use crate::failure::{Failure, bad_input};
 use crate::platform::{self, AnyPlatform};
 use crate::print;
 use crate::settings::Settings;
 use fasi::builtins::Builtin;
-use fasi::{Bounds, Knobs};
+use fasi::{Board, Bounds, Knobs};
 use fasi_device::Accelerator;
 use fasi_testing::conformance::{self, Check};
 use std::panic::{self, AssertUnwindSafe};
@@ -27,7 +27,12 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
             "a bitstream holds one search, and the suite has hundreds; compare that search with --platform fpga-sim"
         );
     }
-    let platform = platform::open(place, None, Settings::new(&[])?)?;
+    // The corpus has objectives that are too large for a small chip, and long `Vec`s.
+    let board = place.board.clone().or((place.platform == PlatformName::FpgaSim).then(|| Board::AlveoU250.name().to_owned()));
+    let platform = match platform::open(&Place { board, ..place.clone() }, None, Settings::new(&[])?)? {
+        AnyPlatform::Fpga(fpga) => AnyPlatform::Fpga(fpga.vec_capacity(1024)),
+        other => other,
+    };
     let is_wanted = |name: &str| only.as_ref().is_none_or(|text| name.contains(&text.replace('_', " ")));
     let mut checks: Vec<Check<AnyPlatform>> = conformance::checks();
     checks

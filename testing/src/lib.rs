@@ -17,4 +17,6 @@ mod manual {
     mod language {}
     #[doc = include_str!("../../docs/devices.md")]
     mod devices {}
+    #[doc = include_str!("../../docs/fpga.md")]
+    mod fpga {}
 }

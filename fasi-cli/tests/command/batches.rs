@@ -57,7 +57,7 @@ fn the_table_is_csv_in_which_names_stay_text() {
 #[test]
 fn a_batch_that_makes_no_sense_is_refused() {
     let folder = samples();
-    folder.fails(&format!("{FLAGS} --group-by smaple"), 2, "1 (sample)");
+    folder.fails(&format!("{FLAGS} --group-by smaple"), 2, "1 (`sample`)");
     folder.fails("run sphere --group-by a", 2, "there are none");
     folder.fails("run sphere --runs 0", 2, "from 1 to");
     folder.fails("run sphere --runs 1e12", 2, "from 1 to");

@@ -3,6 +3,7 @@
 mod batches;
 mod devices;
 mod folder;
+mod fpga;
 
 use approx::assert_relative_eq;
 use folder::Folder;

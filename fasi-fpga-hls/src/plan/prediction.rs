@@ -154,14 +154,15 @@ impl fmt::Display for Prediction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Prediction { board, part, clock_mhz, lanes, groups, ii, depth, iterations, .. } = self;
         writeln!(f, "predicted for {board} ({part}) at {clock_mhz} MHz, and not confirmed by Vitis")?;
+        let work = if *iterations == 0 { "a call".to_owned() } else { format!("{iterations} iterations") };
         let form = if self.folded { "folded" } else { "pipelined" };
-        writeln!(f, "design  {form}, {lanes} lanes x {groups} groups, II {ii}, depth {depth}")?;
+        writeln!(f, "design  {form}, lanes {lanes}, groups {groups}, II {ii}, depth {depth}")?;
         for ((name, used), (_, there)) in self.used.named().into_iter().zip(self.available.named()) {
             writeln!(f, "{name:7} {used} of {there} ({:.0}%)", 100.0 * used as f64 / there.max(1) as f64)?;
         }
         write!(
             f,
-            "speed   {:.3e} evaluations a second, {:.3e} s for {iterations} iterations",
+            "speed   {:.3e} evaluations a second, {:.3e} s for {work}",
             self.evals_per_second, self.seconds_per_solve
         )?;
         self.caveats.iter().try_for_each(|caveat| write!(f, "\nnote    {caveat}"))

@@ -4,7 +4,7 @@ use super::scope::{Library, Scope, type_name, zero};
 use crate::lane::{Folded, Pass, Role, Step};
 use crate::ports::OUTGROWN;
 use fasi_lang::c::{Expressions, var_name};
-use fasi_lang::ir::{Array, Expr, Home, Input, LaneOp, Stmt, Type, Value};
+use fasi_lang::ir::{Array, Expr, Home, Input, LaneOp, Stmt, Type, Value, Var};
 use std::collections::BTreeSet;
 
 const SEQUENTIAL: [&str; 2] = ["pipeline off", "loop_flatten off"];
@@ -59,7 +59,7 @@ impl Printer<'_> {
     }
 
     fn declare(&mut self) {
-        fn assigned(steps: &[Step], vars: &mut BTreeSet<fasi_lang::ir::Var>) {
+        fn assigned(steps: &[Step], vars: &mut BTreeSet<Var>) {
             for step in steps {
                 match step {
                     Step::Shared(Stmt::Set(var, _) | Stmt::Let(_, Expr::Get(var)), _) => _ = vars.insert(*var),
@@ -211,6 +211,9 @@ impl Printer<'_> {
         let (label, pipeline) =
             (self.label("pass"), format!("pipeline II={}", code.interval(pass, self.lanes, self.sharing)));
         self.scope.open(format!("{label}: for (int slot = 0; slot < SLOTS; slot++)"), &[&pipeline, "loop_flatten off"]);
+        if pass.can_fail() {
+            self.scope.line("Fault in_group = {0, 0};");
+        }
         if self.role != Role::Scatter {
             self.scope.open(format!("{label}_lanes: for (int lane = 0; lane < LANES; lane++)"), &["unroll"]);
         }
@@ -232,7 +235,7 @@ impl Printer<'_> {
                 }
                 Stmt::Check { holds, site } => {
                     let holds = self.scope.operand(holds);
-                    self.scope.line(format!("note(fault, {holds} ? 0u : {}u, place);", site.0 + 1));
+                    self.scope.line(format!("note(in_group, {holds} ? 0u : {}u, place);", site.0 + 1));
                 }
                 _ => self.plain(stmt),
             }
@@ -241,7 +244,13 @@ impl Printer<'_> {
             let (saved, name) = (self.saved(value), self.scope.operand(value));
             self.scope.line(format!("{} = {name};", self.own(&saved, "")));
         }
-        (0..1 + usize::from(self.role != Role::Scatter)).for_each(|_| self.scope.close());
+        if self.role != Role::Scatter {
+            self.scope.close();
+        }
+        if pass.can_fail() {
+            self.scope.line("note(fault, in_group.site, in_group.member);");
+        }
+        self.scope.close();
         if pass.can_fail() {
             self.scope.line("if (fault.site != 0) return;");
         }

@@ -1,0 +1,101 @@
+//! The XRT host, on a stand-in library whose bitstreams are the kernel compiled for this machine.
+
+use fasi::builtins::{rastrigin, sphere};
+use fasi::prelude::*;
+use fasi::{ErrorKind, Search};
+use fasi_fpga_hls::xrt::Card;
+use fasi_testing::conformance_suite;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+fn compile_library(source: &Path, library: &Path) {
+    let flags = ["-std=c++14", "-ffp-contract=off", "-shared", "-fPIC", "-ldl", "-o"];
+    assert!(Command::new("c++").arg(source).args(flags).arg(library).status().unwrap().success());
+}
+
+/// Each has its own copy of the library, and so its own cards.
+struct Xrt(TempDir);
+
+impl Xrt {
+    fn new() -> (Xrt, Card) {
+        let root = TempDir::new().unwrap();
+        fs::create_dir(root.path().join("lib")).unwrap();
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("xrt-stand-in/xrt_stand_in.cpp");
+        compile_library(&source, &root.path().join("lib/libxrt_coreutil.so.2"));
+        let card = Card::open_in(root.path(), 0).unwrap();
+        (Xrt(root), card)
+    }
+
+    fn bitstream(&self, files: &[(&str, impl AsRef<str> + Hash)]) -> PathBuf {
+        let mut hasher = DefaultHasher::new();
+        files.hash(&mut hasher);
+        let folder = self.0.path().join(hasher.finish().to_string());
+        if fs::create_dir(&folder).is_ok() {
+            files.iter().for_each(|(name, text)| fs::write(folder.join(name), text.as_ref()).unwrap());
+            compile_library(&folder.join("kernel.cpp"), &folder.join("kernel.so"));
+            fs::write(
+                folder.join("kernel.xclbin"),
+                [b"xclbin2\0", &fs::read(folder.join("kernel.so")).unwrap()[..]].concat(),
+            )
+            .unwrap();
+        }
+        folder.join("kernel.xclbin")
+    }
+}
+
+/// A card for which every plan has a bitstream.
+fn card() -> Fpga {
+    let (xrt, card) = Xrt::new();
+    Fpga::on_card(card, Board::AlveoU250, Box::new(move |files| xrt.bitstream(files))).vec_capacity(1024)
+}
+
+conformance_suite!(conformance, card());
+
+#[test]
+fn one_bitstream_takes_new_numbers_and_refuses_another_plan() {
+    #[fasi::fitness]
+    fn distance(x: &[f32; 2], to: &[f32]) -> f32 {
+        (x[0] - to[0]).hypot(x[1] - to[1])
+    }
+    fn search(to: &[f32]) -> Search<'static, f32> {
+        fasi::minimize(distance::objective(to), Bounds::uniform(2, -9.0..=9.0)).population(30).iterations(40).seed(1)
+    }
+    let ((xrt, card), simulated) = (Xrt::new(), Fpga::simulated(Board::AlveoU250));
+    let project = simulated.project(search(&[1.0, 2.0])).unwrap();
+    let sources: Vec<_> = project.files().filter_map(|(path, text)| Some((path.strip_prefix("src/")?, text))).collect();
+    let xclbin = xrt.bitstream(&sources);
+    let fpga = Fpga::on_card(card, Board::AlveoU250, Box::new(move |_| xclbin.clone()));
+
+    let other_numbers = || {
+        let search =
+            fasi::minimize(distance::objective(&[-3.0, 0.5]), Bounds::new([-4.0..=0.0, 0.0..=1.0])).population(30);
+        search.algorithm(Qpso::default().beta_end(0.6)).seed(9).start(&[-2.0, 0.4], 0.3).target(1e-3).iterations(99)
+    };
+    let found = other_numbers().run(&fpga).unwrap();
+    assert_eq!(found.stop(), Stop::Target);
+    fasi_testing::conformance::assert_same(&found, &other_numbers().run(&simulated).unwrap(), "new numbers");
+
+    let others = [
+        search(&[1.0, 2.0, 3.0]).run(&fpga).map(drop),
+        search(&[1.0, 2.0]).population(31).run(&fpga).map(drop),
+        search(&[1.0, 2.0]).algorithm(Pso::default()).run(&fpga).map(drop),
+        search(&[1.0, 2.0]).run(&fpga.clone().log_table(false)).map(drop),
+        fasi::minimize(rastrigin::objective(), Bounds::uniform(2, 0.0..=1.0)).population(30).run(&fpga).map(drop),
+        sphere::objective().evaluate(&[1.0], &fpga).map(drop),
+    ];
+    for error in others.map(Result::unwrap_err) {
+        assert!(
+            error.kind() == ErrorKind::InvalidInput && error.to_string().contains("built for another plan"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn opening_needs_a_card_and_a_file() {
+    assert!(Fpga::open(0, Board::Kcu105, "a.xclbin").unwrap_err().to_string().contains("not a card"));
+    assert!(Fpga::open(0, Board::AlveoU280, "absent.xclbin").unwrap_err().to_string().contains("absent.xclbin"));
+}
