@@ -1,0 +1,93 @@
+use super::{Params, ParamsError, Scale};
+use fasi_table::Table;
+
+fn parse(text: &str) -> Result<Params, ParamsError> {
+    Params::from_table("p.csv", &Table::parse("p.csv", text.as_bytes())?)
+}
+
+fn rows(params: &Params) -> Vec<(&str, f64, f64, Scale)> {
+    params.variables.iter().map(|each| (each.name.as_str(), each.low, each.high, each.scale)).collect()
+}
+
+#[test]
+fn every_spelling_gives_the_same_variables() {
+    for text in [
+        "name,low,high,scale,start\nrate,0.5,20,log,2.5\nteeth,1,9,integer,4\n",
+        "X0,Type,Upper bound,MIN (SI),Parameter\n2.5,LOG,20,0.5,rate\n4,int,9,1,teeth\n",
+        "\u{feff}name;min;max;kind;initial\r\nrate;0,5;20;log;2,5\r\nteeth;1;9;int;4\r\n",
+        "rate,0.5,20,log,2.5\nteeth,1,9,int,4",
+        "# name low high scale start\nrate  0.5 20 log 2.5\nteeth 1   9  int 4\n",
+    ] {
+        let params = parse(text).unwrap();
+        assert_eq!(rows(&params), [("rate", 0.5, 20.0, Scale::Log), ("teeth", 1.0, 9.0, Scale::Integer)], "{text}");
+        assert_eq!((params.start, params.warnings), (Some(vec![2.5, 4.0]), vec![]), "{text}");
+    }
+}
+
+#[test]
+fn one_row_is_enough() {
+    for text in ["x,-1.5,2", "x;-1,5;2", "x -1.5 2 real", "name,low,high,scale,start\nx,-1.5,2,,\n"] {
+        let params = parse(text).unwrap();
+        assert_eq!(rows(&params), [("x", -1.5, 2.0, Scale::Linear)], "{text}");
+        assert_eq!(params.start, None);
+    }
+}
+
+#[test]
+fn a_unit_range_is_not_suspected_of_being_a_header() {
+    assert!(parse("x,0,1\ny,0.5,2.5\n").unwrap().warnings.is_empty());
+}
+
+#[test]
+fn missing_starts_take_the_middle() {
+    let params = parse("name,low,high,scale,start\na,0,1,,1\nb,2,4,,\nc,0.25,64,log,\nd,0.5,3.5,int,NA\n").unwrap();
+    assert_eq!(params.start, Some(vec![1.0, 3.0, 4.0, 2.0]));
+    assert_eq!(params.warnings, ["p.csv: no start is given for `b`, `c`, `d`, so the middle of the range is used"]);
+}
+
+#[test]
+fn other_columns_and_unknown_headers_get_a_warning() {
+    for (text, warning) in [
+        ("name,comment,low,high\nx,the width,0,5\n", "column `comment` is ignored"),
+        ("Größe;von;bis\nx;0;5\n", "`Größe, von, bis` was taken for the header"),
+    ] {
+        let params = parse(text).unwrap();
+        assert_eq!(rows(&params), [("x", 0.0, 5.0, Scale::Linear)]);
+        assert!(params.warnings[0].contains(warning), "{:?}", params.warnings);
+    }
+}
+
+#[test]
+fn a_wrong_row_is_refused_with_its_line() {
+    for (row, cause) in [
+        (",0,5,,", "has no name"),
+        ("a,0,5,,", "`a` is already used on line 2"),
+        ("x\x1by,0,5,,", "control character"),
+        ("x,,5,,", "`x` has no lower bound"),
+        ("x,0,,,", "`x` has no upper bound"),
+        ("x,0,five,,", "not a number"),
+        ("x,5,0,,", "above its upper bound"),
+        ("x,-inf,0,,", "infinite lower bound"),
+        ("x,0,5,log,", "must be above 0"),
+        ("x,0.2,0.8,int,", "there is none"),
+        ("x,0,5,,6", "outside its bounds"),
+        ("x,0,5,int,2.5", "starts at 2.5"),
+        ("x,0,5,cubic,", "unknown scale `cubic`"),
+        ("x,0,5,3,", "head its column `start`"),
+    ] {
+        let error = parse(&format!("name,low,high,scale,start\na,1,2,log,1\n{row}\n")).unwrap_err().to_string();
+        assert!(error.starts_with("p.csv:3: ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn wrong_columns_are_refused() {
+    for (text, cause) in [
+        ("name,low,top\nx,0,5\n", "no column `high`"),
+        ("x,5\ny,6\n", "no column `high`"),
+        ("name,low,min,high\nx,0,0,5\n", "`low` and `min` both mean `low`"),
+    ] {
+        let error = parse(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
