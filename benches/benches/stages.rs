@@ -21,7 +21,8 @@ fn stages(criterion: &mut Criterion) {
         group.bench_function(name, |bencher| {
             bencher.iter_custom(|repeats| {
                 let timer = StageTimer::new(stage, repeats);
-                let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(DIMS, -5.12..=5.12));
+                let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(DIMS, -5.12..=5.12))
+                    .algorithm(Qpso::default());
                 search.population(POPULATION).iterations(20).seed(1).run(&timer).expect("a valid search");
                 timer.elapsed()
             });
@@ -30,8 +31,11 @@ fn stages(criterion: &mut Criterion) {
 }
 
 fn prepared_solve(criterion: &mut Criterion) {
-    let search =
-        fasi::minimize(sphere::objective(), Bounds::uniform(6, -1.0..=1.0)).population(64).iterations(50).seed(1);
+    let search = fasi::minimize(sphere::objective(), Bounds::uniform(6, -1.0..=1.0))
+        .algorithm(Qpso::default())
+        .population(64)
+        .iterations(50)
+        .seed(1);
     let mut solver = search.prepare(&Cpu::default()).expect("a valid search");
     criterion.bench_function("prepared 64x6 solve of 50 iterations", |bencher| {
         bencher.iter(|| {

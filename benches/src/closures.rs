@@ -94,8 +94,11 @@ pub fn run() -> Outcome<()> {
 fn compare<T: Real>(name: &str, annotated: Objective<'_, T>, closure: Objective<'_, T>, bounds: Bounds) -> Outcome<()> {
     let objectives = [annotated, closure];
     let rounds = Rounds::<2>::interleave(ROUNDS, |contender| {
-        let search =
-            fasi::minimize(objectives[contender].clone(), bounds.clone()).population(1024).iterations(100).seed(1);
+        let search = fasi::minimize(objectives[contender].clone(), bounds.clone())
+            .algorithm(Qpso::default())
+            .population(1024)
+            .iterations(100)
+            .seed(1);
         Ok(search.run(&Cpu::default().threads(1))?.evaluations_per_second())
     })?;
     let (speed, ratio) = (rounds.median(|speeds| speeds[0]), rounds.median(|speeds| speeds[0] / speeds[1]));

@@ -32,7 +32,7 @@ pub fn run() -> Outcome<()> {
 
 /// Runs one search and prints the process's peak in MB.
 pub fn run_one(population: usize, dims: usize, iterations: u64) -> Outcome<()> {
-    let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(dims, -5.12..=5.12));
+    let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(dims, -5.12..=5.12)).algorithm(Qpso::default());
     search.population(population).iterations(iterations).seed(1).run(&Cpu::default())?;
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));

@@ -30,7 +30,15 @@ pub fn run(sources: &Path) -> Outcome<()> {
             let fasi = |objective: &Path, threads| {
                 let mut command = Command::new(folder.join("fasi"));
                 speed(
-                    command.arg("run").arg(objective).args(["--json", "--seed", "1", "--bounds", range]),
+                    command.arg("run").arg(objective).args([
+                        "--algorithm",
+                        "qpso",
+                        "--json",
+                        "--seed",
+                        "1",
+                        "--bounds",
+                        range,
+                    ]),
                     "--population",
                     shape,
                     threads,

@@ -66,7 +66,8 @@ fn errors(
 ) -> Outcome<String> {
     let mut errors = Vec::new();
     for seed in 1..=SEEDS {
-        let search = fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range()));
+        let search =
+            fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range())).algorithm(Qpso::default());
         let found = settings(search).seed(seed).run(platform)?;
         errors.push(exact(&found.position().iter().map(|x| f64::from(*x)).collect::<Vec<_>>()).abs());
     }

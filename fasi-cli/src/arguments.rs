@@ -3,6 +3,7 @@
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// Swarm optimisation of a Rust function, with no compile step
 #[derive(Parser)]
@@ -14,13 +15,13 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Search for an objective's lowest value
+    /// Search for an objective's best value
     #[command(after_help = RUN_NOTES)]
-    Run(Run),
+    Run(Box<Run>),
     /// Evaluate an objective at one point
     Eval(Eval),
     /// Write a search's kernels for a device, or its Vitis HLS project for an FPGA
-    Emit(Emit),
+    Emit(Box<Emit>),
     /// Set Vitis's synthesis report beside the prediction, and fail if the design falls short
     HlsReport(HlsReport),
     /// List what searches can run on
@@ -32,6 +33,9 @@ pub enum Command {
 const RUN_NOTES: &str = "\
 Names for --set:
   the function's scalar parameters, and fields of its structs as in motor.inertia
+  cma-es:    restarts (bipop, ipop, never)
+  de:        tournament
+  ga:        tournament, crossover, mutations
   qpso:      beta_start, beta_end
   pso:       inertia, cognitive, social, topology (global, ring)
   soma*:     path_length, step, prt
@@ -43,12 +47,29 @@ Examples:
   fasi run rastrigin --dims 10 --seed 1
   fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=data.csv:time --data ys=data.csv:2
   fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=all.csv:t --data ys=all.csv:y --group-by sample
+  fasi run --command './simulate --fast' --params design.csv --evaluations 2000 --checkpoint design.ckpt
   fasi run griewank --algorithm soma --runs 30 --platform cuda";
 
 #[derive(Args)]
 pub struct Common {
     /// A .rs file, or a built-in: sphere, schwefel-2.22, ackley, griewank, rastrigin, schwefel-2.26, alpine, salomon, rosenbrock
-    pub objective: String,
+    #[arg(required_unless_present = "command", conflicts_with = "command")]
+    pub objective: Option<String>,
+    /// A program in place of the objective: it reads a line of numbers and prints its value, again and again
+    #[arg(long, value_name = "'PROGRAM ARGS'", conflicts_with_all = ["function", "data"])]
+    pub command: Option<String>,
+    /// How many constraints the program prints after its objectives
+    #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
+    pub constraints: Option<u16>,
+    /// How many objectives the program prints
+    #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
+    pub objectives: Option<u16>,
+    /// The most seconds that the program may take for a point
+    #[arg(long, value_name = "S", requires = "command", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Give this value to a point at which the program dies, hangs or prints rubbish, and go on; nan ranks last
+    #[arg(long, value_name = "V", requires = "command", allow_hyphen_values = true)]
+    pub penalty: Option<f64>,
     /// Which function, if the file has several
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
@@ -92,13 +113,31 @@ pub struct Run {
     /// The range of each variable, or one range for all [default for a built-in: its usual range]
     #[arg(long, value_name = "LO:HI[,LO:HI...]", value_delimiter = ',', allow_hyphen_values = true, value_parser = range)]
     pub bounds: Vec<RangeInclusive<f64>>,
-    /// The swarm algorithm
-    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t = AlgorithmName::Qpso)]
-    pub algorithm: AlgorithmName,
-    /// The number of members [default: 1024, or fewer for a small --evaluations; 16 for soma-all-to-all]
+    /// A table of the variables: name, low, high, and optionally scale (linear, log, integer) and start
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["bounds", "dims", "integer", "log"])]
+    pub params: Option<PathBuf>,
+    /// The variables that take whole numbers, counted from 1
+    #[arg(long, value_name = "I[,I...]", value_delimiter = ',')]
+    pub integer: Vec<usize>,
+    /// The variables to search in their logarithm, counted from 1
+    #[arg(long, value_name = "I[,I...]", value_delimiter = ',')]
+    pub log: Vec<usize>,
+    /// A point that the result is no worse than; may be repeated
+    #[arg(long, value_name = "X1,X2,...", allow_hyphen_values = true)]
+    pub start: Vec<String>,
+    /// Search for the highest value
+    #[arg(long, visible_alias = "maximise")]
+    pub maximize: bool,
+    /// The objective is noisy: distrust lucky draws, and report the mean of N fresh ones
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "32", value_parser = count::<usize>)]
+    pub noisy: Option<usize>,
+    /// The algorithm [default: auto; qpso for an FPGA and for emit]
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
+    pub algorithm: Option<AlgorithmName>,
+    /// The number of members [default: the algorithm's own]
     #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub population: Option<usize>,
-    /// Stop after this many moves [default: 2000 without --evaluations or --seconds]
+    /// Stop after this many iterations [without a budget, auto and cma-es stop by themselves, and the rest at 2000]
     #[arg(long, value_name = "T", value_parser = count::<u64>)]
     pub iterations: Option<u64>,
     /// Stop after exactly this many evaluations
@@ -107,7 +146,7 @@ pub struct Run {
     /// Stop after this much time
     #[arg(long, value_name = "S")]
     pub seconds: Option<f64>,
-    /// Stop at this value or below
+    /// Stop at this value or better
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     pub target: Option<f64>,
     /// Repeat an earlier search [default: a new seed, which is reported]
@@ -122,6 +161,18 @@ pub struct Run {
     /// Search once for each value in this column of the data, and print a row for each
     #[arg(long, value_name = "COLUMN")]
     pub group_by: Option<String>,
+    /// Save the search to this file as it goes, and go on from the file if it exists
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["runs", "group_by"])]
+    pub checkpoint: Option<PathBuf>,
+    /// The seconds between checkpoints [default: 60]
+    #[arg(long, value_name = "S", requires = "checkpoint", value_parser = seconds)]
+    pub checkpoint_every: Option<Duration>,
+    /// Write each improvement, or the Pareto front, to this CSV file
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["runs", "group_by"])]
+    pub history: Option<PathBuf>,
+    /// Draw the convergence, or the Pareto front
+    #[arg(long, value_name = "FILE.svg|png", conflicts_with_all = ["runs", "group_by"])]
+    pub plot: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -210,6 +261,13 @@ impl PlatformName {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum AlgorithmName {
+    Auto,
+    #[value(alias = "cmaes", alias = "cma")]
+    CmaEs,
+    #[value(alias = "nsga-ii")]
+    Nsga2,
+    De,
+    Ga,
     Qpso,
     Pso,
     PsoRing,
@@ -239,6 +297,14 @@ fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
     let (low, high) = text.split_once(':').ok_or("expected bounds as LO:HI, such as -5:5")?;
     let number = |text: &str| text.trim().parse::<f64>().map_err(|_| format!("the bound `{text}` is not a number"));
     Ok(number(low)?..=number(high)?)
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
 }
 
 /// A whole number, which may be written as `1_000_000` or `1e6`.

@@ -5,7 +5,9 @@ use crate::failure::{Failure, bad_input, tell};
 use crate::objective::{Case, Problem};
 use crate::report::{self, object};
 use crate::settings::Settings;
-use crate::{platform, print, search};
+use crate::sheets::{as_text, names, numbers, objective_names, sheet};
+use crate::variables::Variables;
+use crate::{interrupt, platform, print, search};
 use fasi::{BatchRun, Real, Solution};
 use fasi_core::platform::fresh_seed;
 use serde_json::{Value, json};
@@ -23,8 +25,8 @@ struct Row<'a, T> {
 /// Prints every row, and fails only if every run did.
 pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
     let cases = problem.bind_each(&run.common, run.group_by.as_deref(), &mut settings)?;
-    let (bounds, repeats) = (search::bounds(run, problem)?, run.runs.unwrap_or(1));
-    let (count, dims) = (repeats.saturating_mul(cases.len()), bounds.dims());
+    let (variables, repeats) = (Variables::of(run, problem)?, run.runs.unwrap_or(1));
+    let (count, dims) = (repeats.saturating_mul(cases.len()), variables.bounds.dims());
     if !(1..=MOST_RUNS).contains(&count) {
         bad_input!("a batch has from 1 to {MOST_RUNS} runs, not {count}");
     }
@@ -34,7 +36,7 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
     let Some(first) = cases.iter().find_map(|case| case.objective.as_ref().ok()) else {
         return cases.into_iter().try_for_each(|case| case.objective.map(drop));
     };
-    let search = search::describe(run, first.clone(), bounds, &mut settings)?;
+    let search = search::describe(run, first.clone(), &variables, &mut settings)?.interrupt_with(interrupt::flag());
     let platform = platform::open(&run.common.place, run.threads, settings)?;
     let first_seed = run.seed.unwrap_or_else(fresh_seed);
     let planned =
@@ -49,11 +51,11 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         })
         .collect();
     if run.common.json {
-        let mut fields = object([("runs", rows.iter().map(json_row).collect())]);
+        let mut fields = object([("runs", rows.iter().map(|row| json_row(row, &variables)).collect())]);
         fields.extend(report::place(&run.common.place, &platform));
         print(&Value::from(fields).to_string())?;
     } else {
-        print(csv_table(&rows, dims).map_err(Failure::other)?.trim_end())?;
+        print(csv_table(&rows, &variables).trim_end())?;
     }
     let failures: Vec<&Failure> = rows.iter().filter_map(|row| row.outcome.as_ref().err()).collect();
     match failures.first() {
@@ -68,39 +70,58 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
     }
 }
 
-fn json_row<T: Real>(Row { group, seed, outcome }: &Row<'_, T>) -> Value {
+fn json_row<T: Real>(Row { group, seed, outcome }: &Row<'_, T>, variables: &Variables) -> Value {
     let mut fields = group.map(|group| object([("group", json!(group))])).unwrap_or_default();
     fields.extend(match outcome {
-        Ok(found) => report::solution(found),
+        Ok(found) => report::solution(found, variables),
         Err(failure) => object([("seed", json!(seed)), ("error", json!(failure.message))]),
     });
     fields.into()
 }
 
-fn csv_table<T: Real>(rows: &[Row<'_, T>], dims: usize) -> csv::Result<String> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut header: Vec<String> =
-        rows[0].group.map(|_| "group").into_iter().chain(["seed", "value"]).map(String::from).collect();
-    header.extend(
-        (1..=dims).map(|dim| format!("x{dim}")).chain(["evaluations", "iterations", "stop", "error"].map(String::from)),
-    );
-    writer.write_record(&header)?;
-    for Row { group, seed, outcome } in rows {
-        let mut cells: Vec<String> = group.map(as_text).into_iter().chain([seed.to_string()]).collect();
-        if let Ok(found) = outcome {
-            cells.extend([found.value()].iter().chain(found.position()).map(|number| format!("{number:?}")));
-            cells.extend([found.evaluations().to_string(), found.iterations().to_string(), found.stop().to_string()]);
+fn csv_table<T: Real>(rows: &[Row<'_, T>], variables: &Variables) -> String {
+    let found = || rows.iter().filter_map(|row| row.outcome.as_ref().ok());
+    let (is_constrained, is_noisy) =
+        (found().any(|found| !found.constraints().is_empty()), found().any(|found| found.standard_error().is_some()));
+    let objectives = found().find_map(|found| Some(found.front().first()?.values.len()));
+    let optional = |is_there: bool, cell: String| Vec::from_iter(is_there.then_some(cell));
+    let header = [
+        optional(rows[0].group.is_some(), "group".to_owned()),
+        names(["seed"]),
+        objectives.map_or_else(|| names(["value"]), objective_names),
+        optional(is_noisy, "standard_error".to_owned()),
+        optional(is_constrained, "feasible".to_owned()),
+        variables.labels(),
+        names(["evaluations", "iterations", "stop", "error"]),
+    ]
+    .concat();
+    let lines = rows.iter().flat_map(|Row { group, seed, outcome }| {
+        let mut start: Vec<String> = group.map(as_text).into_iter().chain([seed.to_string()]).collect();
+        let found = match outcome {
+            Ok(found) => found,
+            Err(failure) => {
+                start.resize(header.len() - 1, String::new());
+                return vec![[start, vec![as_text(&failure.message)]].concat()];
+            }
+        };
+        let line = |values: &[T], position: &[T]| {
+            let error = optional(is_noisy, format!("{:?}", found.standard_error().unwrap_or_default()));
+            let counts =
+                vec![found.evaluations().to_string(), found.iterations().to_string(), found.stop().to_string()];
+            [
+                start.clone(),
+                numbers(values),
+                error,
+                optional(is_constrained, found.is_feasible().to_string()),
+                numbers(position),
+                counts,
+            ]
+            .concat()
+        };
+        match found.front() {
+            [] => vec![line(&[found.value()], found.position())],
+            front => front.iter().map(|point| line(&point.values, &point.position)).collect(),
         }
-        cells.resize(header.len() - 1, String::new());
-        cells.push(outcome.as_ref().err().map(|failure| as_text(&failure.message)).unwrap_or_default());
-        writer.write_record(&cells)?;
-    }
-    writer.flush()?;
-    Ok(String::from_utf8_lossy(writer.get_ref()).into_owned())
-}
-
-/// Keeps a user's text from being a formula in a spreadsheet or a command to a terminal.
-fn as_text(text: &str) -> String {
-    let is_formula = text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    is_formula.then_some('\'').into_iter().chain(text.chars().map(|c| if c.is_control() { ' ' } else { c })).collect()
+    });
+    sheet(&header, lines)
 }

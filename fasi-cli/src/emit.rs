@@ -4,6 +4,7 @@ use crate::arguments::{Emit, Language, Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::objective::Problem;
 use crate::settings::Settings;
+use crate::variables::Variables;
 use crate::{fpga, search};
 use fasi::{Bounds, Real};
 use fasi_device::Properties;
@@ -36,12 +37,18 @@ fn kernels<T: Real>(
         Err(_) if run.common.data.is_empty() => problem.with_data(Vec::new()),
         bound => bound?,
     };
-    let bounds = match run.dims.or(problem.dims()) {
-        _ if !run.bounds.is_empty() || problem.builtin().is_some() => search::bounds(run, problem)?,
-        Some(dims) => Bounds::uniform(dims, 0.0..=1.0),
+    let variables = match run.dims.or(problem.dims()) {
+        _ if !run.bounds.is_empty()
+            || run.params.is_some()
+            || problem.builtin().is_some()
+            || run.integer.len() + run.log.len() > 0 =>
+        {
+            Variables::of(run, problem)?
+        }
+        Some(dims) => Variables { bounds: Bounds::uniform(dims, 0.0..=1.0), names: None, starts: Vec::new() },
         None => bad_input!("the kernels depend on the number of variables; give --dims D or --bounds"),
     };
-    let search = search::describe(run, objective, bounds, &mut settings)?;
+    let search = search::describe(run, objective, &variables, &mut settings)?;
     settings.finish("--set")?;
     let mut files = Vec::new();
     for program in fasi_device::programs_of(search, &device)? {
@@ -61,16 +68,21 @@ fn project<T: Real>(
     if run.runs.is_some() || run.group_by.is_some() {
         bad_input!("a project is for one search; leave out --runs and --group-by");
     }
+    if matches!(run.common.place.platform, PlatformName::Cuda | PlatformName::Opencl) {
+        bad_input!(
+            "`emit hls` writes for an FPGA; for --platform {}, use `emit ptx` or `emit opencl`",
+            run.common.place.platform.name()
+        );
+    }
     let objective = problem.bind(&run.common, &mut settings)?;
-    let search = search::describe(run, objective.clone(), search::bounds(run, problem)?, &mut settings)?;
+    let variables = Variables::of(run, problem)?;
+    let search = search::describe(run, objective.clone(), &variables, &mut settings)?;
     let place =
         Place { platform: PlatformName::FpgaSim, device: None, board: run.common.place.board.clone(), xclbin: None };
     let fpga = fpga::open(&place, settings)?;
     let project = if *evaluate_only {
-        let halfway = |(low, high): (&T, &T)| T::nearest((*low).into() / 2.0 + (*high).into() / 2.0);
-        let middle = fasi_core::platform::inspect(search, |_, run, _| {
-            Ok(run.bounds.low.iter().zip(&run.bounds.high).map(halfway).collect::<Vec<T>>())
-        })?;
+        let middle: Vec<T> =
+            variables.bounds.ranges().map(|range| T::nearest(range.start() / 2.0 + range.end() / 2.0)).collect();
         fpga.evaluation_project(&objective, &middle)?
     } else {
         fpga.project(search)?

@@ -4,8 +4,9 @@ use crate::arguments::Eval;
 use crate::failure::Failure;
 use crate::objective::Problem;
 use crate::platform;
-use crate::report::json_number;
+use crate::report::{json_number, widened};
 use crate::settings::Settings;
+use crate::sheets::numbers;
 use fasi::Real;
 use fasi_core::platform::DEFAULT_STEP_CAP;
 use fasi_lang::Inputs;
@@ -21,9 +22,21 @@ pub fn eval<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
     let inputs =
         Inputs { seed: 0, iteration: 0, step_cap: settings.count("step_cap")?.unwrap_or(DEFAULT_STEP_CAP), member: 0 };
     let platform = platform::open(&eval.common.place, None, settings)?;
-    let value = objective.evaluate_batch(&position, position.len(), inputs, &platform)?[0];
+    let (outputs, shape) = (
+        objective.evaluate_batch(&position, position.len(), inputs, &platform)?,
+        objective.body_for(position.len())?.outputs(),
+    );
     if !eval.common.json {
-        return Ok(format!("{value:?}"));
+        return Ok(numbers(&outputs).join(","));
     }
-    Ok(json!({ "value": json_number(value) }).to_string())
+    let mut report = json!({ "value": json_number(outputs[0]) });
+    let (values, constraints) = outputs.split_at(shape.objectives);
+    if values.len() > 1 {
+        report["values"] = json!(widened(values));
+    }
+    if !constraints.is_empty() {
+        report["constraints"] = json!(widened(constraints));
+        report["feasible"] = json!(constraints.iter().all(|constraint| *constraint <= T::default()));
+    }
+    Ok(report.to_string())
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod command;
 mod data;
 mod devices;
 mod emit;
@@ -9,18 +10,24 @@ mod eval;
 mod failure;
 mod fpga;
 mod hls_report;
+mod interrupt;
 mod objective;
+mod params;
 mod platform;
+mod plot;
 mod progress;
 mod report;
 mod run;
 mod search;
 mod selftest;
 mod settings;
+mod sheets;
+mod simulator;
 mod source;
 mod tables;
+mod variables;
 
-use arguments::{Arguments, Command, Emit};
+use arguments::{Arguments, Command};
 use clap::Parser;
 use failure::{Failure, tell};
 use fasi::Real;
@@ -39,6 +46,7 @@ fn main() -> ExitCode {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::other(format!("cannot start a thread: {error}"))),
     };
+    command::warn_of_penalties();
     outcome.map_or_else(
         |failure| {
             tell("error", &failure.message);
@@ -53,7 +61,8 @@ fn execute(command: &Command) -> Result<(), Failure> {
         Command::Devices(devices) => return print(&devices::list(devices)),
         Command::HlsReport(report) => return hls_report::run(report),
         Command::Selftest(selftest) => return selftest::run(selftest),
-        Command::Run(run) | Command::Emit(Emit { run, .. }) => &run.common,
+        Command::Run(run) => &run.common,
+        Command::Emit(emit) => &emit.run.common,
         Command::Eval(eval) => &eval.common,
     };
     let settings = Settings::new(&common.set)?;
@@ -66,7 +75,7 @@ fn execute(command: &Command) -> Result<(), Failure> {
 fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settings: Settings) -> Result<(), Failure> {
     match command {
         Command::Run(run) if run.runs.is_some() || run.group_by.is_some() => batch::run(run, problem, settings),
-        Command::Run(run) => print(&run::run(run, problem, settings)?),
+        Command::Run(run) => run::run(run, problem, settings),
         Command::Eval(eval) => print(&eval::eval(eval, problem, settings)?),
         Command::Emit(emit) => print(&emit::emit(emit, problem, settings)?),
         Command::Devices(_) | Command::HlsReport(_) | Command::Selftest(_) => unreachable!("these have no objective"),

@@ -4,7 +4,7 @@ use crate::arguments::Common;
 use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
 use crate::tables::Tables;
-use crate::{data, source};
+use crate::{command, data, source};
 use fasi::builtins::Builtin;
 use fasi::{Objective, Real};
 use fasi_core::platform::{Bound, Dims, Program};
@@ -16,6 +16,7 @@ use std::sync::Arc;
 /// A function that has yet to be given its data.
 pub enum Problem<T: Real> {
     Builtin(&'static Builtin, Objective<'static, T>),
+    Command(Objective<'static, T>),
     File { name: String, translated: Box<Translated>, program: Program<T> },
 }
 
@@ -31,7 +32,9 @@ pub struct Case<T: Real> {
 }
 
 pub fn load(common: &Common) -> Result<Loaded, Failure> {
-    let name = &common.objective;
+    let Some(name) = &common.objective else {
+        return Ok(Loaded::Double(Problem::Command(command::objective(common)?)));
+    };
     if let Some(builtin) = Builtin::named(&name.to_lowercase()) {
         if common.function.is_some() {
             bad_input!("--function chooses among the functions of a .rs file, but `{name}` is a built-in");
@@ -70,16 +73,24 @@ impl<T: Real> Problem<T> {
                 Some(Size::Known(dims)) => Some(dims),
                 _ => None,
             },
-            Problem::Builtin(..) => None,
+            Problem::Builtin(..) | Problem::Command(_) => None,
         }
     }
 
     pub fn with_data(&self, data: Vec<Column>) -> Objective<'static, T> {
         match self {
-            Problem::Builtin(_, objective) => objective.clone(),
-            Problem::File { name, program, .. } => {
+            Problem::Builtin(_, objective) | Problem::Command(objective) => objective.clone(),
+            Problem::File { name, program, translated } => {
                 let dims = self.dims().map_or(Dims::Any, Dims::Known);
-                Bound { program: program.clone(), data, file: name.clone().into(), dims }.into()
+                Bound {
+                    program: program.clone(),
+                    data,
+                    file: name.clone().into(),
+                    dims,
+                    outputs: translated.interface.outputs,
+                    decoder: None,
+                }
+                .into()
             }
         }
     }

@@ -4,10 +4,10 @@ use crate::arguments::{Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
 use fasi::{Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
-use fasi_core::platform::{Body, Job, Plan, Reads, Swarm};
+use fasi_core::platform::{Body, Evaluate, Job, Plan, Reads, Swarm};
 use fasi_device::Accelerator;
-use fasi_lang::Inputs;
 
+#[derive(Clone)]
 pub enum AnyPlatform {
     Cpu(Cpu),
     Device(Accelerator),
@@ -84,14 +84,19 @@ impl Platform for AnyPlatform {
         delegate!(self.run_batch(plan, jobs))
     }
 
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        delegate!(self.evaluate(objective, positions, dims, inputs))
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        delegate!(self.evaluator(objective, dims))
+    }
+
+    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Self) + Sync)) -> Result<(), Error> {
+        match self {
+            AnyPlatform::Cpu(cpu) => cpu.side_by_side(count, &|index, share| work(index, &AnyPlatform::Cpu(*share))),
+            _ => Cpu::default().threads(1).side_by_side(count, &|index, _| work(index, self)),
+        }
+    }
+
+    fn is_fixed_function(&self) -> bool {
+        delegate!(self.is_fixed_function())
     }
 
     fn replay(&self) -> Option<Self> {

@@ -1,7 +1,8 @@
 //! The progress bar, which is drawn only on a terminal.
 
-use crate::arguments::Run;
+use crate::arguments::{AlgorithmName, Run};
 use fasi::{Real, Solution};
+use fasi_core::platform::DEFAULT_ITERATIONS;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::IsTerminal;
 use std::ops::ControlFlow;
@@ -17,9 +18,13 @@ pub fn bar<T: Real>(run: &Run) -> Option<impl FnMut(&Solution<T>) -> ControlFlow
         .filter(|_| std::io::stderr().is_terminal())?;
     let bar = ProgressBar::new(STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear);
     let Run { evaluations, seconds, .. } = *run;
+    let ends_by_itself = matches!(run.algorithm, None | Some(AlgorithmName::Auto | AlgorithmName::CmaEs));
     let iterations = run
         .iterations
-        .or((evaluations.is_none() && seconds.is_none()).then_some(fasi_core::platform::DEFAULT_ITERATIONS));
+        .or((evaluations.is_none() && seconds.is_none() && !ends_by_itself).then_some(DEFAULT_ITERATIONS));
+    if iterations.is_none() && evaluations.is_none() && seconds.is_none() {
+        bar.set_style(ProgressStyle::default_spinner());
+    }
     let mut next_redraw = REDRAW;
     Some(move |so_far: &Solution<T>| {
         if so_far.elapsed() >= next_redraw {

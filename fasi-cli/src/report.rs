@@ -3,7 +3,9 @@
 use crate::arguments::Place;
 use crate::failure::tell;
 use crate::platform::AnyPlatform;
-use fasi::{DeviceReport, Real, Solution};
+use crate::sheets;
+use crate::variables::Variables;
+use fasi::{DeviceReport, Real, Solution, Tradeoff};
 use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
@@ -21,19 +23,46 @@ pub fn json_number<T: Real>(value: T) -> f64 {
     value
 }
 
-pub fn solution<T: Real>(found: &Solution<T>) -> Object {
-    // As f64, an f32 reads back exactly whichever of the two the reader parses it as.
-    let position: Vec<f64> = found.position().iter().map(|x| (*x).into()).collect();
-    let mut fields = object([
-        ("value", json!(json_number(found.value()))),
-        ("position", json!(position)),
+/// As `f64`, an `f32` reads back exactly whichever of the two the reader parses it as.
+pub fn widened<T: Real>(numbers: &[T]) -> Vec<f64> {
+    numbers.iter().map(|x| (*x).into()).collect()
+}
+
+/// `position`, and `variables` if they have names.
+fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
+    let mut fields = object([("position", json!(widened(position)))]);
+    let named = |names: &Vec<String>| {
+        Value::Object(names.iter().cloned().zip(widened(position).into_iter().map(Value::from)).collect())
+    };
+    fields.extend(variables.names.as_ref().map(|names| ("variables".to_owned(), named(names))));
+    fields
+}
+
+pub fn solution<T: Real>(found: &Solution<T>, variables: &Variables) -> Object {
+    let mut fields = object([("value", json!(json_number(found.value())))]);
+    fields.extend(point(found.position(), variables));
+    fields.extend(object([
+        ("feasible", json!(found.is_feasible())),
         ("evaluations", json!(found.evaluations())),
         ("iterations", json!(found.iterations())),
         ("seconds", json!(found.elapsed().as_secs_f64())),
         ("evals_per_second", json!(found.evaluations_per_second())),
         ("seed", json!(found.seed())),
         ("stop", json!(found.stop().to_string())),
-    ]);
+    ]));
+    fields.extend(
+        (!found.constraints().is_empty()).then(|| ("constraints".to_owned(), json!(widened(found.constraints())))),
+    );
+    fields.extend(found.standard_error().map(|error| ("standard_error".to_owned(), json!(error))));
+    if !found.front().is_empty() {
+        let tradeoff = |tradeoff: &Tradeoff<T>| {
+            object([("values", json!(widened(&tradeoff.values)))])
+                .into_iter()
+                .chain(point(&tradeoff.position, variables))
+                .collect()
+        };
+        fields.insert("front".to_owned(), found.front().iter().map(tradeoff).map(Value::Object).collect());
+    }
     if let Some(DeviceReport { initialisation, transfer, kernel, group_size, .. }) = found.device_report() {
         fields.extend(object([
             ("initialisation_seconds", json!(initialisation.as_secs_f64())),
@@ -52,16 +81,30 @@ pub fn place(place: &Place, platform: &AnyPlatform) -> Object {
     fields
 }
 
-pub fn text<T: Real>(found: &Solution<T>, platform: &AnyPlatform) -> String {
+pub fn text<T: Real>(found: &Solution<T>, variables: &Variables, platform: &AnyPlatform) -> String {
     let (seconds, speed) = (found.elapsed().as_secs_f64(), found.evaluations_per_second());
-    let position: Vec<_> = found.position().iter().map(|x| format!("{x:?}")).collect();
-    let mut lines = vec![
-        format!("value        {:?}", found.value()),
-        format!("position     {}", position.join(",")),
+    let error = found.standard_error().map(|error| format!(" ± {error:.1e} (standard error)")).unwrap_or_default();
+    let mut lines = vec![format!(
+        "value        {:?}{error}{}",
+        found.value(),
+        if found.is_feasible() { "" } else { "  INFEASIBLE" }
+    )];
+    match &variables.names {
+        _ if !found.front().is_empty() => {
+            lines = vec![sheets::front(found, variables), format!("front        {} points", found.front().len())]
+        }
+        Some(names) => lines.extend(names.iter().zip(found.position()).map(|(name, x)| format!("  {name:10} {x:?}"))),
+        None => lines.push(format!("position     {}", sheets::numbers(found.position()).join(","))),
+    }
+    lines.extend(
+        (!found.constraints().is_empty())
+            .then(|| format!("constraints  {}", sheets::numbers(found.constraints()).join(","))),
+    );
+    lines.extend([
         format!("stopped by   {}, after {} iterations", found.stop(), found.iterations()),
         format!("evaluations  {} in {seconds:.3} s ({speed:.3e} a second)", found.evaluations()),
         format!("seed         {}", found.seed()),
-    ];
+    ]);
     if let Some((report, device)) = found.device_report().zip(platform.accelerator()) {
         let [initialisation, transfer, kernel] =
             [report.initialisation, report.transfer, report.kernel].map(|time| time.as_secs_f64());

@@ -1,22 +1,99 @@
 //! `fasi run`, for one search.
 
-use crate::arguments::Run;
-use crate::failure::Failure;
+use crate::arguments::{AlgorithmName, Run};
+use crate::failure::{Failure, bad_input, tell};
 use crate::objective::Problem;
+use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
-use crate::{platform, progress, report, search};
-use fasi::{Real, Search};
+use crate::variables::Variables;
+use crate::{interrupt, platform, print, progress, report, search, sheets};
+use fasi::{Checkpoint, Real, Search, Solution};
+use std::fs;
+use std::path::Path;
 
-/// Runs the search and gives what is to be printed.
-pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<String, Failure> {
-    let objective = problem.bind(&run.common, &mut settings)?;
-    let search = search::describe(run, objective, search::bounds(run, problem)?, &mut settings)?;
-    let platform = platform::open(&run.common.place, run.threads, settings)?;
-    let found = given(search, progress::bar(run), Search::on_progress).run(&platform)?;
-    if !run.common.json {
-        return Ok(report::text(&found, &platform));
+/// Runs the search and prints its result. Its files come after that, so that a full disk does not lose it.
+pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
+    let (objective, variables) = (problem.bind(&run.common, &mut settings)?, Variables::of(run, problem)?);
+    let has_horizon = run.common.set.iter().any(|assignment| assignment.name == "horizon");
+    let mut search = search::describe(run, objective, &variables, &mut settings)?;
+    let plot = run.plot.as_deref().map(PlotFile::new).transpose().map_err(Failure::input)?;
+    check_outputs(run)?;
+    if plot.is_some() || run.history.is_some() {
+        search = search.history();
     }
-    let mut object = report::solution(&found);
-    object.extend(report::place(&run.common.place, &platform));
-    Ok(serde_json::Value::from(object).to_string())
+    if let Some(path) = &run.checkpoint {
+        let checkpoint = Checkpoint::new(path).label(run.common.command.as_deref().unwrap_or_default());
+        search = search.checkpoint(given(checkpoint, run.checkpoint_every, Checkpoint::every));
+    }
+    let platform = platform::open(&run.common.place, run.threads, settings)?;
+    if let Some(path) = run.checkpoint.as_ref().filter(|path| path.exists()) {
+        tell(
+            "note",
+            &format!(
+                "{} exists, so the search goes on from it; the limits count from the search's start",
+                path.display()
+            ),
+        );
+    }
+    if run.checkpoint.is_some() && run.algorithm == Some(AlgorithmName::Qpso) && !has_horizon {
+        tell(
+            "note",
+            "QPSO cools over the budget that it begins with; to run one search in parts, give each `--set horizon=N`, where N is the iterations of all",
+        );
+    }
+    let found =
+        given(search, progress::bar(run), Search::on_progress).interrupt_with(interrupt::flag()).run(&platform)?;
+    if run.common.json {
+        let mut object = report::solution(&found, &variables);
+        object.extend(report::place(&run.common.place, &platform));
+        print(&serde_json::Value::from(object).to_string())?;
+    } else {
+        print(&report::text(&found, &variables, &platform))?;
+    }
+    if !found.is_feasible() {
+        tell("warning", "no feasible point was found; this one breaks its constraints the least");
+    }
+    if let Some(path) = &run.history {
+        let sheet = if found.front().is_empty() {
+            sheets::history(&found, &variables)
+        } else {
+            sheets::front(&found, &variables)
+        };
+        fs::write(path, sheet).map_err(|error| Failure::other(format!("cannot write {}: {error}", path.display())))?;
+    }
+    plot.map_or(Ok(()), |plot| draw(&plot, run, &found))
+}
+
+/// Finds out now what would otherwise fail, or do harm, after a long search.
+fn check_outputs(run: &Run) -> Result<(), Failure> {
+    let data = run.common.data.iter().map(|assignment| Path::new(crate::tables::split_source(&assignment.value).0));
+    let mut taken: Vec<&Path> =
+        data.chain(run.params.as_deref()).chain(run.common.objective.as_deref().map(Path::new)).collect();
+    for path in [&run.checkpoint, &run.history, &run.plot].into_iter().flatten() {
+        if taken.iter().any(|other| {
+            other == path || other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|path| path == other))
+        }) {
+            bad_input!("{} is named twice, and writing it would destroy it", path.display());
+        }
+        if path.is_dir() || path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            bad_input!("cannot write {}: it is a folder, or its folder does not exist", path.display());
+        }
+        taken.push(path);
+    }
+    Ok(())
+}
+
+fn draw<T: Real>(plot: &PlotFile, run: &Run, found: &Solution<T>) -> Result<(), Failure> {
+    let title = run.common.objective.as_deref().or(run.common.command.as_deref()).unwrap_or_default();
+    if !found.front().is_empty() {
+        let points: Vec<Vec<f64>> = found.front().iter().map(|point| report::widened(&point.values)).collect();
+        return plot.front(title, &points).map_err(Failure::other);
+    }
+    let mut points: Vec<_> = found
+        .history()
+        .iter()
+        .map(|step| (step.evaluations, step.value.into(), step.violation == T::default()))
+        .collect();
+    points.extend(points.last().map(|&(_, value, is_feasible)| (found.evaluations(), value, is_feasible)));
+    plot.convergence(title, "best value", &points).map_err(Failure::other)
 }

@@ -1,21 +1,27 @@
 //! Turns the flags of `fasi run` into a search.
 
 use crate::arguments::{AlgorithmName, Run};
-use crate::failure::{Failure, bad_input, tell};
-use crate::objective::Problem;
+use crate::failure::{Failure, tell};
 use crate::settings::{Settings, given};
-use fasi::{Bounds, Knobs, Migration, Objective, Pso, Qpso, Real, Search, Soma, Topology};
+use crate::variables::Variables;
+use fasi::prelude::*;
+use fasi::{Knobs, Objective, Real, Search};
 use std::time::Duration;
-
-const BUILTIN_DIMS: usize = 30;
 
 pub fn describe<T: Real>(
     run: &Run,
     objective: Objective<'static, T>,
-    bounds: Bounds,
+    variables: &Variables,
     settings: &mut Settings,
 ) -> Result<Search<'static, T>, Failure> {
-    let mut search = with_algorithm(fasi::minimize(objective, bounds), run.algorithm, settings)?;
+    let mut search = if run.maximize { fasi::maximize } else { fasi::minimize }(objective, variables.bounds.clone());
+    if let Some(name) = run.algorithm {
+        search = with_algorithm(search, name, settings)?;
+    }
+    for start in &variables.starts {
+        search = search.start_at(&start.iter().map(|x| T::nearest(*x)).collect::<Vec<_>>());
+    }
+    search = given(search, run.noisy, Search::noisy);
     let time_limit = run.seconds.map(|seconds| {
         Duration::try_from_secs_f64(seconds)
             .map_err(|_| Failure::input(format!("--seconds {seconds} is not a length of time")))
@@ -35,31 +41,27 @@ pub fn describe<T: Real>(
     Ok(search.knobs(knobs))
 }
 
-pub fn bounds<T: Real>(run: &Run, problem: &Problem<T>) -> Result<Bounds, Failure> {
-    let dims = run.dims.or(problem.dims());
-    Ok(match (run.bounds.as_slice(), problem.builtin()) {
-        ([], None) => bad_input!("a .rs file needs --bounds LO:HI[,LO:HI...]"),
-        ([], Some(builtin)) => Bounds::uniform(dims.unwrap_or(BUILTIN_DIMS), builtin.range()),
-        ([range], None) if dims.is_none() => {
-            tell("warning", "searching one variable; add --dims D to use this range for D of them");
-            Bounds::new([range.clone()])
-        }
-        ([range], _) => Bounds::uniform(dims.unwrap_or(BUILTIN_DIMS), range.clone()),
-        (ranges, _) => match run.dims {
-            Some(dims) if dims != ranges.len() => {
-                bad_input!("--dims is {dims}, but --bounds has {} ranges", ranges.len())
-            }
-            _ => Bounds::new(ranges.iter().cloned()),
-        },
-    })
-}
-
 fn with_algorithm<'a, T: Real>(
     search: Search<'a, T>,
     name: AlgorithmName,
     settings: &mut Settings,
 ) -> Result<Search<'a, T>, Failure> {
     Ok(match name {
+        AlgorithmName::Auto => search.algorithm(Auto::default()),
+        AlgorithmName::CmaEs => {
+            let restarts = [("bipop", Restarts::Bipop), ("ipop", Restarts::Ipop), ("never", Restarts::Never)];
+            search.algorithm(given(CmaEs::default(), settings.choice("restarts", &restarts)?, CmaEs::restarts))
+        }
+        AlgorithmName::Nsga2 => search.algorithm(Nsga2::default()),
+        AlgorithmName::De => search.algorithm(given(De::default(), settings.count("tournament")?, De::tournament)),
+        AlgorithmName::Ga => {
+            let ga = given(
+                given(Ga::default(), settings.count("tournament")?, Ga::tournament),
+                settings.number("crossover")?,
+                Ga::crossover,
+            );
+            search.algorithm(given(ga, settings.number("mutations")?, Ga::mutations))
+        }
         AlgorithmName::Qpso => {
             let qpso = given(Qpso::default(), settings.number("beta_start")?, Qpso::beta_start);
             search.algorithm(given(qpso, settings.number("beta_end")?, Qpso::beta_end))

@@ -6,7 +6,7 @@ use crate::platform::{self, AnyPlatform};
 use crate::print;
 use crate::settings::Settings;
 use fasi::builtins::Builtin;
-use fasi::{Board, Bounds, Knobs};
+use fasi::{Board, Bounds, Knobs, Qpso};
 use fasi_device::Accelerator;
 use fasi_testing::conformance::{self, Check};
 use std::panic::{self, AssertUnwindSafe};
@@ -28,7 +28,8 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
         );
     }
     // The corpus has objectives that are too large for a small chip, and long `Vec`s.
-    let board = place.board.clone().or((place.platform == PlatformName::FpgaSim).then(|| Board::AlveoU250.name().to_owned()));
+    let board =
+        place.board.clone().or((place.platform == PlatformName::FpgaSim).then(|| Board::AlveoU250.name().to_owned()));
     let platform = match platform::open(&Place { board, ..place.clone() }, None, Settings::new(&[])?)? {
         AnyPlatform::Fpga(fpga) => AnyPlatform::Fpga(fpga.vec_capacity(1024)),
         other => other,
@@ -99,8 +100,12 @@ fn throughput(
     bandwidth: Option<f64>,
 ) -> Result<String, Failure> {
     let builtin = Builtin::named(function).expect("it is built in");
-    let search =
-        || fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range())).population(members).seed(1);
+    let search = || {
+        fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range()))
+            .algorithm(Qpso::default())
+            .population(members)
+            .seed(1)
+    };
     let mut knobs = Knobs::default();
     knobs.tune = Some(true);
     let groups = match search().iterations(2).knobs(knobs).run(platform) {

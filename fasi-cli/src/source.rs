@@ -52,7 +52,10 @@ fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<En
             bad_input!("{file} has no function `{wanted}`; it has {all}");
         }
     } else {
-        let preferences: [&dyn Fn(&Entry<'a>) -> bool; 3] = [&is_annotated, &|entry| source.fits(entry), &is_public];
+        // A function that returns an array is more often a helper than an objective.
+        let is_single = |entry: &Entry<'a>| source.fits(entry, |outputs| outputs.objectives == 1);
+        let preferences: [&dyn Fn(&Entry<'a>) -> bool; 4] =
+            [&is_annotated, &|entry| source.fits(entry, |_| true), &is_public, &is_single];
         for is_preferred in preferences {
             let preferred: Vec<_> = candidates.iter().filter(|entry| is_preferred(entry)).cloned().collect();
             candidates = if preferred.is_empty() { candidates } else { preferred };

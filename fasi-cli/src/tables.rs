@@ -30,7 +30,7 @@ pub struct Part<'a> {
 }
 
 /// Splits `FILE[:COLUMNS]`. Either part may hold a colon, so the file is whichever prefix exists.
-fn split_source(source: &str) -> (&str, Option<&str>) {
+pub fn split_source(source: &str) -> (&str, Option<&str>) {
     let mut splits = source.match_indices(':').map(|(colon, _)| (&source[..colon], Some(&source[colon + 1..])));
     let last = splits.clone().next_back();
     let whole = (source, None);
@@ -50,7 +50,17 @@ impl Tables {
             }
             let table = Table::read(Path::new(name))?;
             table.warnings().iter().for_each(|warning| tell("warning", warning));
-            let column = match group_by.map(|selector| (selector.trim(), table.column(selector))) {
+            // `Sample` in one file and `sample` in another are surely one column.
+            let in_any_case = |selector: &str| {
+                let names = table
+                    .header()?
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, name)| name.to_lowercase() == selector.trim().to_lowercase());
+                Some(names.map(|(column, _)| column).collect::<Vec<_>>()).filter(|all| all.len() == 1)?.pop()
+            };
+            let find = |selector| table.column(selector).or_else(|error| in_any_case(selector).ok_or(error));
+            let column = match group_by.map(|selector| (selector.trim(), find(selector))) {
                 Some((selector, Err(error)))
                     if table.header().is_some_and(|names| names.iter().any(|name| name == selector)) =>
                 {
@@ -59,6 +69,14 @@ impl Tables {
                 Some((_, column)) => column.map_err(|error| refusal.get_or_insert(error)).ok(),
                 None => None,
             };
+            if let Some(row) =
+                column.and_then(|column| (0..table.rows()).find(|row| table.text(*row, column).trim().is_empty()))
+            {
+                bad_input!(
+                    "{name}:{}: --group-by finds no group in this row; if cells were merged, fill them down",
+                    table.line(row)
+                );
+            }
             let split = column.map(|column| {
                 let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
                 for row in 0..table.rows() {
@@ -69,6 +87,9 @@ impl Tables {
                 (column, rows)
             });
             files.insert(name.to_owned(), File { table, split, missing: RefCell::default() });
+        }
+        for (name, _) in files.iter().filter(|(_, file)| file.split.is_none() && !groups.is_empty()) {
+            tell("note", &format!("{name} has no column to group by, so every group gets all of it"));
         }
         match refusal {
             _ if group_by.is_none() || !groups.is_empty() => Ok(Tables { files, groups }),

@@ -15,6 +15,16 @@ pub struct Bounds {
     /// One for each variable, or one for all.
     ranges: Vec<RangeInclusive<f64>>,
     dims: usize,
+    /// The variables that are not linear.
+    scales: Vec<(usize, Scale)>,
+}
+
+/// How a variable is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Linear,
+    Integer,
+    Log,
 }
 
 impl Bounds {
@@ -26,12 +36,49 @@ impl Bounds {
     pub fn new<B: Into<f64>>(ranges: impl IntoIterator<Item = RangeInclusive<B>>) -> Bounds {
         let ranges: Vec<_> =
             ranges.into_iter().map(RangeInclusive::into_inner).map(|(low, high)| low.into()..=high.into()).collect();
-        Bounds { dims: ranges.len(), ranges }
+        Bounds { dims: ranges.len(), ranges, scales: Vec::new() }
     }
 
     /// The same range for `dims` variables.
     pub fn uniform<B: Into<f64>>(dims: usize, range: RangeInclusive<B>) -> Bounds {
         Bounds { dims, ..Bounds::new([range]) }
+    }
+
+    /// Has a variable, counted from 0, take only the whole numbers in its range.
+    ///
+    /// ```
+    /// let teeth_and_width = fasi_core::Bounds::new([12.0..=60.0, 0.5..=4.0]).integer(0);
+    /// ```
+    #[must_use]
+    pub fn integer(mut self, variable: usize) -> Bounds {
+        self.scales.push((variable, Scale::Integer));
+        self
+    }
+
+    /// Searches a variable, counted from 0, evenly in its logarithm. Its range must be above 0.
+    #[must_use]
+    pub fn log(mut self, variable: usize) -> Bounds {
+        self.scales.push((variable, Scale::Log));
+        self
+    }
+
+    /// The scale of each variable, or nothing if all are linear.
+    pub(crate) fn scales(&self) -> Result<Vec<Scale>, Error> {
+        let mut scales = vec![Scale::Linear; if self.scales.is_empty() { 0 } else { self.dims }];
+        for &(variable, scale) in &self.scales {
+            require!(
+                variable < self.dims,
+                "there is no variable at index {variable}: there are {}, counted from 0",
+                self.dims
+            );
+            let earlier = std::mem::replace(&mut scales[variable], scale);
+            require!(
+                [Scale::Linear, scale].contains(&earlier),
+                "variable {} cannot be both an integer and log-scaled",
+                variable + 1
+            );
+        }
+        Ok(scales)
     }
 
     /// The number of variables.

@@ -9,34 +9,18 @@
 //! 5. `reduce_global` merges the workers' results into the leader and the mean.
 //!
 //! An algorithm writes only the first, as a function of one coordinate in a `#[stages]` module. An
-//! attribute on each parameter says what it reads:
+//! attribute on each parameter says what it reads; `docs/own-algorithm.md` lists them.
 //!
-//! | attribute | meaning |
-//! | --- | --- |
-//! | `position`, `best` | the member's last position, and its best |
-//! | `state` | a `&mut` to one number of the algorithm's own, which starts at zero |
-//! | `leader` | the best position of any member |
-//! | `ring_best` | the best position of the member and the two beside it |
-//! | `mean` | the mean of all members' best positions |
-//! | `everyone` | a slice of every member's best position |
-//! | `low`, `high` | the bounds, which the result is clamped to |
-//! | `setting` | the next of [`Dataflow::settings`] |
-//! | `progress` | the share of the horizon that has passed, up to 1 |
-//! | `dim`, `dims` | which coordinate this is, and how many there are |
-//! | `member`, `population` | which member this is, and how many there are |
-//! | `trial` | which of the iteration's [`Trials`] this is |
-//! | `rng` | the member's generator for this trial |
-//! | `word` | one word from that generator, which is quicker than taking `rng` |
-//! | `lasting_rng` | a generator that is the same in every trial of the iteration |
-//! | `once(function)` | the result of a prologue, whose own parameters have attributes from `setting` down |
-//!
-//! Whatever is read of other members is as it stood when the last iteration ended.
-//!
-//! The module also sees the constants `IS_FPGA` and `HAS_LOG_TABLE`, and `LOG_TABLE`, which holds `-ln((k + 0.5) / 256)`.
+//! FASI's own also have `#[trial]`, which of the iteration's [`Trials`] this is, and `#[lasting_rng]`, a
+//! generator that is the same in all of them. They see the constants `IS_FPGA` and `HAS_LOG_TABLE`,
+//! and `LOG_TABLE`, which holds `-ln((k + 0.5) / 256)`.
 
+use crate::host::Recipe;
+use crate::platform::require;
 use crate::program::Program;
 use crate::{Error, Real};
 use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
+use std::any::Any;
 
 /// Sums over members halve their stride within runs of this many, and then add the runs pairwise.
 /// Every platform keeps to that order, so the mean has the same bits everywhere.
@@ -45,11 +29,46 @@ pub const SUM_RUN: usize = 128;
 /// The trials of one iteration must have numbers that fit the generator's key.
 pub const MOST_TRIALS: u64 = LASTING_STREAMS >> TRIAL_SHIFT;
 
-/// A swarm algorithm with its settings.
+/// The rows of [`Reads::Everyone`] after the coordinates.
+pub const EXTRA_ROWS: usize = 2;
+
+/// An algorithm with its settings.
 pub trait Algorithm {
-    /// Checks the settings and says what a platform must run.
+    /// Checks the settings and says what must be run.
     #[doc(hidden)]
-    fn dataflow<T: Real>(&self) -> Result<Dataflow<T>, Error>;
+    fn method<T: Real>(&self) -> Result<Method<T>, Error>;
+}
+
+/// Where an algorithm does its thinking.
+#[derive(Clone)]
+pub enum Method<T: Real> {
+    /// On the platform.
+    Swarm(Dataflow<T>),
+    /// Here, with the platform only evaluating.
+    Host(Recipe),
+}
+
+/// What `#[algorithm]` makes.
+#[derive(Clone, Copy)]
+pub struct Custom<const SETTINGS: usize> {
+    /// The move in `f32`.
+    pub single: fn() -> Stage<f32>,
+    /// The move in `f64`.
+    pub double: fn() -> Stage<f64>,
+    /// Its `#[setting]` parameters.
+    pub settings: [f64; SETTINGS],
+}
+
+impl<const SETTINGS: usize> Algorithm for Custom<SETTINGS> {
+    fn method<T: Real>(&self) -> Result<Method<T>, Error> {
+        let both: [&dyn Any; 2] = [&self.single, &self.double];
+        let stage = both
+            .into_iter()
+            .find_map(|stage| stage.downcast_ref::<fn() -> Stage<T>>())
+            .expect("`Real` is `f32` or `f64`")();
+        require!(!self.settings.iter().any(|setting| setting.is_nan()), "a setting of `{}` is NaN", stage.name);
+        Ok(Method::Swarm(Dataflow::new(stage, self.settings.into())))
+    }
 }
 
 /// All that a platform knows of an algorithm.
@@ -79,7 +98,8 @@ pub enum Trials {
 impl<T: Real> Dataflow<T> {
     /// With one trial an iteration.
     pub fn new(map_dimension: Stage<T>, settings: Vec<f64>) -> Self {
-        Dataflow { map_dimension, settings, least_population: 2, usual_population: 1024, trials: Trials::Each(1) }
+        let least_population = 2.max(1 + map_dimension.runners_up);
+        Dataflow { map_dimension, settings, least_population, usual_population: 1024, trials: Trials::Each(1) }
     }
 }
 
@@ -98,6 +118,8 @@ impl Trials {
 /// Its member buffers are position, state, best and ring best; its data is in [`Shared`] order.
 #[derive(Clone)]
 pub struct Stage<T: Real> {
+    /// Its function's name, which checkpoints store.
+    pub name: &'static str,
     /// The code.
     pub program: Program<T>,
     /// The same with `IS_FPGA` set, and a generator that needs no multiplier.
@@ -106,6 +128,8 @@ pub struct Stage<T: Real> {
     pub for_fpga_with_log_table: Program<T>,
     /// What it needs beyond what every platform keeps anyway.
     pub reads: &'static [Reads],
+    /// How many of the best members after the leader it reads.
+    pub runners_up: usize,
 }
 
 /// Something that a platform must store or compute only if a stage reads it.
@@ -118,6 +142,7 @@ pub enum Reads {
     /// The mean of the best positions.
     Mean,
     /// A copy of all best positions: every member's first coordinate, then every member's second.
+    /// Two more rows hold their values, and the first number of their states.
     Everyone,
 }
 
@@ -133,4 +158,5 @@ pub enum Shared {
     Progress,
     Everyone,
     Population,
+    RunnersUp,
 }

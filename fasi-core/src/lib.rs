@@ -5,46 +5,60 @@
 
 extern crate self as fasi_core;
 
+mod adapt;
 mod algorithms;
 mod batch;
 mod bounds;
 pub mod builtins;
+mod checkpoint;
 mod dataflow;
 mod driver;
 mod error;
+mod evaluation;
 mod frame;
+mod host;
+mod noise;
 mod objective;
 #[doc(hidden)]
 pub mod platform;
 mod program;
 mod real;
+mod sampler;
+mod score;
 mod search;
+mod settings;
 #[doc(hidden)]
 pub mod simd;
+mod snapshot;
 mod solution;
 mod solver;
+mod swarm_run;
+mod tally;
 
-pub use algorithms::{Migration, Pso, Qpso, Soma, Topology};
+pub use algorithms::{De, Ga, Migration, Pso, Qpso, Soma, Topology};
 pub use batch::BatchRun;
 pub use bounds::Bounds;
+pub use checkpoint::Checkpoint;
 pub use dataflow::Algorithm;
 pub use error::{Error, ErrorKind};
 pub use fasi_lang::random::Rng;
-pub use fasi_macros::fitness;
-pub use objective::{Objective, from_fn};
+pub use fasi_macros::{algorithm, fitness};
+pub use host::{Auto, CmaEs, Nsga2, Restarts};
+pub use objective::{Objective, Output, from_fn};
 pub use platform::{Knobs, Platform};
 pub use real::Real;
-pub use search::{Search, minimize};
-pub use solution::{DeviceReport, Solution, Stop};
+pub use search::{Search, maximize, minimize};
+pub use solution::{DeviceReport, Improvement, Solution, Stop, Tradeoff};
 pub use solver::Solver;
 
 /// What generated code names. It may change in any release.
 #[doc(hidden)]
 pub mod __generated {
-    pub use crate::dataflow::{Reads, Stage};
+    pub use crate::dataflow::{Algorithm, Custom, Reads, Stage};
     pub use crate::objective::{Dims, Objective, empty_objective, reload};
     pub use crate::program::Embedded;
     pub use crate::{Real, Rng};
+    pub use fasi_lang::Outputs;
     pub use fasi_lang::ir::Type;
 
     /// What SIMD code names.

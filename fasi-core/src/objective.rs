@@ -3,8 +3,8 @@
 use crate::platform::{Platform, require};
 use crate::program::{Embedded, Program, Trap};
 use crate::{Error, ErrorKind, Real};
-use fasi_lang::ir::{Fault, Type};
-use fasi_lang::{Column, Inputs};
+use fasi_lang::ir::{Fault, Kernel, Type};
+use fasi_lang::{Column, Inputs, Outputs};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -18,8 +18,57 @@ pub const DEFAULT_STEP_CAP: u64 = 10_000_000;
 #[derive(Clone)]
 pub struct Objective<'a, T: Real>(pub(crate) Body<'a, T>);
 
-/// A closure that threads can share.
-pub type Closure<'a, T> = dyn Fn(&[T]) -> T + Send + Sync + 'a;
+/// Evaluates points that lie one after another, with this many coordinates each, into their outputs.
+pub type Call<'a, T> = dyn Fn(&[T], usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a;
+
+/// Any Rust that threads can share.
+#[derive(Clone)]
+pub struct Closure<'a, T> {
+    /// The code.
+    pub call: Arc<Call<'a, T>>,
+    /// What it gives for each point.
+    pub outputs: Outputs,
+}
+
+/// What a closure may return: a value or `[objectives; M]`, alone or as in `(value, [constraints; N])`.
+pub trait Output<T: Real> {
+    /// Which of those it is.
+    #[doc(hidden)]
+    const OUTPUTS: Outputs;
+    /// Its numbers in order.
+    #[doc(hidden)]
+    fn write(self, outputs: &mut [T]);
+}
+
+impl<T: Real> Output<T> for T {
+    const OUTPUTS: Outputs = Outputs::VALUE;
+    fn write(self, outputs: &mut [T]) {
+        outputs[0] = self;
+    }
+}
+
+impl<T: Real, const N: usize> Output<T> for (T, [T; N]) {
+    const OUTPUTS: Outputs = Outputs { objectives: 1, constraints: N };
+    fn write(self, outputs: &mut [T]) {
+        outputs[0] = self.0;
+        outputs[1..].copy_from_slice(&self.1);
+    }
+}
+
+impl<T: Real, const N: usize> Output<T> for [T; N] {
+    const OUTPUTS: Outputs = Outputs { objectives: N, constraints: 0 };
+    fn write(self, outputs: &mut [T]) {
+        outputs.copy_from_slice(&self);
+    }
+}
+
+impl<T: Real, const M: usize, const N: usize> Output<T> for ([T; M], [T; N]) {
+    const OUTPUTS: Outputs = Outputs { objectives: M, constraints: N };
+    fn write(self, outputs: &mut [T]) {
+        outputs[..M].copy_from_slice(&self.0);
+        outputs[M..].copy_from_slice(&self.1);
+    }
+}
 
 /// An objective as a platform sees it.
 #[derive(Clone)]
@@ -27,10 +76,10 @@ pub enum Body<'a, T: Real> {
     /// Lane code.
     Kernel(Bound<T>),
     /// Any Rust, for CPU threads only.
-    Closure(Arc<Closure<'a, T>>),
+    Closure(Closure<'a, T>),
 }
 
-/// A kernel with its data. The candidate is member buffer 0 and the value is buffer 1.
+/// A kernel with its data. The candidate is member buffer 0 and the outputs are buffer 1.
 #[derive(Clone)]
 pub struct Bound<T: Real> {
     /// The code.
@@ -41,6 +90,10 @@ pub struct Bound<T: Real> {
     pub file: Cow<'static, str>,
     /// How many variables it takes.
     pub dims: Dims,
+    /// What it gives.
+    pub outputs: Outputs,
+    /// Turns a swarm's position into the user's, with the same data, where the two differ.
+    pub decoder: Option<Arc<Kernel>>,
 }
 
 /// How many variables a kernel takes.
@@ -59,8 +112,15 @@ pub enum Dims {
 /// ```
 /// let distance = fasi_core::from_fn(|x: &[f64]| (x[0] - 3.0).abs());
 /// ```
-pub fn from_fn<'a, T: Real>(function: impl Fn(&[T]) -> T + Send + Sync + 'a) -> Objective<'a, T> {
-    Objective(Body::Closure(Arc::new(function)))
+pub fn from_fn<'a, T: Real, R: Output<T>>(function: impl Fn(&[T]) -> R + Send + Sync + 'a) -> Objective<'a, T> {
+    let call = move |points: &[T], dims: usize, outputs: &mut [T]| {
+        points
+            .chunks_exact(dims)
+            .zip(outputs.chunks_exact_mut(R::OUTPUTS.count()))
+            .for_each(|(point, outputs)| function(point).write(outputs));
+        Ok(())
+    };
+    Closure { call: Arc::new(call), outputs: R::OUTPUTS }.into()
 }
 
 impl<'a, T: Real> Objective<'a, T> {
@@ -74,7 +134,7 @@ impl<'a, T: Real> Objective<'a, T> {
         }
     }
 
-    /// The value at one point, exactly as a search on that platform computes it.
+    /// The value at one point, exactly as a search on that platform computes it. Of several objectives, the first.
     ///
     /// A stochastic objective gets `Rng::new(0)`.
     pub fn evaluate(&self, position: &[T], platform: &impl Platform) -> Result<T, Error> {
@@ -82,7 +142,7 @@ impl<'a, T: Real> Objective<'a, T> {
         self.evaluate_batch(position, position.len(), inputs, platform).map(|values| values[0])
     }
 
-    /// The values of consecutive members, whose positions lie one after another.
+    /// The outputs of consecutive members, whose positions lie one after another.
     #[doc(hidden)]
     pub fn evaluate_batch(
         &self,
@@ -91,7 +151,9 @@ impl<'a, T: Real> Objective<'a, T> {
         inputs: Inputs,
         platform: &impl Platform,
     ) -> Result<Vec<T>, Error> {
-        platform.evaluate(self.body_for(dims)?, positions, dims, inputs)
+        let body = self.body_for(dims)?;
+        let mut outputs = vec![T::default(); positions.len() / dims * body.outputs().count()];
+        platform.evaluator(body, dims)?.evaluate(body, positions, inputs, &mut outputs).map(|()| outputs)
     }
 
     /// What a platform is given, if the function takes this many variables.
@@ -102,6 +164,7 @@ impl<'a, T: Real> Objective<'a, T> {
     }
 
     pub(crate) fn check_dims(&self, given: usize) -> Result<(), Error> {
+        require!(self.0.outputs().count() > 0, "the objective returns an empty array");
         let taken = self.dims().unwrap_or(given);
         require!(taken == given, "the objective takes an array of {taken} variables, but was given {given}");
         Ok(())
@@ -123,14 +186,27 @@ impl<T: Real> From<Bound<T>> for Objective<'_, T> {
     }
 }
 
+impl<'a, T: Real> From<Closure<'a, T>> for Objective<'a, T> {
+    fn from(closure: Closure<'a, T>) -> Self {
+        Objective(Body::Closure(closure))
+    }
+}
+
 impl<T: Real> Body<'_, T> {
+    /// What it gives for each point.
+    pub fn outputs(&self) -> Outputs {
+        match self {
+            Body::Kernel(Bound { outputs, .. }) | Body::Closure(Closure { outputs, .. }) => *outputs,
+        }
+    }
+
     /// For a platform that needs a kernel. Nothing falls back to the CPU, so a closure is refused.
     pub fn kernel(&self) -> Result<&Bound<T>, Error> {
         match self {
             Body::Kernel(bound) => Ok(bound),
             Body::Closure(_) => Err(Error::new(
                 ErrorKind::InvalidInput,
-                "a closure from `from_fn` runs only on `Cpu`; for a device, annotate the function with `#[fasi::fitness]`",
+                "a closure or a command runs only on `Cpu`; for a device, annotate the function with `#[fasi::fitness]`",
             )),
         }
     }
@@ -141,6 +217,10 @@ impl<T: Real> Bound<T> {
     pub fn failure(&self, trap: Trap, position: Option<&[T]>) -> Error {
         /// More coordinates than this would bury the message.
         const MOST_SHOWN: usize = 12;
+        let decoded = position
+            .zip(self.decoder.as_ref())
+            .map(|(position, decoder)| crate::adapt::decode(decoder, &self.data, position));
+        let position = decoded.as_deref().or(position);
         let site = &self.program.kernel()[trap.site];
         let hint = (site.fault == Fault::Index && position.is_none())
             .then_some("; check the number of variables and the lengths of the data");
@@ -163,7 +243,7 @@ impl<T: Real> Bound<T> {
 
 /// What generated code starts from before it calls [`reload`].
 pub fn empty_objective<T: Real>() -> Objective<'static, T> {
-    from_fn(|_| T::nearest(f64::NAN))
+    from_fn(|_: &[T]| T::nearest(f64::NAN))
 }
 
 /// Makes an objective this kernel, and gives its emptied columns to be filled.
@@ -171,7 +251,7 @@ pub fn reload<'o, T: Real>(
     objective: &'o mut Objective<'_, T>,
     kernel: &'static Embedded<T>,
     file: &'static str,
-    dims: Dims,
+    (dims, outputs): (Dims, Outputs),
     types: &[Type],
 ) -> &'o mut [Column] {
     let mut data = match &mut objective.0 {
@@ -180,7 +260,7 @@ pub fn reload<'o, T: Real>(
     };
     data.resize_with(types.len(), || Column::new(Type::F64));
     data.iter_mut().zip(types).for_each(|(column, ty)| column.reset(*ty));
-    *objective = Bound { program: kernel.into(), data, file: file.into(), dims }.into();
+    *objective = Bound { program: kernel.into(), data, file: file.into(), dims, outputs, decoder: None }.into();
     match &mut objective.0 {
         Body::Kernel(bound) => &mut bound.data,
         Body::Closure(_) => unreachable!("it has just become a kernel"),

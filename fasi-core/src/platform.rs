@@ -1,21 +1,23 @@
 //! What a platform implements, and what it is given. Only FASI's own crates should rely on this.
 
 pub use crate::__require as require;
+pub use crate::adapt::one_output;
 pub use crate::bounds::Region;
-pub use crate::dataflow::{Dataflow, Reads, SUM_RUN, Shared, Stage};
-pub use crate::driver::{DEFAULT_ITERATIONS, Driver, Iteration, Rules};
+pub use crate::dataflow::{Dataflow, EXTRA_ROWS, Method, Reads, SUM_RUN, Shared, Stage};
+pub use crate::driver::{Driver, Iteration, Rules};
+pub use crate::evaluation::{Evaluate, EvaluateOne, one_output_at_a_time};
 pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
 pub use crate::real::is_better;
-pub use crate::solver::fresh_seed;
+pub use crate::snapshot::Snapshot;
+pub use crate::solver::{fresh_seed, inspect};
+pub use crate::tally::DEFAULT_ITERATIONS;
+pub use fasi_lang::Outputs;
 
-use crate::driver::Callbacks;
-use crate::frame::Frame;
-use crate::{Error, Real, Search, Solution};
-use fasi_lang::Inputs;
+use crate::{Error, Real};
 
 /// Somewhere that a search can run, such as `Cpu`.
-pub trait Platform {
+pub trait Platform: Clone + Send + Sync + 'static {
     /// Builds and allocates all that a plan needs.
     #[doc(hidden)]
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error>;
@@ -28,23 +30,27 @@ pub trait Platform {
         Ok(())
     }
 
-    /// The values of consecutive members, whose positions lie one after another.
+    /// Gets ready to evaluate one objective, with the data that it has now.
     #[doc(hidden)]
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error>;
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error>;
+
+    /// Calls `work` for each number below `count`, at the same time if that helps, with its share of the platform.
+    #[doc(hidden)]
+    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Self) + Sync)) -> Result<(), Error> {
+        (0..count).for_each(|index| work(index, self));
+        Ok(())
+    }
 
     /// If its arithmetic is not the CPU's, the interpreter that defines its bits.
     #[doc(hidden)]
-    fn replay(&self) -> Option<Self>
-    where
-        Self: Sized,
-    {
+    fn replay(&self) -> Option<Self> {
         None
+    }
+
+    /// Whether it is hardware built for one swarm, which is then the default and cannot be read back.
+    #[doc(hidden)]
+    fn is_fixed_function(&self) -> bool {
+        false
     }
 
     /// Whether it runs algorithms that read this.
@@ -107,20 +113,10 @@ pub struct Run<'a, T: Real> {
     pub seed: u64,
     /// The step cap.
     pub step_cap: u64,
-}
-
-/// Shows `look` all that a platform would be given for a search, and runs nothing. The seed is 1 unless it is set.
-pub fn inspect<T: Real, R>(
-    search: Search<'_, T>,
-    look: impl FnOnce(&Plan<T>, &Run<'_, T>, &Driver<'_, T>) -> Result<R, Error>,
-) -> Result<R, Error> {
-    let (settings, plan) = search.plan()?;
-    let (frame, seed) = (Frame::<T>::new(&settings.bounds, &settings.start)?, settings.seed.unwrap_or(1));
-    settings.objective.check_dims(plan.dims)?;
-    let (mut solution, callbacks) =
-        (Solution::start(Vec::new(), seed), Callbacks { on_iteration: None, on_progress: None });
-    let driver = Driver::new(settings.limits, (plan.population, plan.trials), callbacks, &mut solution);
-    look(&plan, &frame.run(&settings.objective.0, seed, settings.step_cap), &driver)
+    /// The swarm to go on from, in place of a scatter.
+    pub resume: Option<&'a Snapshot<T>>,
+    /// Whether a snapshot will be asked for afterwards.
+    pub is_saved: bool,
 }
 
 /// One run of a batch.
@@ -143,6 +139,9 @@ impl<T: Real> Job<'_, T> {
 
 /// A swarm's memory and code on some platform.
 pub trait Swarm<T: Real>: Send {
-    /// Runs the iterations that the driver asks for, from a new start, and reports to it.
+    /// Runs the iterations that the driver asks for, and reports to it.
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error>;
+
+    /// Copies out the members as the last run left them. The caller fills in the iterations.
+    fn snapshot(&mut self) -> Result<Snapshot<T>, Error>;
 }

@@ -1,74 +1,61 @@
 //! The builder that describes a search.
 
-use crate::algorithms::{Qpso, scatter};
 use crate::batch::{self, BatchRun};
-use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS};
-use crate::driver::{Callback, Limits};
-use crate::frame::Start;
-use crate::objective::DEFAULT_STEP_CAP;
-use crate::platform::{Knobs, Plan, Platform, require};
+use crate::checkpoint::Checkpoint;
+use crate::dataflow::Algorithm;
+use crate::platform::{Knobs, Platform};
+use crate::settings::Settings;
 use crate::solver::Solver;
+use crate::tally::Callback;
 use crate::{Bounds, Error, Objective, Real, Solution};
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
-
-/// With a small evaluation budget, the default population shrinks to leave this many iterations.
-const ITERATIONS_TO_AFFORD: u64 = 200;
-const LEAST_DEFAULT_POPULATION: u64 = 16;
 
 /// Describes a search for the lowest value of an objective inside some bounds.
 pub fn minimize<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<'_, T> {
-    let settings = Settings {
-        objective,
-        bounds,
-        limits: Limits::default(),
-        seed: None,
-        start: Start::default(),
-        step_cap: DEFAULT_STEP_CAP,
-        on_iteration: None,
-        on_progress: None,
-    };
-    Search { settings, dataflow: Qpso::default().dataflow(), population: None, knobs: Knobs::default() }
+    Search { settings: Settings::new(objective, bounds), callbacks: Callbacks::default() }
 }
 
-/// A search that has not started. [`minimize`] makes one.
+/// Describes a search for the highest value. Constraints are still met at 0 or below.
+pub fn maximize<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<'_, T> {
+    let mut search = minimize(objective, bounds);
+    search.settings.is_maximised = true;
+    search
+}
+
+/// A search that has not started. [`minimize`] or [`maximize`] makes one.
 ///
-/// It ends at the first of its limits. With none on iterations, evaluations or time, it runs 2000
-/// iterations. Settings are checked by [`Search::run`] or [`Search::prepare`].
+/// It ends at the first of its limits. With none on iterations, evaluations or time, [`Auto`](crate::Auto) and
+/// [`CmaEs`](crate::CmaEs) stop by themselves, and the rest run 2000 iterations. Settings are checked by
+/// [`Search::run`] or [`Search::prepare`].
 #[must_use = "a search does nothing until it is run"]
 pub struct Search<'a, T: Real> {
-    settings: Settings<'a, T>,
-    dataflow: Result<Dataflow<T>, Error>,
-    population: Option<usize>,
-    knobs: Knobs,
+    pub(crate) settings: Settings<'a, T>,
+    pub(crate) callbacks: Callbacks<'a, T>,
 }
 
-/// What a solver reads again at every solve.
-pub(crate) struct Settings<'a, T: Real> {
-    pub objective: Objective<'a, T>,
-    pub bounds: Bounds,
-    pub limits: Limits,
-    pub seed: Option<u64>,
-    pub start: Start<T>,
-    pub step_cap: u64,
+#[derive(Default)]
+pub(crate) struct Callbacks<'a, T: Real> {
     pub on_iteration: Option<Box<Callback<'a, T>>>,
     pub on_progress: Option<Box<Callback<'a, T>>>,
 }
 
 impl<'a, T: Real> Search<'a, T> {
-    /// The algorithm, by default [`Qpso`].
+    /// The algorithm, by default [`Auto`](crate::Auto), or [`Qpso`](crate::Qpso) on an FPGA.
     pub fn algorithm(mut self, algorithm: impl Algorithm) -> Self {
-        self.dataflow = algorithm.dataflow();
+        self.settings.method = Some(algorithm.method());
         self
     }
 
-    /// The number of members: by default 1024 (16 for an all-to-all SOMA), or fewer if the evaluation budget is small.
+    /// The number of members: each algorithm has its own default. For `Auto` and `CmaEs`, the least batch.
     pub fn population(mut self, members: usize) -> Self {
-        self.population = Some(members);
+        self.settings.population = Some(members);
         self
     }
 
-    /// Stops after the swarm has moved this many times.
+    /// Stops after the swarm has moved this many times, or a host algorithm has drawn this many batches after its first.
     pub fn iterations(mut self, iterations: u64) -> Self {
         self.settings.limits.iterations = Some(iterations);
         self
@@ -86,7 +73,7 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
-    /// Stops once the value is this or lower.
+    /// Stops once the value is this or better, at a feasible point.
     pub fn target(mut self, value: f64) -> Self {
         self.settings.limits.target = Some(value);
         self
@@ -122,6 +109,43 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
+    /// Evaluates a point before the search, which then ends no worse. Call it once for each such point.
+    ///
+    /// Unless there is a [`Search::start`], the best of them is where the search begins, and it still
+    /// looks all over the bounds. A point outside them is moved onto them.
+    pub fn start_at(mut self, point: &[T]) -> Self {
+        self.settings.start_points.push(point.to_vec());
+        self
+    }
+
+    /// Says that the objective is noisy, so that a lucky draw is not kept.
+    ///
+    /// The best points are evaluated again as the search goes. At its end the finalists race, and the
+    /// value is the mean of this many fresh `samples` of the winner, at least 8. The end takes four
+    /// times that from the evaluation budget.
+    pub fn noisy(mut self, samples: usize) -> Self {
+        self.settings.samples = Some(samples);
+        self
+    }
+
+    /// Keeps each change of the best point, for [`Solution::history`]. A device then waits after every iteration.
+    pub fn history(mut self) -> Self {
+        self.settings.keeps_history = true;
+        self
+    }
+
+    /// Saves the search from time to time and when it ends, and goes on from the file if it exists.
+    pub fn checkpoint(mut self, checkpoint: Checkpoint) -> Self {
+        self.settings.checkpoint = Some(checkpoint);
+        self
+    }
+
+    /// Ends the search after the iteration in which `flag` is set, as a handler of Ctrl-C might.
+    pub fn interrupt_with(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.settings.interrupt = Some(flag);
+        self
+    }
+
     /// The most steps that one open-ended loop may take in one evaluation, by default ten million.
     pub fn step_cap(mut self, steps: u64) -> Self {
         self.settings.step_cap = steps;
@@ -130,7 +154,7 @@ impl<'a, T: Real> Search<'a, T> {
 
     /// The tuning knobs.
     pub fn knobs(mut self, knobs: Knobs) -> Self {
-        self.knobs = knobs;
+        self.settings.knobs = knobs;
         self
     }
 
@@ -139,13 +163,13 @@ impl<'a, T: Real> Search<'a, T> {
     ///
     /// A device must then wait for the host after every iteration, so prefer [`Search::on_progress`] there.
     pub fn on_iteration(mut self, callback: impl FnMut(&Solution<T>) -> ControlFlow<()> + Send + 'a) -> Self {
-        self.settings.on_iteration = Some(Box::new(callback));
+        self.callbacks.on_iteration = Some(Box::new(callback));
         self
     }
 
     /// As [`Search::on_iteration`], but at most ten times a second, which does not hold a device up.
     pub fn on_progress(mut self, callback: impl FnMut(&Solution<T>) -> ControlFlow<()> + Send + 'a) -> Self {
-        self.settings.on_progress = Some(Box::new(callback));
+        self.callbacks.on_progress = Some(Box::new(callback));
         self
     }
 
@@ -156,8 +180,7 @@ impl<'a, T: Real> Search<'a, T> {
 
     /// Does all the building and allocating now, for a search that is run again and again.
     pub fn prepare(self, platform: &impl Platform) -> Result<Solver<'a, T>, Error> {
-        let (settings, plan) = self.plan()?;
-        Solver::new(settings, &plan, platform)
+        Solver::new(self, platform)
     }
 
     /// Runs the search once for each of `runs`, side by side: on a device in the same launches, and
@@ -170,46 +193,6 @@ impl<'a, T: Real> Search<'a, T> {
         runs: impl IntoIterator<Item = BatchRun<'a, T>>,
         platform: &impl Platform,
     ) -> Result<Vec<Result<Solution<T>, Error>>, Error> {
-        let (settings, plan) = self.plan()?;
-        batch::run(&settings, &plan, &runs.into_iter().collect::<Vec<_>>(), platform)
-    }
-
-    /// Checks the settings, and fills in the defaults.
-    pub(crate) fn plan(self) -> Result<(Settings<'a, T>, Plan<T>), Error> {
-        let Search { settings, dataflow, population, knobs } = self;
-        let (dataflow, limits) = (dataflow?, settings.limits);
-        let usual = dataflow.usual_population;
-        let affordable = |budget: u64| {
-            let members = budget / ITERATIONS_TO_AFFORD / dataflow.trials.count(usual);
-            members.max(LEAST_DEFAULT_POPULATION).min(usual as u64) as usize
-        };
-        let population = population.or(limits.evaluations.map(affordable)).unwrap_or(usual);
-        let least = dataflow.least_population;
-        require!(
-            population >= least,
-            "a population of {population} is too small: this algorithm needs at least {least}"
-        );
-        require!(
-            population <= 1 << 31,
-            "a population of {population} is too large for memory: the limit is {}",
-            1u64 << 31
-        );
-        let trials = dataflow.trials.count(population);
-        require!(
-            trials <= MOST_TRIALS,
-            "with a population of {population}, each member would have {trials} trials an iteration: the limit is {MOST_TRIALS}"
-        );
-        require!(limits.evaluations != Some(0), "the evaluation budget must be at least 1");
-        require!(!limits.target.is_some_and(f64::is_nan), "the target is NaN");
-        for (name, count) in
-            [("stall", limits.stall), ("horizon", limits.horizon), ("step_cap", Some(settings.step_cap))]
-        {
-            require!(count != Some(0), "{name} must be at least 1");
-        }
-        for (name, count) in [("group_size", knobs.group_size), ("reducers", knobs.reducers)] {
-            require!(count != Some(0), "{name} must be at least 1");
-        }
-        let (scatter, dims) = (scatter::stages::scatter(), settings.bounds.dims());
-        Ok((settings, Plan { scatter, dataflow, population, trials, dims, knobs }))
+        batch::run(&self, &runs.into_iter().collect::<Vec<_>>(), platform)
     }
 }

@@ -1,5 +1,6 @@
 //! What a search found.
 
+use crate::score::{Score, Tried, narrowed};
 use crate::{Error, ErrorKind, Real};
 use std::fmt;
 use std::time::Duration;
@@ -15,6 +16,38 @@ pub struct Solution<T> {
     pub(crate) seed: u64,
     pub(crate) stop: Stop,
     pub(crate) device: Option<DeviceReport>,
+    pub(crate) violation: T,
+    pub(crate) constraints: Vec<T>,
+    pub(crate) standard_error: Option<f64>,
+    pub(crate) history: Vec<Improvement<T>>,
+    pub(crate) front: Vec<Tradeoff<T>>,
+    pub(crate) is_maximised: bool,
+}
+
+/// The best point at some moment of a search.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Improvement<T> {
+    /// The iteration that found it.
+    pub iteration: u64,
+    /// The evaluations up to the end of that iteration.
+    pub evaluations: u64,
+    /// Its value. A swarm algorithm keeps none for an infeasible point, so it is then NaN.
+    pub value: T,
+    /// The sum of its constraints that are above 0.
+    pub violation: T,
+    /// The point.
+    pub position: Vec<T>,
+}
+
+/// A point of a Pareto front.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tradeoff<T> {
+    /// The value of each objective.
+    pub values: Vec<T>,
+    /// The point.
+    pub position: Vec<T>,
 }
 
 /// Where the time went on a CUDA or OpenCL device. The runs of a batch that ran together share one report.
@@ -49,6 +82,10 @@ pub enum Stop {
     Time,
     /// The callback asked it to.
     Callback,
+    /// Its flag was set; see [`Search::interrupt_with`](crate::Search::interrupt_with).
+    Interrupted,
+    /// It had no budget, and its restarts had long stopped finding anything better.
+    Converged,
 }
 
 impl fmt::Display for Stop {
@@ -60,7 +97,7 @@ impl fmt::Display for Stop {
 
 impl<T: Real> Solution<T> {
     /// Nothing found yet, in the memory of `position`.
-    pub(crate) fn start(position: Vec<T>, seed: u64) -> Self {
+    pub(crate) fn start(position: Vec<T>, seed: u64, is_maximised: bool) -> Self {
         Solution {
             value: T::nearest(f64::NAN),
             position,
@@ -70,23 +107,45 @@ impl<T: Real> Solution<T> {
             seed,
             stop: Stop::Running,
             device: None,
+            violation: T::default(),
+            constraints: Vec::new(),
+            standard_error: None,
+            history: Vec::new(),
+            front: Vec::new(),
+            is_maximised,
         }
     }
 
-    /// Fails unless the search met a value below infinity.
+    /// How the best point ranks.
+    pub(crate) fn score(&self) -> Score {
+        match Score::new(self.value, &[self.violation], self.is_maximised) {
+            Score::WORST if self.violation > T::default() => Score { violation: self.violation.into(), ..Score::WORST },
+            score => score,
+        }
+    }
+
+    /// Makes a point the best.
+    pub(crate) fn take(&mut self, tried: &Tried) {
+        (self.value, self.position, self.constraints) =
+            (T::nearest(tried.values[0]), narrowed(&tried.position), narrowed(&tried.constraints));
+        self.violation = T::nearest(tried.score.violation);
+    }
+
+    /// Fails unless the search met a value that is worth anything.
     pub(crate) fn check_found(&self) -> Result<(), Error> {
         let Solution { value, evaluations, seed, .. } = *self;
-        if value.into() < f64::INFINITY {
+        if self.score() != Score::WORST {
             return Ok(());
         }
         let values = if value.into().is_nan() { "NaN" } else { "infinite or NaN" };
+        let subject = if self.constraints.is_empty() { "the objective" } else { "the objective or a constraint" };
         Err(Error::new(
             ErrorKind::NothingFound,
-            format!("nothing was found: the objective was {values} at all {evaluations} points tried (seed {seed})"),
+            format!("nothing was found: {subject} was {values} at all {evaluations} points tried (seed {seed})"),
         ))
     }
 
-    /// The objective's value at [`Solution::position`].
+    /// The objective's value at [`Solution::position`]. Of several objectives, the first; of a noisy one, a fresh mean.
     pub fn value(&self) -> T {
         self.value
     }
@@ -101,7 +160,7 @@ impl<T: Real> Solution<T> {
         self.evaluations
     }
 
-    /// How many times the swarm moved. Evaluating where it started is not counted.
+    /// How many times the swarm moved, or a host algorithm drew new points. The first batch is not counted.
     pub fn iterations(&self) -> u64 {
         self.iterations
     }
@@ -124,6 +183,31 @@ impl<T: Real> Solution<T> {
     /// Why the search ended.
     pub fn stop(&self) -> Stop {
         self.stop
+    }
+
+    /// Whether the point meets every constraint. If not, none that was tried did, and this one came closest.
+    pub fn is_feasible(&self) -> bool {
+        self.violation == T::default()
+    }
+
+    /// The point's constraints, each met at 0 or below. While a swarm is running, a callback sees none.
+    pub fn constraints(&self) -> &[T] {
+        &self.constraints
+    }
+
+    /// The standard error of the value, if the search was [noisy](crate::Search::noisy).
+    pub fn standard_error(&self) -> Option<f64> {
+        self.standard_error
+    }
+
+    /// Each change of the best point, if the search was asked for its [history](crate::Search::history).
+    pub fn history(&self) -> &[Improvement<T>] {
+        &self.history
+    }
+
+    /// The Pareto front, best in the first objective first, if there are several objectives. It holds only feasible points.
+    pub fn front(&self) -> &[Tradeoff<T>] {
+        &self.front
     }
 
     /// Where the time went, if the search ran on a device.

@@ -1,38 +1,64 @@
 //! A prepared search, for control loops and fits that follow one another.
 
-use crate::driver::{Callback, Callbacks, Driver};
+use crate::adapt::{Rewritten, adapt};
+use crate::checkpoint::Keeper;
+use crate::driver::Driver;
 use crate::frame::Frame;
-use crate::platform::{Plan, Platform, Swarm, require};
-use crate::search::Settings;
-use crate::{Bounds, Error, Objective, Real, Solution};
+use crate::platform::{Plan, Platform, Run, Swarm, require};
+use crate::sampler::{Evaluators, Sampler};
+use crate::search::{Callbacks, Search};
+use crate::settings::{Course, Settings};
+use crate::tally::{Callback, Tally, Watchers};
+use crate::{Bounds, Error, ErrorKind, Objective, Real, Solution, Stop, host, swarm_run};
 use std::hash::{BuildHasher, RandomState};
 
 /// A search that can be run again and again with new data, bounds, seed and start.
 ///
 /// [`Search::prepare`](crate::Search::prepare) makes one. A solve compiles nothing, unless it is given
-/// another function or is the first on a device, which may tune itself. On one CPU thread, once
+/// another function or is the first on a device, which may tune itself. For a swarm on one CPU thread, once
 /// the first has sized the objective's scratch space, it allocates nothing either.
 pub struct Solver<'a, T: Real> {
     settings: Settings<'a, T>,
-    /// The population, and its trials in an iteration.
-    shape: (usize, u64),
-    swarm: Box<dyn Swarm<T>>,
+    callbacks: Callbacks<'a, T>,
+    course: Course<T>,
+    /// A host algorithm has none.
+    swarm: Option<Box<dyn Swarm<T>>>,
+    evaluators: Evaluators<T>,
+    rewritten: Rewritten<T>,
     frame: Frame<T>,
     solution: Solution<T>,
 }
 
 impl<'a, T: Real> Solver<'a, T> {
-    pub(crate) fn new(mut settings: Settings<'a, T>, plan: &Plan<T>, platform: &impl Platform) -> Result<Self, Error> {
-        let frame = Frame::new(&settings.bounds, &settings.start)?;
-        settings.objective.check_dims(plan.dims)?;
-        let swarm = platform.prepare(plan, &settings.objective.0)?;
-        settings.start.centre.reserve(plan.dims);
-        let solution = Solution::start(vec![T::default(); plan.dims], 0);
-        Ok(Solver { settings, shape: (plan.population, plan.trials), swarm, frame, solution })
+    pub(crate) fn new(
+        Search { mut settings, callbacks }: Search<'a, T>,
+        platform: &impl Platform,
+    ) -> Result<Self, Error> {
+        let (course, frame) =
+            (settings.course(platform.is_fixed_function())?, Frame::new(&settings.bounds, &settings.start)?);
+        let (objective, dims, mut rewritten) = (&settings.objective.0, frame.dims(), None);
+        course.check(&settings.objective, dims)?;
+        let (swarm, evaluators) = match &course {
+            Course::Swarm(plan) => {
+                let adapted = adapt(objective, &frame, settings.is_maximised, &mut rewritten);
+                let swarm = platform.prepare(plan, adapted.as_ref().map_or(objective, |adapted| &adapted.body))?;
+                // A few more points should not need a bitstream of their own.
+                (Some(swarm), Evaluators::on(platform.replay().unwrap_or_else(|| platform.clone())))
+            }
+            Course::Host(_) => {
+                let mut evaluators = Evaluators::on(platform.clone());
+                evaluators.for_users(objective, dims)?;
+                (None, evaluators)
+            }
+        };
+        settings.start.centre.reserve(dims);
+        let solution = Solution::start(vec![T::default(); dims], 0, settings.is_maximised);
+        Ok(Solver { settings, callbacks, course, swarm, evaluators, rewritten, frame, solution })
     }
 
     /// The objective, to be replaced or to be given new data with its function's `load`.
     pub fn objective_mut(&mut self) -> &mut Objective<'a, T> {
+        self.evaluators.forget();
         &mut self.settings.objective
     }
 
@@ -64,17 +90,81 @@ impl<'a, T: Real> Solver<'a, T> {
 
     /// Runs the search. It gives what a new search with the same settings would.
     pub fn solve(&mut self) -> Result<&Solution<T>, Error> {
-        let Settings { objective, limits, seed, start, step_cap, on_iteration, on_progress, .. } = &mut self.settings;
-        objective.check_dims(self.frame.dims())?;
-        self.frame.place_start(start)?;
-        let seed = seed.unwrap_or_else(fresh_seed);
-        self.solution = Solution::start(std::mem::take(&mut self.solution.position), seed);
-        let [on_iteration, on_progress] = [on_iteration, on_progress]
+        let Solver { settings, callbacks, course, swarm, evaluators, rewritten, frame, solution } = self;
+        course.check(&settings.objective, frame.dims())?;
+        frame.place_start(&settings.start)?;
+        let keeper = settings
+            .checkpoint
+            .as_ref()
+            .map(|checkpoint| Keeper::open(checkpoint, settings, course, frame))
+            .transpose()?;
+        let seed = keeper.as_ref().and_then(Keeper::seed).or(settings.seed).unwrap_or_else(fresh_seed);
+        *solution = Solution::start(std::mem::take(&mut solution.position), seed, settings.is_maximised);
+        let [on_iteration, on_progress] = [&mut callbacks.on_iteration, &mut callbacks.on_progress]
             .map(|callback| callback.as_mut().map(|callback| &mut **callback as &mut Callback<'_, T>));
-        let mut driver = Driver::new(*limits, self.shape, Callbacks { on_iteration, on_progress }, &mut self.solution);
-        self.swarm.run(&self.frame.run(&objective.0, seed, *step_cap), &mut driver)?;
-        self.solution.check_found().map(|()| &self.solution)
+        let adapted =
+            swarm.as_ref().and_then(|_| adapt(&settings.objective.0, frame, settings.is_maximised, rewritten));
+        let watchers = Watchers {
+            on_iteration,
+            on_progress,
+            interrupt: settings.interrupt.as_deref(),
+            keeps_history: settings.keeps_history,
+        };
+        let (tally, sampler) =
+            (Tally::new(settings.limits, watchers, solution), Sampler::new(settings, evaluators, frame.dims(), seed));
+        let outcome = match (&*course, swarm) {
+            (Course::Swarm(plan), Some(swarm)) => {
+                swarm_run::run((plan, &mut **swarm), adapted.as_ref(), frame, sampler, tally, keeper)
+            }
+            (Course::Host(recipe), _) => host::run(*recipe, frame, sampler, tally, keeper),
+            (Course::Swarm(_), None) => unreachable!("a swarm is prepared with its plan"),
+        };
+        // What interrupts a search may well end its evaluations too.
+        let is_interrupted =
+            settings.interrupt.as_ref().is_some_and(|flag| flag.load(std::sync::atomic::Ordering::Relaxed));
+        match outcome {
+            Err(error) if is_interrupted && error.kind() == ErrorKind::Objective && solution.check_found().is_ok() => {
+                solution.stop = Stop::Interrupted
+            }
+            other => other?,
+        }
+        solution.check_found().map(|()| &*solution)
     }
+}
+
+/// Shows `look` all that a platform would be given for a swarm's search, and runs nothing.
+///
+/// The algorithm is QPSO and the seed 1, unless they are set.
+pub fn inspect<T: Real, R>(
+    Search { settings, .. }: Search<'_, T>,
+    look: impl FnOnce(&Plan<T>, &Run<'_, T>, &Driver<'_, T>) -> Result<R, Error>,
+) -> Result<R, Error> {
+    let (course, mut frame, seed) =
+        (settings.course(true)?, Frame::new(&settings.bounds, &settings.start)?, settings.seed.unwrap_or(1));
+    course.check(&settings.objective, frame.dims())?;
+    let Course::Swarm(plan) = course else {
+        return Err(Error::new(
+            ErrorKind::InvalidInput,
+            "this algorithm runs on the host, and needs only a kernel that evaluates; choose a swarm algorithm, such as QPSO",
+        ));
+    };
+    if let (Some(point), None) = (settings.start_points.first(), settings.start.spread) {
+        frame.place_start(&swarm_run::all_around(point.clone()))?;
+    }
+    let (adapted, mut solution) = (
+        adapt(&settings.objective.0, &frame, settings.is_maximised, &mut None),
+        Solution::start(Vec::new(), seed, settings.is_maximised),
+    );
+    let driver = Driver::new(
+        Tally::new(settings.limits, Watchers::default(), &mut solution),
+        &plan,
+        adapted.as_ref().map(|adapted| &adapted.view),
+    );
+    look(
+        &plan,
+        &frame.run(adapted.as_ref().map_or(&settings.objective.0, |adapted| &adapted.body), seed, settings.step_cap),
+        &driver,
+    )
 }
 
 /// A seed of 32 bits, which are easy to copy and survive every JSON reader.

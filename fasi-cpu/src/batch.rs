@@ -6,6 +6,7 @@ use fasi_core::platform::{Job, Swarm};
 use fasi_core::{Error, Real};
 use rayon::prelude::*;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// `prepare` makes a swarm that uses the given number of threads.
 pub fn run_batch<T: Real>(
@@ -25,6 +26,21 @@ pub fn run_batch<T: Real>(
     match swarms.as_mut_slice() {
         [only] => work(only),
         all => start_pool(all.len())?.install(|| all.par_iter_mut().with_max_len(1).for_each(work)),
+    }
+    Ok(())
+}
+
+/// Calls `work` for each number below `count`, on this many threads.
+pub fn share_out(count: usize, threads: usize, work: &(dyn Fn(usize) + Sync)) -> Result<(), Error> {
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|index| *index < count)
+            .for_each(work)
+    };
+    match threads {
+        1 => take_turns(),
+        _ => drop(start_pool(threads)?.broadcast(|_| take_turns())),
     }
     Ok(())
 }

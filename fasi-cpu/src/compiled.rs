@@ -3,20 +3,19 @@
 //! Left generic, all that they reach would be built again in each user's crate, and at that crate's
 //! optimisation level rather than ours.
 
-use crate::evaluator::Evaluator;
 use crate::executor::Target;
+use crate::lists::Lists;
 use crate::swarm::CpuSwarm;
-use fasi_core::platform::{Body, Plan, Swarm};
+use fasi_core::platform::{Body, Evaluate, Plan, Swarm};
 use fasi_core::{Error, Real};
-use fasi_lang::Inputs;
 use std::any::Any;
 
 type Prepare<T> = fn(&Plan<T>, &Body<'_, T>, Target, usize) -> Result<Box<dyn Swarm<T>>, Error>;
-type Evaluate<T> = fn(&Body<'_, T>, &[T], usize, Inputs, Target) -> Result<Vec<T>, Error>;
+type NewEvaluator<T> = fn(&Body<'_, T>, usize, Target, usize) -> Box<dyn Evaluate<T>>;
 
 pub struct Compiled<T: Real> {
     pub prepare: Prepare<T>,
-    pub evaluate: Evaluate<T>,
+    pub evaluator: NewEvaluator<T>,
 }
 
 static SINGLE: Compiled<f32> = Compiled::new();
@@ -26,9 +25,7 @@ impl<T: Real> Compiled<T> {
     const fn new() -> Self {
         Compiled {
             prepare: |plan, objective, target, threads| Ok(Box::new(CpuSwarm::new(plan, objective, target, threads)?)),
-            evaluate: |objective, list, dims, inputs, target| {
-                Evaluator::new(objective, target).evaluate_list(objective, list, dims, inputs)
-            },
+            evaluator: |objective, dims, target, threads| Box::new(Lists::new(objective, dims, target, threads)),
         }
     }
 

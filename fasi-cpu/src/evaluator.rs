@@ -1,7 +1,7 @@
 //! Evaluates an objective for a block of members, on this thread or spread over a pool.
 
 use crate::executor::{Executor, Target};
-use crate::shard::{locate, member_row};
+use crate::shard::{member_row, set_member_row};
 use crate::team::unpoisoned;
 use fasi_core::platform::{Block, Body, Program, Rows, Scratch};
 use fasi_core::simd::{LANES, Tile};
@@ -20,6 +20,7 @@ pub struct Evaluator<T: Real> {
 /// Consecutive members to evaluate.
 pub struct Candidates<'a, T> {
     pub positions: &'a mut [Tile<T>],
+    /// A tile for each output of sixteen members, then the same for the next sixteen.
     pub values: &'a mut [Tile<T>],
     pub dims: usize,
     pub count: usize,
@@ -59,7 +60,8 @@ impl<T: Real> Evaluator<T> {
         let Candidates { positions, values, dims, count, inputs } = candidates;
         match (objective, &self.kernel) {
             (Body::Kernel(bound), Some((_, executor))) => {
-                let members = &mut [Rows { tiles: positions, width: dims }, Rows { tiles: values, width: 1 }];
+                let members =
+                    &mut [Rows { tiles: positions, width: dims }, Rows { tiles: values, width: bound.outputs.count() }];
                 let outcome = executor.run(&mut Block {
                     isa: self.target.isa,
                     inputs,
@@ -74,13 +76,13 @@ impl<T: Real> Evaluator<T> {
                     bound.failure(trap, position.as_deref())
                 })
             }
-            (Body::Closure(function), _) => {
-                let position: &mut Vec<T> = scratch.get();
-                for member in 0..count {
-                    position.clear();
-                    position.extend(member_row(positions, dims, member));
-                    values[member / LANES].0[member % LANES] = function(position);
-                }
+            (Body::Closure(closure), _) => {
+                let (width, (points, outputs)): (_, &mut (Vec<T>, Vec<T>)) = (closure.outputs.count(), scratch.get());
+                points.clear();
+                (0..count).for_each(|member| points.extend(member_row(positions, dims, member)));
+                outputs.resize(count * width, T::default());
+                (closure.call)(points, dims, outputs)?;
+                outputs.chunks_exact(width).enumerate().for_each(|(member, row)| set_member_row(values, member, row));
                 Ok(())
             }
             (Body::Kernel(_), None) => unreachable!("an objective is adopted before it is evaluated"),
@@ -94,42 +96,25 @@ impl<T: Real> Evaluator<T> {
         candidates: Candidates<'_, T>,
         spread: &Spread<'_>,
     ) -> Result<(), Error> {
-        let Candidates { positions, values, dims, count, inputs } = candidates;
-        let tiles = positions.par_chunks_mut(dims).zip(values).enumerate().with_max_len(1);
-        let evaluate_tile = |(tile, (positions, values)): (usize, (&mut [Tile<T>], &mut Tile<T>))| {
-            let count = (count - tile * LANES).min(LANES);
-            if let Body::Closure(function) = objective {
-                let lanes = values.0[..count].par_iter_mut().enumerate().with_max_len(1);
-                lanes.for_each(|(lane, value)| {
-                    *value = function(&member_row(positions, dims, lane).collect::<Vec<_>>())
-                });
-                return None;
-            }
-            let inputs = Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs };
+        let (Candidates { positions, values, dims, count, inputs }, width) = (candidates, objective.outputs().count());
+        if let Body::Closure(closure) = objective {
+            let (positions, mut outputs) = (&*positions, vec![T::default(); count * width]);
+            let evaluate = |(member, row): (usize, &mut [T])| {
+                (closure.call)(&member_row(positions, dims, member).collect::<Vec<_>>(), dims, row).err()
+            };
+            let failure = spread
+                .pool
+                .install(|| outputs.par_chunks_mut(width).enumerate().with_max_len(1).find_map_any(evaluate));
+            outputs.chunks_exact(width).enumerate().for_each(|(member, row)| set_member_row(values, member, row));
+            return failure.map_or(Ok(()), Err);
+        }
+        let tiles = positions.par_chunks_mut(dims).zip(values.par_chunks_mut(width)).enumerate().with_max_len(1);
+        let evaluate_tile = |(tile, (positions, values)): (usize, (&mut [Tile<T>], &mut [Tile<T>]))| {
+            let (count, inputs) =
+                ((count - tile * LANES).min(LANES), Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs });
             let mut scratch = unpoisoned(spread.scratch[rayon::current_thread_index().unwrap_or(0)].lock());
-            let candidates = Candidates { positions, values: std::slice::from_mut(values), dims, count, inputs };
-            self.evaluate(objective, candidates, &mut scratch).err()
+            self.evaluate(objective, Candidates { positions, values, dims, count, inputs }, &mut scratch).err()
         };
         spread.pool.install(|| tiles.find_map_first(evaluate_tile)).map_or(Ok(()), Err)
-    }
-
-    /// The values of members whose positions lie one after another.
-    pub fn evaluate_list(
-        &self,
-        objective: &Body<'_, T>,
-        list: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        let count = list.len() / dims;
-        let mut values = vec![Tile::default(); count.div_ceil(LANES)];
-        let mut positions = vec![Tile::default(); values.len() * dims];
-        for (member, position) in list.chunks_exact(dims).enumerate() {
-            let (tiles, lane) = locate(dims, member);
-            positions[tiles].iter_mut().zip(position).for_each(|(tile, coordinate)| tile.0[lane] = *coordinate);
-        }
-        let candidates = Candidates { positions: &mut positions, values: &mut values, dims, count, inputs };
-        self.evaluate(objective, candidates, &mut Scratch::default())?;
-        Ok(values.iter().flat_map(|tile| tile.0).take(count).collect())
     }
 }

@@ -1,7 +1,7 @@
 //! Runs FASI searches on SIMD CPU cores.
 //!
 //! ```
-//! use fasi_core::{Bounds, fitness, minimize};
+//! use fasi_core::{Bounds, Qpso, fitness, minimize};
 //! use fasi_cpu::Cpu;
 //!
 //! #[fitness]
@@ -10,7 +10,7 @@
 //! }
 //!
 //! let search = minimize(bowl::objective(), Bounds::uniform(2, -5.0..=5.0));
-//! let found = search.population(32).iterations(100).seed(1).run(&Cpu::default())?;
+//! let found = search.algorithm(Qpso::default()).population(32).iterations(100).seed(1).run(&Cpu::default())?;
 //! assert!(found.value() < 1e-12);
 //! # Ok::<(), fasi_core::Error>(())
 //! ```
@@ -20,6 +20,7 @@ mod compiled;
 mod evaluator;
 mod executor;
 mod interpreter;
+mod lists;
 mod memory;
 mod options;
 mod reducer;

@@ -1,12 +1,11 @@
 //! The platform as users see it.
 
-use crate::batch::run_batch;
+use crate::batch::{run_batch, share_out};
 use crate::compiled::Compiled;
 use crate::executor::Target;
-use fasi_core::platform::{Body, Job, Plan, Swarm, require};
+use fasi_core::platform::{Body, Evaluate, Job, Plan, Swarm, require};
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
-use fasi_lang::Inputs;
 use std::fmt;
 use std::num::NonZero;
 use std::sync::OnceLock;
@@ -137,13 +136,12 @@ impl Platform for Cpu {
         run_batch(jobs, self.thread_count()?, |threads| (Compiled::get().prepare)(plan, objective, target, threads))
     }
 
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        (Compiled::get().evaluate)(objective, positions, dims, inputs, self.target()?)
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        Ok((Compiled::get().evaluator)(objective, dims, self.target()?, self.thread_count()?))
+    }
+
+    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Cpu) + Sync)) -> Result<(), Error> {
+        let (threads, workers) = (self.thread_count()?, self.thread_count()?.min(count.max(1)));
+        share_out(count, workers, &|index| work(index, &self.threads(threads / workers)))
     }
 }

@@ -3,7 +3,7 @@
 use crate::shard::{Best, Shard, beats};
 use crate::sums::Sums;
 use crate::team::{Padded, unpoisoned};
-use fasi_core::platform::{Iteration, Plan, Reads, Run, SUM_RUN, Shared};
+use fasi_core::platform::{EXTRA_ROWS, Iteration, Plan, Reads, Run, SUM_RUN, Shared};
 use fasi_core::{Error, Real};
 use fasi_lang::Column;
 use std::ops::DerefMut;
@@ -13,11 +13,15 @@ use std::sync::Mutex;
 pub struct Board {
     pub iteration: Iteration,
     /// In the order of [`Shared`].
-    pub columns: [Column; 8],
+    pub columns: [Column; 9],
+    /// Whether the columns hold the bounds and the settings, and not what the scatter is given.
+    pub is_past_scatter: bool,
 }
 
 pub struct Reducer<T> {
     pub leader: Best<T>,
+    /// The leader and the runners-up, if the algorithm reads those.
+    podium: Vec<Best<T>>,
     sums: Option<Sums<T>>,
     /// Each shard's first and last members, if there is a ring.
     ends: Vec<[Best<T>; 2]>,
@@ -27,11 +31,22 @@ pub struct Reducer<T> {
 impl Board {
     pub fn new<T: Real>(plan: &Plan<T>) -> Board {
         let Plan { dims, population, ref dataflow, .. } = *plan;
-        let everyone = if dataflow.map_dimension.reads.contains(&Reads::Everyone) { dims * population } else { 0 };
-        let lengths = [dims, dims, dims, dims, dataflow.settings.len().max(1), 1, everyone, 0];
-        let mut columns: [Column; 8] = lengths.map(|len| std::iter::repeat_n(T::default(), len).collect());
+        let everyone =
+            if dataflow.map_dimension.reads.contains(&Reads::Everyone) { (dims + EXTRA_ROWS) * population } else { 0 };
+        let lengths = [
+            dims,
+            dims,
+            dims,
+            dims,
+            dataflow.settings.len().max(1),
+            1,
+            everyone,
+            0,
+            dims * dataflow.map_dimension.runners_up,
+        ];
+        let mut columns: [Column; 9] = lengths.map(|len| std::iter::repeat_n(T::default(), len).collect());
         columns[Shared::Population as usize] = [population as u64].into_iter().collect();
-        Board { iteration: Iteration::default(), columns }
+        Board { iteration: Iteration::default(), columns, is_past_scatter: false }
     }
 
     fn column<T: Real>(&mut self, column: Shared) -> &mut [T] {
@@ -43,11 +58,12 @@ impl Board {
         self.iteration = iteration;
         self.column(Shared::Progress)[0] = T::nearest(iteration.progress);
         let centred = [T::nearest(run.centre.is_some().into())];
-        let (region, settings) = match iteration.index {
-            0 => (run.start, &centred[..]),
-            1 => (run.bounds, settings),
-            _ => return,
-        };
+        let (region, settings) =
+            match (iteration.index, std::mem::replace(&mut self.is_past_scatter, iteration.index > 0)) {
+                (0, _) => (run.start, &centred[..]),
+                (_, false) => (run.bounds, settings),
+                _ => return,
+            };
         self.column(Shared::Low).copy_from_slice(&region.low);
         self.column(Shared::High).copy_from_slice(&region.high);
         self.column(Shared::Settings)[..settings.len()].copy_from_slice(settings);
@@ -60,9 +76,11 @@ impl Board {
 impl<T: Real> Reducer<T> {
     pub fn new(plan: &Plan<T>, shards: usize) -> Self {
         let (&Plan { population, dims, .. }, reads) = (plan, plan.dataflow.map_dimension.reads);
+        let runners_up = plan.dataflow.map_dimension.runners_up;
         let ring_ends = if reads.contains(&Reads::RingBest) { shards } else { 0 };
         Reducer {
             leader: Best::none(dims),
+            podium: vec![Best::none(dims); if runners_up > 0 { 1 + runners_up } else { 0 }],
             sums: reads.contains(&Reads::Mean).then(|| Sums::new(dims, population.div_ceil(SUM_RUN))),
             ends: (0..ring_ends).map(|_| [Best::none(dims), Best::none(dims)]).collect(),
             population,
@@ -79,6 +97,7 @@ impl<T: Real> Reducer<T> {
         if let Some(sums) = &mut self.sums {
             sums.clear();
         }
+        self.podium.iter_mut().for_each(|place| (place.value, place.member) = (T::nearest(f64::NAN), usize::MAX));
         for (index, mut shard) in shards.enumerate() {
             if let Some(failure) = shard.failure.take() {
                 return Err(failure);
@@ -89,12 +108,20 @@ impl<T: Real> Reducer<T> {
             if let (Some(all), Some(part)) = (&mut self.sums, &shard.sums) {
                 all.append(part);
             }
+            if !self.podium.is_empty() {
+                shard.compete(&mut self.podium);
+            }
             shard.share_best(board.column(Shared::Everyone), self.population);
             for (copy, end) in self.ends.get_mut(index).into_iter().flatten().zip(&shard.ends) {
                 copy.copy_from(end);
             }
         }
         board.column(Shared::Leader).copy_from_slice(&self.leader.position);
+        for (row, runner_up) in
+            board.column(Shared::RunnersUp).chunks_exact_mut(self.leader.position.len()).zip(self.podium.iter().skip(1))
+        {
+            row.copy_from_slice(&runner_up.position);
+        }
         if let Some(sums) = &mut self.sums {
             sums.finish(self.population, board.column(Shared::Mean));
         }

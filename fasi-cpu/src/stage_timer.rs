@@ -5,9 +5,8 @@ use crate::shard::Work;
 use crate::sums::Sums;
 use crate::swarm::CpuSwarm;
 use crate::team::unpoisoned;
-use fasi_core::platform::{Body, Driver, Plan, Run, SUM_RUN, Swarm};
+use fasi_core::platform::{Body, Driver, Evaluate, Plan, Run, SUM_RUN, Snapshot, Swarm};
 use fasi_core::{__vectorised as vectorised, Error, Platform, Real};
-use fasi_lang::Inputs;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -48,14 +47,8 @@ impl Platform for StageTimer {
         Ok(Box::new(Timed(CpuSwarm::new(plan, objective, Cpu::default().target()?, 1)?, self.clone())))
     }
 
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        Cpu::default().evaluate(objective, positions, dims, inputs)
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        Cpu::default().evaluator(objective, dims)
     }
 }
 
@@ -92,6 +85,10 @@ impl<T: Real> Swarm<T> for Timed<T> {
         }
         timer.elapsed.get_or_init(|| started.elapsed());
         Ok(())
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
+        self.0.snapshot()
     }
 }
 

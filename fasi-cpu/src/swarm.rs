@@ -7,7 +7,7 @@ use crate::reducer::{Board, Reducer};
 use crate::shard::{Code, Shard, Work};
 use crate::team::{Padded, unpoisoned, with_team};
 use crate::threads::{Mode, Threads, default_shards};
-use fasi_core::platform::{Body, Driver, Plan, Reads, Run, SUM_RUN, Swarm};
+use fasi_core::platform::{Body, Driver, Plan, Reads, Run, SUM_RUN, Snapshot, Swarm};
 use fasi_core::simd::LANES;
 use fasi_core::{Error, Real};
 use std::sync::{Mutex, RwLock};
@@ -115,7 +115,21 @@ impl<T: Real> CpuSwarm<T> {
 impl<T: Real> Swarm<T> for CpuSwarm<T> {
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
         self.code.evaluator.adopt(run.objective);
+        if let Some(snapshot) = run.resume {
+            let CpuSwarm { code, shards, reducer, board, .. } = self;
+            let board = unpoisoned(board.0.get_mut());
+            shards.iter_mut().for_each(|Padded(shard)| unpoisoned(shard.get_mut()).restore(snapshot, code));
+            board.is_past_scatter = false;
+            reducer.gather(shards.iter_mut().map(|Padded(shard)| unpoisoned(shard.get_mut())), board)?;
+            reducer.pass_ends(shards);
+        }
         self.run_unshared(run, driver)?;
         if driver.next_iteration().is_some() { self.run_in_team(run, driver) } else { Ok(()) }
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
+        let mut snapshot = Snapshot::default();
+        self.shards.iter_mut().for_each(|Padded(shard)| unpoisoned(shard.get_mut()).save(&mut snapshot));
+        Ok(snapshot)
     }
 }

@@ -12,7 +12,7 @@ const SHARD_COORDINATES: usize = 32 << 10;
 const MOST_SHARDS_PER_THREAD: usize = 8;
 /// The shortest iterations that gain from a standing team, and from a fork and a join.
 const WORTH_A_TEAM: Duration = Duration::from_micros(3);
-const WORTH_SPREADING: Duration = Duration::from_micros(100);
+pub const WORTH_SPREADING: Duration = Duration::from_micros(100);
 
 /// How threads are used. It never changes the result, so it is chosen by timing.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +44,10 @@ pub fn start_pool(threads: usize) -> Result<ThreadPool, Error> {
 }
 
 impl Threads {
+    pub fn idle(count: usize) -> Threads {
+        Threads { count, mode: Mode::Alone, pool: None, scratch: Vec::new() }
+    }
+
     /// Begins in the mode that is least bad if the first guess is wrong.
     pub fn new<T: Real>(
         count: usize,
@@ -58,7 +62,7 @@ impl Threads {
             Body::Kernel(_) if shards >= count && coordinates >= SHARD_COORDINATES => Mode::Team,
             Body::Kernel(_) => Mode::Alone,
         };
-        let mut threads = Threads { count, mode, pool: None, scratch: Vec::new() };
+        let mut threads = Threads { mode, ..Threads::idle(count) };
         if mode != Mode::Alone {
             threads.spread()?;
         }

@@ -101,12 +101,21 @@ impl Member {
     fn combine_group(self, record: &Record, iteration: u64) {
         let (place, key) = (self.place, self.place.member() | if record.fault == 0 { SOUND } else { 0 });
         let own = Rank { value: record.best_value, key };
-        if best_in_group(own).key == key {
+        let mut winner = best_in_group(own);
+        if winner.key == key {
             if IS_ALONE {
                 copy(self.best, vector(LEADER, place.run));
                 judge(place.run, iteration, own.value, record.fault);
             } else {
-                post_rank(place, own, record.fault);
+                post_rank(place, 0, own);
+                GROUP_FAULT.set(place.group_of_all(), record.fault);
+            }
+        }
+        for rank in 0..RUNNERS {
+            barrier();
+            winner = best_in_group(own.if_behind(winner));
+            if winner.key == key {
+                if IS_ALONE { copy(self.best, runner_up(place.run, rank)) } else { post_rank(place, 1 + rank, own) }
             }
         }
         for chunk in 0..if READS_MEAN { DIMS.div_ceil(ROWS) } else { 0 } {

@@ -14,10 +14,21 @@ const GROUP_SUM: Memory<Real> = Memory::global("group_sum");
 /// The one term that leaves every sum as it is.
 const NOTHING: Real = -0.0;
 
-fn post_rank(place: Place, rank: Rank, fault: u64) {
-    GROUP_VALUE.set(place.group_of_all(), rank.value);
-    GROUP_KEY.set(place.group_of_all(), rank.key);
-    GROUP_FAULT.set(place.group_of_all(), fault);
+/// Each group posts its best member, and as many runners-up as the algorithm reads.
+fn post_rank(place: Place, position: usize, rank: Rank) {
+    GROUP_VALUE.set(place.group_of_all() * (1 + RUNNERS) + position, rank.value);
+    GROUP_KEY.set(place.group_of_all() * (1 + RUNNERS) + position, rank.key);
+}
+
+/// Gives every thread the best of the posted ranks, as `filter` leaves them.
+fn best_posted(run: usize, filter: impl Fn(Rank) -> Rank) -> Rank {
+    let (mut best, mut next, posted) = (Rank::last(), thread(), GROUPS * (1 + RUNNERS));
+    while next < posted {
+        best = best
+            .or(filter(Rank { value: GROUP_VALUE.get(run * posted + next), key: GROUP_KEY.get(run * posted + next) }));
+        next += REDUCERS;
+    }
+    best_in_group(best)
 }
 
 fn sum_index(run: usize, dim: usize, leaf: usize, reducer: usize) -> usize {
@@ -61,12 +72,16 @@ fn sum_of_leaves(run: usize, dim: usize) -> Real {
 /// Once a run has stopped, this finds the same leader again and changes nothing.
 pub fn reduce_global() {
     let (run, dim) = ((group() as u32 / DIMS as u32) as usize, (group() as u32 % DIMS as u32) as usize);
-    let (mut best, mut next) = (Rank { value: Real::NAN, key: u32::MAX }, thread());
-    while next < GROUPS {
-        best = best.or(Rank { value: GROUP_VALUE.get(run * GROUPS + next), key: GROUP_KEY.get(run * GROUPS + next) });
-        next += REDUCERS;
+    let leader = best_posted(run, |rank| rank);
+    let mut winner = leader;
+    for rank in 0..RUNNERS {
+        barrier();
+        let ahead = winner;
+        winner = best_posted(run, |posted| posted.if_behind(ahead));
+        if thread() == 0 {
+            runner_up(run, rank).set(dim, Place::of(run, winner.key & !SOUND).row(BEST).get(dim));
+        }
     }
-    let leader = best_in_group(best);
     if READS_MEAN {
         set_term(0, sum_of_leaves(run, dim));
         sum_in_group(1, |_, total| set_mean(run, dim, total));

@@ -44,6 +44,15 @@ impl Rank {
         if wins { other } else { self }
     }
 
+    /// Itself if it ranks after another, and otherwise what ranks last of all.
+    fn if_behind(self, other: Rank) -> Rank {
+        if self.or(other).key == self.key { Rank::last() } else { self }
+    }
+
+    fn last() -> Rank {
+        Rank { value: Real::NAN, key: u32::MAX }
+    }
+
     fn put(self, index: usize) {
         RANK_VALUE.set(index, self.value);
         RANK_KEY.set(index, self.key);

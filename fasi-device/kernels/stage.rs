@@ -4,6 +4,7 @@ const READS_STATE: bool = argument("reads_state");
 const READS_MEAN: bool = argument("reads_mean");
 const READS_RING: bool = argument("reads_ring");
 const READS_EVERYONE: bool = argument("reads_everyone");
+const RUNNERS: usize = argument("runners");
 const SETTING_COUNT: usize = argument("setting_count");
 
 const STAGE: Code = Code::named("map_dimension");
@@ -11,9 +12,12 @@ const SETTINGS: Memory<Real> = Memory::global("settings");
 const PROGRESS: Memory<Real> = Memory::private("progress", 1);
 const POPULATION_COLUMN: Memory<u64> = Memory::private("population_column", 1);
 
-// The members' bests in their own order. Each run has two copies, which iterations write in turn.
+/// The members' bests in their own order. Each run has two copies, which iterations write in turn.
 const EVERYONE: Memory<Real> = Memory::global("everyone");
-const EVERYONE_VALUE: Memory<Real> = Memory::global("everyone_value");
+/// The coordinates, the value and the first number of the state.
+const EVERYONE_ROWS: usize = DIMS + 2;
+/// The best members after the leader, for each run.
+const RUNNERS_UP: Memory<Real> = Memory::global("runners_up");
 
 /// What a stage is given that differs between the scatter and later moves.
 struct Surroundings {
@@ -30,37 +34,44 @@ fn copy_after(run: usize, iteration: u64) -> usize {
 
 /// One member's best as it was after some iteration.
 fn shared_best(copy: usize, member: u32) -> View<Real> {
-    EVERYONE.view(copy * DIMS * POPULATION + member as usize, POPULATION, DIMS)
+    EVERYONE.view(copy * EVERYONE_ROWS * POPULATION + member as usize, POPULATION, DIMS)
 }
 
 fn share_best(place: Place, iteration: u64, best: View<Real>, value: Real) {
     let (this_copy, member) = (copy_after(place.run, iteration), place.member());
     if READS_RING | READS_EVERYONE {
-        copy(best, shared_best(this_copy, member));
-    }
-    if READS_RING {
-        EVERYONE_VALUE.set(this_copy * POPULATION + member as usize, value);
+        let row = shared_best(this_copy, member);
+        copy(best, row);
+        row.set(DIMS, value);
+        if READS_EVERYONE {
+            row.set(DIMS + 1, if READS_STATE { place.row(STATE).get(0) } else { 0.0 });
+        }
     }
 }
 
 fn best_in_ring(copy: usize, member: u32) -> u32 {
-    let rank = |key: u32| Rank { value: EVERYONE_VALUE.get(copy * POPULATION + key as usize), key };
+    let rank = |key: u32| Rank { value: shared_best(copy, key).get(DIMS), key };
     let last = POPULATION as u32 - 1;
     let (left, right) = (if member == 0 { last } else { member - 1 }, if member == last { 0 } else { member + 1 });
     rank(member).or(rank(left)).or(rank(right)).key
+}
+
+fn runner_up(run: usize, rank: usize) -> View<Real> {
+    vector(RUNNERS_UP, run * RUNNERS + rank)
 }
 
 fn map_dimension(place: Place, iteration: u64, x: View<Real>, best: View<Real>, around: Surroundings) {
     // The trial is in the iteration's high bits, which leave its parity be.
     let (last_copy, member) = (copy_after(place.run, iteration + 1), place.member());
     let ring_best = shared_best(last_copy, if READS_RING { best_in_ring(last_copy, member) } else { member });
-    let everyone = EVERYONE.view(last_copy * DIMS * POPULATION, 1, DIMS * POPULATION);
+    let everyone = EVERYONE.view(last_copy * EVERYONE_ROWS * POPULATION, 1, EVERYONE_ROWS * POPULATION);
     PROGRESS.set(0, around.progress);
     POPULATION_COLUMN.set(0, POPULATION as u64);
     let rows = (x, place.row(STATE), best, ring_best);
     let vectors = (around.low, around.high, around.leader, vector(MEAN, place.run));
     let rest = (around.settings, PROGRESS.view(0, 1, 1), everyone, POPULATION_COLUMN.view(0, 1, 1));
-    STAGE.call(SEED.get(place.run), iteration, u64::MAX, member, (rows, vectors, rest));
+    let runners_up = RUNNERS_UP.view(place.run * RUNNERS * DIMS, 1, RUNNERS * DIMS);
+    STAGE.call(SEED.get(place.run), iteration, u64::MAX, member, (rows, vectors, rest, runners_up));
 }
 
 /// Starts every run of the launch afresh.

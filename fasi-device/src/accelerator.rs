@@ -1,12 +1,12 @@
 //! A device as a platform, with what it has compiled and tuned so far.
 
 use crate::device::{Device, Properties, failure};
+use crate::evaluate::Evaluator;
 use crate::launch::Kernel;
 use crate::search::{self, DeviceSwarm};
 use crate::tuning::Workload;
-use fasi_core::platform::{Body, Job, Plan, Swarm};
+use fasi_core::platform::{Body, Evaluate, Job, Plan, Swarm, one_output_at_a_time};
 use fasi_core::{Error, Platform, Real};
-use fasi_lang::Inputs;
 use fasi_lang::group::Program;
 use std::collections::HashMap;
 use std::fmt;
@@ -92,13 +92,7 @@ impl Platform for Accelerator {
         search::run_batch(self, plan, jobs)
     }
 
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        crate::evaluate::evaluate(self, objective.kernel()?, positions, dims, inputs)
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        one_output_at_a_time(objective, |kernel| Evaluator::new(self, kernel, dims))
     }
 }

@@ -4,7 +4,7 @@ use crate::buffers::Need;
 use crate::device::Properties;
 use crate::launch::size;
 use fasi_core::Real;
-use fasi_core::platform::{Plan, Reads, SUM_RUN};
+use fasi_core::platform::{EXTRA_ROWS, Plan, Reads, SUM_RUN};
 use fasi_lang::group::WARP;
 use fasi_lang::ir::Scalar;
 
@@ -77,6 +77,15 @@ impl Layout {
         self.groups * self.width
     }
 
+    /// A member's group and its thread in that, as `Place::of` has them.
+    pub fn place_of(&self, member: usize) -> (usize, usize) {
+        let mirrored = |index: usize, count: usize| {
+            (index % count).reverse_bits().checked_shr(usize::BITS - count.ilog2()).unwrap_or(0)
+        };
+        let leaf = member - member % self.sum_run + mirrored(member, self.sum_run);
+        (leaf / self.width, mirrored(leaf, self.width))
+    }
+
     pub fn scalars(&self) -> [(&'static str, Scalar); 7] {
         let Layout { population, dims, width, groups, sum_run, reducers, leaves, .. } = *self;
         [
@@ -97,15 +106,19 @@ impl Layout {
         let [real, slots, groups, dims, population, sums] =
             [size_of::<T>(), self.slots(), self.groups, self.dims, self.population, self.leaves * self.reducers]
                 .map(|count| count as u128);
+        let runners = plan.dataflow.map_dimension.runners_up as u128;
         let each = [
             ("position", slots * dims * real),
             ("best", slots * dims * real),
             ("state", reads(Reads::State) * slots * dims * real),
             ("best_value", slots * real),
-            ("everyone", (reads(Reads::RingBest) | reads(Reads::Everyone)) * 2 * population * dims * real),
-            ("everyone_value", reads(Reads::RingBest) * 2 * population * real),
-            ("group_value", groups * real),
-            ("group_key", groups * 4),
+            (
+                "everyone",
+                (reads(Reads::RingBest) | reads(Reads::Everyone)) * 2 * population * (dims + EXTRA_ROWS as u128) * real,
+            ),
+            ("runners_up", runners * dims * real),
+            ("group_value", groups * (1 + runners) * real),
+            ("group_key", groups * (1 + runners) * 4),
             ("group_fault", groups * 8),
             ("group_sum", reads(Reads::Mean) * u128::from(!self.is_alone()) * sums * dims * real),
             ("seed", 8),

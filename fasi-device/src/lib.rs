@@ -16,6 +16,7 @@ mod pools;
 mod probes;
 mod programs;
 mod search;
+mod snapshots;
 mod swarms;
 mod tuning;
 
@@ -30,7 +31,7 @@ pub use programs::{maths, programs_of};
 macro_rules! platform {
     ($name:ident) => {
         const _: () = {
-            use fasi_core::platform::{Body, Job, Plan, Swarm};
+            use fasi_core::platform::{Body, Evaluate, Job, Plan, Swarm};
             use fasi_core::{Error, Platform, Real};
 
             impl $name {
@@ -59,14 +60,12 @@ macro_rules! platform {
                     self.0.run_batch(plan, jobs)
                 }
 
-                fn evaluate<T: Real>(
+                fn evaluator<T: Real>(
                     &self,
                     objective: &Body<'_, T>,
-                    positions: &[T],
                     dims: usize,
-                    inputs: fasi_lang::Inputs,
-                ) -> Result<Vec<T>, Error> {
-                    self.0.evaluate(objective, positions, dims, inputs)
+                ) -> Result<Box<dyn Evaluate<T>>, Error> {
+                    self.0.evaluator(objective, dims)
                 }
             }
         };

@@ -62,13 +62,19 @@ fn reads<T: Real>(stage: &Stage<T>, name: &'static str, wanted: Reads) -> (&'sta
 }
 
 pub fn scatter<T: Real>(plan: &Plan<T>, device: &Properties) -> Program {
-    let constants = [reads(&plan.dataflow.map_dimension, "reads_state", Reads::State), ("reads_ring", false.into())];
+    let constants = [
+        reads(&plan.dataflow.map_dimension, "reads_state", Reads::State),
+        ("reads_ring", false.into()),
+        ("runners", size(0)),
+    ];
     link(("scatter", T::TYPE), device, None, &constants, &[stage(&plan.scatter)])
 }
 
 pub fn map_particle<T: Real>(plan: &Plan<T>, layout: &Layout, packed: &Packed, device: &Properties) -> Program {
     let map_dimension = &plan.dataflow.map_dimension;
     let mut constants = vec![
+        reads(map_dimension, "reads_state", Reads::State),
+        ("runners", size(map_dimension.runners_up)),
         reads(map_dimension, "reads_mean", Reads::Mean),
         reads(map_dimension, "reads_ring", Reads::RingBest),
         reads(map_dimension, "reads_everyone", Reads::Everyone),
@@ -91,7 +97,12 @@ pub fn map_particle<T: Real>(plan: &Plan<T>, layout: &Layout, packed: &Packed, d
 
 pub fn reduce_global<T: Real>(plan: &Plan<T>, layout: &Layout, device: &Properties) -> Program {
     let reads_mean = reads(&plan.dataflow.map_dimension, "reads_mean", Reads::Mean);
-    let constants = [reads_mean, ("most_threads", size(layout.most_reducers)), ("rows", size(1))];
+    let constants = [
+        reads_mean,
+        ("runners", size(plan.dataflow.map_dimension.runners_up)),
+        ("most_threads", size(layout.most_reducers)),
+        ("rows", size(1)),
+    ];
     link(("reduce_global", T::TYPE), device, None, &constants, &[])
 }
 

@@ -8,7 +8,7 @@ use crate::layout::Layout;
 use crate::pools::Fault;
 use crate::swarms::Swarms;
 use crate::{Accelerator, tuning};
-use fasi_core::platform::{Bound, Driver, Job, Plan, Run, Swarm};
+use fasi_core::platform::{Bound, Driver, Job, Plan, Run, Snapshot, Swarm};
 use fasi_core::{DeviceReport, Error, Real};
 use std::mem::take;
 use std::time::{Duration, Instant};
@@ -83,7 +83,10 @@ impl<T: Real> DeviceSwarm<T> {
 
     fn attempt(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<Next, Error> {
         self.swarms.start(runs)?;
-        let mut next = 0_u64;
+        let mut next = runs[0].resume.map_or(0, |snapshot| snapshot.iteration + 1);
+        if let Some(snapshot) = runs[0].resume {
+            self.swarms.restore(snapshot, entrants[0].driver.rules())?;
+        }
         while let Some((driver, allowed)) = entrants
             .iter()
             .filter(|entrant| entrant.failure.is_none())
@@ -149,6 +152,10 @@ impl<T: Real> Swarm<T> for DeviceSwarm<T> {
         let mut failure = None;
         self.search(&[*run], &mut [Entrant { driver, failure: &mut failure }])?;
         failure.map_or(Ok(()), Err)
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
+        self.swarms.snapshot()
     }
 }
 

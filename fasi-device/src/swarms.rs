@@ -6,7 +6,7 @@ use crate::launch::{Kernel, size};
 use crate::layout::Layout;
 use crate::pools::Pools;
 use crate::{Accelerator, programs};
-use fasi_core::platform::{Plan, Program, Rules, Run};
+use fasi_core::platform::{Plan, Program, Rules, Run, Snapshot};
 use fasi_core::{Error, Real};
 use fasi_lang::group::Packed;
 use fasi_lang::ir::Scalar;
@@ -139,6 +139,9 @@ impl<T: Real> Swarms<T> {
     pub fn start(&mut self, runs: &[Run<'_, T>]) -> Result<(), Error> {
         (self.runs, self.step_cap) = (runs.len(), runs[0].step_cap);
         self.reserve()?;
+        if runs[0].is_saved && runs[0].resume.is_none() {
+            self.upload(&Snapshot::default())?;
+        }
         let objectives = runs.iter().map(|run| run.objective.kernel()).collect::<Result<Vec<_>, _>>()?;
         self.pools.upload(&objectives, self.slots(), &mut self.buffers)?;
         let mut frames: Vec<T> = Vec::new();

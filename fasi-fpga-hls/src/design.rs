@@ -37,6 +37,7 @@ pub struct Needs {
     pub settings: usize,
     pub has_state: bool,
     pub has_mean: bool,
+    pub runners_up: usize,
 }
 
 /// The objective's code, and the algorithm's move if there is one, in some form.

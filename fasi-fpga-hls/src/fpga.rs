@@ -2,12 +2,11 @@
 
 use crate::board::Board;
 use crate::design::Settings;
-use crate::host::{Backend, Bitstreams, Built, FpgaSwarm, SharedCard, Simulators};
+use crate::host::{Backend, Bitstreams, Built, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators};
 use crate::xrt::Card;
 use crate::{HlsProject, failure, plan};
-use fasi_core::platform::{Body, Plan, Reads, Swarm, inspect, require};
+use fasi_core::platform::{Body, Evaluate, Plan, Reads, Swarm, inspect, one_output, one_output_at_a_time, require};
 use fasi_core::{Error, Objective, Platform, Real, Search};
-use fasi_lang::Inputs;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -117,10 +116,10 @@ impl Fpga {
         objective: &Objective<'_, T>,
         example: &[T],
     ) -> Result<HlsProject, Error> {
-        let objective = objective.body_for(example.len())?.kernel()?;
+        let objective = one_output(objective.body_for(example.len())?.kernel()?);
         HlsProject::of_evaluation(
-            &Built::new(plan::for_evaluation(&self.settings, objective, example.len())?),
-            objective,
+            &Built::new(plan::for_evaluation(&self.settings, &objective, example.len())?),
+            &objective,
             example,
         )
     }
@@ -137,20 +136,14 @@ impl Platform for Fpga {
         Ok(Box::new(FpgaSwarm::new(&self.backend, &self.settings, plan, objective.kernel()?)?))
     }
 
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        let objective = objective.kernel()?;
-        self.backend.evaluate(
-            &Built::new(plan::for_evaluation(&self.settings, objective, dims)?),
-            objective,
-            positions,
-            inputs,
-        )
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        one_output_at_a_time(objective, |kernel| {
+            FpgaEvaluator::new(&self.backend, Built::new(plan::for_evaluation(&self.settings, kernel, dims)?))
+        })
+    }
+
+    fn is_fixed_function(&self) -> bool {
+        true
     }
 
     fn replay(&self) -> Option<Fpga> {

@@ -60,25 +60,35 @@ impl Port {
             Port::Seed => "The seed.",
             Port::FirstIteration => "0 starts a search. To go on with one, give the iteration after the last.",
             Port::LastIteration => "The iteration to stop after.",
-            Port::Trials => "How often a member moves and is evaluated in an iteration.",
-            Port::Budget => "The most evaluations.",
-            Port::Stall => "Stop after this many iterations without a better value.",
+            Port::Trials => {
+                "How often a member moves and is evaluated in an iteration: 1, or the steps of SOMA's path."
+            }
+            Port::Budget => "The most evaluations. All ones for no limit.",
+            Port::Stall => "Stop after this many iterations without a better value. All ones for never.",
             Port::StepCap => "The most steps of an open-ended loop in one evaluation.",
             Port::Horizon => "The iterations over which the algorithm's schedule runs.",
             Port::Target => "Stop at this value or below. NaN for none.",
             Port::Centred => "1 to start one member at the centre, else 0.",
-            Port::Settings => "The algorithm's settings.",
+            Port::Settings => {
+                "QPSO: beta_start, beta_end. PSO: inertia, cognitive, social. Your own: its settings, in their order."
+            }
             Port::Low => "The lower bounds.",
             Port::High => "The upper bounds.",
-            Port::StartLow => "The lower corner of where the swarm starts.",
-            Port::StartHigh => "The upper corner of where the swarm starts.",
+            Port::StartLow => {
+                "The lower corner of where the swarm starts. Keep it within the bounds; usually it is low."
+            }
+            Port::StartHigh => {
+                "The upper corner of where the swarm starts. Keep it within the bounds; usually it is high."
+            }
             Port::Centre => "The start point.",
             Port::Data(_) => {
-                "A column of the objective's data: one for each number in its parameters' items, in their order."
+                "The objective's data parameters, in their order: a column for a number or a list, and for each field of a struct."
             }
             Port::Iteration => "The iteration.",
             Port::LastImproved => "The last iteration that improved the value.",
-            Port::Fault => "0, unless the objective failed. The position is then where.",
+            Port::Fault => {
+                "0, unless the objective failed; the position is then where, and `fasi eval` at it names the line. Bit 31 means that a Vec outgrew vec_capacity."
+            }
             Port::Value => "The best value.",
             Port::Position => "The best position.",
             Port::FirstMember => "The member whose random stream the first point gets.",

@@ -38,6 +38,9 @@ pub fn interpret(kernel: &Kernel, inputs: Inputs, rows: &mut [Vec<u64>], data: &
 pub trait Arithmetic {
     /// The result of an expression that depends on its operands alone.
     fn eval(&self, expr: Expr, ty: Type, operand: impl Fn(Value) -> Scalar) -> Scalar;
+
+    /// Is told of each loop as it ends, with its steps, and of each `Reserve`, with its length.
+    fn observe(&self, _stmt: &Stmt, _amount: u64) {}
 }
 
 /// The arithmetic of Rust.
@@ -99,6 +102,16 @@ impl<A: Arithmetic> Machine<'_, A> {
         block.iter().try_for_each(|stmt| self.step(stmt))
     }
 
+    fn repeat(&mut self, stmt: &Stmt, counter: Option<Value>, most: u64, body: &[Stmt]) -> Result<(), Jump> {
+        let (mut steps, mut outcome) = (0, Ok(()));
+        while steps < most && outcome.is_ok() {
+            counter.inspect(|counter| self.values[counter.index()] = steps);
+            (outcome, steps) = (self.run(body), steps + 1);
+        }
+        self.arithmetic.observe(stmt, steps);
+        outcome
+    }
+
     fn step(&mut self, stmt: &Stmt) -> Result<(), Jump> {
         match *stmt {
             Stmt::Let(value, expr) => self.values[value.index()] = self.eval(value, expr),
@@ -116,6 +129,7 @@ impl<A: Arithmetic> Machine<'_, A> {
             }
             Stmt::Reserve { array, len, site } => {
                 let len = self.bits(len);
+                self.arithmetic.observe(stmt, len);
                 if len > SCRATCH_LIMIT {
                     return Err(Jump::Trap(site));
                 }
@@ -127,15 +141,8 @@ impl<A: Arithmetic> Machine<'_, A> {
             Stmt::If { condition, ref then, ref otherwise } => {
                 self.run(if self.bits(condition) != 0 { then } else { otherwise })?;
             }
-            Stmt::For { counter, count, ref body, .. } => {
-                for step in 0..self.bits(count) {
-                    self.values[counter.index()] = step;
-                    self.run(body)?;
-                }
-            }
-            Stmt::Loop { ref body, .. } => loop {
-                self.run(body)?;
-            },
+            Stmt::For { counter, count, ref body, .. } => self.repeat(stmt, Some(counter), self.bits(count), body)?,
+            Stmt::Loop { ref body, .. } => self.repeat(stmt, None, u64::MAX, body)?,
             Stmt::Block { label, ref body } => match self.run(body) {
                 Err(Jump::Break(target)) if target == label => {}
                 other => other?,

@@ -15,8 +15,10 @@ pub mod group;
 mod interpret;
 pub mod ir;
 pub mod math;
+mod outputs;
 pub mod passes;
 pub mod random;
 
 pub use column::Column;
 pub use interpret::{Arithmetic, Ieee, Inputs, interpret, interpret_with};
+pub use outputs::Outputs;

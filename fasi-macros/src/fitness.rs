@@ -1,6 +1,7 @@
 //! `#[fitness]`: finds the objectives in an item and writes their companions.
 
 use crate::{data, embed, runtime};
+use fasi_lang::Outputs;
 use fasi_lang::front::{Entry, Origin, Role, Size, Source, Translated};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -24,7 +25,7 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
             };
             let functions = source.functions();
             let mut objectives: Vec<_> =
-                functions.iter().filter(is_public).filter(|entry| source.fits(entry)).collect();
+                functions.iter().filter(is_public).filter(|entry| source.fits(entry, |_| true)).collect();
             if objectives.is_empty() {
                 // Translating a lone candidate says what is wrong with it.
                 objectives = functions.iter().filter(is_public).collect();
@@ -78,6 +79,7 @@ fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
         Some(Size::Captured(column)) => quote!(InColumn(#column)),
         Some(Size::Computed) | None => quote!(Any),
     };
+    let Outputs { objectives, constraints } = translated.interface.outputs;
     quote! {
         /// The objective to search, with its own copy of the data.
         #vis fn objective #lifetimes (#(#names: #types),*) -> #rt::Objective<'static, #real> {
@@ -91,7 +93,7 @@ fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
             // The function is in use, though only as a kernel.
             let _ = #name;
             static __KERNEL: #rt::Embedded<#real> = #embedded;
-            let __columns = #rt::reload(__objective, &__KERNEL, ::core::file!(), #rt::Dims::#dims, &[#(#rt::Type::#columns),*]);
+            let __columns = #rt::reload(__objective, &__KERNEL, ::core::file!(), (#rt::Dims::#dims, #rt::Outputs { objectives: #objectives, constraints: #constraints }), &[#(#rt::Type::#columns),*]);
             #filling
         }
     }

@@ -6,6 +6,7 @@ mod fitness;
 mod maths;
 mod simd;
 mod stages;
+mod wrapper;
 
 use proc_macro::TokenStream;
 use proc_macro_crate::{FoundCrate, crate_name};
@@ -14,7 +15,8 @@ use quote::{format_ident, quote};
 /// Makes a function, or each fitting `pub fn` of a module, an objective.
 ///
 /// The first parameter is the candidate: `&[T]` or `&[T; N]`, where `T` is `f32` or `f64`. Later ones
-/// are data, and the result is a `T`. The function stays callable, and gains two companions:
+/// are data, and the result is a `T`, or `(T, [T; N])` with constraints that are met at 0 or below, or
+/// `[T; N]` with several objectives. The function stays callable, and gains two companions:
 ///
 /// - `name::objective(data...)` gives the `Objective`, with a copy of the data;
 /// - `name::load(&mut objective, data...)` refills an existing one, reusing its memory.
@@ -32,11 +34,27 @@ pub fn fitness(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expanded.unwrap_or_else(|error| [error.into_compile_error(), item].into_iter().collect()).into()
 }
 
+/// Makes each `pub fn` of a module a swarm algorithm that runs on every platform.
+///
+/// The function moves one coordinate, and an attribute on each parameter says what it is given. In
+/// its place comes a function of the same name, which takes the `#[setting]` parameters as `f64` and
+/// gives the algorithm. `docs/own-algorithm.md` is the guide.
+#[proc_macro_attribute]
+pub fn algorithm(_: TokenStream, item: TokenStream) -> TokenStream {
+    syn::parse(item)
+        .and_then(|module| stages::expand(module, stages::Author::User))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
 /// Makes each `pub fn` of a module the `map_dimension` stage of an algorithm; see `fasi_core::dataflow`.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn stages(_: TokenStream, item: TokenStream) -> TokenStream {
-    syn::parse(item).and_then(stages::expand).unwrap_or_else(syn::Error::into_compile_error).into()
+    syn::parse(item)
+        .and_then(|module| stages::expand(module, stages::Author::Fasi))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// The maths library as SIMD code, for `fasi-core` to compile once.

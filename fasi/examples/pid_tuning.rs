@@ -53,6 +53,7 @@ fn main() -> Result<(), fasi::Error> {
     };
     let bounds = Bounds::new([0.0..=100.0, 0.0..=500.0, 0.0..=10.0]);
     let found = fasi::minimize(servo::cost::objective(&motor), bounds)
+        .algorithm(Qpso::default())
         .population(1024)
         .iterations(500)
         .seed(1)

@@ -20,8 +20,6 @@
 //! let ts = [1.0, 2.0, 4.0, 8.0];
 //! let ys = ts.map(|t: f64| 3.0 * (1.0 - (-0.5 * t).exp()));
 //! let found = fasi::minimize(fit::residual::objective(&ts, &ys), Bounds::new([0.0..=10.0, 0.0..=2.0]))
-//!     .population(64)
-//!     .iterations(300)
 //!     .seed(1)
 //!     .run(&Cpu::default())?;
 //! assert!((found.position()[0] - 3.0).abs() < 1e-6);
@@ -35,11 +33,15 @@
 
 extern crate self as fasi;
 
+mod ask_tell;
+
+pub use ask_tell::AskTell;
 #[doc(hidden)]
 pub use fasi_core::__generated;
 pub use fasi_core::{
-    Algorithm, BatchRun, Bounds, DeviceReport, Error, ErrorKind, Knobs, Migration, Objective, Platform, Pso, Qpso,
-    Real, Rng, Search, Solution, Solver, Soma, Stop, Topology, builtins, fitness, from_fn, minimize,
+    Algorithm, Auto, BatchRun, Bounds, Checkpoint, CmaEs, De, DeviceReport, Error, ErrorKind, Ga, Improvement, Knobs,
+    Migration, Nsga2, Objective, Output, Platform, Pso, Qpso, Real, Restarts, Rng, Search, Solution, Solver, Soma,
+    Stop, Topology, Tradeoff, algorithm, builtins, fitness, from_fn, maximize, minimize,
 };
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
 #[cfg(feature = "cuda")]
@@ -55,7 +57,10 @@ pub mod prelude {
     pub use crate::Cuda;
     #[cfg(feature = "opencl")]
     pub use crate::OpenCl;
-    pub use crate::{BatchRun, Bounds, Cpu, Migration, Pso, Qpso, Soma, Stop, Topology};
+    pub use crate::{
+        Auto, BatchRun, Bounds, Checkpoint, CmaEs, Cpu, De, Ga, Migration, Nsga2, Pso, Qpso, Restarts, Soma, Stop,
+        Topology,
+    };
     #[cfg(feature = "fpga")]
     pub use crate::{Board, Fpga};
 }

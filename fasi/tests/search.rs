@@ -8,8 +8,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+fn by_qpso<T: fasi::Real>(objective: fasi::Objective<'_, T>, bounds: Bounds) -> Search<'_, T> {
+    fasi::minimize(objective, bounds).algorithm(Qpso::default())
+}
+
 fn bowl() -> Search<'static, f32> {
-    fasi::minimize(sphere::objective(), Bounds::uniform(3, -5.0..=5.0)).population(50).seed(1)
+    by_qpso(sphere::objective(), Bounds::uniform(3, -5.0..=5.0)).population(50).seed(1)
 }
 
 fn run<T: fasi::Real>(search: Search<'_, T>) -> Solution<T> {
@@ -33,7 +37,7 @@ fn each_limit_stops_the_search_and_is_reported() {
     let by_time = run(bowl().time_limit(Duration::from_millis(20)));
     assert!(by_time.stop() == Stop::Time && by_time.elapsed() >= Duration::from_millis(20));
 
-    let flat = fasi::minimize(fasi::from_fn(|_: &[f64]| 1.0), Bounds::uniform(2, 0.0..=1.0));
+    let flat = by_qpso(fasi::from_fn(|_: &[f64]| 1.0), Bounds::uniform(2, 0.0..=1.0));
     let by_stall = run(flat.population(8).stall(5));
     assert_eq!((by_stall.stop(), by_stall.iterations()), (Stop::Stall, 5));
 }
@@ -46,7 +50,7 @@ fn an_evaluation_budget_is_spent_exactly() {
             calls.fetch_add(1, Relaxed);
             x[0] * x[0]
         });
-        let found = run(fasi::minimize(counted, Bounds::new([-1.0..=1.0])).population(50).evaluations(budget));
+        let found = run(by_qpso(counted, Bounds::new([-1.0..=1.0])).population(50).evaluations(budget));
         assert_eq!((found.stop(), found.evaluations(), calls.into_inner()), (Stop::Evaluations, budget, budget));
     }
 }
@@ -69,7 +73,7 @@ fn the_callback_sees_every_iteration_and_can_stop_the_search() {
 
 #[test]
 fn a_reported_seed_repeats_the_search() {
-    let unseeded = || fasi::minimize(sphere::objective(), Bounds::uniform(3, -5.0..=5.0)).population(20).iterations(3);
+    let unseeded = || by_qpso(sphere::objective(), Bounds::uniform(3, -5.0..=5.0)).population(20).iterations(3);
     let (first, second) = (run(unseeded()), run(unseeded()));
     assert_ne!(first.position(), second.position());
     assert_eq!(run(unseeded().seed(first.seed())).position(), first.position());
@@ -82,8 +86,7 @@ fn a_warm_start_begins_at_its_centre_and_stays_within_its_spread() {
         tried.lock().unwrap().push(x[0]);
         (x[0] - 7.0).abs()
     });
-    let found =
-        run(fasi::minimize(recorded, Bounds::new([0.0..=10.0])).population(200).iterations(0).start(&[7.0], 0.1));
+    let found = run(by_qpso(recorded, Bounds::new([0.0..=10.0])).population(200).iterations(0).start(&[7.0], 0.1));
     assert_eq!((found.value(), found.position()), (0.0, &[7.0][..]));
     let tried = tried.into_inner().unwrap();
     assert!(
@@ -95,7 +98,7 @@ fn a_warm_start_begins_at_its_centre_and_stays_within_its_spread() {
 
 #[test]
 fn bad_input_is_refused_before_any_evaluation() {
-    let never = |bounds| fasi::minimize(fasi::from_fn(|_: &[f32]| -> f32 { panic!("evaluated") }), bounds);
+    let never = |bounds| by_qpso(fasi::from_fn(|_: &[f32]| -> f32 { panic!("evaluated") }), bounds);
     let unit = || never(Bounds::uniform(2, 0.0..=1.0));
     let mut no_group = Knobs::default();
     no_group.group_size = Some(0);
@@ -136,7 +139,7 @@ fn an_array_candidate_fixes_the_number_of_variables() {
     fn last(x: &[f64; DIMS]) -> f64 {
         x[DIMS - 1]
     }
-    let error = fasi::minimize(last::objective(), Bounds::uniform(2, 0.0..=1.0)).run(&Cpu::default()).unwrap_err();
+    let error = by_qpso(last::objective(), Bounds::uniform(2, 0.0..=1.0)).run(&Cpu::default()).unwrap_err();
     assert_eq!(error.to_string(), "the objective takes an array of 3 variables, but was given 2");
 }
 
@@ -144,7 +147,7 @@ fn an_array_candidate_fixes_the_number_of_variables() {
 fn knobs_and_threads_never_change_the_result() {
     for topology in [None, Some(Topology::Ring)] {
         let search = || {
-            let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(40, -5.0..=5.0))
+            let search = by_qpso(rastrigin::objective(), Bounds::uniform(40, -5.0..=5.0))
                 .population(3001)
                 .iterations(15)
                 .seed(1);
@@ -168,8 +171,8 @@ fn knobs_and_threads_never_change_the_result() {
 fn a_closure_gives_the_macros_result_on_any_number_of_threads() {
     let bounds = || Bounds::uniform(5, -5.0..=5.0);
     for (population, threads) in [(7, 1), (7, 4), (700, 3)] {
-        let expected = run(fasi::minimize(sphere::objective(), bounds()).population(population).iterations(30).seed(2));
-        let search = fasi::minimize(fasi::from_fn(sphere), bounds()).population(population).iterations(30).seed(2);
+        let expected = run(by_qpso(sphere::objective(), bounds()).population(population).iterations(30).seed(2));
+        let search = by_qpso(fasi::from_fn(sphere), bounds()).population(population).iterations(30).seed(2);
         assert_eq!(search.run(&Cpu::default().threads(threads)).unwrap().position(), expected.position());
     }
 }
@@ -177,17 +180,12 @@ fn a_closure_gives_the_macros_result_on_any_number_of_threads() {
 #[test]
 fn a_closure_may_run_a_search_of_its_own() {
     let outer = fasi::from_fn(|x: &[f32]| {
-        let inner = fasi::minimize(
-            fasi::from_fn(|y: &[f32]| (y[0] - 2.0).abs() + (x[0] - y[0]).abs()),
-            Bounds::new([0.0..=4.0]),
-        );
+        let inner =
+            by_qpso(fasi::from_fn(|y: &[f32]| (y[0] - 2.0).abs() + (x[0] - y[0]).abs()), Bounds::new([0.0..=4.0]));
         inner.population(8).iterations(20).seed(1).run(&Cpu::default().threads(2)).unwrap().value()
     });
-    let found = fasi::minimize(outer, Bounds::new([0.0..=4.0]))
-        .population(8)
-        .iterations(15)
-        .seed(1)
-        .run(&Cpu::default().threads(2));
+    let found =
+        by_qpso(outer, Bounds::new([0.0..=4.0])).population(8).iterations(15).seed(1).run(&Cpu::default().threads(2));
     assert!(found.unwrap().value() < 0.1);
 }
 
@@ -199,7 +197,7 @@ fn a_panic_in_a_closure_reaches_the_caller() {
         fasi::from_fn(
             |x: &[f64]| if calls.fetch_add(1, Relaxed) == 30_000 { panic!("the simulator broke") } else { x[0] },
         );
-    _ = fasi::minimize(fragile, Bounds::new([0.0..=1.0])).population(2048).run(&Cpu::default().threads(2));
+    _ = by_qpso(fragile, Bounds::new([0.0..=1.0])).population(2048).run(&Cpu::default().threads(2));
 }
 
 #[fasi::fitness]
@@ -211,11 +209,8 @@ fn shifted(x: &[f64], shifts: &[f64]) -> f64 {
 #[test]
 fn a_prepared_solve_does_not_allocate() {
     let (bounds, cpu) = (Bounds::uniform(6, -1.0..=1.0), Cpu::default().threads(1));
-    let mut solver = fasi::minimize(shifted::objective(&[0.0; 6]), bounds.clone())
-        .population(64)
-        .iterations(60)
-        .prepare(&cpu)
-        .unwrap();
+    let mut solver =
+        by_qpso(shifted::objective(&[0.0; 6]), bounds.clone()).population(64).iterations(60).prepare(&cpu).unwrap();
     solver.solve().unwrap();
     let allocations = allocation_counter::measure(|| {
         shifted::load(solver.objective_mut(), &[0.5; 6]);
@@ -230,12 +225,8 @@ fn a_prepared_solve_does_not_allocate() {
 #[test]
 fn every_algorithm_finds_an_optimum_that_is_off_centre() {
     let shifts = [3.0, -4.9, 0.7, 4.95];
-    let search = || {
-        fasi::minimize(shifted::objective(&shifts), Bounds::uniform(4, -5.0..=5.0))
-            .population(30)
-            .iterations(500)
-            .seed(1)
-    };
+    let search =
+        || by_qpso(shifted::objective(&shifts), Bounds::uniform(4, -5.0..=5.0)).population(30).iterations(500).seed(1);
     for search in
         [search(), search().algorithm(Pso::default()), search().algorithm(Pso::default().topology(Topology::Ring))]
     {
@@ -246,8 +237,7 @@ fn every_algorithm_finds_an_optimum_that_is_off_centre() {
 #[test]
 fn qpso_solves_every_builtin_in_four_dimensions() {
     for builtin in Builtin::all() {
-        let found =
-            run(fasi::minimize(builtin.objective(), Bounds::uniform(4, builtin.range())).population(3000).seed(1));
+        let found = run(by_qpso(builtin.objective(), Bounds::uniform(4, builtin.range())).population(3000).seed(1));
         let tolerance = if builtin.name() == "rosenbrock" { 1e-2 } else { 5e-4 };
         assert!(found.value().abs() < tolerance, "{}: {}", builtin.name(), found.value());
     }

@@ -34,6 +34,8 @@ pub struct Kernel {
     pub has_state: bool,
     /// Whether the algorithm reads the mean.
     pub has_mean: bool,
+    /// How many of the best members after the leader it reads.
+    pub runners_up: usize,
     /// Its sizes, under their names in C++.
     pub sizes: Vec<(&'static str, usize)>,
     /// What its swarm is kept in: `bram` or `lutram`.

@@ -4,6 +4,7 @@
 pub mod case;
 pub mod conformance;
 pub mod corpus;
+mod grey_wolf;
 pub mod reference;
 
 /// The manual's examples, run as tests.
@@ -19,4 +20,14 @@ mod manual {
     mod devices {}
     #[doc = include_str!("../../docs/fpga.md")]
     mod fpga {}
+    #[doc = include_str!("../../docs/problems.md")]
+    mod problems {}
+    #[doc = include_str!("../../docs/algorithms.md")]
+    mod algorithms {}
+    #[doc = include_str!("../../docs/simulators.md")]
+    mod simulators {}
+    #[doc = include_str!("../../docs/own-algorithm.md")]
+    mod own_algorithm {}
+    #[doc = include_str!("../../docs/long-searches.md")]
+    mod long_searches {}
 }

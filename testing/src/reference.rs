@@ -1,10 +1,10 @@
 //! What defines a platform's bits.
 
 use fasi::{Cpu, Engine, Error, Platform, Real};
-use fasi_core::platform::{Body, Plan, Swarm};
-use fasi_lang::Inputs;
+use fasi_core::platform::{Body, Evaluate, Plan, Swarm};
 
 /// The reference interpreter, with the arithmetic of some platform.
+#[derive(Clone)]
 pub enum Reference<P> {
     /// Rust's arithmetic.
     Usual(Cpu),
@@ -27,16 +27,14 @@ impl<P: Platform> Platform for Reference<P> {
         }
     }
 
-    fn evaluate<T: Real>(
-        &self,
-        objective: &Body<'_, T>,
-        positions: &[T],
-        dims: usize,
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
         match self {
-            Reference::Usual(cpu) => cpu.evaluate(objective, positions, dims, inputs),
-            Reference::Replay(replay) => replay.evaluate(objective, positions, dims, inputs),
+            Reference::Usual(cpu) => cpu.evaluator(objective, dims),
+            Reference::Replay(replay) => replay.evaluator(objective, dims),
         }
+    }
+
+    fn is_fixed_function(&self) -> bool {
+        matches!(self, Reference::Replay(replay) if replay.is_fixed_function())
     }
 }

@@ -58,6 +58,9 @@ fn the_table_is_csv_in_which_names_stay_text() {
 fn a_batch_that_makes_no_sense_is_refused() {
     let folder = samples();
     folder.fails(&format!("{FLAGS} --group-by smaple"), 2, "1 (`sample`)");
+    let merged =
+        Folder::with(&[("level.rs", LEVEL), ("all.csv", "Sample,y\na,1\n,2\n"), ("shared.csv", "offset\n1\n")]);
+    merged.fails(&format!("{FLAGS} --group-by sample"), 2, "all.csv:3: --group-by finds no group");
     folder.fails("run sphere --group-by a", 2, "there are none");
     folder.fails("run sphere --runs 0", 2, "from 1 to");
     folder.fails("run sphere --runs 1e12", 2, "from 1 to");

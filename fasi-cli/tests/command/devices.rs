@@ -74,7 +74,7 @@ fn it_starts_without_drivers_and_says_so() {
 
 #[test]
 fn what_a_device_cannot_do_is_named() {
-    let search = "run sphere --platform cuda --iterations 5";
+    let search = "run sphere --platform cuda --iterations 5 --algorithm qpso";
     with_stand_in().setting("FASI_STAND_IN_DEVICES", "0").fails(search, 1, "finds no device");
     with_stand_in().setting("FASI_STAND_IN_MEMORY", "100000").fails(search, 2, "too little device memory");
     with_stand_in().setting("FASI_STAND_IN_FAIL_LAUNCH", "4").fails(search, 1, "failed on FASI stand-in");

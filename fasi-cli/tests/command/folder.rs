@@ -27,13 +27,20 @@ impl Folder {
         self.folder.path()
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// A tab stands for a space within an argument.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fasi"));
+        command.args(arguments.split(' ').map(|argument| argument.replace('\t', " ")));
+        command.envs(self.environment.clone()).current_dir(self.path());
+        command
+    }
+
     pub fn fasi(&self, arguments: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_fasi"))
-            .args(arguments.split(' '))
-            .envs(self.environment.clone())
-            .current_dir(self.path())
-            .output()
-            .unwrap()
+        self.command(arguments).output().unwrap()
     }
 
     pub fn json(&self, arguments: &str) -> Value {

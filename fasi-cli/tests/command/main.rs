@@ -4,6 +4,10 @@ mod batches;
 mod devices;
 mod folder;
 mod fpga;
+mod long_searches;
+mod problems;
+#[cfg(unix)]
+mod simulators;
 
 use approx::assert_relative_eq;
 use folder::Folder;
@@ -37,7 +41,9 @@ fn a_run_reports_a_point_that_evaluates_to_its_value() {
 #[test]
 fn a_file_gives_the_bits_of_the_macro() {
     let folder = Folder::with(&[("mine.rs", include_str!("../../../benches/objectives/rastrigin.rs"))]);
-    for algorithm in ["qpso", "pso --set inertia=0.5", "pso-ring", "soma --set prt=0.5", "soma-all-to-rand"] {
+    for algorithm in
+        ["auto", "de", "qpso", "pso --set inertia=0.5", "pso-ring", "soma --set prt=0.5", "soma-all-to-rand"]
+    {
         let flags =
             format!("--dims 33 --bounds -5:4 --population 257 --iterations 10 --seed 0 --algorithm {algorithm}");
         assert_eq!(

@@ -1,6 +1,6 @@
 //! Particle swarm optimisation with an inertia weight.
 
-use crate::dataflow::{Algorithm, Dataflow};
+use crate::dataflow::{Algorithm, Dataflow, Method};
 use crate::platform::require;
 use crate::{Error, Real};
 
@@ -67,7 +67,7 @@ impl Pso {
 }
 
 impl Algorithm for Pso {
-    fn dataflow<T: Real>(&self) -> Result<Dataflow<T>, Error> {
+    fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         require!(self.inertia.is_finite(), "PSO's inertia must be a finite number, not {}", self.inertia);
         for (name, pull) in [("cognitive", self.cognitive), ("social", self.social)] {
             require!(
@@ -76,13 +76,13 @@ impl Algorithm for Pso {
             );
         }
         let (map_dimension, least_population) = match self.topology {
-            Topology::Global => (stages::towards_leader(), 2),
-            Topology::Ring => (stages::towards_ring(), 3),
+            Topology::Global => (stages::pso(), 2),
+            Topology::Ring => (stages::pso_ring(), 3),
         };
-        Ok(Dataflow {
+        Ok(Method::Swarm(Dataflow {
             least_population,
             ..Dataflow::new(map_dimension, vec![self.inertia, self.cognitive, self.social])
-        })
+        }))
     }
 }
 
@@ -105,7 +105,7 @@ mod stages {
         moved
     }
 
-    pub fn towards_leader(
+    pub fn pso(
         #[position] x: Real,
         #[state] velocity: &mut Real,
         #[best] best: Real,
@@ -120,7 +120,7 @@ mod stages {
         fly(x, velocity, [best, guide], [low, high], [inertia, cognitive, social], word)
     }
 
-    pub fn towards_ring(
+    pub fn pso_ring(
         #[position] x: Real,
         #[state] velocity: &mut Real,
         #[best] best: Real,

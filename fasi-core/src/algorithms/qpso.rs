@@ -1,10 +1,10 @@
 //! Quantum-behaved particle swarm optimisation.
 
-use crate::dataflow::{Algorithm, Dataflow};
+use crate::dataflow::{Algorithm, Dataflow, Method};
 use crate::platform::require;
 use crate::{Error, Real};
 
-/// Quantum-behaved particle swarm optimisation, the default algorithm.
+/// Quantum-behaved particle swarm optimisation.
 ///
 /// Each coordinate `x` moves to `g + φ(p - g) ± β|m - x| ln(1/u)`, where `p` is the member's best
 /// position, `g` the swarm's, `m` the mean of all `p`, and `φ` and `u` are uniform on (0, 1).
@@ -39,17 +39,17 @@ impl Qpso {
 }
 
 impl Algorithm for Qpso {
-    fn dataflow<T: Real>(&self) -> Result<Dataflow<T>, Error> {
+    fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         for (name, beta) in [("beta_start", self.beta_start), ("beta_end", self.beta_end)] {
             require!(beta.is_finite() && beta > 0.0, "QPSO's {name} must be a finite number above 0, not {beta}");
         }
-        Ok(Dataflow::new(stages::map_dimension(), vec![self.beta_start, self.beta_end]))
+        Ok(Method::Swarm(Dataflow::new(stages::qpso(), vec![self.beta_start, self.beta_end])))
     }
 }
 
 #[fasi_macros::stages]
 mod stages {
-    pub fn map_dimension(
+    pub fn qpso(
         #[position] x: Real,
         #[best] best: Real,
         #[leader] leader: Real,

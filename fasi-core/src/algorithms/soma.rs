@@ -1,6 +1,6 @@
 //! Zelinka's self-organising migrating algorithm.
 
-use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS, Trials};
+use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS, Method, Trials};
 use crate::platform::require;
 use crate::{Error, Real};
 
@@ -82,7 +82,7 @@ impl Soma {
 }
 
 impl Algorithm for Soma {
-    fn dataflow<T: Real>(&self) -> Result<Dataflow<T>, Error> {
+    fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         let Soma { path_length, step, prt, migration } = *self;
         for (name, length) in [("path_length", path_length), ("step", step)] {
             require!(length.is_finite() && length > 0.0, "SOMA's {name} must be a finite number above 0, not {length}");
@@ -95,15 +95,15 @@ impl Algorithm for Soma {
             "SOMA's step of {step} is too short: a path may have {MOST_TRIALS} steps"
         );
         let (leg, trials) = ([steps, step, prt, 1.0 / (-prt).ln_1p()], Trials::Each(steps as u64));
-        Ok(match migration {
-            Migration::AllToOne => Dataflow { trials, ..Dataflow::new(stages::all_to_one(), leg.into()) },
-            Migration::AllToRand => Dataflow { trials, ..Dataflow::new(stages::all_to_rand(), leg.into()) },
+        Ok(Method::Swarm(match migration {
+            Migration::AllToOne => Dataflow { trials, ..Dataflow::new(stages::soma_all_to_one(), leg.into()) },
+            Migration::AllToRand => Dataflow { trials, ..Dataflow::new(stages::soma_all_to_rand(), leg.into()) },
             Migration::AllToAll => Dataflow {
                 trials: Trials::ForEachOtherMember(steps as u64),
                 usual_population: ALL_TO_ALL_POPULATION,
-                ..Dataflow::new(stages::all_to_all(), leg.into())
+                ..Dataflow::new(stages::soma_all_to_all(), leg.into())
             },
-        })
+        }))
     }
 }
 
@@ -179,7 +179,7 @@ mod stages {
         other(rng.below(population - 1), member)
     }
 
-    pub fn all_to_one(
+    pub fn soma_all_to_one(
         #[once(plan_leg)] leg: Leg,
         #[state] start: &mut Real,
         #[best] best: Real,
@@ -192,7 +192,7 @@ mod stages {
         travel(leg, start_of(leg, start, best), guide, [low, high], dim, word)
     }
 
-    pub fn all_to_rand(
+    pub fn soma_all_to_rand(
         #[once(plan_leg)] leg: Leg,
         #[once(draw_guide)] guide: usize,
         #[state] start: &mut Real,
@@ -206,7 +206,7 @@ mod stages {
         travel(leg, start_of(leg, start, best), everyone[guide], [low, high], dim, word)
     }
 
-    pub fn all_to_all(
+    pub fn soma_all_to_all(
         #[once(plan_leg)] leg: Leg,
         #[member] member: u32,
         #[state] start: &mut Real,

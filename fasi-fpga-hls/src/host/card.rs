@@ -6,7 +6,7 @@ use crate::xrt::{Card, LoadedKernel};
 use fasi_core::Error;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Gives the xclbin to load for a kernel with these files.
 pub type Bitstreams = dyn Fn(&[(&'static str, String)]) -> PathBuf + Send + Sync;
@@ -20,19 +20,19 @@ pub struct SharedCard {
 }
 
 /// The card, for as long as one search has it.
-pub struct TakenCard<'a>(&'a SharedCard);
+pub struct TakenCard(Arc<SharedCard>);
 
 impl SharedCard {
     pub fn new(card: Card, bitstreams: Box<Bitstreams>) -> SharedCard {
         SharedCard { card, bitstreams, loaded: Mutex::default(), is_taken: AtomicBool::new(false) }
     }
 
-    pub fn take(&self, Built { source, ports, .. }: &Built) -> Result<TakenCard<'_>, Error> {
+    pub fn take(self: &Arc<Self>, Built { source, ports, .. }: &Built) -> Result<TakenCard, Error> {
         // Waiting would never end if the other search's callback were the caller.
         if self.is_taken.swap(true, Ordering::Acquire) {
             return Err(failure("the card is busy with another search"));
         }
-        let (taken, mut loaded) = (TakenCard(self), self.loaded.lock().unwrap_or_else(PoisonError::into_inner));
+        let (taken, mut loaded) = (TakenCard(self.clone()), self.loaded.lock().unwrap_or_else(PoisonError::into_inner));
         if loaded.as_ref().is_none_or(|(fingerprint, _)| *fingerprint != source.fingerprint) {
             *loaded = None;
             let kernel =
@@ -43,14 +43,14 @@ impl SharedCard {
     }
 }
 
-impl Engine for TakenCard<'_> {
+impl Engine for TakenCard {
     fn call(&mut self, arguments: &[u32], results: &mut [u32]) -> Result<(), Error> {
         let mut loaded = self.0.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.as_mut().expect("taking the card loads it").1.call(arguments, results).map_err(failure)
     }
 }
 
-impl Drop for TakenCard<'_> {
+impl Drop for TakenCard {
     fn drop(&mut self) {
         self.0.is_taken.store(false, Ordering::Release);
     }

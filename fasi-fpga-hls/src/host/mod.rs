@@ -4,17 +4,19 @@ mod card;
 mod replay;
 mod simulator;
 mod swarm;
+mod watch;
 
 pub use card::{Bitstreams, SharedCard};
 pub use replay::Replay;
 pub use simulator::Simulators;
 pub use swarm::{FpgaSwarm, search_arguments};
+pub use watch::LoopSteps;
 
 use crate::design::Design;
 use crate::ports::{Layout, OUTGROWN, Port, Ports};
 use crate::print::Source;
 use crate::{failure, refusal};
-use fasi_core::platform::{Bound, Trap};
+use fasi_core::platform::{Bound, EvaluateOne, Trap};
 use fasi_core::{Error, ErrorKind, Real};
 use fasi_lang::Inputs;
 use fasi_lang::ir::Site;
@@ -41,15 +43,15 @@ pub struct Built {
 }
 
 /// A kernel that one search or evaluation has to itself.
-pub struct Session<'a> {
-    built: &'a Built,
-    engine: Box<dyn Engine + 'a>,
+pub struct Session {
+    built: Arc<Built>,
+    engine: Box<dyn Engine>,
     results: Vec<u32>,
 }
 
 impl Built {
-    pub fn new(design: Design) -> Built {
-        Built { source: Source::of(&design), ports: Ports::of(&design.problem), design }
+    pub fn new(design: Design) -> Arc<Built> {
+        Arc::new(Built { source: Source::of(&design), ports: Ports::of(&design.problem), design })
     }
 
     /// The arguments that both kinds of kernel have.
@@ -79,29 +81,47 @@ impl Built {
 
 impl Backend {
     /// Does now whatever is slow, or shows that the bitstream is the wrong one.
-    pub fn warm_up(&self, built: &Built) -> Result<(), Error> {
+    pub fn warm_up(&self, built: &Arc<Built>) -> Result<(), Error> {
         let mut session = self.session(built)?;
         // With no fingerprint among its arguments, a kernel only gives its own.
         session.call(&vec![0; built.ports.arguments.words()]).map(drop)
     }
 
-    pub fn session<'a>(&'a self, built: &'a Built) -> Result<Session<'a>, Error> {
-        let engine: Box<dyn Engine + 'a> = match self {
+    pub fn session(&self, built: &Arc<Built>) -> Result<Session, Error> {
+        let engine: Box<dyn Engine> = match self {
             Backend::Simulated(simulators) => Box::new(simulators.start(&built.source)?),
             Backend::Card(card) => Box::new(card.take(built)?),
-            Backend::Replayed => Box::new(Replay::new(built)),
+            Backend::Replayed => Box::new(Replay::new(built.clone())),
         };
-        Ok(Session { built, engine, results: vec![0; built.ports.results.words()] })
+        Ok(Session { built: built.clone(), engine, results: vec![0; built.ports.results.words()] })
     }
+}
 
-    pub fn evaluate<T: Real>(
-        &self,
-        built: &Built,
+/// A kernel that only evaluates.
+pub struct FpgaEvaluator {
+    backend: Backend,
+    built: Arc<Built>,
+    /// Kept between calls, unless that would keep others from a card.
+    session: Option<Session>,
+}
+
+impl FpgaEvaluator {
+    pub fn new(backend: &Backend, built: Arc<Built>) -> Result<FpgaEvaluator, Error> {
+        backend.warm_up(&built).map(|()| FpgaEvaluator { backend: backend.clone(), built, session: None })
+    }
+}
+
+impl<T: Real> EvaluateOne<T> for FpgaEvaluator {
+    fn evaluate(
+        &mut self,
         objective: &Bound<T>,
+        _: bool,
         positions: &[T],
         mut inputs: Inputs,
     ) -> Result<Vec<T>, Error> {
-        let (mut session, mut values, dims) = (self.session(built)?, Vec::new(), built.design.problem.dims);
+        let (built, mut session) =
+            (&self.built, self.session.take().map_or_else(|| self.backend.session(&self.built), Ok)?);
+        let (mut values, dims) = (Vec::new(), built.design.problem.dims);
         for points in positions.chunks(built.design.problem.population * dims) {
             let results = session.call(&built.evaluation_arguments(objective, points, inputs))?;
             results.check(objective, || {
@@ -110,11 +130,12 @@ impl Backend {
             values.extend(results.reals::<T>(Port::Values).take(points.len() / dims));
             inputs.member = inputs.member.wrapping_add((points.len() / dims) as u32);
         }
+        self.session = Some(session).filter(|_| !matches!(self.backend, Backend::Card(_)));
         Ok(values)
     }
 }
 
-impl Session<'_> {
+impl Session {
     pub fn call(&mut self, arguments: &[u32]) -> Result<Results<'_>, Error> {
         self.engine.call(arguments, &mut self.results)?;
         let results = Results { layout: &self.built.ports.results, words: &self.results };

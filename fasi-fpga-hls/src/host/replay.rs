@@ -1,22 +1,27 @@
 //! What a kernel must give, worked out a member at a time by the reference interpreter.
 
+use super::watch::{LoopSteps, Watch};
 use super::{Built, Engine};
 use crate::design::{Problem, RING, tree};
 use crate::lane::{Flushing, flush};
-use crate::ports::Port;
+use crate::ports::{OUTGROWN, Port};
 use fasi_core::Error;
 use fasi_lang::ir::{BinaryOp, Kernel, Scalar, Site, Type};
 use fasi_lang::random::TRIAL_SHIFT;
 use fasi_lang::{Column, Inputs, interpret_with};
+use std::cell::RefCell;
+use std::sync::Arc;
 
-pub struct Replay<'a> {
-    built: &'a Built,
+pub struct Replay {
+    built: Arc<Built>,
     members: Vec<Member>,
     leader: Vec<u64>,
     mean: Vec<u64>,
+    runners_up: Vec<u64>,
     leader_value: f64,
     last_improved: u64,
     evaluations: u64,
+    steps: RefCell<LoopSteps>,
 }
 
 struct Member {
@@ -40,9 +45,10 @@ fn column(ty: Type, words: impl IntoIterator<Item = u64>) -> Column {
     column
 }
 
-impl Engine for Replay<'_> {
+impl Engine for Replay {
     fn call(&mut self, arguments: &[u32], results: &mut [u32]) -> Result<(), Error> {
-        let Built { design, source, ports } = self.built;
+        let built = self.built.clone();
+        let Built { design, source, ports } = &*built;
         ports.results.write(results, Port::Fingerprint, [source.fingerprint]);
         if ports.arguments.read_one(arguments, Port::Fingerprint) == source.fingerprint {
             let columns = design.problem.columns.iter().enumerate();
@@ -59,10 +65,27 @@ impl Engine for Replay<'_> {
     }
 }
 
-impl<'a> Replay<'a> {
-    pub fn new(built: &'a Built) -> Self {
-        let (members, leader, mean) = Default::default();
-        Replay { built, members, leader, mean, leader_value: f64::NAN, last_improved: 0, evaluations: 0 }
+impl Replay {
+    pub fn new(built: Arc<Built>) -> Self {
+        let (members, leader, mean, runners_up, steps) = Default::default();
+        Replay {
+            built,
+            members,
+            leader,
+            mean,
+            runners_up,
+            steps,
+            leader_value: f64::NAN,
+            last_improved: 0,
+            evaluations: 0,
+        }
+    }
+
+    /// The lengths of the objective's loops in a call with these arguments.
+    pub fn loop_steps(built: &Arc<Built>, arguments: &[u32]) -> Result<LoopSteps, Error> {
+        let mut replay = Replay::new(built.clone());
+        replay.call(arguments, &mut vec![0; built.ports.results.words()])?;
+        Ok(replay.steps.into_inner())
     }
 
     fn real(&self) -> Type {
@@ -77,7 +100,10 @@ impl<'a> Replay<'a> {
 
     fn value_at(&self, position: &[u64], inputs: Inputs, data: &[Column]) -> Result<f64, Site> {
         let mut rows = [position.to_vec(), vec![0]];
-        interpret_with(&Flushing, self.built.design.meaning().map_particle, inputs, &mut rows, data)?;
+        let watch = Watch::new(&self.built.design);
+        let outcome = interpret_with(&watch, self.built.design.meaning().map_particle, inputs, &mut rows, data);
+        watch.outgrown.get().map_or(outcome, |site| Err(Site(site.0 | OUTGROWN)))?;
+        self.steps.borrow_mut().include(watch);
         Ok(widened(self.real(), rows[1][0]))
     }
 
@@ -110,7 +136,8 @@ impl<'a> Replay<'a> {
     }
 
     fn search(&mut self, arguments: &[u32], data: &[Column], results: &mut [u32]) {
-        let (Built { design, ports, .. }, real) = (self.built, self.real());
+        let built = self.built.clone();
+        let (Built { design, ports, .. }, real) = (&*built, self.real());
         let (one, vector) = (
             |port| ports.arguments.read_one(arguments, port),
             |port| column(real, ports.arguments.read(arguments, port)),
@@ -130,9 +157,12 @@ impl<'a> Replay<'a> {
         let fault = 'search: loop {
             let share = BinaryOp::Div.eval(Scalar::from(iteration).cast(real), vector(Port::Horizon).get(0));
             let progress = self.narrowed(widened(real, share.bits).min(1.0)).bits;
-            let [leader, mean] = [&self.leader, &self.mean].map(|words| column(real, words.iter().copied()));
+            let [leader, mean, runners_up] =
+                [&self.leader, &self.mean, &self.runners_up].map(|words| column(real, words.iter().copied()));
+            let [low, high, settings] = [Port::Low, Port::High, Port::Settings].map(vector);
+            let population = [design.problem.population as u64].into_iter().collect();
             let shared =
-                [vector(Port::Low), vector(Port::High), leader, mean, vector(Port::Settings), column(real, [progress])];
+                [low, high, leader, mean, settings, column(real, [progress]), column(real, []), population, runners_up];
             for trial in 0..if iteration == 0 { 1 } else { one(Port::Trials) } {
                 let count = (budget - self.evaluations).min(self.members.len() as u64);
                 self.evaluations += count;
@@ -168,7 +198,7 @@ impl<'a> Replay<'a> {
             interpret_with(&Flushing, stage, inputs(member), &mut rows, shared).expect("a stage has no checks");
             Member { rows, best_value: f64::NAN }
         };
-        *self = Replay { members: (0..population).map(scattered).collect(), ..Replay::new(self.built) };
+        *self = Replay { members: (0..population).map(scattered).collect(), ..Replay::new(self.built.clone()) };
     }
 
     fn try_member(
@@ -200,6 +230,10 @@ impl<'a> Replay<'a> {
             self.last_improved = iteration;
         }
         (self.leader_value, self.leader) = (*best_value, best.clone());
+        let mut ranked: Vec<&Member> = self.members.iter().collect();
+        ranked.sort_by(|a, b| is_better(b.best_value, a.best_value).cmp(&is_better(a.best_value, b.best_value)));
+        let count = self.built.design.problem.algorithm.map_or(0, |needs| needs.runners_up);
+        self.runners_up = ranked[1..=count].iter().flat_map(|member| member.rows[2].iter().copied()).collect();
         self.mean = (0..self.leader.len()).map(|dim| self.mean_of(dim).bits).collect();
     }
 

@@ -4,8 +4,9 @@ use super::{Backend, Built};
 use crate::design::Settings;
 use crate::ports::Port;
 use crate::{failure, plan};
-use fasi_core::platform::{Bound, Driver, Plan, Program, Rules, Run, Swarm};
+use fasi_core::platform::{Bound, Driver, Plan, Program, Rules, Run, Snapshot, Swarm};
 use fasi_core::{Error, Real};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Long enough to hide a call, which sends all the data again.
@@ -17,7 +18,7 @@ pub struct FpgaSwarm<T: Real> {
     backend: Backend,
     plan: Plan<T>,
     program: Program<T>,
-    built: Built,
+    built: Arc<Built>,
     /// The iterations of the next stretch.
     stride: u64,
 }
@@ -110,5 +111,9 @@ impl<T: Real> Swarm<T> for FpgaSwarm<T> {
                 .clamp(1, self.stride.max(count * MOST_GROWTH));
         }
         Ok(())
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
+        Err(failure("an FPGA's swarm cannot be read back"))
     }
 }

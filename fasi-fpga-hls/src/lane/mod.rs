@@ -33,7 +33,11 @@ impl Role {
     pub fn column(self, column: usize) -> String {
         match self {
             Role::Scatter => ["start_low", "start_high", "centre", "mean", "centred", "progress"][column].to_owned(),
-            Role::Move => ["low", "high", "leader", "mean", "settings", "progress"][column].to_owned(),
+            Role::Move => {
+                ["low", "high", "leader", "mean", "settings", "progress", "everyone", "population", "runners_up"]
+                    [column]
+                    .to_owned()
+            }
             Role::Objective => format!("data_{column}"),
         }
     }

@@ -4,11 +4,12 @@ use super::census::Census;
 use super::operators::{Kind, bits, delay, memory};
 use crate::board::Area;
 use crate::design::{Code, Design, Form, Problem, RING};
-use crate::lane::{Folded, Step, Straight};
+use crate::host::LoopSteps;
+use crate::lane::{Folded, Role, Step, Straight};
 use crate::ports::Ports;
 use fasi_lang::ir::{Stmt, Type};
 
-/// What is assumed of a loop whose length depends on the candidate or on the data's values.
+/// What is assumed of a loop whose length is not fixed and has not been seen.
 pub const ASSUMED_STEPS: u64 = 16;
 /// The control port and the state machines: our estimate.
 const CONTROL: Area = Area::new(2500, 3000, 0, 0);
@@ -31,10 +32,12 @@ pub struct Estimate {
     /// The clocks to read the arguments and scatter the swarm.
     pub start: f64,
     pub assumes_steps: bool,
+    pub has_sampled_steps: bool,
 }
 
 struct Estimator<'a> {
     design: &'a Design,
+    seen: &'a LoopSteps,
     period_ns: f64,
     /// The code that runs once for a whole pass. It takes its operators in turn.
     shared: Census,
@@ -42,9 +45,10 @@ struct Estimator<'a> {
 }
 
 impl Estimate {
-    pub fn of(design: &Design) -> Estimate {
+    pub fn of(design: &Design, seen: &LoopSteps) -> Estimate {
         let period_ns = 1000.0 / design.settings.clock_mhz;
-        let mut estimator = Estimator { design, period_ns, shared: Census::default(), estimate: Estimate::default() };
+        let mut estimator =
+            Estimator { design, seen, period_ns, shared: Census::default(), estimate: Estimate::default() };
         estimator.memories();
         if let Some(scatter) = &design.scatter {
             let tiles = design.groups() / design.slots() * design.lanes;
@@ -120,7 +124,12 @@ impl Estimator<'_> {
         self.count(Kind::FloatAdd, if has_mean { 2 } else { 0 });
         self.count(Kind::FloatDivide, 1 + usize::from(has_mean));
         self.count(Kind::Convert, 1);
-        (RING + self.design.problem.dims) as f64
+        // Each runner-up takes a pass of its own over the values.
+        let (runners_up, dims) =
+            (self.design.problem.algorithm.map_or(0, |needs| needs.runners_up), self.design.problem.dims);
+        self.count(Kind::Add, 5 * runners_up.min(1) * self.design.lanes);
+        (runners_up * (3 * RING + self.design.groups() + dims)) as f64
+            + (RING + self.design.problem.dims) as f64
             + self.stages(Kind::Convert)
             + self.stages(Kind::FloatDivide)
             + 4.0 * LOOP_CLOCKS
@@ -187,6 +196,23 @@ impl Estimator<'_> {
         self.steps(code, &code.steps, lanes, sharing)
     }
 
+    fn repeats(&mut self, code: &Folded, stmt: &Stmt) -> f64 {
+        let (fixed, site) = match *stmt {
+            Stmt::For { count, site, .. } => {
+                (code.kernel[count].constant.filter(|count| *count <= u32::MAX.into()), site)
+            }
+            Stmt::Loop { site, .. } => (None, site),
+            _ => return 1.0,
+        };
+        if let Some(count) = fixed {
+            return count as f64;
+        }
+        let seen = self.seen.of(site).filter(|_| code.lengths.role == Role::Objective);
+        self.estimate.has_sampled_steps |= seen.is_some();
+        self.estimate.assumes_steps |= seen.is_none();
+        seen.unwrap_or(ASSUMED_STEPS as f64)
+    }
+
     fn steps(&mut self, code: &Folded, steps: &[Step], lanes: usize, sharing: u64) -> f64 {
         let mut clocks = 0.0;
         for step in steps {
@@ -206,15 +232,7 @@ impl Estimator<'_> {
                     // Where the code branches, the longer arm is assumed.
                     let inside =
                         blocks.iter().map(|block| self.steps(code, block, lanes, sharing) + 1.0).fold(0.0, f64::max);
-                    let count = match stmt {
-                        Stmt::For { count, .. } => {
-                            code.kernel[*count].constant.filter(|count| *count <= u32::MAX.into())
-                        }
-                        Stmt::Loop { .. } => None,
-                        _ => Some(1),
-                    };
-                    self.estimate.assumes_steps |= count.is_none();
-                    own.depth + inside * count.unwrap_or(ASSUMED_STEPS) as f64
+                    own.depth + inside * self.repeats(code, stmt)
                 }
             };
         }

@@ -8,6 +8,7 @@ mod prediction;
 pub use prediction::{OperatorUse, PipelinedLoop, Prediction};
 
 use crate::design::{Code, Design, Form, Needs, Problem, Settings};
+use crate::host::LoopSteps;
 use crate::lane::{Folded, Lengths, Role, Straight};
 use crate::refusal;
 use estimate::Estimate;
@@ -51,7 +52,7 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
     if let Some(refused) = reads.iter().find(|reads| !provides(**reads)) {
         let pattern = match refused {
             Reads::RingBest => "the ring neighbourhood, in which a member reads the banks of other groups",
-            _ => "reading any other member, as SOMA's all-to-rand and all-to-all do",
+            _ => "reading any other member, as DE, the GA, and SOMA's all-to-rand and all-to-all do",
         };
         return Err(refusal(format!(
             "an FPGA cannot pipeline {pattern}; use QPSO, PSO with its global topology, or all-to-one SOMA"
@@ -61,6 +62,7 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
         settings: plan.dataflow.settings.len(),
         has_state: reads.contains(&Reads::State),
         has_mean: reads.contains(&Reads::Mean),
+        runners_up: plan.dataflow.map_dimension.runners_up,
     };
     let stages = [&plan.scatter, &plan.dataflow.map_dimension].map(|stage: &Stage<T>| {
         if settings.has_log_table { &stage.for_fpga_with_log_table } else { &stage.for_fpga }.kernel()
@@ -89,7 +91,8 @@ struct Candidate {
 
 impl Candidate {
     fn new(design: Design) -> Candidate {
-        let estimate = Estimate::of(&design);
+        // The data's values may change after the bitstream is built, so they have no say in the design.
+        let estimate = Estimate::of(&design, &LoopSteps::default());
         let used = estimate.hardware.area(1000.0 / design.settings.clock_mhz).0.named();
         let all = used
             .into_iter()
@@ -123,7 +126,17 @@ fn choose(settings: &Settings, problem: Problem, sources: &Sources<'_>) -> Resul
     let of_stage = |role| Lengths {
         role,
         dims,
-        columns: vec![dims, dims, dims, dims, problem.algorithm.map_or(0, |needs| needs.settings), 1, 0, 0],
+        columns: vec![
+            dims,
+            dims,
+            dims,
+            dims,
+            problem.algorithm.map_or(0, |needs| needs.settings),
+            1,
+            0,
+            1,
+            dims * problem.algorithm.map_or(0, |needs| needs.runners_up),
+        ],
     };
     let of_objective =
         Lengths { role: Role::Objective, dims, columns: problem.columns.iter().map(|(_, len)| *len).collect() };
@@ -191,10 +204,16 @@ fn choose(settings: &Settings, problem: Problem, sources: &Sources<'_>) -> Resul
     let all = pipelined.into_iter().filter(|_| wanted.is_none()).chain(folded);
     let smallest = all.min_by(|a, b| a.share().total_cmp(&b.share())).expect("there is always a folded design");
     let advice = match smallest.scarcest.0 {
-        "BRAM" => "use fewer members or variables, less data, a lower vec_capacity or a larger board",
+        "BRAM" => {
+            "use fewer members or variables, less data, a lower vec_capacity if it has a `Vec`, or a larger board"
+        }
         _ => "simplify the objective, or use f32 or a larger board",
     };
-    if smallest.share() <= 1.0 { Ok(smallest.design) } else { Err(misfit(&smallest, advice)) }
+    if smallest.share() <= 1.0 {
+        Ok(smallest.design)
+    } else {
+        Err(misfit(&smallest, &format!("no other design needs less, so {advice}")))
+    }
 }
 
 fn misfit(Candidate { design, scarcest: (name, used, there), .. }: &Candidate, advice: &str) -> Error {

@@ -2,7 +2,8 @@
 
 use super::estimate::{ASSUMED_STEPS, Estimate};
 use crate::board::Resources;
-use crate::design::{Design, Form};
+use crate::design::Form;
+use crate::host::{Built, LoopSteps};
 use crate::refusal;
 use fasi_core::Error;
 use serde::{Deserialize, Serialize};
@@ -103,9 +104,14 @@ impl Prediction {
         }
     }
 
-    pub(crate) fn of(design: &Design, trials: u64, iterations: u64, loops: Vec<(String, u64)>) -> Prediction {
+    pub(crate) fn of(
+        Built { design, source, .. }: &Built,
+        seen: &LoopSteps,
+        trials: u64,
+        iterations: u64,
+    ) -> Prediction {
         let (estimate, clock_mhz, part) =
-            (Estimate::of(design), design.settings.clock_mhz, design.settings.board.part());
+            (Estimate::of(design, seen), design.settings.clock_mhz, design.settings.board.part());
         let (period_ns, is_search) = (1000.0 / clock_mhz, design.problem.algorithm.is_some());
         let per_iteration =
             estimate.trial * trials as f64 + if is_search { estimate.reduction } else { estimate.start };
@@ -122,10 +128,11 @@ impl Prediction {
         });
         let caveats = [
             (period_ns < SHORTEST_KNOWN_PERIOD_NS)
-                .then(|| "no operator figures are known above 333 MHz, so those for 333 MHz are used".to_owned()),
+                .then(|| "no operator figures are known above 333 MHz, so those for 333 MHz are used, and this clock may be out of reach".to_owned()),
+ estimate.has_sampled_steps.then(|| "the length of a loop depends on the data or the point, so it was counted at a few points".to_owned()),
             estimate
                 .assumes_steps
-                .then(|| format!("a loop's length is not known until it runs, so {ASSUMED_STEPS} steps are assumed")),
+                .then(|| format!("a loop of no fixed length did not run at the points that were tried, so {ASSUMED_STEPS} steps are assumed")),
         ];
         Prediction {
             version: Prediction::VERSION,
@@ -143,7 +150,7 @@ impl Prediction {
             evals_per_second: design.problem.population as f64 * trials as f64 / per_iteration * clock_mhz * 1e6,
             iterations,
             seconds_per_solve: whole * period_ns / 1e9,
-            loops: loops.into_iter().map(|(label, ii)| PipelinedLoop { label, ii }).collect(),
+            loops: source.pipelined_loops().into_iter().map(|(label, ii)| PipelinedLoop { label, ii }).collect(),
             operators: operators.collect(),
             caveats: caveats.into_iter().flatten().collect(),
         }

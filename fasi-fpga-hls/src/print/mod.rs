@@ -84,6 +84,7 @@ fn describe(design: &Design) -> Kernel {
         is_folded: matches!(design.form, Form::Folded { .. }),
         has_state,
         has_mean,
+        runners_up: problem.algorithm.map_or(0, |needs| needs.runners_up),
         sizes: vec![
             ("POPULATION", problem.population),
             ("DIMS", problem.dims),

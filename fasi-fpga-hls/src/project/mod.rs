@@ -2,7 +2,7 @@
 
 mod folder;
 
-use crate::host::{Backend, Built, search_arguments};
+use crate::host::{Backend, Built, Replay, search_arguments};
 use crate::ports::Port;
 use crate::{Prediction, print};
 use fasi_core::platform::{Bound, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
@@ -10,7 +10,10 @@ use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use hls_templates::{Scaffold, kernel};
 use std::path::Path;
+use std::sync::Arc;
 
+/// The points at which the lengths of loops are counted.
+const SAMPLED_POINTS: u64 = 8;
 /// The test bench's iterations. Three reach all the hardware, and co-simulation is slow.
 const TESTED_ITERATIONS: u64 = 3;
 /// Its evaluations are cut short past about this many clocks of one lane.
@@ -25,16 +28,17 @@ pub struct HlsProject {
 
 impl HlsProject {
     pub(crate) fn of_search<T: Real>(
-        built: &Built,
+        built: &Arc<Built>,
         plan: &Plan<T>,
         run: &Run<'_, T>,
         driver: &Driver<'_, T>,
     ) -> Result<Self, Error> {
         let (objective, layout) = (run.objective.kernel()?, &built.ports.arguments);
         let last = driver.last_iteration().unwrap_or(DEFAULT_ITERATIONS);
-        let prediction = Prediction::of(&built.design, plan.trials, last, built.source.pipelined_loops());
         let defaults = search_arguments(built, plan, run, driver.rules(), last)?;
         let mut tested = defaults.clone();
+        layout.write(&mut tested, Port::Budget, [SAMPLED_POINTS]);
+        let prediction = Prediction::of(built, &Replay::loop_steps(built, &tested)?, plan.trials, last);
         let each = if prediction.folded { prediction.ii } else { plan.dims as u64 };
         layout.write(&mut tested, Port::LastIteration, [last.min(TESTED_ITERATIONS)]);
         layout.write(&mut tested, Port::Budget, [driver.rules().budget.min(TESTED_CLOCKS.div_ceil(each))]);
@@ -44,7 +48,11 @@ impl HlsProject {
         Ok(HlsProject::new(built, &objective.file, prediction, defaults, kernel::testbench(&tested, expected.words)))
     }
 
-    pub(crate) fn of_evaluation<T: Real>(built: &Built, objective: &Bound<T>, example: &[T]) -> Result<Self, Error> {
+    pub(crate) fn of_evaluation<T: Real>(
+        built: &Arc<Built>,
+        objective: &Bound<T>,
+        example: &[T],
+    ) -> Result<Self, Error> {
         let arguments = built.evaluation_arguments(
             objective,
             example,
@@ -54,7 +62,7 @@ impl HlsProject {
         let expected = session.call(&arguments)?;
         expected.check(objective, || example.to_vec())?;
         let (prediction, testbench) = (
-            Prediction::of(&built.design, 1, 0, built.source.pipelined_loops()),
+            Prediction::of(built, &Replay::loop_steps(built, &arguments)?, 1, 0),
             kernel::testbench(&arguments, expected.words),
         );
         Ok(HlsProject::new(built, &objective.file, prediction, arguments, testbench))

@@ -7,6 +7,7 @@ use super::scope::Env;
 use super::slots::{Length, Slot};
 use super::types::Spec;
 use super::value::{Access, Cell, Kind, Place, Seq, Val};
+use crate::Outputs;
 use crate::ir::{BinaryOp, CompareOp, Expr, Fault, Home, Input, Value};
 use crate::random::OBJECTIVE_STREAMS;
 use std::rc::Rc;
@@ -78,6 +79,8 @@ pub struct Interface {
     pub real: Prim,
     /// The number of dimensions, if the candidate is an array.
     pub dims: Option<Size>,
+    /// What it returns.
+    pub outputs: Outputs,
     /// The data parameters, in order.
     pub parameters: Vec<Parameter>,
 }
@@ -136,12 +139,16 @@ impl<'a> Lowerer<'a> {
         }
         let Some(prim) = self.draft.types.class(real).only() else { return self.fail(CANDIDATE) };
         let output = self.return_spec(&signature.output, env)?;
-        if role == Role::Objective && !matches!(output, Spec::Number(ty) if self.draft.types.resolve(ty) == prim) {
+        let outputs = if role == Role::Objective { self.outputs(&output, prim) } else { Some(Outputs::VALUE) };
+        let Some(outputs) = outputs else {
             self.span =
                 if let syn::ReturnType::Type(_, ty) = &signature.output { ty.span() } else { signature.ident.span() };
-            return self
-                .fail(format!("an objective must return `{}`, the type of the candidate's coordinates", prim.name()));
-        }
+            let real = prim.name();
+            return self.fail(format!(
+                "an objective must return `{real}`, the type of the candidate's coordinates, or `[{real}; M]` with M objectives; \
+                 N constraints may follow either, as in `({real}, [{real}; N])`, where M and N are numbers or constants of the annotated item"
+            ));
+        };
         self.span = signature.ident.span();
         // A cold function is a call to everyone but itself.
         let keeps_cold_calls = std::mem::take(&mut self.keeps_cold_calls);
@@ -152,13 +159,43 @@ impl<'a> Lowerer<'a> {
             if let Role::Stage(_) | Role::Group = role {
                 return Ok(());
             }
-            let (result, first, out) =
-                (this.number(result)?, this.draft.size(0), this.draft.array(real, Home::Member(buffers)));
-            this.store(out, first, result)
+            let (start, out) = (this.draft.size(0), this.draft.array(real, Home::Member(buffers)));
+            if let Spec::Number(_) = output {
+                let result = this.number(result)?;
+                return this.store(out, start, result);
+            }
+            let len = this.draft.size(outputs.count() as _);
+            let all =
+                Val::Seq(Seq { item: Rc::new(Slot::Array(out)), start, len, fixed: true, access: Access::Writable });
+            let all = this.borrow(Place::Named(all), Through::Unique)?;
+            this.call_helper(
+                match &output {
+                    Spec::Tuple(parts) if matches!(parts[0], Spec::Number(_)) => "put_constrained",
+                    Spec::Tuple(_) => "put_constrained_objectives",
+                    _ => "put_objectives",
+                },
+                vec![all, result],
+            )
+            .map(drop)
         })?;
         self.draft.block.append(&mut call);
         self.check_captures()?;
-        Ok(Interface { real: prim, dims, parameters })
+        Ok(Interface { real: prim, dims, outputs, parameters })
+    }
+
+    /// What a function of this return type gives, if an objective may have it.
+    pub fn outputs(&self, returned: &Spec<'a>, real: Prim) -> Option<Outputs> {
+        let is_real = |spec: &Spec<'a>| matches!(spec, Spec::Number(ty) if self.draft.types.resolve(*ty) == real);
+        let count = |spec: &Spec<'a>| match spec {
+            Spec::Seq { item, len: Some(len) } if is_real(item) => self.draft.fold(*len).map(|len| len as usize),
+            _ => None,
+        };
+        let (first, constraints) = match returned {
+            Spec::Tuple(parts) if parts.len() == 2 => (&parts[0], count(&parts[1])?),
+            _ => (returned, 0),
+        };
+        let objectives = if is_real(first) { 1 } else { count(first).filter(|count| *count > 0)? };
+        Some(Outputs { objectives, constraints })
     }
 
     fn member_buffer(

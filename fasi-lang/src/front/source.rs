@@ -6,6 +6,7 @@ use super::scope::{Env, Items};
 use super::signature::{Interface, Role};
 use super::slots::Hints;
 use super::{limits, types::Spec};
+use crate::Outputs;
 use crate::group::Declarations;
 use crate::ir::{Kernel, Stmt, Type, walk_mut};
 use crate::passes::{Unrolling, compact, optimise, reduce};
@@ -125,8 +126,8 @@ impl Source {
         found
     }
 
-    /// Whether a function takes a candidate and data, and returns the candidate's type of number.
-    pub fn fits<'a>(&'a self, entry: &Entry<'a>) -> bool {
+    /// Whether a function takes a candidate and data, and returns numbers of the candidate's type in a wanted shape.
+    pub fn fits<'a>(&'a self, entry: &Entry<'a>, is_wanted: impl Fn(Outputs) -> bool) -> bool {
         let macros = MacroArguments::default();
         let mut lowerer = self.lowerer(&macros, Hints::default());
         let signature = &entry.function.sig;
@@ -137,9 +138,7 @@ impl Source {
                 .iter()
                 .map(|input| if let syn::FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
             let Spec::Ref { to, mutable: false } = lowerer.spec(types.next()??, &env).ok()? else { return None };
-            let (Spec::Seq { item, .. }, Spec::Number(output)) =
-                (&*to, lowerer.return_spec(&signature.output, &env).ok()?)
-            else {
+            let (Spec::Seq { item, .. }, output) = (&*to, lowerer.return_spec(&signature.output, &env).ok()?) else {
                 return None;
             };
             let Spec::Number(real) = **item else { return None };
@@ -147,7 +146,7 @@ impl Source {
             let is_helper =
                 types.flatten().any(|ty| lowerer.spec(ty, &env).is_ok_and(|spec| lowerer.is_for_helpers(&spec)));
             let real = lowerer.draft.types.resolve(real);
-            Some(!is_helper && real.held_as().is_float() && real == lowerer.draft.types.resolve(output))
+            Some(!is_helper && real.held_as().is_float() && lowerer.outputs(&output, real).is_some_and(&is_wanted))
         };
         signature.generics.type_params().count() + signature.generics.const_params().count() == 0
             && fits() == Some(true)

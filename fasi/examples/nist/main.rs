@@ -1,4 +1,4 @@
-//! Fits four of NIST's Statistical Reference Datasets, and compares with their certified residuals.
+//! Fits six of NIST's Statistical Reference Datasets, and compares with their certified residuals.
 //!
 //! Usage: `cargo run --release --example nist -- FOLDER`, the folder holding `Misra1a.dat` and the rest.
 
@@ -15,40 +15,54 @@ type Model = fn(&[f64], &[f64]) -> Objective<'static, f64>;
 
 /// The relative error at which a fit counts as reaching the certified residual.
 const TOLERANCE: f64 = 1e-8;
+/// Each parameter is searched from 0 to this many times the larger of NIST's two starting values.
+const WIDTH: f64 = 10.0;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = std::env::args_os().nth(1).ok_or("name the folder that holds NIST's .dat files")?;
-    fit_all(Path::new(&folder))
+    fit_all(Path::new(&folder), 10)
 }
 
-fn fit_all(folder: &Path) -> Result<(), Box<dyn Error>> {
-    let problems: [(&str, Model, Bounds); 4] = [
-        ("Misra1a", residual::misra1a::objective, Bounds::new([0.0..=1000.0, 0.0..=0.01])),
-        ("Chwirut2", residual::chwirut2::objective, Bounds::uniform(3, 0.0..=1.0)),
-        ("Eckerle4", residual::eckerle4::objective, Bounds::new([0.0..=20.0, 0.1..=20.0, 400.0..=500.0])),
-        ("Rat43", residual::rat43::objective, Bounds::new([0.0..=1000.0, 0.0..=20.0, 0.0..=5.0, 0.1..=10.0])),
+fn fit_all(folder: &Path, seeds: u64) -> Result<(), Box<dyn Error>> {
+    let problems: [(&str, Model); 6] = [
+        ("Misra1a", residual::misra1a::objective),
+        ("Chwirut2", residual::chwirut2::objective),
+        ("Eckerle4", residual::eckerle4::objective),
+        ("Rat43", residual::rat43::objective),
+        ("Gauss1", residual::gauss1::objective),
+        ("Thurber", residual::thurber::objective),
     ];
-    for (name, model, bounds) in problems {
+    let mut missed = Vec::new();
+    for (name, model) in problems {
         let path = folder.join(format!("{name}.dat"));
-        let table = Table::read(&path)?;
+        let (table, text) = (Table::read(&path)?, std::fs::read_to_string(&path)?);
         let (xs, ys) = (table.numbers(table.column("x")?)?.values, table.numbers(table.column("y")?)?.values);
-        let found = fasi::minimize(model(&xs, &ys), bounds).seed(1).run(&Cpu::default())?;
-        let error = (found.value() / certified_residual(&path)? - 1.0).abs();
-        println!(
-            "{name:9} residual {:.10e}, off by {error:.0e}, in {:.0?} at {:?}",
-            found.value(),
-            found.elapsed(),
-            found.position()
-        );
-        if error > TOLERANCE {
-            return Err(format!("{name} missed its certified residual").into());
+        let (bounds, certified) = (wide_bounds(&text), certified_residual(&text)?);
+        let (mut reached, mut evaluations) = (0, 0);
+        for seed in 0..seeds {
+            let found = fasi::minimize(model(&xs, &ys), bounds.clone()).seed(seed).run(&Cpu::default())?;
+            reached += u64::from((found.value() / certified - 1.0).abs() <= TOLERANCE);
+            evaluations += found.evaluations();
         }
+        println!(
+            "{name:9} {reached} of {seeds} seeds reached {certified:e}, and stopped after {} evaluations on average",
+            evaluations / seeds
+        );
+        missed.extend((10 * reached < 9 * seeds).then_some(name));
     }
-    Ok(())
+    if missed.is_empty() { Ok(()) } else { Err(format!("{missed:?} missed in more than a tenth of the seeds").into()) }
 }
 
-fn certified_residual(path: &Path) -> Result<f64, Box<dyn Error>> {
-    let text = std::fs::read_to_string(path)?;
+/// From lines such as `b1 = 500 250 2.3894E+02 2.7070E+00`, which begin with the starting values.
+fn wide_bounds(text: &str) -> Bounds {
+    let starts = |line: &str| {
+        let numbers = line.trim().strip_prefix('b')?.split_once('=')?.1.split_whitespace();
+        numbers.take(2).map_while(|number| number.parse().ok()).reduce(f64::max)
+    };
+    Bounds::new(text.lines().filter_map(starts).map(|start| 0.0..=WIDTH * start))
+}
+
+fn certified_residual(text: &str) -> Result<f64, Box<dyn Error>> {
     let line = text.lines().find_map(|line| line.strip_prefix("Residual Sum of Squares:"));
     Ok(line.ok_or("the file gives no certified residual")?.trim().parse()?)
 }
@@ -60,5 +74,5 @@ fn every_fit_reaches_its_certified_residual() -> Result<(), Box<dyn Error>> {
         eprintln!("skipped: ../shared/data/nist is absent");
         return Ok(());
     }
-    fit_all(&folder)
+    fit_all(&folder, 1)
 }

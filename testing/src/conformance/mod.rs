@@ -1,7 +1,9 @@
 //! What every platform must do. Each function is one test.
 
+mod features;
 mod scheduling;
 
+pub use features::*;
 pub use scheduling::*;
 
 use crate::case::same_bits;
@@ -22,6 +24,8 @@ macro_rules! with_checks {
             idle_lanes_neither_fail_nor_spin a_prepared_solver_gives_what_a_new_search_would
             each_rule_stops_at_the_same_iteration the_group_size_never_changes_the_result
             each_run_of_a_batch_gives_what_it_would_alone a_vec_may_grow_in_the_middle_of_a_search
+            further_algorithms_give_the_reference_bits scales_and_constraints_give_the_reference_bits
+            a_checkpoint_goes_on_with_the_same_bits
         }
     };
 }
@@ -119,6 +123,11 @@ pub fn assert_same<T: Real>(a: &Solution<T>, b: &Solution<T>, context: &str) {
     assert_eq!((a.evaluations(), a.iterations(), a.stop()), (b.evaluations(), b.iterations(), b.stop()), "{context}");
 }
 
+/// A search with the algorithm that most checks use.
+pub fn by_qpso<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<'_, T> {
+    fasi::minimize(objective, bounds).algorithm(Qpso::default())
+}
+
 /// The search under each algorithm that the platform has, by name.
 pub fn under_each_algorithm<'a, T: Real>(
     platform: &impl Platform,
@@ -151,7 +160,7 @@ pub fn one_seed_gives_the_reference_bits<P: Platform>(platform: &P) {
         // The budget ends part of the way through an iteration.
         let budget = 9 * population as u64 + 5;
         let search = || {
-            fasi::minimize(objective.clone(), Bounds::uniform(dims, -5.12..=5.12))
+            by_qpso(objective.clone(), Bounds::uniform(dims, -5.12..=5.12))
                 .population(population)
                 .evaluations(budget)
                 .seed(0)
@@ -181,7 +190,7 @@ pub fn no_point_outside_the_bounds_is_evaluated<P: Platform>(platform: &P) {
     let (low, high) = ([0.1, -0.3, 2.5, -3e38, -1e300], [0.7, -0.1, 2.5, 3e38, 1e300]);
     let bounds = Bounds::new(low.into_iter().zip(high).map(|(low, high)| low..=high));
     for (name, search) in under_each_algorithm(platform, || {
-        fasi::minimize(probes::fenced::objective(&low, &high), bounds.clone()).population(50)
+        by_qpso(probes::fenced::objective(&low, &high), bounds.clone()).population(50)
     }) {
         let found = search.evaluations(3000).seed(2).run(platform).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(found.position()[2], 2.5);
@@ -191,13 +200,13 @@ pub fn no_point_outside_the_bounds_is_evaluated<P: Platform>(platform: &P) {
 /// NaN in half the box does no harm, and NaN everywhere is reported.
 pub fn nan_ranks_below_every_number<P: Platform>(platform: &P) {
     for (name, search) in under_each_algorithm(platform, || {
-        fasi::minimize(probes::half_nan::objective(), Bounds::uniform(2, -9.0..=9.0)).population(40)
+        by_qpso(probes::half_nan::objective(), Bounds::uniform(2, -9.0..=9.0)).population(40)
     }) {
         let found = search.iterations(300).seed(3).run(platform).unwrap();
         assert!(found.value() < if name.starts_with("soma") { 1e-2 } else { 1e-10 }, "{name}: {found:?}");
     }
     for value in [f32::NAN, f32::INFINITY] {
-        let search = fasi::minimize(probes::constant::objective(value), Bounds::uniform(2, 0.0..=1.0));
+        let search = by_qpso(probes::constant::objective(value), Bounds::uniform(2, 0.0..=1.0));
         assert_eq!(search.population(20).iterations(5).run(platform).unwrap_err().kind(), ErrorKind::NothingFound);
     }
 }
@@ -205,7 +214,7 @@ pub fn nan_ranks_below_every_number<P: Platform>(platform: &P) {
 /// What would panic or hang in Rust ends the search with its source line.
 pub fn failures_name_their_line<P: Platform>(platform: &P) {
     for (fault, cause) in (0..).zip(["index out of range", "division by zero", "nothing is small", "step cap"]) {
-        let search = fasi::minimize(probes::faulty::objective(fault), Bounds::new([0.0..=2.5]));
+        let search = by_qpso(probes::faulty::objective(fault), Bounds::new([0.0..=2.5]));
         let error = search.population(100).iterations(3).step_cap(1000).seed(4).run(platform).unwrap_err();
         let (message, place) = (error.to_string(), format!("{}:{}:", file!(), probes::FAULTY_LINE + fault));
         assert!(
@@ -217,7 +226,7 @@ pub fn failures_name_their_line<P: Platform>(platform: &P) {
 
 /// Padding lanes and masked lanes run code that would fail for them.
 pub fn idle_lanes_neither_fail_nor_spin<P: Platform>(platform: &P) {
-    let search = fasi::minimize(probes::guarded::objective(), Bounds::new([1.0..=9.0]));
+    let search = by_qpso(probes::guarded::objective(), Bounds::new([1.0..=9.0]));
     let found = search.population(21).iterations(20).step_cap(100).seed(5).run(platform).unwrap();
     assert_eq!(found.value(), probes::guarded(found.position()));
 }
@@ -226,10 +235,7 @@ pub fn idle_lanes_neither_fail_nor_spin<P: Platform>(platform: &P) {
 pub fn a_prepared_solver_gives_what_a_new_search_would<P: Platform>(platform: &P) {
     let searches = |shift: f64, bounds: &Bounds| {
         under_each_algorithm(platform, || {
-            fasi::minimize(probes::shifted_wave::objective(shift), bounds.clone())
-                .population(140)
-                .iterations(12)
-                .seed(1)
+            by_qpso(probes::shifted_wave::objective(shift), bounds.clone()).population(140).iterations(12).seed(1)
         })
     };
     let (wide, narrow, centre) = (Bounds::uniform(3, -5.0..=5.0), Bounds::uniform(3, 0.0..=2.0), [1.5, 1.4, 1.6]);
@@ -251,14 +257,9 @@ pub fn a_prepared_solver_gives_what_a_new_search_would<P: Platform>(platform: &P
         solver.clear_start();
         assert_same(solver.solve().unwrap(), &first, name);
     }
-    let mut solver = fasi::minimize(sphere::objective(), wide.clone())
-        .population(30)
-        .iterations(9)
-        .seed(1)
-        .prepare(platform)
-        .unwrap();
+    let mut solver =
+        by_qpso(sphere::objective(), wide.clone()).population(30).iterations(9).seed(1).prepare(platform).unwrap();
     *solver.objective_mut() = rastrigin::objective();
-    let fresh =
-        fasi::minimize(rastrigin::objective(), wide).population(30).iterations(9).seed(1).run(platform).unwrap();
+    let fresh = by_qpso(rastrigin::objective(), wide).population(30).iterations(9).seed(1).run(platform).unwrap();
     assert_same(solver.solve().unwrap(), &fresh, "another kernel");
 }

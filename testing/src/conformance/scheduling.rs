@@ -1,6 +1,6 @@
 //! However a platform deals out and resumes its work, the result is the same.
 
-use super::{assert_same, probes, under_each_algorithm};
+use super::{assert_same, by_qpso, probes, under_each_algorithm};
 use crate::reference::reference_for;
 use fasi::builtins::{rastrigin, sphere};
 use fasi::prelude::*;
@@ -37,8 +37,7 @@ pub fn each_rule_stops_at_the_same_iteration<P: Platform>(platform: &P) {
         (Stop::Iterations, |search| search.iterations(0)),
     ];
     for population in [20, 300] {
-        let search =
-            || fasi::minimize(rastrigin::objective(), Bounds::uniform(2, -1.5..=1.5)).population(population).seed(6);
+        let search = || by_qpso(rastrigin::objective(), Bounds::uniform(2, -1.5..=1.5)).population(population).seed(6);
         for (stop, rule) in rules {
             let [ours, reference] = [(); 2].map(|()| rule(search().iterations(200)));
             let found = ours.run(platform).unwrap();
@@ -53,10 +52,7 @@ pub fn each_rule_stops_at_the_same_iteration<P: Platform>(platform: &P) {
 /// QPSO's mean is a sum over the swarm, whose order no group size may change.
 pub fn the_group_size_never_changes_the_result<P: Platform>(platform: &P) {
     let search = |population| {
-        fasi::minimize(sphere::objective(), Bounds::uniform(70, -3.0..=4.0))
-            .population(population)
-            .iterations(3)
-            .seed(7)
+        by_qpso(sphere::objective(), Bounds::uniform(70, -3.0..=4.0)).population(population).iterations(3).seed(7)
     };
     for (population, sizes) in [(130, &[1, 64, 256][..]), (700, &[32, 512, 4096])] {
         let reference = search(population).run(&reference_for(platform)).unwrap();
@@ -87,9 +83,8 @@ pub fn each_run_of_a_batch_gives_what_it_would_alone<P: Platform>(platform: &P) 
     let bounds = |run: usize| Bounds::uniform(2, -3.0..=3.0 + run as f64);
     for population in [9, 260] {
         let searches = |run: usize| {
-            let search = || {
-                fasi::minimize(objectives[run].clone(), bounds(run)).population(population).iterations(8).target(0.05)
-            };
+            let search =
+                || by_qpso(objectives[run].clone(), bounds(run)).population(population).iterations(8).target(0.05);
             under_each_algorithm(platform, || search().seed(run as u64))
         };
         for (algorithm, (name, search)) in searches(0).into_iter().enumerate() {
@@ -107,7 +102,17 @@ pub fn each_run_of_a_batch_gives_what_it_would_alone<P: Platform>(platform: &P) 
                 let (_, alone) = searches(run).into_iter().nth(algorithm).unwrap();
                 match (result, &alone.run(&reference_for(platform))) {
                     (Ok(found), Ok(alone)) => assert_same(found, alone, &format!("{name}, run {run} of {population}")),
-                    (found, alone) => assert_eq!(found, alone, "{name}, run {run} of {population}"),
+                    // Which point is named, if any, is up to the platform.
+                    (found, alone) => {
+                        let cause = |error: &fasi::Error| {
+                            error.to_string().split([';', '(']).next().map(|cause| cause.trim().to_owned())
+                        };
+                        assert_eq!(
+                            found.as_ref().map_err(cause),
+                            alone.as_ref().map_err(cause),
+                            "{name}, run {run} of {population}"
+                        )
+                    }
                 }
             }
         }
@@ -118,7 +123,7 @@ pub fn each_run_of_a_batch_gives_what_it_would_alone<P: Platform>(platform: &P) 
 pub fn a_vec_may_grow_in_the_middle_of_a_search<P: Platform>(platform: &P) {
     for population in [12, 260] {
         let search = || {
-            fasi::minimize(models::crowded::objective(), Bounds::uniform(3, -9.0..=9.0))
+            by_qpso(models::crowded::objective(), Bounds::uniform(3, -9.0..=9.0))
                 .population(population)
                 .iterations(25)
                 .seed(8)

@@ -5,6 +5,7 @@ use crate::cuda::stand_in;
 use fasi::Bounds;
 use fasi::builtins::Builtin;
 use fasi_cuda::ptx;
+use fasi_testing::conformance::by_qpso;
 use fasi_testing::conformance::{checks, under_each_algorithm};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -51,8 +52,7 @@ fn the_built_ins_spill_nothing() {
     let mut modules = BTreeSet::new();
     for builtin in Builtin::all() {
         for (population, dims) in [(48_000, 4), (1024, 32), (64, 10), (4096, 1000)] {
-            let search =
-                || fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range())).population(population);
+            let search = || by_qpso(builtin.objective(), Bounds::uniform(dims, builtin.range())).population(population);
             // Each algorithm meets one function, and each function meets the first algorithm.
             let algorithms = if builtin.name() == "rastrigin" { usize::MAX } else { 1 };
             for (_, search) in under_each_algorithm(&fasi::Cpu::default(), search).into_iter().take(algorithms) {

@@ -7,6 +7,7 @@ use fasi::builtins::sphere;
 use fasi::{Bounds, Cuda, ErrorKind, Search};
 use fasi_lang::group::{Program, Space};
 use fasi_lang::ir::{CompareOp, Effect, Expr, Input, Launch, Stmt, Type, walk_mut};
+use fasi_testing::conformance::by_qpso;
 use fasi_testing::conformance_suite;
 use libloading::Library;
 use std::sync::LazyLock;
@@ -36,7 +37,7 @@ fn last_fault() -> String {
 }
 
 fn search() -> Search<'static, f32> {
-    fasi::minimize(sphere::objective(), Bounds::uniform(3, -1.0..=1.0)).population(300).iterations(2).seed(1)
+    by_qpso(sphere::objective(), Bounds::uniform(3, -1.0..=1.0)).population(300).iterations(2).seed(1)
 }
 
 conformance_suite!(conformance, stand_in());
@@ -107,7 +108,7 @@ fn a_device_without_f64_runs_f32_and_refuses_the_rest() {
     fn double(x: &[f64]) -> f64 {
         x[0]
     }
-    let error = fasi::minimize(double::objective(), Bounds::new([0.0..=1.0])).run(&device).unwrap_err();
+    let error = by_qpso(double::objective(), Bounds::new([0.0..=1.0])).run(&device).unwrap_err();
     assert!(error.to_string().contains("has no f64"), "{error}");
 }
 
@@ -127,7 +128,7 @@ fn a_swarm_that_does_not_fit_is_refused_and_a_batch_goes_in_waves() {
 
 #[test]
 fn nothing_falls_back_to_the_cpu() {
-    let search = fasi::minimize(fasi::from_fn(|x: &[f32]| x[0]), Bounds::new([0.0..=1.0]));
+    let search = by_qpso(fasi::from_fn(|x: &[f32]| x[0]), Bounds::new([0.0..=1.0]));
     assert!(search.run(&stand_in()).unwrap_err().to_string().contains("runs only on `Cpu`"));
     assert_eq!(Cuda::open(3).unwrap_err().to_string(), "there is no CUDA device 3: the only one is 0");
 }

@@ -6,6 +6,7 @@
 use crate::altered::{remove_barriers, with_programs, with_properties};
 use fasi::builtins::rastrigin;
 use fasi::{BatchRun, Bounds, Cpu, OpenCl};
+use fasi_testing::conformance::by_qpso;
 use fasi_testing::conformance::{self, assert_same, under_each_algorithm};
 use std::env;
 use std::process::Command;
@@ -49,9 +50,7 @@ fn no_algorithm_has_a_race() {
         for (population, dims, is_cpu) in [(33, 2, false), (20, 9, true), (260, 2, false), (260, 9, true)] {
             let device = &with_properties(device.accelerator(), |properties| properties.is_cpu = is_cpu);
             let search = || {
-                fasi::minimize(rastrigin::objective(), Bounds::uniform(dims, -5.0..=5.0))
-                    .population(population)
-                    .iterations(2)
+                by_qpso(rastrigin::objective(), Bounds::uniform(dims, -5.0..=5.0)).population(population).iterations(2)
             };
             let runs = || [1, 2].map(|seed| BatchRun::default().seed(seed));
             for ((name, ours), (_, reference)) in
@@ -81,7 +80,7 @@ fn stopping_failing_and_growing_have_no_race() {
 #[test]
 #[ignore = "needs Oclgrind"]
 fn a_planted_race_is_reported() {
-    let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(1, -5.0..=5.0)).population(32).iterations(1);
+    let search = by_qpso(rastrigin::objective(), Bounds::uniform(1, -5.0..=5.0)).population(32).iterations(1);
     let reported = reports(|device| drop(search.run(&with_programs(device.accelerator(), remove_barriers))));
     assert!(reported.is_none_or(|text| text.contains("data race")));
 }

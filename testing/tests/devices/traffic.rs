@@ -5,6 +5,7 @@
 use crate::cuda::{STAND_IN, stand_in};
 use fasi::builtins::sphere;
 use fasi::{BatchRun, Bounds, Search};
+use fasi_testing::conformance::by_qpso;
 
 const ITERATIONS: u64 = 20;
 
@@ -35,7 +36,7 @@ fn counted(work: impl FnOnce()) -> [u64; 12] {
 }
 
 fn search(population: usize, dims: usize) -> Search<'static, f32> {
-    fasi::minimize(sphere::objective(), Bounds::uniform(dims, -100.0..=100.0)).population(population).seed(1)
+    by_qpso(sphere::objective(), Bounds::uniform(dims, -100.0..=100.0)).population(population).seed(1)
 }
 
 /// The counters of [`ITERATIONS`] iterations, without those of the start.

@@ -34,7 +34,9 @@ impl Xrt {
         files.hash(&mut hasher);
         let folder = self.0.path().join(hasher.finish().to_string());
         if fs::create_dir(&folder).is_ok() {
-            files.iter().for_each(|(name, text)| fs::write(folder.join(name), text.as_ref()).unwrap());
+            let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_ref())).collect();
+            crate::checker::check(&files).unwrap();
+            files.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
             compile_library(&folder.join("kernel.cpp"), &folder.join("kernel.so"));
             fs::write(
                 folder.join("kernel.xclbin"),

@@ -1,6 +1,7 @@
 //! The FPGA platform with no Vitis and no card: its C++ is compiled for this machine.
 
 mod card;
+mod checker;
 mod maths;
 mod planner;
 mod project;

@@ -66,3 +66,18 @@ fn the_prediction_reads_back_unless_it_is_from_a_later_version() {
     fs::write(folder.path().join("prediction.json"), r#"{"version": 2}"#).unwrap();
     assert!(Prediction::read(folder.path()).unwrap_err().to_string().contains("later FASI"));
 }
+
+#[test]
+fn emitting_sees_how_long_loops_and_vecs_get() {
+    #[fasi::fitness]
+    fn trail(x: &[f32], steps: u32) -> f32 {
+        let mut trail = vec![x[0]];
+        (0..steps).for_each(|_| trail.push(trail[trail.len() / 2] * x[0]));
+        trail[steps as usize]
+    }
+    let fpga = Fpga::simulated(Board::Kcu105).vec_capacity(700);
+    let project = |steps| fpga.project(fasi::minimize(trail::objective(steps), Bounds::new([0.0..=1.0])).population(8));
+    let [short, long] = [60, 600].map(|steps| project(steps).unwrap().prediction().ii);
+    assert!((8 * short..=10 * short).contains(&long), "{short} and {long}");
+    assert!(project(701).unwrap_err().to_string().contains("vec_capacity"));
+}

@@ -71,3 +71,25 @@ impl iter {
 
 fn stream(seed: _, iteration: _, member: _) { Rng::stream(seed, iteration, member) }
 fn ok(value: _) { Ok(value) }
+
+fn put_objectives(out: _, values: _) {
+    for i in 0..values.len() {
+        out[i] = values[i];
+    }
+}
+
+fn put_constrained(out: _, (value, constraints): _) {
+    out[0] = value;
+    for i in 0..constraints.len() {
+        out[i + 1] = constraints[i];
+    }
+}
+
+fn put_constrained_objectives(out: _, (values, constraints): _) {
+    for i in 0..values.len() {
+        out[i] = values[i];
+    }
+    for i in 0..constraints.len() {
+        out[i + values.len()] = constraints[i];
+    }
+}

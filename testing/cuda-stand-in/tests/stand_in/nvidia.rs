@@ -53,7 +53,10 @@ pub fn compile(source: &str) -> String {
     type Compile = unsafe extern "C" fn(Program, c_int, Strings) -> c_int;
     type Get<T> = unsafe extern "C" fn(Program, *mut T) -> c_int;
 
-    let nvrtc = Library::open(&tools().expect("FASI_NVIDIA_TOOLS is not set").join("lib/libnvrtc.so.13"));
+    let libraries = tools().expect("FASI_NVIDIA_TOOLS is not set").join("lib");
+    // NVRTC asks for this by name alone, which finds it only if it is already loaded.
+    Library::open(&libraries.join("libnvrtc-builtins.so.13.0"));
+    let nvrtc = Library::open(&libraries.join("libnvrtc.so.13"));
     let source = CString::new(source).unwrap();
     // For its cache NVRTC would open any `libcuda.so.1`, and crash on one without NVIDIA's private tables.
     let options = [c"--no-cache", c"--gpu-architecture=compute_75", c"--fmad=false", c"-lineinfo"].map(CStr::as_ptr);

@@ -3,6 +3,8 @@
 //! Arrays hold a tile for each dimension of sixteen members, then the same for the next sixteen.
 //! A group of members goes through every stage while it is in the cache.
 
+mod exchange;
+
 use crate::evaluator::{Candidates, Evaluator, Spread};
 use crate::executor::Executor;
 use crate::memory::allocate;
@@ -29,6 +31,12 @@ pub fn locate(width: usize, member: usize) -> (Range<usize>, usize) {
 pub fn member_row<T: Copy>(tiles: &[Tile<T>], width: usize, member: usize) -> impl Iterator<Item = T> {
     let (range, lane) = locate(width, member);
     tiles[range].iter().map(move |tile| tile.0[lane])
+}
+
+#[inline]
+pub fn set_member_row<T: Copy>(tiles: &mut [Tile<T>], member: usize, row: &[T]) {
+    let (range, lane) = locate(row.len(), member);
+    tiles[range].iter_mut().zip(row).for_each(|(tile, number)| tile.0[lane] = *number);
 }
 
 #[inline]
@@ -172,6 +180,13 @@ impl<T: Real> Shard<T> {
             }
             vectorised!(isa, simd => self.combine_group(simd, &group));
         }
+        self.conclude(leader_moved);
+    }
+
+    /// Copies out the members that the reducer needs.
+    #[inline]
+    fn conclude(&mut self, leader_moved: bool) {
+        let Shard { first, count, dims, .. } = *self;
         let members = Members { positions: &self.best, values: &self.best_value, first, count, dims };
         if leader_moved {
             self.leader.take(members, self.leader.member - first);
@@ -185,19 +200,6 @@ impl<T: Real> Shard<T> {
     #[inline]
     pub fn groups(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<T> {
         split(0..self.count, size)
-    }
-
-    /// Copies the best positions into a row of `population` for each dimension, if there are such rows.
-    #[inline]
-    pub fn share_best(&self, everyone: &mut [T], population: usize) {
-        if everyone.is_empty() {
-            return;
-        }
-        for (dim, row) in everyone.chunks_exact_mut(population).enumerate() {
-            for (tile, lanes) in row[self.first..][..self.count].chunks_mut(LANES).enumerate() {
-                lanes.copy_from_slice(&self.best[tile * self.dims + dim].0[..lanes.len()]);
-            }
-        }
     }
 
     fn tiles_of(&self, group: &Range<usize>) -> Range<usize> {

@@ -1,0 +1,26 @@
+//! Ctrl-C, and the signal with which a job scheduler asks the same.
+
+use crate::failure::tell;
+use crate::simulator;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// As a shell reports a command that Ctrl-C ended.
+const ABORTED: i32 = 130;
+
+/// The flag that the first signal sets. The second ends the process.
+pub fn flag() -> Arc<AtomicBool> {
+    let flag = Arc::new(AtomicBool::new(false));
+    let set = flag.clone();
+    // Without a handler, the signal simply does what it always does.
+    _ = ctrlc::set_handler(move || {
+        if set.swap(true, Ordering::Relaxed) {
+            simulator::kill_all();
+            // Killing a program's copies lets the search end, and print its best, by itself.
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            std::process::exit(ABORTED);
+        }
+        tell("note", "stopping after this iteration; press Ctrl-C again to stop now");
+    });
+    flag
+}

@@ -1,0 +1,47 @@
+//! Results as CSV.
+
+use crate::variables::Variables;
+use fasi::{Real, Solution};
+
+/// A header and its rows. Short rows are filled out.
+pub fn sheet(header: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for mut row in [header.iter().map(|name| as_text(name)).collect()].into_iter().chain(rows) {
+        row.resize(header.len(), String::new());
+        writer.write_record(row).expect("writing to memory cannot fail");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("writing to memory cannot fail")).into_owned()
+}
+
+pub fn numbers<'a, T: Real>(numbers: impl IntoIterator<Item = &'a T>) -> Vec<String> {
+    numbers.into_iter().map(|number| format!("{number:?}")).collect()
+}
+
+pub fn names<const N: usize>(names: [&str; N]) -> Vec<String> {
+    names.map(String::from).into()
+}
+
+/// `f1`, `f2` and so on.
+pub fn objective_names(count: usize) -> Vec<String> {
+    (1..=count).map(|number| format!("f{number}")).collect()
+}
+
+pub fn history<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
+    let rows = found.history().iter().map(|step| {
+        let counts = [step.iteration, step.evaluations].map(|count| count.to_string());
+        [counts.into(), numbers([&step.value, &step.violation]), numbers(&step.position)].concat()
+    });
+    sheet(&[names(["iteration", "evaluations", "value", "violation"]), variables.labels()].concat(), rows)
+}
+
+pub fn front<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
+    let header =
+        [objective_names(found.front().first().map_or(0, |point| point.values.len())), variables.labels()].concat();
+    sheet(&header, found.front().iter().map(|point| numbers(point.values.iter().chain(&point.position))))
+}
+
+/// Keeps a user's text from being a formula in a spreadsheet or a command to a terminal.
+pub fn as_text(text: &str) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    is_formula.then_some('\'').into_iter().chain(text.chars().map(|c| if c.is_control() { ' ' } else { c })).collect()
+}

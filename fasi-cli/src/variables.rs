@@ -1,0 +1,71 @@
+//! The variables that the flags or `--params` describe.
+
+use crate::arguments::Run;
+use crate::failure::{Failure, bad_input, tell};
+use crate::objective::Problem;
+use crate::params::{Params, Scale};
+use fasi::{Bounds, Real};
+
+const BUILTIN_DIMS: usize = 30;
+
+pub struct Variables {
+    pub bounds: Bounds,
+    /// From `--params`.
+    pub names: Option<Vec<String>>,
+    pub starts: Vec<Vec<f64>>,
+}
+
+impl Variables {
+    pub fn of<T: Real>(run: &Run, problem: &Problem<T>) -> Result<Variables, Failure> {
+        let coordinate =
+            |text: &str| text.trim().parse().map_err(|_| Failure::input(format!("--start: `{text}` is not a number")));
+        let mut starts =
+            run.start.iter().map(|point| point.split(',').map(coordinate).collect()).collect::<Result<Vec<_>, _>>()?;
+        let Some(path) = &run.params else {
+            let mut bounds = ranges(run, problem)?;
+            for (flag, numbers, scale) in
+                [("--integer", &run.integer, Bounds::integer as fn(_, _) -> _), ("--log", &run.log, Bounds::log)]
+            {
+                if let Some(number) = numbers.iter().find(|number| !(1..=bounds.dims()).contains(number)) {
+                    bad_input!("{flag} {number}: the variables are numbered from 1 to {}", bounds.dims());
+                }
+                bounds = numbers.iter().fold(bounds, |bounds, number| scale(bounds, number - 1));
+            }
+            return Ok(Variables { bounds, names: None, starts });
+        };
+        let Params { variables, start, warnings } = Params::read(path).map_err(Failure::input)?;
+        warnings.iter().for_each(|warning| tell("warning", warning));
+        let plain = Bounds::new(variables.iter().map(|variable| variable.low..=variable.high));
+        let bounds = variables.iter().enumerate().fold(plain, |bounds, (index, variable)| match variable.scale {
+            Scale::Linear => bounds,
+            Scale::Log => bounds.log(index),
+            Scale::Integer => bounds.integer(index),
+        });
+        starts.extend(start);
+        Ok(Variables { bounds, names: Some(variables.into_iter().map(|variable| variable.name).collect()), starts })
+    }
+
+    /// The names, or `x1`, `x2` and so on.
+    pub fn labels(&self) -> Vec<String> {
+        self.names.clone().unwrap_or_else(|| (1..=self.bounds.dims()).map(|number| format!("x{number}")).collect())
+    }
+}
+
+fn ranges<T: Real>(run: &Run, problem: &Problem<T>) -> Result<Bounds, Failure> {
+    let dims = run.dims.or(problem.dims());
+    Ok(match (run.bounds.as_slice(), problem.builtin()) {
+        ([], None) => bad_input!("this objective needs --bounds LO:HI[,LO:HI...], or --params FILE"),
+        ([], Some(builtin)) => Bounds::uniform(dims.unwrap_or(BUILTIN_DIMS), builtin.range()),
+        ([range], None) if dims.is_none() => {
+            tell("warning", "searching one variable; add --dims D to use this range for D of them");
+            Bounds::new([range.clone()])
+        }
+        ([range], _) => Bounds::uniform(dims.unwrap_or(BUILTIN_DIMS), range.clone()),
+        (ranges, _) => match run.dims {
+            Some(dims) if dims != ranges.len() => {
+                bad_input!("--dims is {dims}, but --bounds has {} ranges", ranges.len())
+            }
+            _ => Bounds::new(ranges.iter().cloned()),
+        },
+    })
+}

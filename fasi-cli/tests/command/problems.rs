@@ -1,0 +1,53 @@
+//! Named variables, constraints, fronts, and the files that a run writes.
+
+use crate::folder::Folder;
+use approx::assert_relative_eq;
+
+const MODELS: &str = include_str!("../../../fasi/examples/design/models.rs");
+const PARAMS: &str = "name,low,high,scale,start\n=shell,1,99,integer,20\nhead,1,99,integer,10\nradius,10,200,log,50\nlength,10,200,,100\n";
+const VESSEL: &str = "run models.rs --function pressure_vessel --params vessel.csv --seed 1";
+
+#[test]
+fn a_params_file_names_the_variables_in_every_output() {
+    let folder = Folder::with(&[("models.rs", MODELS), ("vessel.csv", PARAMS)]);
+    let report = folder.json(&format!("{VESSEL} --history history.csv --plot plot.svg"));
+    assert_relative_eq!(report["value"].as_f64().unwrap(), 6059.714, max_relative = 1e-6);
+    assert!(
+        report["feasible"] == true
+            && report["variables"]["head"] == 7.0
+            && report["constraints"].as_array().unwrap().len() == 3
+    );
+    assert!(
+        folder.read("history.csv").starts_with("iteration,evaluations,value,violation,'=shell,head,radius,length\n")
+    );
+    assert!(folder.read("plot.svg").contains("<svg"));
+    for flags in ["--iterations 3", "--iterations 3 --runs 2"] {
+        assert!(String::from_utf8_lossy(&folder.fasi(&format!("{VESSEL} {flags}")).stdout).contains("radius"));
+    }
+    folder.fails(&format!("{VESSEL} --history vessel.csv"), 2, "destroy");
+    folder.fails(&format!("{VESSEL} --plot plot.gif"), 2, "svg");
+}
+
+#[test]
+fn an_infeasible_answer_is_labelled() {
+    let (folder, flags) = (
+        Folder::with(&[("models.rs", MODELS)]),
+        "run models.rs --function pressure_vessel --bounds 1:2 --iterations 9",
+    );
+    assert_eq!(folder.json(flags)["feasible"], false);
+    assert!(String::from_utf8_lossy(&folder.fasi(flags).stdout).contains("INFEASIBLE"));
+}
+
+#[test]
+fn several_objectives_give_a_front() {
+    let folder = Folder::with(&[("two.rs", "fn f(x: &[f64; 1]) -> [f64; 2] { [x[0].abs(), (x[0] - 2.0).abs()] }")]);
+    let report = folder
+        .json("run two.rs --bounds -9:9 --population 20 --iterations 50 --seed 1 --history front.csv --plot front.png");
+    let front = report["front"].as_array().unwrap();
+    assert!(
+        front.len() == 20 && front.iter().all(|point| (-0.1..2.1).contains(&point["position"][0].as_f64().unwrap()))
+    );
+    assert_eq!(folder.read("front.csv").lines().count(), 21);
+    assert!(std::fs::read(folder.path().join("front.png")).unwrap().starts_with(b"\x89PNG"));
+    folder.fails("run two.rs --bounds -9:9 --algorithm pso", 2, "NSGA-II");
+}

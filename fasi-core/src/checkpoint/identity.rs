@@ -1,0 +1,85 @@
+//! What makes two searches the same one.
+
+use crate::Real;
+use crate::frame::Frame;
+use crate::objective::Body;
+use crate::settings::{Course, Settings};
+use fasi_lang::{Inputs, interpret};
+use serde::{Deserialize, Serialize};
+
+const PROBES: u32 = 3;
+const PROBE_STEP_CAP: u64 = 1_000_000;
+
+/// A checksum of each thing that a search's course depends on, under the name that a refusal gives it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Identity(Vec<(String, u32)>);
+
+fn checksum(words: impl IntoIterator<Item = u64>) -> u32 {
+    crc32fast::hash(&words.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<u8>>())
+}
+
+impl Identity {
+    pub fn of<T: Real>(settings: &Settings<'_, T>, course: &Course<T>, frame: &Frame<T>, label: &str) -> Identity {
+        let words = |numbers: &[T]| numbers.iter().map(|x| x.to_word()).collect::<Vec<_>>();
+        let (name, parameters, population) = match course {
+            Course::Swarm(plan) => {
+                (plan.dataflow.map_dimension.name, plan.dataflow.settings.as_slice(), plan.population)
+            }
+            Course::Host(recipe) => (recipe.name(), &[][..], settings.population.unwrap_or(0)),
+        };
+        let outputs = settings.objective.0.outputs();
+        let shape = [size_of::<T>(), outputs.objectives, outputs.constraints];
+        let parts = [
+            ("number of variables", frame.dims() as u32),
+            ("set of bounds", checksum([words(&frame.limits().low), words(&frame.limits().high)].concat())),
+            ("scale for some variable", checksum((0..frame.dims()).map(|dim| frame.scale(dim) as u64))),
+            ("direction", settings.is_maximised.into()),
+            ("algorithm", crc32fast::hash(name.as_bytes())),
+            ("setting of the algorithm", checksum(parameters.iter().map(|setting| setting.to_bits()))),
+            ("population", population as u32),
+            ("treatment of noise", settings.samples.is_some().into()),
+            (
+                "objective or data",
+                checksum(shape.map(|count| count as u64).into_iter().chain(probe(&settings.objective.0, frame))),
+            ),
+            ("label or command", crc32fast::hash(label.as_bytes())),
+        ];
+        Identity(parts.map(|(name, sum)| (name.to_owned(), sum)).into())
+    }
+
+    /// The first thing in which a stored search differs from this one.
+    pub fn difference<'s>(&self, stored: &'s Identity) -> Option<&'s str> {
+        stored.0.iter().find(|part| !self.0.contains(part)).map(|(name, _)| name.as_str())
+    }
+}
+
+/// A kernel's outputs at some points. Unlike its IR, they outlast edited comments and later compilers.
+fn probe<T: Real>(objective: &Body<'_, T>, frame: &Frame<T>) -> Vec<u64> {
+    let Body::Kernel(bound) = objective else { return Vec::new() };
+    let at = |member: u32| {
+        let mut rng = crate::Rng::stream(0, 0, member);
+        let coordinate = |dim: usize| {
+            let (share, [low, high]) =
+                (rng.f64(), [&frame.limits().low, &frame.limits().high].map(|side| -> f64 { side[dim].into() }));
+            frame.nearest(dim, low * (1.0 - share) + high * share).to_word()
+        };
+        let mut rows = [(0..frame.dims()).map(coordinate).collect(), vec![0; bound.outputs.count()]];
+        let outcome = interpret(
+            bound.program.kernel(),
+            Inputs { seed: 0, iteration: 0, step_cap: PROBE_STEP_CAP, member },
+            &mut rows,
+            &bound.data,
+        );
+        let [_, outputs] = rows;
+        outputs
+            .into_iter()
+            .map(move |word| if outcome.is_err() || T::from_word(word).into().is_nan() { u64::MAX } else { word })
+    };
+    // Far from a good fit, the outputs may not show a change in the data. The sum does not depend on how the columns are laid out.
+    let elements = bound
+        .data
+        .iter()
+        .filter(|column| column.ty().is_float())
+        .flat_map(|column| (0..column.len() as u64).map(|index| column.get(index).bits));
+    (0..PROBES).flat_map(at).chain([elements.fold(0, u64::wrapping_add)]).collect()
+}

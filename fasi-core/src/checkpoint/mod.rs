@@ -1,0 +1,157 @@
+//! Saves a search, and goes on from what was saved.
+
+mod file;
+mod identity;
+
+use crate::frame::Frame;
+use crate::host::HostState;
+use crate::noise::Established;
+use crate::platform::require;
+use crate::score::{Tried, narrowed, widened};
+use crate::settings::{Course, Settings};
+use crate::snapshot::Snapshot;
+use crate::solution::Improvement;
+use crate::tally::Tally;
+use crate::{Error, Real};
+use identity::Identity;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// A file that a search saves itself to, and goes on from; see [`Search::checkpoint`](crate::Search::checkpoint).
+///
+/// A file that is damaged, or is of another problem, is refused and left alone.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Checkpoint {
+    path: PathBuf,
+    interval: Duration,
+    label: String,
+}
+
+impl Checkpoint {
+    /// Saves to this file every minute.
+    pub fn new(path: impl Into<PathBuf>) -> Checkpoint {
+        Checkpoint { path: path.into(), interval: Duration::from_secs(60), label: String::new() }
+    }
+
+    /// Saves after the first iteration that ends this long after the last save.
+    pub fn every(self, interval: Duration) -> Checkpoint {
+        Checkpoint { interval, ..self }
+    }
+
+    /// Names the problem. FASI can tell annotated functions and their data apart, but it cannot tell closures apart without this.
+    pub fn label(self, label: impl Into<String>) -> Checkpoint {
+        Checkpoint { label: label.into(), ..self }
+    }
+
+    /// A default population follows the budget, which may have been raised since.
+    pub(crate) fn stored_population(&self) -> Option<usize> {
+        match file::read(&self.path).ok()??.state {
+            State::Swarm(stored) => Some(stored.snapshot.best_value.len()),
+            State::Host(_) => None,
+        }
+    }
+}
+
+/// The contents of a file. This and all that it holds are a stored format: a change needs a new version.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    identity: Identity,
+    seed: u64,
+    elapsed: Duration,
+    /// The iteration, the evaluations, the value, the violation and the position of each improvement.
+    history: Vec<(u64, u64, f64, f64, Vec<f64>)>,
+    state: State,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum State {
+    Swarm(SwarmState),
+    Host(Box<HostState>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SwarmState {
+    pub snapshot: Snapshot<f64>,
+    /// The evaluations that were made outside the iterations.
+    pub aside: u64,
+    pub horizon: u64,
+    pub best_start: Option<Tried>,
+    pub established: Established,
+}
+
+/// A checkpoint in use.
+pub(crate) struct Keeper {
+    checkpoint: Checkpoint,
+    identity: Identity,
+    stored: Option<Saved>,
+    last_saved: Instant,
+}
+
+impl Keeper {
+    /// Fails now if the file cannot be used, and not an hour into the search.
+    pub fn open<T: Real>(
+        checkpoint: &Checkpoint,
+        settings: &Settings<'_, T>,
+        course: &Course<T>,
+        frame: &Frame<T>,
+    ) -> Result<Keeper, Error> {
+        let (stored, identity) =
+            (file::read(&checkpoint.path)?, Identity::of(settings, course, frame, &checkpoint.label));
+        if let Some(stored) = &stored {
+            let has_other_seed = settings.seed.is_some_and(|seed| seed != stored.seed);
+            let difference = identity.difference(&stored.identity).or(has_other_seed.then_some("seed"));
+            let path = checkpoint.path.display();
+            require!(
+                difference.is_none(),
+                "{path} is the checkpoint of another search, with a different {}; it has been left alone",
+                difference.unwrap_or_default()
+            );
+        }
+        file::check_writable(&checkpoint.path)?;
+        Ok(Keeper { checkpoint: checkpoint.clone(), identity, stored, last_saved: Instant::now() })
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.stored.as_ref().map(|stored| stored.seed)
+    }
+
+    /// Gives the tally what it had, and the algorithm the rest.
+    pub fn restore<T: Real>(&mut self, tally: &mut Tally<'_, T>) -> Option<State> {
+        let Saved { elapsed, history, state, .. } = self.stored.take()?;
+        let improvement =
+            |(iteration, evaluations, value, violation, position): (u64, u64, f64, f64, Vec<f64>)| Improvement {
+                iteration,
+                evaluations,
+                value: T::nearest(value),
+                violation: T::nearest(violation),
+                position: narrowed(&position),
+            };
+        (tally.time_before, tally.solution.history) = (elapsed, history.into_iter().map(improvement).collect());
+        Some(state)
+    }
+
+    pub fn due(&self) -> Option<Instant> {
+        self.last_saved.checked_add(self.checkpoint.interval)
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.last_saved.elapsed() >= self.checkpoint.interval
+    }
+
+    pub fn save<T: Real>(&mut self, state: State, tally: &mut Tally<'_, T>) -> Result<(), Error> {
+        tally.read_clock();
+        let solution = &*tally.solution;
+        let entry = |step: &Improvement<T>| {
+            (step.iteration, step.evaluations, step.value.into(), step.violation.into(), widened(&step.position))
+        };
+        let history = solution.history.iter().map(entry).collect();
+        file::write(
+            &self.checkpoint.path,
+            &Saved { identity: self.identity.clone(), seed: solution.seed, elapsed: solution.elapsed, history, state },
+        )?;
+        self.last_saved = Instant::now();
+        Ok(())
+    }
+}

@@ -1,0 +1,226 @@
+//! One run of active CMA-ES, with the parameters of Hansen's tutorial (arXiv 1604.00772).
+//!
+//! The covariance is kept as a correlation matrix and a step for each variable, so variables of very
+//! different sizes do not make it ill-conditioned.
+
+use super::chart::Ruler;
+use super::dice::Dice;
+use crate::score::Score;
+use nalgebra::{DMatrix, DVector};
+use serde::{Deserialize, Serialize};
+
+/// With more variables than this, factorising would take longer than most objectives.
+const MOST_CORRELATED: usize = 100;
+const WORST_CONDITION: f64 = 1e14;
+/// A wider step would only fold back on itself.
+const WIDEST_STEP: f64 = 0.6;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cma {
+    pub lambda: usize,
+    pub generation: u64,
+    mean: DVector<f64>,
+    /// Each variable's step.
+    scale: DVector<f64>,
+    /// The step below which a variable near zero counts as converged.
+    finest: DVector<f64>,
+    path_sigma: DVector<f64>,
+    path_c: DVector<f64>,
+    shape: Option<Shape>,
+    rates: Rates,
+    /// The draws of the batch that is being evaluated, before and after they were correlated.
+    #[serde(skip)]
+    draws: Option<(DMatrix<f64>, DMatrix<f64>)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Shape {
+    covariance: DMatrix<f64>,
+    /// Its symmetric square root, as of `factorised`.
+    root: DMatrix<f64>,
+    factorised: u64,
+    condition: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Rates {
+    /// Best first. Those of the worse half are negative.
+    weights: Vec<f64>,
+    effective: f64,
+    c_sigma: f64,
+    damping: f64,
+    c_c: f64,
+    c_one: f64,
+    c_mu: f64,
+}
+
+impl Rates {
+    fn new(dims: usize, lambda: usize) -> Rates {
+        let n = dims as f64;
+        let raw: Vec<f64> = (1..=lambda).map(|rank| ((lambda as f64 + 1.0) / 2.0 / rank as f64).ln()).collect();
+        let (good, bad) = raw.split_at(lambda / 2);
+        let mass =
+            |part: &[f64]| part.iter().sum::<f64>().powi(2) / part.iter().map(|weight| weight * weight).sum::<f64>();
+        let effective = mass(good);
+        // A diagonal has far fewer numbers to learn.
+        let boost = if dims > MOST_CORRELATED { (n + 2.0) / 3.0 } else { 1.0 };
+        let c_one = boost * 2.0 / ((n + 1.3).powi(2) + effective);
+        let c_mu =
+            (boost * 2.0 * (effective - 1.75 + 1.0 / effective) / ((n + 2.0).powi(2) + effective)).min(1.0 - c_one);
+        let negative = (1.0 + c_one / c_mu)
+            .min(1.0 + 2.0 * mass(bad) / (effective + 2.0))
+            .min((1.0 - c_one - c_mu) / (n * c_mu))
+            .max(0.0);
+        let (good_sum, bad_sum) = (good.iter().sum::<f64>(), -bad.iter().sum::<f64>());
+        let c_sigma = (effective + 2.0) / (n + effective + 3.0);
+        Rates {
+            weights: raw
+                .iter()
+                .map(|weight| if *weight > 0.0 { weight / good_sum } else { negative * weight / bad_sum })
+                .collect(),
+            effective,
+            c_sigma,
+            damping: 1.0 + c_sigma + 2.0 * (((effective - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0),
+            c_c: (4.0 + effective / n) / (n + 4.0 + 2.0 * effective / n),
+            c_one,
+            c_mu,
+        }
+    }
+}
+
+impl Cma {
+    pub fn usual_lambda(dims: usize) -> usize {
+        4 + (3.0 * (dims as f64).ln()) as usize
+    }
+
+    /// The mean and the steps are in the rulers' unfolded marks.
+    pub fn new(lambda: usize, mean: Vec<f64>, steps: Vec<f64>, epsilon: f64) -> Cma {
+        let (dims, scale) = (mean.len(), DVector::from_vec(steps).map(|step| step.max(f64::MIN_POSITIVE)));
+        let identity = || DMatrix::identity(dims, dims);
+        Cma {
+            lambda,
+            generation: 0,
+            mean: mean.into(),
+            finest: &scale * (1e-4 * epsilon),
+            scale,
+            path_sigma: DVector::zeros(dims),
+            path_c: DVector::zeros(dims),
+            shape: (dims <= MOST_CORRELATED).then(|| Shape {
+                covariance: identity(),
+                root: identity(),
+                factorised: 0,
+                condition: 1.0,
+            }),
+            rates: Rates::new(dims, lambda),
+            draws: None,
+        }
+    }
+
+    pub fn centre(&self, rulers: &[Ruler]) -> Vec<f64> {
+        rulers.iter().zip(&self.mean).map(|(ruler, mean)| ruler.coordinate(ruler.fold(*mean))).collect()
+    }
+
+    pub fn ask(&mut self, rulers: &[Ruler], dice: &mut Dice) -> Vec<f64> {
+        let normal = DMatrix::from_fn(rulers.len(), self.lambda, |_, _| dice.normal());
+        let shaped = self.shape.as_ref().map_or_else(|| normal.clone(), |shape| &shape.root * &normal);
+        let mut points = Vec::with_capacity(shaped.len());
+        for step in shaped.as_slice().chunks(rulers.len()) {
+            let coordinate = |(dim, ruler): (usize, &Ruler)| {
+                ruler.coordinate(ruler.fold(self.mean[dim] + self.scale[dim] * step[dim]))
+            };
+            points.extend(rulers.iter().enumerate().map(coordinate));
+        }
+        self.draws = Some((normal, shaped));
+        points
+    }
+
+    /// `order` lists the batch's points, best first.
+    pub fn tell(&mut self, rulers: &[Ruler], order: &[usize]) {
+        let ((normal, shaped), n) = (self.draws.take().expect("a batch is asked for first"), rulers.len() as f64);
+        let Rates { ref weights, effective, c_sigma, damping, c_c, c_one, c_mu } = self.rates;
+        let (mut positive, mut signed) = (DVector::zeros(self.lambda), DVector::zeros(self.lambda));
+        for (point, weight) in order.iter().zip(weights) {
+            positive[*point] = weight.max(0.0);
+            // Long bad steps would otherwise make the covariance indefinite.
+            signed[*point] = if *weight > 0.0 { *weight } else { weight * n / normal.column(*point).norm_squared() };
+        }
+        let step = &shaped * &positive;
+        self.mean += step.component_mul(&self.scale);
+        self.generation += 1;
+
+        self.path_sigma.axpy((c_sigma * (2.0 - c_sigma) * effective).sqrt(), &(&normal * &positive), 1.0 - c_sigma);
+        let relative_length = self.path_sigma.norm() / (n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n)));
+        let warm_up = (1.0 - (1.0 - c_sigma).powf(2.0 * self.generation as f64)).sqrt();
+        let is_steady = relative_length / warm_up < 1.4 + 2.0 / (n + 1.0);
+        self.path_c.axpy(if is_steady { (c_c * (2.0 - c_c) * effective).sqrt() } else { 0.0 }, &step, 1.0 - c_c);
+        self.scale *= (c_sigma / damping * (relative_length - 1.0)).min(1.0).exp();
+
+        let kept =
+            1.0 - c_one - c_mu * weights.iter().sum::<f64>() + if is_steady { 0.0 } else { c_one * c_c * (2.0 - c_c) };
+        match &mut self.shape {
+            Some(Shape { covariance, factorised, .. }) => {
+                let mut weighted = shaped.clone();
+                weighted.column_iter_mut().zip(&signed).for_each(|(mut column, weight)| column *= *weight);
+                covariance.gemm(c_mu, &weighted, &shaped.transpose(), kept);
+                covariance.ger(c_one, &self.path_c, &self.path_c, 1.0);
+                if (self.generation - *factorised) as f64 * (c_one + c_mu) * n > 0.5 {
+                    self.factorise();
+                }
+            }
+            None => {
+                let variances = (shaped.map(|step| step * step) * signed * c_mu
+                    + self.path_c.map(|step| c_one * step * step))
+                .add_scalar(kept);
+                self.take_into_scale(&variances.map(|variance| variance.max(0.1).sqrt()));
+            }
+        }
+        for (scale, ruler) in self.scale.iter_mut().zip(rulers) {
+            // An integer whose step falls far below 1 would never change again.
+            let least = if ruler.is_integer { (self.rates.effective / n).min(0.2) } else { 0.0 };
+            *scale = scale.min(WIDEST_STEP * ruler.width()).max(least);
+        }
+    }
+
+    fn take_into_scale(&mut self, deviations: &DVector<f64>) {
+        self.scale.component_mul_assign(deviations);
+        self.path_c.component_div_assign(deviations);
+    }
+
+    fn factorise(&mut self) {
+        let Some(mut shape) = self.shape.take() else { return };
+        let deviations = shape.covariance.diagonal().map(|variance| variance.max(1e-20).sqrt());
+        self.take_into_scale(&deviations);
+        shape.covariance.component_div_assign(&(&deviations * deviations.transpose()));
+        let factors = shape
+            .covariance
+            .iter()
+            .all(|x| x.is_finite())
+            .then(|| shape.covariance.clone().try_symmetric_eigen(f64::EPSILON, 10_000));
+        (shape.factorised, shape.condition) = (self.generation, f64::INFINITY);
+        if let Some(factors) = factors.flatten().filter(|factors| factors.eigenvalues.min() > 0.0) {
+            let scaled = &factors.eigenvectors * DMatrix::from_diagonal(&factors.eigenvalues.map(f64::sqrt));
+            (shape.root, shape.condition) =
+                (scaled * factors.eigenvectors.transpose(), factors.eigenvalues.max() / factors.eigenvalues.min());
+        }
+        self.shape = Some(shape);
+    }
+
+    /// Whether its steps no longer change any variable but the integers.
+    pub fn has_converged(&self, rulers: &[Ruler], epsilon: f64) -> bool {
+        let mut continuous = (0..rulers.len()).filter(|dim| !rulers[*dim].is_integer).peekable();
+        continuous.peek().is_some()
+            && continuous.all(|dim| self.scale[dim] < self.finest[dim].max(epsilon * self.mean[dim].abs()))
+    }
+
+    pub fn is_degenerate(&self) -> bool {
+        self.shape.as_ref().is_some_and(|shape| shape.condition > WORST_CONDITION)
+            || !self.mean.iter().chain(&self.scale).all(|x| x.is_finite())
+    }
+}
+
+/// The positions of some scores, best first.
+pub fn ranking(scores: &[Score]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..scores.len()).collect();
+    order.sort_by(|a, b| scores[*a].order(&scores[*b]));
+    order
+}

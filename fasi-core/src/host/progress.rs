@@ -1,0 +1,57 @@
+//! Tells when a run of CMA-ES has stopped getting anywhere.
+//!
+//! No rule has a tolerance in the objective's own units, so adding a constant to it or scaling it changes nothing but rounding.
+
+use crate::score::Score;
+use serde::{Deserialize, Serialize};
+
+/// A run whose values vary by less than this share of its lag behind the best will not catch up.
+const HOPELESS: f64 = 1e-4;
+const LONGEST_MEMORY: usize = 20_000;
+const STAGNATION_CHECK_INTERVAL: usize = 20;
+
+/// The best and the median score of each generation.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Progress(Vec<[Score; 2]>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// It cannot be improved on here.
+    Converged,
+    /// It may be near something better.
+    Unfinished,
+}
+
+impl Progress {
+    pub fn add(&mut self, best: Score, median: Score) {
+        if self.0.len() == 2 * LONGEST_MEMORY {
+            self.0.drain(..LONGEST_MEMORY);
+        }
+        self.0.push([best, median]);
+    }
+
+    /// `patience` is the generations that a run needs to show a trend, and `rival` the best score of any run.
+    pub fn ending(&self, patience: usize, rival: Score, epsilon: f64) -> Option<Ending> {
+        let recent = self.0.get(self.0.len().checked_sub(10 + patience)?..)?;
+        let bests = || recent.iter().map(|[best, _]| *best);
+        let (lowest, highest) = (bests().min_by(Score::order)?, bests().max_by(Score::order)?);
+        if lowest.is_level_with(highest, epsilon) {
+            return Some(Ending::Converged);
+        }
+        let (median, lag) = (recent[recent.len() - 1][1], lowest.distance(rival));
+        if lag.is_finite() && lowest.distance(highest).max(lowest.distance(median)) < HOPELESS * lag {
+            return Some(Ending::Unfinished);
+        }
+        let span = (120 + patience).max(self.0.len() / 5);
+        let window = self
+            .0
+            .get(self.0.len().checked_sub(span)?..)
+            .filter(|_| self.0.len().is_multiple_of(STAGNATION_CHECK_INTERVAL))?;
+        let typical = |part: &[[Score; 2]], which: usize| {
+            let mut scores: Vec<Score> = part.iter().map(|generation| generation[which]).collect();
+            *scores.select_nth_unstable_by(part.len() / 2, Score::order).1
+        };
+        let (early, late) = (&window[..span * 3 / 10], &window[span - span * 3 / 10..]);
+        (0..2).all(|which| typical(late, which) >= typical(early, which)).then_some(Ending::Unfinished)
+    }
+}

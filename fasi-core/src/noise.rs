@@ -1,0 +1,67 @@
+//! Keeps a swarm from trusting lucky draws.
+
+use crate::Real;
+use crate::platform::Region;
+use crate::real::is_better;
+use crate::sampler::FINALISTS;
+use crate::score::{narrowed, widened};
+use crate::snapshot::Snapshot;
+use serde::{Deserialize, Serialize};
+
+/// Every member's best is evaluated again after one iteration in so many.
+pub(crate) const REFRESH_INTERVAL: u64 = 3;
+
+/// For each member, its best position by draws that were not chosen for being good.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Established(Vec<Estimate>);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Estimate {
+    position: Vec<f64>,
+    mean: f64,
+    draws: u32,
+}
+
+impl Established {
+    /// Takes a fresh value of each member's best. A new best stays only if that value beats the old one's mean.
+    pub fn refresh<T: Real>(&mut self, swarm: &mut Snapshot<T>, fresh: &[T]) {
+        self.0.resize(fresh.len(), Estimate { position: Vec::new(), mean: f64::NAN, draws: 0 });
+        let rows = swarm.dims();
+        for ((known, fresh), (best, value)) in
+            self.0.iter_mut().zip(fresh).zip(swarm.best.chunks_mut(rows).zip(&mut swarm.best_value))
+        {
+            let (position, fresh): (_, f64) = (widened(best), (*fresh).into());
+            if known.position == position && known.mean.is_finite() {
+                known.draws = known.draws.saturating_add(1);
+                known.mean += (fresh - known.mean) / f64::from(known.draws);
+            } else if !is_better(known.mean, fresh) || known.position == position {
+                *known = Estimate { position, mean: fresh, draws: 1 };
+            }
+            best.copy_from_slice(&narrowed(&known.position));
+            *value = T::nearest(known.mean);
+        }
+    }
+
+    /// The centre of the better half, which averages the noise away if they share a basin, and then the best members.
+    pub fn finalists<T: Real>(&self, swarm: &Snapshot<T>, bounds: &Region<T>) -> Vec<Vec<T>> {
+        let as_the_swarm_has_them = swarm
+            .best
+            .chunks(swarm.dims())
+            .zip(&swarm.best_value)
+            .map(|(best, value)| (widened(best), (*value).into()));
+        let mut members: Vec<(Vec<f64>, f64)> = match self.0.as_slice() {
+            [] => as_the_swarm_has_them.collect(),
+            all => all.iter().map(|known| (known.position.clone(), known.mean)).collect(),
+        };
+        members.sort_by(|a, b| is_better(b.1, a.1).cmp(&is_better(a.1, b.1)));
+        let half = &members[..members.len().div_ceil(2)];
+        let centre = (0..swarm.dims()).map(|dim| {
+            let mean: f64 = half.iter().map(|(position, _)| position[dim] / half.len() as f64).sum();
+            T::nearest(mean.clamp(bounds.low[dim].into(), bounds.high[dim].into()))
+        });
+        [centre.collect()]
+            .into_iter()
+            .chain(members.iter().take(FINALISTS).map(|(position, _)| narrowed(position)))
+            .collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! What a shard hands to the rest of the swarm and to the host, and takes back.
+
+use super::{Best, Code, Shard, beats, member_row, set_member_row};
+use crate::ring::Members;
+use crate::sums::Sums;
+use fasi_core::platform::Snapshot;
+use fasi_core::simd::{LANES, Tile};
+use fasi_core::{__vectorised as vectorised, Real};
+
+impl<T: Real> Shard<T> {
+    fn ranks(&self) -> impl Iterator<Item = (T, usize)> {
+        self.best_value.iter().flat_map(|tile| tile.0).zip(self.first..self.first + self.count)
+    }
+
+    /// Fills its part of the rows of `Reads::Everyone`, if there are such rows.
+    #[inline]
+    pub fn share_best(&self, everyone: &mut [T], population: usize) {
+        for (row, numbers) in everyone.chunks_exact_mut(population).enumerate() {
+            let (tiles, width, column) = match row.checked_sub(self.dims) {
+                None => (&self.best, self.dims, row),
+                Some(0) => (&self.best_value, 1, 0),
+                Some(_) => (&self.state, self.dims, 0),
+            };
+            for (lanes, tiles) in numbers[self.first..][..self.count].chunks_mut(LANES).zip(tiles.chunks_exact(width)) {
+                lanes.copy_from_slice(&tiles[column].0[..lanes.len()]);
+            }
+        }
+    }
+
+    /// Enters its members in a list of the best, which is best first.
+    pub fn compete(&self, podium: &mut [Best<T>]) {
+        let members = Members {
+            positions: &self.best,
+            values: &self.best_value,
+            first: self.first,
+            count: self.count,
+            dims: self.dims,
+        };
+        for rank in self.ranks() {
+            if podium.last().is_some_and(|last| beats(rank, last.rank())) {
+                let place = podium.partition_point(|known| beats(known.rank(), rank));
+                podium[place..].rotate_right(1);
+                podium[place].take(members, rank.1 - self.first);
+            }
+        }
+    }
+
+    /// Appends its members.
+    pub fn save(&self, snapshot: &mut Snapshot<T>) {
+        let Snapshot { position, best, state, best_value, .. } = snapshot;
+        for (rows, tiles, width) in [
+            (position, &self.position, self.dims),
+            (best, &self.best, self.dims),
+            (state, &self.state, self.dims),
+            (best_value, &self.best_value, 1),
+        ] {
+            rows.extend(
+                (0..if tiles.is_empty() { 0 } else { self.count }).flat_map(|member| member_row(tiles, width, member)),
+            );
+        }
+    }
+
+    /// Becomes as it was when an iteration left these members.
+    pub fn restore(&mut self, snapshot: &Snapshot<T>, code: &Code<T>) {
+        let (first, count, dims) = (self.first, self.count, self.dims);
+        let fill = |tiles: &mut [Tile<T>], rows: &[T], width: usize| {
+            rows.chunks_exact(width)
+                .skip(first)
+                .take(count)
+                .enumerate()
+                .for_each(|(member, row)| set_member_row(tiles, member, row));
+        };
+        fill(&mut self.position, &snapshot.position, dims);
+        fill(&mut self.best, &snapshot.best, dims);
+        fill(&mut self.state, &snapshot.state, dims);
+        fill(&mut self.best_value, &snapshot.best_value, 1);
+        self.sums.iter_mut().for_each(Sums::clear);
+        for group in self.groups(code.group_size) {
+            vectorised!(code.isa, simd => self.combine_group(simd, &group));
+        }
+        let leader = self.ranks().reduce(|so_far, next| if beats(next, so_far) { next } else { so_far });
+        ((self.leader.value, self.leader.member), self.failure) = (leader.expect("a shard has members"), None);
+        self.conclude(true);
+    }
+}

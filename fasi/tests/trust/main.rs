@@ -1,0 +1,44 @@
+//! What every algorithm must get right.
+
+mod ask_tell;
+mod checkpoints;
+mod faults;
+mod features;
+
+use fasi::prelude::*;
+use fasi::{Search, Solution};
+
+type Choice = for<'a> fn(Search<'a, f64>) -> Search<'a, f64>;
+
+const ALGORITHMS: [(&str, Choice); 11] = [
+    ("auto", |search| search),
+    ("cma-es", |search| search.algorithm(CmaEs::default())),
+    ("nsga2", |search| search.algorithm(Nsga2::default())),
+    ("de", |search| search.algorithm(De::default())),
+    ("ga", |search| search.algorithm(Ga::default())),
+    ("qpso", |search| search.algorithm(Qpso::default())),
+    ("pso", |search| search.algorithm(Pso::default())),
+    ("pso-ring", |search| search.algorithm(Pso::default().topology(Topology::Ring))),
+    ("soma", |search| search.algorithm(Soma::default())),
+    ("soma-all-to-rand", |search| search.algorithm(Soma::default().migration(Migration::AllToRand))),
+    ("soma-all-to-all", |search| search.algorithm(Soma::default().migration(Migration::AllToAll))),
+];
+
+/// A bowl with its floor at `share` of each range, and in units of the range.
+#[fasi::fitness]
+fn bowl(x: &[f64], low: f64, high: f64, share: f64) -> f64 {
+    x.iter().map(|x| ((x - low) / (high - low) - share).powi(2)).sum()
+}
+
+fn in_bowl(dims: usize, [low, high]: [f64; 2], share: f64) -> Search<'static, f64> {
+    fasi::minimize(bowl::objective(low, high, share), Bounds::uniform(dims, low..=high))
+}
+
+fn run(search: Search<'_, f64>) -> Solution<f64> {
+    search.run(&Cpu::default().threads(1)).unwrap()
+}
+
+/// All of a solution but its time.
+fn outcome(found: &Solution<f64>) -> impl PartialEq + std::fmt::Debug + use<> {
+    (found.value(), found.position().to_vec(), found.evaluations(), found.iterations(), found.history().to_vec())
+}
