@@ -164,7 +164,7 @@ pub struct Run {
     /// Save the search to this file as it goes, and go on from the file if it exists
     #[arg(long, value_name = "FILE", conflicts_with_all = ["runs", "group_by"])]
     pub checkpoint: Option<PathBuf>,
-    /// The seconds between checkpoints [default: 60]
+    /// The seconds between checkpoints [default: 60; 1 with --command]
     #[arg(long, value_name = "S", requires = "checkpoint", value_parser = seconds)]
     pub checkpoint_every: Option<Duration>,
     /// Write each improvement, or the Pareto front, to this CSV file

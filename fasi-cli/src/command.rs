@@ -2,8 +2,9 @@
 
 use crate::arguments::Common;
 use crate::failure::{Failure, bad_input, tell};
+use crate::interrupt;
 use crate::simulator::Simulators;
-use fasi::{Error, ErrorKind, Objective};
+use fasi::{Error, ErrorKind, Objective, Real, Solution};
 use fasi_core::platform::{Closure, Outputs};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -27,6 +28,9 @@ pub fn objective(common: &Common) -> Result<Objective<'static, f64>, Failure> {
     let penalty = common.penalty;
     let evaluate = move |point: &[f64], numbers: &mut [f64]| {
         let Err(error) = simulators.evaluate(point, numbers) else { return Ok(()) };
+        if interrupt::is_aborted() {
+            return Err(Error::new(ErrorKind::Objective, "stopped in the middle of an iteration"));
+        }
         let Some(penalty) = penalty.filter(|_| !error.is_fatal()) else {
             let hint = if error.is_fatal() { "" } else { "; to go on past such points, add --penalty nan" };
             return Err(Error::new(ErrorKind::Objective, format!("{error}{hint}")));
@@ -46,6 +50,15 @@ pub fn objective(common: &Common) -> Result<Objective<'static, f64>, Failure> {
             .try_for_each(|(point, numbers)| evaluate(point, numbers))
     };
     Ok(Closure { call: Arc::new(call), outputs }.into())
+}
+
+/// The penalty is not a result.
+pub fn check_not_penalised<T: Real>(found: &Solution<T>, penalty: Option<f64>) -> Result<(), Failure> {
+    if PENALISED.load(Ordering::Relaxed) > 0 && penalty == Some(found.value().into()) {
+        let advice = "the program failed everywhere, or the penalty is better than its answers; `--penalty nan` always ranks last";
+        return Err(Failure::other(format!("no point did better than the penalty: {advice}")));
+    }
+    Ok(())
 }
 
 pub fn warn_of_penalties() {

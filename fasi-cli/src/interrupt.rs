@@ -6,7 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// As a shell reports a command that Ctrl-C ended.
-const ABORTED: i32 = 130;
+pub const ABORTED: u8 = 130;
+
+static IS_ABORTED: AtomicBool = AtomicBool::new(false);
+
+/// Whether a second signal has come.
+pub fn is_aborted() -> bool {
+    IS_ABORTED.load(Ordering::SeqCst)
+}
 
 /// The flag that the first signal sets. The second ends the process.
 pub fn flag() -> Arc<AtomicBool> {
@@ -15,10 +22,11 @@ pub fn flag() -> Arc<AtomicBool> {
     // Without a handler, the signal simply does what it always does.
     _ = ctrlc::set_handler(move || {
         if set.swap(true, Ordering::Relaxed) {
+            IS_ABORTED.store(true, Ordering::SeqCst);
             simulator::kill_all();
             // Killing a program's copies lets the search end, and print its best, by itself.
             std::thread::sleep(std::time::Duration::from_secs(1));
-            std::process::exit(ABORTED);
+            std::process::exit(ABORTED.into());
         }
         tell("note", "stopping after this iteration; press Ctrl-C again to stop now");
     });

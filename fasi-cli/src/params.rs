@@ -1,5 +1,6 @@
 //! Reads `--params FILE`: a row for each variable, with its name, bounds, scale and start.
 
+mod by_hand;
 mod columns;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,9 @@ use columns::Columns;
 use fasi_table::Table;
 use std::collections::HashMap;
 use std::path::Path;
+
+/// A larger file was not typed, and gets no allowances for that.
+const MOST_TYPED_BYTES: u64 = 1 << 20;
 
 /// How a variable's range is searched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,7 +51,15 @@ pub enum ParamsError {
 
 impl Params {
     pub fn read(path: &Path) -> Result<Params, ParamsError> {
-        Params::from_table(&path.display().to_string(), &Table::read(path)?)
+        let (name, table) = (path.display().to_string(), Table::read(path));
+        let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_TYPED_BYTES);
+        let text = if is_small { std::fs::read(path).unwrap_or_default() } else { Vec::new() };
+        let table = table.or_else(|error| Table::parse(&name, &by_hand::padded(&text)).or(Err(error)))?;
+        let mut params = Params::from_table(&name, &table)?;
+        let warning =
+            |line| format!("{name}:{line}: this is skipped as a comment; if it is a variable, put its name in quotes");
+        params.warnings.extend(by_hand::doubtful_comments(&text).map(warning));
+        Ok(params)
     }
 
     fn from_table(file: &str, table: &Table) -> Result<Params, ParamsError> {

@@ -6,10 +6,16 @@ use crate::objective::Problem;
 use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
-use crate::{interrupt, platform, print, progress, report, search, sheets};
-use fasi::{Checkpoint, Real, Search, Solution};
+use crate::{command, interrupt, platform, print, progress, report, search, sheets};
+use fasi::{Checkpoint, ErrorKind, Platform, Real, Search, Solution};
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+/// A program may fail at any time, and its evaluations cost far more than a checkpoint.
+const PROGRAM_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Runs the search and prints its result. Its files come after that, so that a full disk does not lose it.
 pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
@@ -23,14 +29,15 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
     }
     if let Some(path) = &run.checkpoint {
         let checkpoint = Checkpoint::new(path).label(run.common.command.as_deref().unwrap_or_default());
-        search = search.checkpoint(given(checkpoint, run.checkpoint_every, Checkpoint::every));
+        let interval = run.checkpoint_every.or(run.common.command.as_ref().map(|_| PROGRAM_INTERVAL));
+        search = search.checkpoint(given(checkpoint, interval, Checkpoint::every));
     }
     let platform = platform::open(&run.common.place, run.threads, settings)?;
     if let Some(path) = run.checkpoint.as_ref().filter(|path| path.exists()) {
         tell(
             "note",
             &format!(
-                "{} exists, so the search goes on from it; the limits count from the search's start",
+                "{} exists, so the search goes on from it if it can; the limits count from the search's start",
                 path.display()
             ),
         );
@@ -41,8 +48,7 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
             "QPSO cools over the budget that it begins with; to run one search in parts, give each `--set horizon=N`, where N is the iterations of all",
         );
     }
-    let found =
-        given(search, progress::bar(run), Search::on_progress).interrupt_with(interrupt::flag()).run(&platform)?;
+    let found = solve(given(search, progress::bar(run), Search::on_progress), run, &platform)?;
     if run.common.json {
         let mut object = report::solution(&found, &variables);
         object.extend(report::place(&run.common.place, &platform));
@@ -62,6 +68,34 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         fs::write(path, sheet).map_err(|error| Failure::other(format!("cannot write {}: {error}", path.display())))?;
     }
     plot.map_or(Ok(()), |plot| draw(&plot, run, &found))
+}
+
+/// If a program fails, the error has the best that it had reached.
+fn solve<T: Real>(search: Search<'static, T>, run: &Run, platform: &impl Platform) -> Result<Solution<T>, Failure> {
+    let search = search.interrupt_with(interrupt::flag());
+    if run.common.command.is_none() {
+        return Ok(search.run(platform)?);
+    }
+    let best = Arc::new(Mutex::new(String::new()));
+    let seen = best.clone();
+    let outcome = search
+        .on_iteration(move |so_far| {
+            let (value, position) = (so_far.value(), sheets::numbers(so_far.position()).join(","));
+            let label = if so_far.is_feasible() { "" } else { ", which is infeasible" };
+            *seen.lock().unwrap_or_else(PoisonError::into_inner) =
+                format!("\nthe best so far was {value:?} at {position}{label}");
+            ControlFlow::Continue(())
+        })
+        .run(platform);
+    let found = outcome.map_err(|error| {
+        let best = best.lock().unwrap_or_else(PoisonError::into_inner);
+        let message = format!("{error}{}", if error.kind() == ErrorKind::Objective { best.as_str() } else { "" });
+        Failure {
+            message,
+            status: if interrupt::is_aborted() { interrupt::ABORTED } else { Failure::from(error).status },
+        }
+    })?;
+    command::check_not_penalised(&found, run.common.penalty).map(|()| found)
 }
 
 /// Finds out now what would otherwise fail, or do harm, after a long search.

@@ -31,7 +31,9 @@ impl Established {
             self.0.iter_mut().zip(fresh).zip(swarm.best.chunks_mut(rows).zip(&mut swarm.best_value))
         {
             let (position, fresh): (_, f64) = (widened(best), (*fresh).into());
-            if known.position == position && known.mean.is_finite() {
+            if fresh.is_nan() && !known.position.is_empty() {
+                // A draw that failed changes nothing.
+            } else if known.position == position && known.mean.is_finite() {
                 known.draws = known.draws.saturating_add(1);
                 known.mean += (fresh - known.mean) / f64::from(known.draws);
             } else if !is_better(known.mean, fresh) || known.position == position {

@@ -145,26 +145,34 @@ impl<'s, 'a, T: Real> Sampler<'s, 'a, T> {
         let end = solution.evaluations + ((ROUNDS + 1) * samples) as u64;
         finalists.truncate(FINALISTS);
         let mut field: Vec<(Vec<T>, Vec<f64>)> = finalists.iter().map(|point| (narrowed(point), Vec::new())).collect();
+        // A draw that failed says nothing of the mean.
+        let sound = |outputs: Vec<T>| -> Vec<f64> {
+            widened(&outputs).chunks(width).filter(|draw| !draw.iter().any(|x| x.is_nan())).flatten().copied().collect()
+        };
         let mean = |draws: &[f64]| -> Vec<f64> {
             (0..width)
-                .map(|output| draws[output..].iter().step_by(width).sum::<f64>() / (draws.len() / width) as f64)
+                .map(|output| draws.chunks(width).map(|draw| draw[output]).sum::<f64>() / (draws.len() / width) as f64)
                 .collect()
         };
         let rounds = field.len().next_power_of_two().ilog2() as usize;
         while field.len() > 1 {
             let each = ROUNDS * samples / rounds / field.len();
             let points: Vec<T> = field.iter().flat_map(|(point, _)| point.repeat(each)).collect();
-            let outputs = widened(&self.evaluate(&points, &mut solution.evaluations)?);
-            field.iter_mut().zip(outputs.chunks(each * width)).for_each(|((_, draws), new)| draws.extend(new));
+            let outputs = self.evaluate(&points, &mut solution.evaluations)?;
+            field
+                .iter_mut()
+                .zip(outputs.chunks(each * width))
+                .for_each(|((_, draws), new)| draws.extend(sound(new.to_vec())));
             field.sort_by(|a, b| self.score(&mean(&a.1)).order(&self.score(&mean(&b.1))));
             field.truncate(field.len().div_ceil(2));
         }
         let (winner, count) = (field.swap_remove(0).0, (end - solution.evaluations) as usize);
-        let draws = widened(&self.evaluate(&winner.repeat(count), &mut solution.evaluations)?);
-        let means = mean(&draws);
+        let draws = sound(self.evaluate(&winner.repeat(count), &mut solution.evaluations)?);
+        let (means, count) = (mean(&draws), (draws.len() / width) as f64);
         let squares: f64 = draws.iter().step_by(width).map(|value| (value - means[0]).powi(2)).sum();
         solution.take(&self.tried(&winner, &means));
-        solution.standard_error = Some((squares / ((count - 1) * count) as f64).sqrt());
+        solution.standard_error = Some((squares / ((count - 1.0) * count)).sqrt());
+        tally.note();
         Ok(())
     }
 }

@@ -39,6 +39,7 @@ pub(crate) struct Settings<'a, T: Real> {
 }
 
 /// An algorithm with its shape.
+#[expect(clippy::large_enum_variant, reason = "a search has only one")]
 pub(crate) enum Course<T: Real> {
     Swarm(Plan<T>),
     Host(Recipe),

@@ -31,7 +31,7 @@ pub(crate) fn run<'r, T: Real>(
     let starts: Vec<&[T]> = settings.start_points.iter().chain(centre).map(Vec::as_slice).collect();
     sampler.reserve(&mut tally, starts.len(), confirms)?;
     let stored = match keeper.as_mut().and_then(|keeper| keeper.restore(&mut tally)) {
-        Some(State::Swarm(stored)) => Some(stored),
+        Some(State::Swarm(stored)) => Some(*stored),
         _ => None,
     };
     let best_start = match &stored {
@@ -76,7 +76,9 @@ pub(crate) fn run<'r, T: Real>(
         }
         let (population, spent) = (plan.population as u64, driver.tally.solution.evaluations);
         let is_affordable = driver.tally.limits.evaluations.is_none_or(|budget| spent + population <= budget);
-        if let Some(refresher) = refresher.as_mut().filter(|_| iteration % REFRESH_INTERVAL == 0 && is_affordable) {
+        if let Some(refresher) =
+            refresher.as_mut().filter(|_| iteration.is_multiple_of(REFRESH_INTERVAL) && is_affordable)
+        {
             let mut fresh = vec![T::default(); plan.population];
             refresher.evaluate(objective, &snapshot.best, sampler.inputs(spent), &mut fresh)?;
             established.refresh(snapshot, &fresh);
@@ -97,7 +99,7 @@ pub(crate) fn run<'r, T: Real>(
                 best_start: best_start.clone(),
                 established: established.clone(),
             };
-            keeper.save(State::Swarm(state), &mut driver.tally)?;
+            keeper.save(State::Swarm(Box::new(state)), &mut driver.tally)?;
         }
     }
     let tally = &mut driver.tally;

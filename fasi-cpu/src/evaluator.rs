@@ -109,7 +109,7 @@ impl<T: Real> Evaluator<T> {
             return failure.map_or(Ok(()), Err);
         }
         let tiles = positions.par_chunks_mut(dims).zip(values.par_chunks_mut(width)).enumerate().with_max_len(1);
-        let evaluate_tile = |(tile, (positions, values)): (usize, (&mut [Tile<T>], &mut [Tile<T>]))| {
+        let evaluate_tile = |(tile, (positions, values)): (usize, (&mut [_], &mut [_]))| {
             let (count, inputs) =
                 ((count - tile * LANES).min(LANES), Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs });
             let mut scratch = unpoisoned(spread.scratch[rayon::current_thread_index().unwrap_or(0)].lock());

@@ -12,10 +12,10 @@ pub mod pack {
     ) -> Real {
         let a = reach * (1.0 - progress);
         let mut sum = 0.0;
-        for i in 0..3 {
+        for (i, leader) in leaders.into_iter().enumerate() {
             let lunge = a * (2.0 * fraction(word >> (10 * i)) - 1.0);
             let sway = 2.0 * fraction(word >> (10 * i + 5));
-            sum += leaders[i] - lunge * (sway * leaders[i] - x).abs();
+            sum += leader - lunge * (sway * leader - x).abs();
         }
         sum / 3.0
     }

@@ -27,9 +27,9 @@ pub enum SimulatorError {
 }
 
 impl SimulatorError {
-    /// Whether the program cannot be started, so that no other point would fare better.
+    /// Whether the program cannot be started, or is out of step so that its earlier answers cannot be trusted.
     pub fn is_fatal(&self) -> bool {
-        !matches!(self, SimulatorError::Failed { .. })
+        !matches!(self, SimulatorError::Failed { fault, .. } if !matches!(fault, Fault::Extra(_) | Fault::Unasked(_)))
     }
 }
 

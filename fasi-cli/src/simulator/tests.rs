@@ -124,7 +124,8 @@ fn a_fault_is_named_and_the_copy_replaced() {
         assert_eq!(value(&pool, 1.0).unwrap(), 1.0);
         let error = value(&pool, 13.0).unwrap_err();
         let message = error.to_string();
-        assert!(!error.is_fatal() && message.contains(cause) && message.contains("`13`"), "{message}");
+        let is_out_of_step = message.contains("print one line for each");
+        assert!(error.is_fatal() == is_out_of_step && message.contains(cause) && message.contains("`13`"), "{message}");
         assert_all_end(pids.path());
         assert_eq!(value(&pool, 2.0).unwrap(), 2.0);
     }

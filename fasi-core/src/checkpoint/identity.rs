@@ -2,7 +2,7 @@
 
 use crate::Real;
 use crate::frame::Frame;
-use crate::objective::Body;
+use crate::objective::{Body, Bound};
 use crate::settings::{Course, Settings};
 use fasi_lang::{Inputs, interpret};
 use serde::{Deserialize, Serialize};
@@ -63,17 +63,7 @@ fn probe<T: Real>(objective: &Body<'_, T>, frame: &Frame<T>) -> Vec<u64> {
                 (rng.f64(), [&frame.limits().low, &frame.limits().high].map(|side| -> f64 { side[dim].into() }));
             frame.nearest(dim, low * (1.0 - share) + high * share).to_word()
         };
-        let mut rows = [(0..frame.dims()).map(coordinate).collect(), vec![0; bound.outputs.count()]];
-        let outcome = interpret(
-            bound.program.kernel(),
-            Inputs { seed: 0, iteration: 0, step_cap: PROBE_STEP_CAP, member },
-            &mut rows,
-            &bound.data,
-        );
-        let [_, outputs] = rows;
-        outputs
-            .into_iter()
-            .map(move |word| if outcome.is_err() || T::from_word(word).into().is_nan() { u64::MAX } else { word })
+        outputs_at(bound, (0..frame.dims()).map(coordinate).collect(), member)
     };
     // Far from a good fit, the outputs may not show a change in the data. The sum does not depend on how the columns are laid out.
     let elements = bound
@@ -82,4 +72,28 @@ fn probe<T: Real>(objective: &Body<'_, T>, frame: &Frame<T>) -> Vec<u64> {
         .filter(|column| column.ty().is_float())
         .flat_map(|column| (0..column.len() as u64).map(|index| column.get(index).bits));
     (0..PROBES).flat_map(at).chain([elements.fold(0, u64::wrapping_add)]).collect()
+}
+
+fn outputs_at<T: Real>(bound: &Bound<T>, position: Vec<u64>, member: u32) -> Vec<u64> {
+    let (mut rows, inputs) = (
+        [position, vec![0; bound.outputs.count()]],
+        Inputs { seed: 0, iteration: 0, step_cap: PROBE_STEP_CAP, member },
+    );
+    let has_failed = interpret(bound.program.kernel(), inputs, &mut rows, &bound.data).is_err();
+    rows[1]
+        .iter()
+        .map(|word| if has_failed || T::from_word(*word).into().is_nan() { u64::MAX } else { *word })
+        .collect()
+}
+
+/// The checksum of a kernel's outputs at a point.
+pub type Witness = Box<dyn Fn(&[f64]) -> u32>;
+
+/// For the best point, since an edit may change the objective only near there.
+pub fn witness<T: Real>(objective: &Body<'_, T>) -> Witness {
+    let Body::Kernel(bound) = objective else { return Box::new(|_| 0) };
+    let bound = bound.clone();
+    Box::new(move |position| {
+        checksum(outputs_at(&bound, position.iter().map(|x| T::nearest(*x).to_word()).collect(), 0))
+    })
 }

@@ -13,7 +13,7 @@ use crate::snapshot::Snapshot;
 use crate::solution::Improvement;
 use crate::tally::Tally;
 use crate::{Error, Real};
-use identity::Identity;
+use identity::{Identity, Witness, witness};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -58,6 +58,8 @@ impl Checkpoint {
 #[derive(Serialize, Deserialize)]
 struct Saved {
     identity: Identity,
+    /// The best point, and what the [`Witness`] said of it.
+    best: (Vec<f64>, u32),
     seed: u64,
     elapsed: Duration,
     /// The iteration, the evaluations, the value, the violation and the position of each improvement.
@@ -67,7 +69,7 @@ struct Saved {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum State {
-    Swarm(SwarmState),
+    Swarm(Box<SwarmState>),
     Host(Box<HostState>),
 }
 
@@ -85,6 +87,7 @@ pub(crate) struct SwarmState {
 pub(crate) struct Keeper {
     checkpoint: Checkpoint,
     identity: Identity,
+    witness: Witness,
     stored: Option<Saved>,
     last_saved: Instant,
 }
@@ -99,9 +102,12 @@ impl Keeper {
     ) -> Result<Keeper, Error> {
         let (stored, identity) =
             (file::read(&checkpoint.path)?, Identity::of(settings, course, frame, &checkpoint.label));
+        let witness = witness(&settings.objective.0);
         if let Some(stored) = &stored {
             let has_other_seed = settings.seed.is_some_and(|seed| seed != stored.seed);
             let difference = identity.difference(&stored.identity).or(has_other_seed.then_some("seed"));
+            let difference =
+                difference.or_else(|| (witness(&stored.best.0) != stored.best.1).then_some("objective or data"));
             let path = checkpoint.path.display();
             require!(
                 difference.is_none(),
@@ -110,7 +116,7 @@ impl Keeper {
             );
         }
         file::check_writable(&checkpoint.path)?;
-        Ok(Keeper { checkpoint: checkpoint.clone(), identity, stored, last_saved: Instant::now() })
+        Ok(Keeper { checkpoint: checkpoint.clone(), identity, witness, stored, last_saved: Instant::now() })
     }
 
     pub fn seed(&self) -> Option<u64> {
@@ -146,10 +152,19 @@ impl Keeper {
         let entry = |step: &Improvement<T>| {
             (step.iteration, step.evaluations, step.value.into(), step.violation.into(), widened(&step.position))
         };
+        let position = widened(&solution.position);
+        let checksum = (self.witness)(&position);
         let history = solution.history.iter().map(entry).collect();
         file::write(
             &self.checkpoint.path,
-            &Saved { identity: self.identity.clone(), seed: solution.seed, elapsed: solution.elapsed, history, state },
+            &Saved {
+                identity: self.identity.clone(),
+                best: (position, checksum),
+                seed: solution.seed,
+                elapsed: solution.elapsed,
+                history,
+                state,
+            },
         )?;
         self.last_saved = Instant::now();
         Ok(())

@@ -116,6 +116,11 @@ impl Cma {
         }
     }
 
+    /// Goes on with another population, and all that it has learnt.
+    pub fn set_lambda(&mut self, lambda: usize) {
+        (self.lambda, self.rates) = (lambda, Rates::new(self.mean.len(), lambda));
+    }
+
     pub fn centre(&self, rulers: &[Ruler]) -> Vec<f64> {
         rulers.iter().zip(&self.mean).map(|(ruler, mean)| ruler.coordinate(ruler.fold(*mean))).collect()
     }

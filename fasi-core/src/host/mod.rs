@@ -1,8 +1,11 @@
 //! Algorithms that sort or factorise, and so run on the host. Any platform evaluates their batches.
 
+mod attempt;
 mod chart;
 mod cma;
+mod descent;
 mod dice;
+mod ledger;
 mod nsga;
 mod portfolio;
 mod progress;
@@ -68,7 +71,7 @@ pub(crate) fn run<T: Real>(
     while tally.is_running() {
         let left = tally.limits.evaluations.map_or(u64::MAX, |budget| budget - state.evaluations);
         // A batch that is cut short cannot be gone on from, so the state before it is saved.
-        let before = keeper.as_ref().filter(|_| left < state.largest_batch() as u64).map(|_| state.clone());
+        let before = keeper.as_ref().filter(|_| left < state.largest_batch(&space) as u64).map(|_| state.clone());
         let dice = &mut Dice::new(tally.solution.seed, state.batches);
         let mut coordinates = match &mut state.algorithm {
             Algorithm::Portfolio(portfolio) => portfolio.ask(&space, dice),
@@ -146,9 +149,9 @@ impl HostState {
         Ok(HostState { algorithm, batches: 0, evaluations, last_improved: 0, best })
     }
 
-    fn largest_batch(&self) -> usize {
+    fn largest_batch(&self, space: &Space) -> usize {
         match &self.algorithm {
-            Algorithm::Portfolio(portfolio) => portfolio.largest_batch(),
+            Algorithm::Portfolio(portfolio) => portfolio.largest_batch(space),
             Algorithm::Nsga(nsga) => nsga.size(),
         }
     }

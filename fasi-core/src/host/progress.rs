@@ -6,7 +6,9 @@ use crate::score::Score;
 use serde::{Deserialize, Serialize};
 
 /// A run whose values vary by less than this share of its lag behind the best will not catch up.
-const HOPELESS: f64 = 1e-4;
+const HOPELESS: f64 = 0.1;
+/// The fewest generations in which to judge that a run stagnates, besides its patience.
+const SHORTEST_MEMORY: usize = 40;
 const LONGEST_MEMORY: usize = 20_000;
 const STAGNATION_CHECK_INTERVAL: usize = 20;
 
@@ -42,7 +44,7 @@ impl Progress {
         if lag.is_finite() && lowest.distance(highest).max(lowest.distance(median)) < HOPELESS * lag {
             return Some(Ending::Unfinished);
         }
-        let span = (120 + patience).max(self.0.len() / 5);
+        let span = (SHORTEST_MEMORY + patience).max(self.0.len() / 5);
         let window = self
             .0
             .get(self.0.len().checked_sub(span)?..)

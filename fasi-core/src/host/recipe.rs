@@ -14,7 +14,7 @@ const MOST_COORDINATES: usize = 1 << 26;
 /// The default algorithm, which needs nothing but bounds.
 ///
 /// It restarts CMA-ES with large and with small populations, also on a logarithmic view of the
-/// variables, gives part of its time to L-SHADE, and polishes what they find. With no budget it stops
+/// variables, gives part of its time to BFGS, L-SHADE and a search along each variable, and polishes what they find. With no budget it stops
 /// once restarts no longer help. For several objectives it is [`Nsga2`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -23,6 +23,7 @@ pub mod cost {
     }
 
     /// The pinion has a whole number of teeth.
+    #[allow(clippy::approx_constant, reason = "the published optimum is for these digits")]
     pub fn speed_reducer(x: &[f64; 7]) -> (f64, [f64; 11]) {
         let [face, module, teeth, l1, l2, d1, d2] = *x;
         let gears = 0.7854 * face * module * module * (3.3333 * teeth * teeth + 14.9334 * teeth - 43.0934);

@@ -27,6 +27,23 @@ fn a_search_in_parts_is_the_search_in_one_go() {
 }
 
 #[test]
+fn an_objective_that_differs_only_near_the_best_point_is_another() {
+    #[fasi::fitness]
+    fn floored(x: &[f64], digits: i32) -> f64 {
+        x[0].abs().max(0.1f64.powi(digits))
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let search = |digits| {
+        fasi::minimize(floored::objective(digits), Bounds::new([-1.0..=1.0]))
+            .iterations(99)
+            .seed(1)
+            .checkpoint(Checkpoint::new(folder.path().join("saved")))
+    };
+    run(search(9));
+    assert!(search(6).run(&Cpu::default()).unwrap_err().to_string().contains("different objective"));
+}
+
+#[test]
 fn a_damaged_or_foreign_file_is_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("saved");

@@ -22,7 +22,7 @@ mod models {
     }
 
     pub fn shaky(x: &[f64], rng: &mut fasi::Rng) -> f64 {
-        x[0] * x[0] + x[1] * x[1] + 2.0 * rng.f64() - 1.0
+        if rng.below(30) == 0 { f64::NAN } else { x[0] * x[0] + x[1] * x[1] + 2.0 * rng.f64() - 1.0 }
     }
 
     pub fn far_apart(x: &[f64]) -> f64 {

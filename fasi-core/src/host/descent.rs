@@ -1,0 +1,140 @@
+//! One run of BFGS on finite differences. On a smooth function it reaches the bottom of a basin several times sooner than CMA-ES.
+
+use super::chart::Ruler;
+use crate::score::Score;
+use nalgebra::{DMatrix, DVector};
+use serde::{Deserialize, Serialize};
+
+/// The length of the first step, with each range as 1.
+const FIRST_STEP: f64 = 0.1;
+/// A batch of the line search has three steps, each this many times the last.
+const RATIO: f64 = 3.0;
+const MOST_LINE_BATCHES: u32 = 4;
+/// A run that gains less than this share of its lag in so many steps will not catch up.
+const HOPELESS: f64 = 0.05;
+const MEMORY: usize = 3;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Descent {
+    /// In shares of the ranges, as is all else here.
+    position: DVector<f64>,
+    /// After each step.
+    scores: Vec<Score>,
+    /// The width of a finite difference.
+    nudge: f64,
+    inverse_hessian: Option<DMatrix<f64>>,
+    /// Where the gradient was last measured, and what it was.
+    slope: Option<(DVector<f64>, DVector<f64>)>,
+    line: Option<Line>,
+    is_stuck: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Line {
+    step: DVector<f64>,
+    batches: u32,
+    best: Option<(DVector<f64>, Score)>,
+}
+
+impl Descent {
+    pub fn new(position: DVector<f64>, epsilon: f64) -> Descent {
+        let nudge = 2.0 * epsilon.sqrt();
+        Descent { position, scores: Vec::new(), nudge, inverse_hessian: None, slope: None, line: None, is_stuck: false }
+    }
+
+    /// The three steps of the line search, or else a nudge of each variable, and at first the start.
+    fn batch(&self) -> Vec<DVector<f64>> {
+        if let Some(Line { step, .. }) = &self.line {
+            return [1.0 / RATIO, 1.0, RATIO]
+                .map(|factor| (&self.position + step * factor).map(|x| x.clamp(0.0, 1.0)))
+                .into();
+        }
+        let nudged =
+            |dim: usize| self.position.map_with_location(|row, _, x| if row == dim { x + self.nudge_of(x) } else { x });
+        (0..self.position.len()).map(nudged).chain(self.scores.is_empty().then(|| self.position.clone())).collect()
+    }
+
+    fn nudge_of(&self, x: f64) -> f64 {
+        self.nudge.copysign(0.5 - x)
+    }
+
+    pub fn ask(&self, rulers: &[Ruler]) -> Vec<f64> {
+        self.batch()
+            .iter()
+            .flat_map(|point| point.iter().zip(rulers).map(|(x, ruler)| ruler.low + x * ruler.width()))
+            .collect()
+    }
+
+    pub fn tell(&mut self, scores: &[Score]) {
+        let points = self.batch();
+        if self.scores.is_empty() {
+            self.scores.extend(scores.last());
+        }
+        match self.line.take() {
+            Some(line) => self.follow(line, points, scores),
+            None => self.aim(scores),
+        }
+    }
+
+    fn score(&self) -> Score {
+        *self.scores.last().expect("the first batch has the start")
+    }
+
+    fn aim(&mut self, nudged: &[Score]) {
+        let (here, dims) = (self.score(), self.position.len());
+        let gradient = self.position.map_with_location(|dim, _, x| {
+            let rise = if nudged[dim] < here { -1.0 } else { 1.0 } * nudged[dim].distance(here) / self.nudge_of(x);
+            let is_blocked = (x == 0.0 && rise > 0.0) || (x == 1.0 && rise < 0.0);
+            if rise.is_finite() && !is_blocked { rise } else { 0.0 }
+        });
+        if let Some((earlier, its_gradient)) = self.slope.replace((self.position.clone(), gradient.clone())) {
+            let (moved, bent) = (&self.position - earlier, &gradient - its_gradient);
+            let curvature = moved.dot(&bent);
+            if curvature > 0.0 {
+                let inverse = self
+                    .inverse_hessian
+                    .get_or_insert_with(|| DMatrix::identity(dims, dims) * (curvature / bent.norm_squared()));
+                let expected = &*inverse * &bent;
+                inverse.ger((1.0 + bent.dot(&expected) / curvature) / curvature, &moved, &moved, 1.0);
+                inverse.ger(-1.0 / curvature, &expected, &moved, 1.0);
+                inverse.ger(-1.0 / curvature, &moved, &expected, 1.0);
+            } else {
+                self.inverse_hessian = None;
+            }
+        }
+        let step = self
+            .inverse_hessian
+            .as_ref()
+            .map_or_else(|| gradient.normalize() * -FIRST_STEP, |inverse| -(inverse * &gradient));
+        self.is_stuck = !step.norm().is_normal();
+        self.line = Some(Line { step, batches: 0, best: None });
+    }
+
+    fn follow(&mut self, mut line: Line, mut points: Vec<DVector<f64>>, scores: &[Score]) {
+        let (index, score) =
+            scores.iter().copied().enumerate().min_by(|a, b| a.1.order(&b.1)).expect("a batch has a point");
+        let gains = score < line.best.as_ref().map_or(self.score(), |best| best.1);
+        if gains {
+            line.best = Some((points.swap_remove(index), score));
+        }
+        line.batches += 1;
+        let is_too_short = gains && index == 2 && (line.batches == 1 || line.step.norm() > FIRST_STEP);
+        if line.batches < MOST_LINE_BATCHES && (is_too_short || line.best.is_none()) {
+            line.step *= RATIO.powi(if is_too_short { 3 } else { -3 });
+            self.line = Some(line);
+        } else if let Some((position, score)) = line.best {
+            self.position = position;
+            self.scores.push(score);
+        } else {
+            self.is_stuck = true;
+        }
+    }
+
+    /// `rival` is the best score of any run.
+    pub fn is_over(&self, rival: Score) -> bool {
+        let (now, steps) = (self.score(), self.scores.len());
+        let is_hopeless =
+            steps > MEMORY && self.scores[steps - 1 - MEMORY].distance(now) < HOPELESS * now.distance(rival);
+        self.is_stuck || is_hopeless || steps > 100 + 10 * self.position.len()
+    }
+}

@@ -1,0 +1,171 @@
+//! What each regime of a portfolio has spent and found, and so whose turn it is.
+
+use super::chart::{Chart, Space};
+use super::recipe::{Recipe, Restarts};
+use crate::score::Score;
+use serde::{Deserialize, Serialize};
+
+/// A gain is real if some coordinate moves by more than this share of itself.
+const REAL_MOVE: f64 = 1e-4;
+/// Points that differ by less than this share of every range are in one basin.
+const SAME_BASIN: f64 = 0.1;
+/// So many descents run early on, to show whether the problem suits them.
+const TRIAL_DESCENTS: u32 = 10;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Regime {
+    /// CMA-ES with a larger population each time.
+    Large,
+    /// CMA-ES with a small population and a small step.
+    Small,
+    /// CMA-ES on the logarithmic chart.
+    Scaled,
+    /// CMA-ES from the best point, with steps relative to its coordinates.
+    Polish,
+    Descent,
+    Shade,
+    Sweep,
+}
+
+const REGIMES: usize = Regime::Sweep as usize + 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Incumbent {
+    pub coordinates: Vec<f64>,
+    pub score: Score,
+    /// Who found its basin, and on which chart.
+    pub finder: (Regime, Chart),
+    /// Whether a descent from a random point has come to it.
+    is_within_reach: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ledger {
+    pub recipe: Recipe,
+    /// Whether descents suit the problem.
+    descends: bool,
+    spent: [u64; REGIMES],
+    finished: [u32; REGIMES],
+    pub incumbent: Option<Incumbent>,
+    /// The evaluations up to the last real gain, and the point that it reached.
+    last_gain: (u64, Vec<f64>),
+}
+
+impl Ledger {
+    pub fn new(recipe: Recipe, descends: bool) -> Ledger {
+        Ledger {
+            recipe,
+            descends,
+            spent: [0; REGIMES],
+            finished: [0; REGIMES],
+            incumbent: None,
+            last_gain: (0, Vec::new()),
+        }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.spent.iter().sum()
+    }
+
+    pub fn last_gain(&self) -> u64 {
+        self.last_gain.0
+    }
+
+    pub fn runs(&self, regime: Regime) -> u32 {
+        self.finished[regime as usize]
+    }
+
+    pub fn best_score(&self) -> Score {
+        self.incumbent.as_ref().map_or(Score::WORST, |incumbent| incumbent.score)
+    }
+
+    /// A regime's share of the evaluations. Whatever found the best basin gets more.
+    fn share(&self, regime: Regime) -> f64 {
+        let (usual, favoured) = match (self.recipe, regime) {
+            (Recipe::Auto, Regime::Large) => (1.0, 2.0),
+            (_, Regime::Large) | (Recipe::CmaEs(Restarts::Bipop), Regime::Small) => (1.0, 1.0),
+            (Recipe::Auto, Regime::Small) => (0.3, 1.5),
+            (Recipe::Auto, Regime::Scaled) => (0.04, 1.0),
+            (Recipe::Auto, Regime::Descent) if self.descends => (0.03, 3.0),
+            (Recipe::Auto, Regime::Shade) => (0.1, 1.0),
+            _ => (0.0, 0.0),
+        };
+        let is_favoured =
+            self.incumbent.as_ref().is_some_and(|Incumbent { finder, is_within_reach, .. }| match regime {
+                Regime::Scaled => finder.1 == Chart::Logarithmic,
+                Regime::Descent => finder.0 == regime || *is_within_reach,
+                _ => finder.0 == regime && !is_within_reach,
+            });
+        if is_favoured { favoured } else { usual }
+    }
+
+    /// The total at which a regime will have had only its share.
+    fn due_at(&self, regime: Regime) -> f64 {
+        let all = [Regime::Large, Regime::Small, Regime::Scaled, Regime::Descent, Regime::Shade]
+            .map(|regime| self.share(regime));
+        match self.share(regime) {
+            0.0 => f64::INFINITY,
+            share => self.spent[regime as usize] as f64 * all.iter().sum::<f64>() / share,
+        }
+    }
+
+    /// L-SHADE's runs are long, so it takes its turns a batch at a time.
+    pub fn owes_shade(&self) -> bool {
+        self.due_at(Regime::Shade) < self.total() as f64
+    }
+
+    /// Who is to make the next whole run.
+    pub fn next(&self) -> Regime {
+        let is_on_trial = self.runs(Regime::Large) > 0 && self.runs(Regime::Descent) < TRIAL_DESCENTS;
+        let choices = [Regime::Large, Regime::Descent, Regime::Small, Regime::Scaled];
+        match choices.into_iter().min_by(|a, b| self.due_at(*a).total_cmp(&self.due_at(*b))) {
+            _ if is_on_trial && self.share(Regime::Descent) > 0.0 => Regime::Descent,
+            next => next.unwrap_or(Regime::Large),
+        }
+    }
+
+    pub fn end_run(&mut self, regime: Regime) {
+        self.finished[regime as usize] += 1;
+    }
+
+    /// Takes a batch's size and its best point.
+    pub fn enter(
+        &mut self,
+        space: &Space,
+        mut finder: (Regime, Chart),
+        batch: usize,
+        coordinates: &[f64],
+        score: Score,
+    ) {
+        self.spent[finder.0 as usize] += batch as u64;
+        let known = self.incumbent.as_ref();
+        if known.is_some_and(|known| known.score <= score) {
+            return;
+        }
+        let (rulers, earlier) = (space.rulers(Chart::Plain), &self.last_gain.1);
+        let has_moved = |dim: usize| {
+            let width = rulers[dim].width();
+            (coordinates[dim] - earlier[dim]).abs() > REAL_MOVE * coordinates[dim].abs().clamp(1e-8 * width, width)
+        };
+        let is_real = known
+            .is_none_or(|known| !known.score.is_level_with(score, space.epsilon) && (0..space.dims()).any(has_moved));
+        let mut is_within_reach = false;
+        if let Some(known) = known.filter(|_| !is_real || finder.0 == Regime::Polish) {
+            (finder, is_within_reach) = (known.finder, known.is_within_reach);
+        }
+        if is_real {
+            self.last_gain = (self.total(), coordinates.to_vec());
+        }
+        self.incumbent = Some(Incumbent { coordinates: coordinates.to_vec(), score, finder, is_within_reach });
+    }
+
+    /// Whether a descent is only coming to the best point again.
+    pub fn rediscovers(&mut self, space: &Space, coordinates: &[f64]) -> bool {
+        let Some(known) = &mut self.incumbent else { return false };
+        let rulers = space.rulers(Chart::Plain);
+        let is_near = (0..space.dims())
+            .all(|dim| (coordinates[dim] - known.coordinates[dim]).abs() < SAME_BASIN * rulers[dim].width());
+        known.is_within_reach |= is_near;
+        is_near
+    }
+}
