@@ -36,6 +36,9 @@ fn a_failure_is_an_error_or_takes_the_penalty() {
 fn a_failure_is_never_the_answer_and_does_not_hide_the_best_so_far() {
     simulator("exit 1").fails(&format!("{FLAGS} --maximize --penalty 1e9"), 1, "no point did better than the penalty");
     simulator("printf '0\\n1\\n'").fails(&format!("{FLAGS} --algorithm de --penalty nan"), 2, "after its answer");
-    let tiring = Folder::with(&[("simulate.sh", "for i in $(seq 50); do read x; echo 4; done")]);
+    let tiring = Folder::with(&[(
+        "simulate.sh",
+        "[ -e tired ] && exit 1; touch tired; for i in $(seq 50); do read x; echo 4; done",
+    )]);
     tiring.fails(&format!("{FLAGS} --threads 1"), 2, "the best so far was 4.0");
 }

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 const REAL_MOVE: f64 = 1e-4;
 /// Points that differ by less than this share of every range are in one basin.
 const SAME_BASIN: f64 = 0.1;
+/// After so many large runs in a row have only repeated the one before, they give way.
+const ECHOES: u32 = 2;
 /// So many descents run early on, to show whether the problem suits them.
 const TRIAL_DESCENTS: u32 = 10;
 
@@ -49,6 +51,8 @@ pub struct Ledger {
     pub incumbent: Option<Incumbent>,
     /// The evaluations up to the last real gain, and the point that it reached.
     last_gain: (u64, Vec<f64>),
+    /// Where the last large run ended, and how many in a row have found nothing new.
+    echoes: (Score, u32),
 }
 
 impl Ledger {
@@ -60,6 +64,7 @@ impl Ledger {
             finished: [0; REGIMES],
             incumbent: None,
             last_gain: (0, Vec::new()),
+            echoes: (Score::WORST, 0),
         }
     }
 
@@ -82,6 +87,9 @@ impl Ledger {
     /// A regime's share of the evaluations. Whatever found the best basin gets more.
     fn share(&self, regime: Regime) -> f64 {
         let (usual, favoured) = match (self.recipe, regime) {
+            // Larger populations only agree with each other, so anything better lies off their path.
+            (Recipe::Auto, Regime::Large) if self.echoes.1 >= ECHOES => (0.1, 0.1),
+            (Recipe::Auto, Regime::Scaled) if self.echoes.1 >= ECHOES => (1.0, 1.0),
             (Recipe::Auto, Regime::Large) => (1.0, 2.0),
             (_, Regime::Large) | (Recipe::CmaEs(Restarts::Bipop), Regime::Small) => (1.0, 1.0),
             (Recipe::Auto, Regime::Small) => (0.3, 1.5),
@@ -124,7 +132,14 @@ impl Ledger {
         }
     }
 
-    pub fn end_run(&mut self, regime: Regime) {
+    /// `last` is the best score of its last batch.
+    pub fn end_run(&mut self, regime: Regime, last: Score, epsilon: f64) {
+        if regime == Regime::Large {
+            let (earlier, count) = self.echoes;
+            let is_echo = last.is_level_with(earlier, 100.0 * epsilon)
+                || last.distance(earlier) < 0.2 * last.distance(self.best_score());
+            self.echoes = (last, if is_echo { count + 1 } else { 0 });
+        }
         self.finished[regime as usize] += 1;
     }
 

@@ -148,7 +148,7 @@ impl Portfolio {
         // In `Auto`, other regimes do the work of the smaller populations.
         let doublings = if self.ledger.recipe == Recipe::Auto && runs > 0.0 { 2.0 + 0.8 * runs } else { runs }
             .min(MOST_DOUBLINGS.into());
-        let (doublings, mut step) = match regime {
+        let (mut doublings, mut step) = match regime {
             Regime::Large => (doublings, if runs == 0.0 { FIRST_STEP } else { RESTART_STEP }),
             Regime::Small => (
                 (doublings - 1.0) * dice.uniform().powi(2),
@@ -159,6 +159,14 @@ impl Portfolio {
         };
         let mut origin =
             self.ledger.incumbent.as_ref().filter(|_| regime == Regime::Polish).map(|best| best.coordinates.clone());
+        // Most wide bounds are ten or a hundred times too wide, and not a million.
+        let is_near_the_bounds = regime == Regime::Scaled && !self.ledger.runs(regime).is_multiple_of(3);
+        if is_near_the_bounds {
+            let zoom = 0.01f64.powf(dice.uniform());
+            let shrunk =
+                |ruler: &Ruler| (zoom * (ruler.low + dice.uniform() * ruler.width())).clamp(ruler.low, ruler.high);
+            (origin, step, doublings) = (Some(space.rulers(Chart::Plain).iter().map(shrunk).collect()), 0.03, 1.0);
+        }
         if let Some((start, spread)) = self.start.take() {
             (origin, step) = (Some(start), spread.map_or(step, |spread| (spread / 2.0).clamp(1e-9, FIRST_STEP)));
         }
@@ -211,7 +219,7 @@ impl Portfolio {
 
     /// `last` is the best score of its last batch.
     fn end_run(&mut self, space: &Space, finder: (Regime, Chart), ending: Ending, last: Score) {
-        self.ledger.end_run(finder.0);
+        self.ledger.end_run(finder.0, last, space.epsilon);
         let rival = self.ledger.best_score();
         let has_taken_the_lead = match self.current.take_if(|_| !self.is_shades_turn).map(|(_, searcher)| searcher) {
             Some(Searcher::Cma(attempt)) => {
