@@ -7,13 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=kernels");
+    [Type::F32, Type::F64].into_iter().try_for_each(Template::build)?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    let mut paths = fs::read_dir("kernels")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.sort();
-    let files = paths.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
-    for real in [Type::F32, Type::F64] {
-        fs::write(out.join(real.name()), Template::encode(&Template::translate_all(&files, real)?))?;
-    }
     Ok(fs::write(out.join("maths"), Maths::translate()?.encode())?)
 }

@@ -8,6 +8,7 @@ mod memory;
 mod peers;
 mod quality;
 mod soma;
+mod tsp;
 
 use measure::Outcome;
 
@@ -25,8 +26,10 @@ fn main() -> Outcome<()> {
         ["memory", population, dims, iterations] => {
             memory::run_one(population.parse()?, dims.parse()?, iterations.parse()?)
         }
+        ["tsp", folder, peers @ ..] => tsp::quality(folder.as_ref(), peers),
+        ["ant-system", folder, acotsp @ ..] => tsp::ant_system(folder.as_ref(), acotsp.first().copied()),
+        ["tsp-large"] => tsp::large(),
         ["build-time"] => build_time::run(),
-        _ => Err("name a benchmark: peers [FOLDER], closures, quality, soma, fpga, fpga-quality, memory or build-time"
-            .into()),
+        _ => Err("name a benchmark; docs/performance.md lists them".into()),
     }
 }

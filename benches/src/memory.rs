@@ -1,6 +1,6 @@
 //! A search's peak resident memory beyond the swarm's own arrays. Linux only.
 
-use crate::measure::{Outcome, output_of};
+use crate::measure::{Outcome, output_of, peak_megabytes};
 use fasi::builtins::rastrigin;
 use fasi::prelude::*;
 use std::process::Command;
@@ -34,8 +34,6 @@ pub fn run() -> Outcome<()> {
 pub fn run_one(population: usize, dims: usize, iterations: u64) -> Outcome<()> {
     let search = fasi::minimize(rastrigin::objective(), Bounds::uniform(dims, -5.12..=5.12)).algorithm(Qpso::default());
     search.population(population).iterations(iterations).seed(1).run(&Cpu::default())?;
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
-    println!("{}", peak.ok_or("the system reports no peak")?.parse::<f64>()? * 1024.0 / 1e6);
+    println!("{}", peak_megabytes()?);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -24,6 +25,8 @@ pub enum Command {
     Emit(Box<Emit>),
     /// Set Vitis's synthesis report beside the prediction, and fail if the design falls short
     HlsReport(HlsReport),
+    /// Find a short round trip through cities, by ant colony optimisation
+    Tsp(crate::tsp::Tsp),
     /// List what searches can run on
     Devices(Devices),
     /// Check a platform against the CPU's bits, and then measure it
@@ -100,6 +103,30 @@ pub struct Place {
     /// The bitstream for --platform fpga
     #[arg(long, value_name = "FILE")]
     pub xclbin: Option<PathBuf>,
+}
+
+/// Where an application runs. None of them runs on an FPGA.
+#[derive(Args)]
+pub struct Machine {
+    /// Where to run
+    #[arg(long, ignore_case = true, default_value = "cpu", value_parser = application_platform())]
+    pub platform: PlatformName,
+    /// Which of the platform's devices, as numbered by `fasi devices` [default: 0]
+    #[arg(long, value_name = "N")]
+    pub device: Option<usize>,
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+}
+
+impl Machine {
+    pub fn place(&self) -> Place {
+        Place { platform: self.platform, device: self.device, board: None, xclbin: None }
+    }
+}
+
+fn application_platform() -> impl TypedValueParser<Value = PlatformName> {
+    PossibleValuesParser::new(["cpu", "cuda", "opencl"]).try_map(|name| PlatformName::from_str(&name, true))
 }
 
 #[derive(Args)]
@@ -284,7 +311,7 @@ pub struct Assignment {
     pub value: String,
 }
 
-fn assignment(text: &str) -> Result<Assignment, &'static str> {
+pub fn assignment(text: &str) -> Result<Assignment, &'static str> {
     match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() && !value.is_empty() => {
             Ok(Assignment { name: name.trim().replace('-', "_"), value: value.to_owned() })
@@ -299,12 +326,12 @@ fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
     Ok(number(low)?..=number(high)?)
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.trim()
         .parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected a number of seconds")
+        .ok_or("expected a number of seconds, from 0 to 1e19")
 }
 
 /// A whole number, which may be written as `1_000_000` or `1e6`.

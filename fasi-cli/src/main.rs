@@ -12,6 +12,7 @@ mod fpga;
 mod hls_report;
 mod interrupt;
 mod objective;
+mod outputs;
 mod params;
 mod platform;
 mod plot;
@@ -25,6 +26,7 @@ mod sheets;
 mod simulator;
 mod source;
 mod tables;
+mod tsp;
 mod variables;
 
 use arguments::{Arguments, Command};
@@ -61,6 +63,7 @@ fn execute(command: &Command) -> Result<(), Failure> {
         Command::Devices(devices) => return print(&devices::list(devices)),
         Command::HlsReport(report) => return hls_report::run(report),
         Command::Selftest(selftest) => return selftest::run(selftest),
+        Command::Tsp(tsp) => return tsp::run(tsp),
         Command::Run(run) => &run.common,
         Command::Emit(emit) => &emit.run.common,
         Command::Eval(eval) => &eval.common,
@@ -78,7 +81,7 @@ fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settin
         Command::Run(run) => run::run(run, problem, settings),
         Command::Eval(eval) => print(&eval::eval(eval, problem, settings)?),
         Command::Emit(emit) => print(&emit::emit(emit, problem, settings)?),
-        Command::Devices(_) | Command::HlsReport(_) | Command::Selftest(_) => unreachable!("these have no objective"),
+        _ => unreachable!("the others have no objective"),
     }
 }
 

@@ -4,7 +4,7 @@ use crate::arguments::{Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
 use fasi::{Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
-use fasi_core::platform::{Body, Evaluate, Job, Plan, Reads, Swarm};
+use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Reads, Swarm};
 use fasi_device::Accelerator;
 
 #[derive(Clone)]
@@ -76,6 +76,10 @@ macro_rules! delegate {
 }
 
 impl Platform for AnyPlatform {
+    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+        delegate!(self.hardware())
+    }
+
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
         delegate!(self.prepare(plan, objective))
     }

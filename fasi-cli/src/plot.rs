@@ -1,12 +1,17 @@
-//! Writes `--plot FILE`: how a search converged, or its Pareto front, as SVG or PNG.
+//! Writes `--plot FILE`: how a search converged, a Pareto front or a map, as SVG or PNG.
 
 mod axis;
 mod canvas;
 mod convergence;
+mod embedding;
 mod front;
 mod image;
+mod map;
 #[cfg(test)]
 mod tests;
+
+pub use embedding::embed;
+pub use map::Map;
 
 use canvas::Figure;
 use convergence::Convergence;
@@ -59,6 +64,10 @@ impl PlotFile {
     /// Each point has one value for each objective.
     pub fn front(&self, title: &str, points: &[Vec<f64>]) -> Result<(), PlotError> {
         self.write(&Front { title, points })
+    }
+
+    pub fn map(&self, map: &Map<'_>) -> Result<(), PlotError> {
+        self.write(map)
     }
 
     fn write(&self, figure: &impl Figure) -> Result<(), PlotError> {

@@ -1,14 +1,13 @@
 //! `fasi run`, for one search.
 
 use crate::arguments::{AlgorithmName, Run};
-use crate::failure::{Failure, bad_input, tell};
+use crate::failure::{Failure, tell};
 use crate::objective::Problem;
 use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
-use crate::{command, interrupt, platform, print, progress, report, search, sheets};
+use crate::{command, interrupt, outputs, platform, print, progress, report, search, sheets};
 use fasi::{Checkpoint, ErrorKind, Platform, Real, Search, Solution};
-use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -65,7 +64,7 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         } else {
             sheets::front(&found, &variables)
         };
-        fs::write(path, sheet).map_err(|error| Failure::other(format!("cannot write {}: {error}", path.display())))?;
+        outputs::write(path, sheet)?;
     }
     plot.map_or(Ok(()), |plot| draw(&plot, run, &found))
 }
@@ -98,23 +97,10 @@ fn solve<T: Real>(search: Search<'static, T>, run: &Run, platform: &impl Platfor
     command::check_not_penalised(&found, run.common.penalty).map(|()| found)
 }
 
-/// Finds out now what would otherwise fail, or do harm, after a long search.
 fn check_outputs(run: &Run) -> Result<(), Failure> {
     let data = run.common.data.iter().map(|assignment| Path::new(crate::tables::split_source(&assignment.value).0));
-    let mut taken: Vec<&Path> =
-        data.chain(run.params.as_deref()).chain(run.common.objective.as_deref().map(Path::new)).collect();
-    for path in [&run.checkpoint, &run.history, &run.plot].into_iter().flatten() {
-        if taken.iter().any(|other| {
-            other == path || other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|path| path == other))
-        }) {
-            bad_input!("{} is named twice, and writing it would destroy it", path.display());
-        }
-        if path.is_dir() || path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            bad_input!("cannot write {}: it is a folder, or its folder does not exist", path.display());
-        }
-        taken.push(path);
-    }
-    Ok(())
+    let inputs = data.chain(run.params.as_deref()).chain(run.common.objective.as_deref().map(Path::new));
+    outputs::check(inputs, &[&run.checkpoint, &run.history, &run.plot])
 }
 
 fn draw<T: Real>(plot: &PlotFile, run: &Run, found: &Solution<T>) -> Result<(), Failure> {

@@ -59,9 +59,9 @@ impl Settings {
     /// Refuses a name that nobody took.
     pub fn finish(self, flag: &str) -> Result<(), Failure> {
         match self.given.keys().next() {
-            Some(name) if self.known.is_empty() => bad_input!("{flag} {name}: the objective has no such parameter"),
+            Some(name) if self.known.is_empty() => bad_input!("{flag} {name}: there is no such parameter"),
             Some(name) => bad_input!(
-                "{flag} {name}: no such name for this objective, --algorithm and --platform; there are {}",
+                "{flag} {name}: no such name for this problem, algorithm and platform; there are {}",
                 self.known.join(", ")
             ),
             None => Ok(()),

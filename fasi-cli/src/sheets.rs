@@ -43,5 +43,9 @@ pub fn front<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
 /// Keeps a user's text from being a formula in a spreadsheet or a command to a terminal.
 pub fn as_text(text: &str) -> String {
     let is_formula = text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    is_formula.then_some('\'').into_iter().chain(text.chars().map(|c| if c.is_control() { ' ' } else { c })).collect()
+    format!("{}{}", if is_formula { "'" } else { "" }, printable(text))
+}
+
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

@@ -16,6 +16,14 @@ pub use fasi_lang::Outputs;
 
 use crate::{Error, Real};
 
+/// See [`Platform::hardware`].
+pub enum Hardware<'a> {
+    /// The host's processor, with this many threads.
+    Threads(usize),
+    /// An `Accelerator` of `fasi-device`.
+    Device(&'a dyn std::any::Any),
+}
+
 /// Somewhere that a search can run, such as `Cpu`.
 pub trait Platform: Clone + Send + Sync + 'static {
     /// Builds and allocates all that a plan needs.
@@ -51,6 +59,12 @@ pub trait Platform: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     fn is_fixed_function(&self) -> bool {
         false
+    }
+
+    /// What it offers an application that has code of its own.
+    #[doc(hidden)]
+    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+        Err(Error::new(crate::ErrorKind::InvalidInput, "this runs on the CPU, CUDA or OpenCL, and not on an FPGA"))
     }
 
     /// Whether it runs algorithms that read this.

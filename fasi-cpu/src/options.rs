@@ -3,7 +3,7 @@
 use crate::batch::{run_batch, share_out};
 use crate::compiled::Compiled;
 use crate::executor::Target;
-use fasi_core::platform::{Body, Evaluate, Job, Plan, Swarm, require};
+use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Swarm, require};
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
 use std::fmt;
@@ -127,6 +127,10 @@ impl Cpu {
 }
 
 impl Platform for Cpu {
+    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+        self.thread_count().map(Hardware::Threads)
+    }
+
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
         (Compiled::get().prepare)(plan, objective, self.target()?, self.thread_count()?)
     }

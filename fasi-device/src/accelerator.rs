@@ -5,7 +5,7 @@ use crate::evaluate::Evaluator;
 use crate::launch::Kernel;
 use crate::search::{self, DeviceSwarm};
 use crate::tuning::Workload;
-use fasi_core::platform::{Body, Evaluate, Job, Plan, Swarm, one_output_at_a_time};
+use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Swarm, one_output_at_a_time};
 use fasi_core::{Error, Platform, Real};
 use fasi_lang::group::Program;
 use std::collections::HashMap;
@@ -38,6 +38,11 @@ impl Accelerator {
             device: Arc::new(device),
             memory: Arc::new(Mutex::new(Memory { unreported: opening, ..Memory::default() })),
         }
+    }
+
+    /// What is behind [`Hardware::Device`].
+    pub fn of(device: &dyn std::any::Any) -> &Accelerator {
+        device.downcast_ref().expect("every device is an accelerator")
     }
 
     /// The device.
@@ -84,6 +89,10 @@ impl fmt::Debug for Accelerator {
 }
 
 impl Platform for Accelerator {
+    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+        Ok(Hardware::Device(self))
+    }
+
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
         Ok(Box::new(DeviceSwarm::new(self, plan, objective.kernel()?, 1)?))
     }

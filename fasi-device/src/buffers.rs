@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 /// A buffer's name, and the bytes that it must hold.
 pub type Need = (&'static str, u128);
 
+/// Buffers on one device.
 pub struct Buffers {
     accelerator: Accelerator,
     held: BTreeMap<&'static str, (usize, Box<dyn Buffer>)>,
@@ -19,6 +20,7 @@ pub struct Buffers {
 }
 
 impl Buffers {
+    /// With none yet.
     pub fn new(accelerator: &Accelerator) -> Buffers {
         Buffers { accelerator: accelerator.clone(), held: BTreeMap::new(), transfer: Duration::ZERO }
     }
@@ -61,14 +63,17 @@ impl Buffers {
         Ok(())
     }
 
+    /// For [`Kernel::bind`](crate::Kernel::bind).
     pub fn all(&self) -> Vec<(&'static str, &dyn Buffer)> {
         self.held.iter().map(|(name, (_, buffer))| (*name, &**buffer)).collect()
     }
 
+    /// One that has been reserved.
     pub fn get(&mut self, name: &str) -> &mut dyn Buffer {
         &mut *self.held.get_mut(name).expect("a buffer is reserved before it is used").1
     }
 
+    /// Replaces the first elements.
     pub fn write<E: Pod>(&mut self, name: &str, elements: &[E]) -> Result<(), Error> {
         let started = Instant::now();
         if !elements.is_empty() {
@@ -78,6 +83,7 @@ impl Buffers {
         Ok(())
     }
 
+    /// The first elements, once all that was queued is done.
     pub fn read<E: Pod>(&mut self, name: &str, count: usize) -> Result<Vec<E>, Error> {
         let (started, mut elements) = (Instant::now(), vec![E::zeroed(); count]);
         self.get(name).read(bytemuck::cast_slice_mut(&mut elements))?;

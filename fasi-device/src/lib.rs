@@ -21,17 +21,18 @@ mod swarms;
 mod tuning;
 
 pub use accelerator::Accelerator;
+pub use buffers::{Buffers, Need};
 pub use device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
 pub use driver::Driver;
 pub use launch::{Kernel, Launch};
-pub use programs::{maths, programs_of};
+pub use programs::{Templates, maths, programs_of};
 
 /// Makes a platform of a tuple struct that holds an [`Accelerator`].
 #[macro_export]
 macro_rules! platform {
     ($name:ident) => {
         const _: () = {
-            use fasi_core::platform::{Body, Evaluate, Job, Plan, Swarm};
+            use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Swarm};
             use fasi_core::{Error, Platform, Real};
 
             impl $name {
@@ -48,6 +49,10 @@ macro_rules! platform {
             }
 
             impl Platform for $name {
+                fn hardware(&self) -> Result<Hardware<'_>, Error> {
+                    self.0.hardware()
+                }
+
                 fn prepare<T: Real>(
                     &self,
                     plan: &Plan<T>,

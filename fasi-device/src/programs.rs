@@ -30,6 +30,30 @@ pub fn maths() -> &'static Maths {
     &MATHS
 }
 
+/// An application's kernels, as its build script encoded them.
+pub struct Templates(Vec<Template>);
+
+impl Templates {
+    /// Panics unless the bytes are from [`Template::encode`].
+    pub fn decode(bytes: &[u8]) -> Templates {
+        Templates(Template::decode(bytes).expect("the build script wrote it"))
+    }
+
+    /// Links one of them, for groups of one size.
+    pub fn link(
+        &self,
+        name: &str,
+        device: &Properties,
+        group_size: usize,
+        constants: &[(&'static str, Scalar)],
+    ) -> Program {
+        let (constants, group_size) = (constants.to_vec(), Some(group_size as u32));
+        let linker =
+            Linker { constants, code: Vec::new(), group_size, has_shuffles: device.has_shuffles, maths: maths() };
+        linker.link(self.0.iter().find(|template| template.name == name).expect("`kernels/` has it"))
+    }
+}
+
 /// Links one of the functions in `kernels/`.
 pub fn link(
     (name, real): (&str, Type),

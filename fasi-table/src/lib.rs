@@ -28,4 +28,4 @@ mod table;
 
 pub use decode::{DecodeError, decode_text};
 pub use error::Error;
-pub use table::{Numbers, Table};
+pub use table::{Numbers, Table, read_text};

@@ -211,6 +211,15 @@ impl Table {
     }
 }
 
+/// A file's text in any encoding that a table may have, with `\n` ending each line.
+///
+/// # Errors
+/// If the file cannot be read, is not text, or is past the limits on bytes and lines.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let text = read_within_limit(path).and_then(|bytes| text_with_plain_line_ends(&bytes));
+    text.map_err(|cause| cause.in_file(&path.display().to_string()))
+}
+
 fn read_within_limit(path: &Path) -> Result<Vec<u8>, Cause> {
     let file = File::open(path).map_err(Cause::Io)?;
     let size = file.metadata().map_err(Cause::Io)?.len();

@@ -1,5 +1,6 @@
 //! The conformance suite. A platform enrols with one line: `conformance_suite!(name, platform)`.
 
+pub mod applications;
 #[macro_use]
 pub mod case;
 pub mod conformance;
@@ -30,4 +31,6 @@ mod manual {
     mod own_algorithm {}
     #[doc = include_str!("../../docs/long-searches.md")]
     mod long_searches {}
+    #[doc = include_str!("../../docs/tsp.md")]
+    mod tsp {}
 }

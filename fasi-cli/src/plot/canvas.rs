@@ -8,14 +8,14 @@ pub const FONT: &str = "sans-serif";
 pub const BLUE: RGBColor = RGBColor(0, 104, 178);
 pub const ORANGE: RGBColor = RGBColor(230, 140, 0);
 const INK: RGBColor = RGBColor(30, 30, 30);
-const GREY: RGBColor = RGBColor(100, 100, 100);
+pub const GREY: RGBColor = RGBColor(100, 100, 100);
 const GRID: RGBColor = RGBColor(228, 228, 228);
 
 pub const HEADING_HEIGHT: u32 = 66;
 pub const X_LABELS_HEIGHT: u32 = 50;
 /// A generous width for a character of a tick's label.
 pub const CHAR_WIDTH: u32 = 9;
-const MARGIN: u32 = 20;
+pub const MARGIN: u32 = 20;
 
 pub type Drawn<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 pub type Chart<'a, B> = ChartContext<'a, B, Cartesian2d<Axis, Axis>>;
@@ -42,7 +42,7 @@ impl<B: DrawingBackend> Canvas<B> {
         self.style(16, INK)
     }
 
-    fn style(&self, size: u32, colour: RGBColor) -> TextStyle<'static> {
+    pub fn style(&self, size: u32, colour: RGBColor) -> TextStyle<'static> {
         (FONT, size * self.zoom).into_font().color(&colour)
     }
 
@@ -78,7 +78,7 @@ impl<B: DrawingBackend> Canvas<B> {
     }
 
     /// A user's text on one line of at most `width` pixels, without the characters that XML forbids.
-    fn fitted(&self, text: &str, style: &TextStyle, width: u32) -> String {
+    pub fn fitted(&self, text: &str, style: &TextStyle, width: u32) -> String {
         const MAX_CHARS: usize = 300;
         let printable = |c: char| match c {
             _ if c.is_whitespace() => ' ',

@@ -8,6 +8,7 @@ mod long_searches;
 mod problems;
 #[cfg(unix)]
 mod simulators;
+mod tsp;
 
 use approx::assert_relative_eq;
 use folder::Folder;

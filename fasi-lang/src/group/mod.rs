@@ -133,6 +133,20 @@ pub struct Function {
 }
 
 impl Template {
+    /// For a build script: translates its crate's `kernels/` into a file in `OUT_DIR` that is named after `real`.
+    #[cfg(feature = "front")]
+    pub fn build(real: Type) -> Result<(), Box<dyn std::error::Error>> {
+        use std::{fs, path::Path};
+        println!("cargo::rerun-if-changed=kernels");
+        let mut paths = fs::read_dir("kernels")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+        paths.sort();
+        let files = paths.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
+        Ok(fs::write(
+            Path::new(&std::env::var("OUT_DIR")?).join(real.name()),
+            Template::encode(&Template::translate_all(&files, real)?),
+        )?)
+    }
+
     /// Translates each `pub fn` of some files of group code, which share one namespace and see `real` as `Real`.
     #[cfg(feature = "front")]
     pub fn translate_all(files: &[String], real: Type) -> Result<Vec<Template>, String> {

@@ -5,6 +5,7 @@ use crate::cuda::stand_in;
 use fasi::Bounds;
 use fasi::builtins::Builtin;
 use fasi_cuda::ptx;
+use fasi_device::Accelerator;
 use fasi_testing::conformance::by_qpso;
 use fasi_testing::conformance::{checks, under_each_algorithm};
 use std::collections::BTreeSet;
@@ -30,20 +31,44 @@ fn assemble(module: &str, optimisation: &str) -> [String; 2] {
     })
 }
 
+/// All that `work` compiles.
+fn modules_of(work: impl FnOnce(&Accelerator)) -> BTreeSet<String> {
+    let modules = Arc::new(Mutex::new(BTreeSet::new()));
+    let record = modules.clone();
+    work(&with_programs(stand_in().accelerator(), move |program| {
+        _ = record.lock().unwrap().insert(ptx::print(program))
+    }));
+    std::mem::take(&mut modules.lock().unwrap())
+}
+
+fn assert_spills_nothing(modules: &BTreeSet<String>) {
+    assert!(!modules.is_empty());
+    for report in modules.iter().flat_map(|module| assemble(module, "-O3")) {
+        let mut frames = report.lines().filter(|line| line.contains("spill")).peekable();
+        assert!(frames.peek().is_some(), "{report}");
+        assert!(frames.all(|line| line.ends_with(" 0 bytes spill stores, 0 bytes spill loads")), "{report}");
+    }
+}
+
 #[test]
 #[ignore = "needs ptxas"]
 fn every_kernel_of_the_suite_assembles() {
-    let modules = Arc::new(Mutex::new(BTreeSet::new()));
-    let record = modules.clone();
-    let device =
-        with_programs(stand_in().accelerator(), move |program| _ = record.lock().unwrap().insert(ptx::print(program)));
-    checks().into_iter().for_each(|(_, check)| check(&device));
-    device.check_group_profile().unwrap();
-    let modules = modules.lock().unwrap();
+    let modules = modules_of(|device| {
+        checks().into_iter().for_each(|(_, check)| check(device));
+        device.check_group_profile().unwrap();
+    });
     assert!(modules.len() > 100);
-    for module in modules.iter() {
+    for module in &modules {
         assemble(module, "-O0");
     }
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn the_applications_assemble_and_spill_nothing() {
+    assert_spills_nothing(&modules_of(|device| {
+        fasi_testing::applications::checks().into_iter().for_each(|(_, check)| check(device))
+    }));
 }
 
 #[test]
@@ -61,9 +86,5 @@ fn the_built_ins_spill_nothing() {
             }
         }
     }
-    for report in modules.iter().flat_map(|module| assemble(module, "-O3")) {
-        let mut frames = report.lines().filter(|line| line.contains("spill")).peekable();
-        assert!(frames.peek().is_some(), "{report}");
-        assert!(frames.all(|line| line.ends_with(" 0 bytes spill stores, 0 bytes spill loads")), "{report}");
-    }
+    assert_spills_nothing(&modules);
 }

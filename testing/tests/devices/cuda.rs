@@ -41,6 +41,7 @@ fn search() -> Search<'static, f32> {
 }
 
 conformance_suite!(conformance, stand_in());
+fasi_testing::application_suite!(stand_in(), #[doc = "On the stand-in."]);
 
 #[test]
 fn random_programs_agree_with_rustc() {

@@ -84,3 +84,9 @@ fn a_planted_race_is_reported() {
     let reported = reports(|device| drop(search.run(&with_programs(device.accelerator(), remove_barriers))));
     assert!(reported.is_none_or(|text| text.contains("data race")));
 }
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn the_ants_have_no_race() {
+    assert_clean(|device| fasi_tsp::checks::tours_and_deposits_are_right(device.accelerator(), 67));
+}

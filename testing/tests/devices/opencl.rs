@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 static DEVICE: LazyLock<OpenCl> = LazyLock::new(|| OpenCl::open(0).unwrap());
 
 conformance_suite!(conformance, *DEVICE, #[ignore = "needs PoCL"]);
+fasi_testing::application_suite!(DEVICE, #[ignore = "needs PoCL"]);
 
 #[test]
 #[ignore = "needs PoCL"]

@@ -1,0 +1,69 @@
+//! A focused ant, which rebuilds only a small part of the colony's tour (after Skinderowicz, arXiv 2203.02228).
+
+use super::graph::{Graph, Node};
+use super::local_search::{LocalSearch, Move, REACH, Shape};
+use super::ring::{Exchange, Ring};
+use super::trails::Trails;
+use crate::costs::Cost;
+use fasi_core::Rng;
+
+/// How often it leaves the tour.
+const DETOURS: u32 = 2;
+/// After each, it follows the tour for up to this many steps.
+const STRETCH: u32 = 60;
+/// Most ants that gain nothing have come back to the same tour, so only one in this many is heard.
+const TIES: u32 = 8;
+
+/// What an ant would change.
+pub struct Proposal {
+    pub exchanges: Vec<Exchange>,
+    pub gain: Cost,
+}
+
+/// One thread's copy of the tour, which its ants change and put back.
+pub struct Workspace {
+    pub ring: Ring,
+    pub search: LocalSearch,
+}
+
+impl Workspace {
+    /// It proposes nothing that loses more than `allowance`.
+    pub fn send_ant(&mut self, graph: &Graph, trails: &Trails, allowance: Cost, rng: &mut Rng) -> Option<Proposal> {
+        let (mut here, mut gain) = (rng.below(graph.nodes as u32), 0);
+        for _ in 0..DETOURS {
+            let Some(detour @ Move { t, .. }) = self.detour(graph, trails, here, rng) else { continue };
+            gain += (0..3)
+                .map(|edge| {
+                    graph.cost(t[2 * edge], t[2 * edge + 1]) - graph.cost(t[2 * edge + 1], t[(2 * edge + 2) % 6])
+                })
+                .sum::<Cost>();
+            detour.apply(&mut self.ring);
+            self.search.wake(t);
+            here = t[2];
+        }
+        while let Some(more) = self.search.step(graph, &mut self.ring) {
+            gain += more;
+        }
+        let is_heard = (gain != 0 || rng.below(TIES) == 0) && gain >= -allowance;
+        let proposal = is_heard.then(|| Proposal { exchanges: self.ring.changes_since(0).collect(), gain });
+        self.ring.undo_to(0);
+        proposal
+    }
+
+    /// Goes to a node that the trails suggest, and brings along the stretch that follows it. Nothing is reversed.
+    fn detour(&self, graph: &Graph, trails: &Trails, here: Node, rng: &mut Rng) -> Option<Move> {
+        let (ring, side) = (&self.ring, rng.below(2) == 0);
+        let forwards = [side, !side].into_iter().find(|forwards| !graph.is_fixed(here, ring.after(here, *forwards)))?;
+        let is_open = |node| {
+            (2..=REACH).contains(&ring.separation(here, node)) && !graph.is_fixed(node, ring.after(node, !forwards))
+        };
+        let first = trails.choose(graph, here, is_open, rng)?;
+        let room = ring.steps(first, here, forwards) - 1;
+        let stretch = std::iter::successors(Some(first), |node| Some(ring.after(*node, forwards)));
+        let ends = stretch.take(room.min(2 + rng.below(STRETCH)) as usize);
+        let last = ends.filter(|node| !graph.is_fixed(*node, ring.after(*node, forwards))).last()?;
+        let t =
+            [here, ring.after(here, forwards), last, ring.after(last, forwards), ring.after(first, !forwards), first];
+        Some(Move { t, shape: Shape::Swap })
+    }
+}

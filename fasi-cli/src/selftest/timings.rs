@@ -1,0 +1,81 @@
+//! What `fasi selftest` measures.
+
+use crate::failure::Failure;
+use crate::platform::AnyPlatform;
+use fasi::builtins::Builtin;
+use fasi::{Bounds, Knobs, Qpso};
+use fasi_tsp::AntSystem;
+use std::time::Duration;
+
+/// Members and dimensions.
+const SHAPES: [(usize, usize); 5] = [(48_000, 4), (1024, 32), (64, 10), (4096, 1000), (1 << 20, 32)];
+const FUNCTIONS: [&str; 2] = ["sphere", "rastrigin"];
+const ITERATIONS: u64 = 1000;
+const LONGEST: Duration = Duration::from_millis(500);
+const REPEATS: usize = 3;
+/// The least that QPSO can move for a coordinate: it reads the position and the best, and writes the position.
+const LEAST_BYTES: usize = 3 * size_of::<f32>();
+/// As in the published timings of Ant System.
+const CITIES: usize = 1002;
+
+/// A name, and what measures it given the device's copy bandwidth.
+pub type Timing<'a> = (String, Box<dyn Fn(Option<f64>) -> Result<String, Failure> + 'a>);
+
+pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
+    let mut all: Vec<Timing<'_>> = Vec::new();
+    for (function, shape) in FUNCTIONS.into_iter().flat_map(|function| SHAPES.map(|shape| (function, shape))) {
+        let name = format!("throughput {function} {}x{}", shape.0, shape.1);
+        all.push((name, Box::new(move |bandwidth| throughput(platform, function, shape, bandwidth))));
+    }
+    let ant_systems = match platform {
+        AnyPlatform::Device(_) => fasi_tsp::checks::variants(),
+        _ => vec![("20 candidates".to_owned(), AntSystem::default())],
+    };
+    for (name, settings) in ant_systems {
+        all.push((format!("throughput tsp {name}"), Box::new(move |_| tours(platform, settings))));
+    }
+    all
+}
+
+/// The time of a first iteration, which prepares and compiles, is left out.
+fn tours(platform: &AnyPlatform, settings: AntSystem) -> Result<String, Failure> {
+    let is_slow = platform.accelerator().is_some_and(|device| device.properties().is_cpu);
+    let (instance, settings) =
+        (fasi_tsp::checks::scattered(CITIES, 1), settings.ants(if is_slow { 16 } else { CITIES }));
+    let search = || fasi_tsp::shortest(&instance).ant_system(settings).seed(1);
+    let first = search().iterations(1).run(platform).and_then(|_| search().iterations(1).run(platform))?;
+    let whole = search().time_limit(2 * first.elapsed() + LONGEST).run(platform)?;
+    let speed = (whole.ants() - first.ants()) as f64 / whole.elapsed().saturating_sub(first.elapsed()).as_secs_f64();
+    Ok(format!("{speed:10.0} tours/s of {CITIES} cities"))
+}
+
+/// QPSO's best speed in a few searches, once its group size is tuned.
+fn throughput(
+    platform: &AnyPlatform,
+    function: &str,
+    (members, dims): (usize, usize),
+    bandwidth: Option<f64>,
+) -> Result<String, Failure> {
+    let builtin = Builtin::named(function).expect("it is built in");
+    let search = || {
+        fasi::minimize(builtin.objective(), Bounds::uniform(dims, builtin.range()))
+            .algorithm(Qpso::default())
+            .population(members)
+            .seed(1)
+    };
+    let mut knobs = Knobs::default();
+    knobs.tune = Some(true);
+    let groups = match search().iterations(2).knobs(knobs).run(platform) {
+        Ok(found) => found.device_report().map(|report| format!("  groups of {}", report.group_size)),
+        Err(error) if error.kind() == fasi::ErrorKind::InvalidInput => return Ok(format!("skipped: {error}")),
+        Err(error) => return Err(error.into()),
+    };
+    let (mut solver, mut speed) = (search().iterations(ITERATIONS).time_limit(LONGEST).prepare(platform)?, 0.0);
+    for _ in 0..REPEATS {
+        speed = solver.solve()?.evaluations_per_second().max(speed);
+    }
+    let share = bandwidth.map(|bandwidth| {
+        format!("  {:5.1}% of copy bandwidth", 100.0 * speed * (dims * LEAST_BYTES) as f64 / bandwidth)
+    });
+    Ok(format!("{:10.2} M evaluations/s{}{}", speed / 1e6, share.unwrap_or_default(), groups.unwrap_or_default()))
+}
