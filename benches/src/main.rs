@@ -7,6 +7,7 @@ mod measure;
 mod memory;
 mod peers;
 mod quality;
+mod routing;
 mod soma;
 mod tsp;
 
@@ -28,6 +29,7 @@ fn main() -> Outcome<()> {
         }
         ["tsp", folder, peers @ ..] => tsp::quality(folder.as_ref(), peers),
         ["ant-system", folder, acotsp @ ..] => tsp::ant_system(folder.as_ref(), acotsp.first().copied()),
+        ["routing", folder] => routing::run(folder.as_ref()),
         ["tsp-large"] => tsp::large(),
         ["build-time"] => build_time::run(),
         _ => Err("name a benchmark; docs/performance.md lists them".into()),

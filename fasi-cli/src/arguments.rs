@@ -27,6 +27,8 @@ pub enum Command {
     HlsReport(HlsReport),
     /// Find a short round trip through cities, by ant colony optimisation
     Tsp(crate::tsp::Tsp),
+    /// Find shortest paths in a network, by a Hopfield network
+    Route(crate::route::Routing),
     /// List what searches can run on
     Devices(Devices),
     /// Check a platform against the CPU's bits, and then measure it

@@ -18,6 +18,7 @@ mod platform;
 mod plot;
 mod progress;
 mod report;
+mod route;
 mod run;
 mod search;
 mod selftest;
@@ -63,6 +64,7 @@ fn execute(command: &Command) -> Result<(), Failure> {
         Command::Devices(devices) => return print(&devices::list(devices)),
         Command::HlsReport(report) => return hls_report::run(report),
         Command::Selftest(selftest) => return selftest::run(selftest),
+        Command::Route(routing) => return route::run(routing),
         Command::Tsp(tsp) => return tsp::run(tsp),
         Command::Run(run) => &run.common,
         Command::Emit(emit) => &emit.run.common,

@@ -1,6 +1,6 @@
 //! Opens the platform that `--platform` names.
 
-use crate::arguments::{Place, PlatformName};
+use crate::arguments::{Machine, Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
 use fasi::{Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
@@ -46,6 +46,12 @@ pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Re
         }
         FpgaSim | Fpga => AnyPlatform::Fpga(crate::fpga::open(place, settings)?),
     })
+}
+
+impl Machine {
+    pub fn open(&self) -> Result<AnyPlatform, Failure> {
+        open(&self.place(), self.threads, Settings::new(&[])?)
+    }
 }
 
 fn cpu(settings: &mut Settings) -> Result<Cpu, Failure> {

@@ -1,4 +1,4 @@
-//! Results as CSV.
+//! Results as CSV, and as columns.
 
 use crate::variables::Variables;
 use fasi::{Real, Solution};
@@ -48,4 +48,20 @@ pub fn as_text(text: &str) -> String {
 
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// To six significant digits, for reading.
+pub fn rounded(number: f64) -> String {
+    let number = format!("{number:.5e}").parse().unwrap_or(number);
+    if number.fract() == 0.0 && number.abs() < 1e15 { number.to_string() } else { format!("{number:?}") }
+}
+
+/// Rows of equal length, in columns for a terminal.
+pub fn aligned(rows: Vec<Vec<String>>) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(40);
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, width)| format!("{:width$}  ", printable(cell))).collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }

@@ -5,7 +5,7 @@ use crate::failure::{Failure, bad_input, tell};
 use crate::plot::{Map, PlotFile, embed};
 use crate::progress::Bar;
 use crate::settings::{Settings, given};
-use crate::{interrupt, outputs, platform, print, report, sheets};
+use crate::{interrupt, outputs, print, report, sheets};
 use clap::{Args, ValueEnum};
 use fasi::Stop;
 use fasi_tsp::{AntSystem, Instance, Label, Roulette, Search, Tour};
@@ -119,7 +119,7 @@ fn search(tsp: &Tsp, instance: &Instance) -> Result<Outcome, Failure> {
         Algorithm::Mmas => {}
     }
     settings.finish("--set")?;
-    let platform = platform::open(&tsp.machine.place(), tsp.machine.threads, Settings::new(&[])?)?;
+    let platform = tsp.machine.open()?;
     if platform.accelerator().is_some() && tsp.algorithm == Algorithm::Mmas {
         tell(
             "note",

@@ -30,6 +30,12 @@ impl Error {
         Error { kind, message: message.into() }
     }
 
+    /// An error of the kind [`ErrorKind::InvalidInput`].
+    #[doc(hidden)]
+    pub fn input(message: impl fmt::Display) -> Error {
+        Error::new(ErrorKind::InvalidInput, message.to_string())
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind

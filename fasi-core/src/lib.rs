@@ -16,6 +16,8 @@ mod driver;
 mod error;
 mod evaluation;
 mod frame;
+#[doc(hidden)]
+pub mod geo;
 mod host;
 mod noise;
 mod objective;

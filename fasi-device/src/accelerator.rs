@@ -40,11 +40,6 @@ impl Accelerator {
         }
     }
 
-    /// What is behind [`Hardware::Device`].
-    pub fn of(device: &dyn std::any::Any) -> &Accelerator {
-        device.downcast_ref().expect("every device is an accelerator")
-    }
-
     /// The device.
     pub fn device(&self) -> &dyn Device {
         &*self.device

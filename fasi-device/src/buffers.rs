@@ -83,6 +83,12 @@ impl Buffers {
         Ok(())
     }
 
+    /// Makes room for these elements, and writes them.
+    pub fn store<E: Pod>(&mut self, name: &'static str, elements: &[E]) -> Result<(), Error> {
+        self.reserve(&[(name, size_of_val(elements) as u128)], || format!("the {name}"))?;
+        self.write(name, elements)
+    }
+
     /// The first elements, once all that was queued is done.
     pub fn read<E: Pod>(&mut self, name: &str, count: usize) -> Result<Vec<E>, Error> {
         let (started, mut elements) = (Instant::now(), vec![E::zeroed(); count]);

@@ -52,6 +52,6 @@ impl Launch<'_> {
 }
 
 /// A count as a kernel's `usize`.
-pub(crate) fn size(count: usize) -> Scalar {
+pub fn size(count: usize) -> Scalar {
     (count as u64).into()
 }

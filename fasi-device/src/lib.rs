@@ -16,6 +16,7 @@ mod pools;
 mod probes;
 mod programs;
 mod search;
+mod site;
 mod snapshots;
 mod swarms;
 mod tuning;
@@ -24,8 +25,9 @@ pub use accelerator::Accelerator;
 pub use buffers::{Buffers, Need};
 pub use device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
 pub use driver::Driver;
-pub use launch::{Kernel, Launch};
+pub use launch::{Kernel, Launch, size};
 pub use programs::{Templates, maths, programs_of};
+pub use site::Site;
 
 /// Makes a platform of a tuple struct that holds an [`Accelerator`].
 #[macro_export]

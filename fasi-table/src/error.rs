@@ -144,7 +144,7 @@ impl Warnings {
 }
 
 /// Text from the file, in backticks, short and safe to print on one line.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     const MAX_CHARS: usize = 60;
     let mut chars = text.trim().chars();
     let printable = |c: char| if c.is_control() { ' ' } else { c };

@@ -25,7 +25,10 @@ mod records;
 mod separator;
 mod shape;
 mod table;
+mod words;
+mod xml;
 
 pub use decode::{DecodeError, decode_text};
-pub use error::Error;
+pub use error::{Error, excerpt};
 pub use table::{Numbers, Table, read_text};
+pub use xml::{XmlExcess, check_xml};

@@ -8,7 +8,7 @@ use crate::error::{Cause, Problem, Warnings, excerpt};
 use crate::limits::MAX_COLUMNS;
 use crate::records::{Records, Separator, comment_text};
 
-const DELIMITERS: [Separator; 4] = [Separator::Tab, Separator::Semicolon, Separator::Bar, Separator::Comma];
+pub(crate) const DELIMITERS: [Separator; 4] = [Separator::Tab, Separator::Semicolon, Separator::Bar, Separator::Comma];
 const SAMPLE_BYTES: usize = 64 << 10;
 
 /// Splits the text by the separator that it declares or, failing that, shows.
@@ -21,7 +21,7 @@ pub(crate) fn split<'a>(text: &'a str, warnings: &mut Warnings) -> Result<Record
 }
 
 /// The separator and length of Excel's `sep=;` line.
-fn declared(text: &str) -> Result<Option<(Separator, usize)>, Problem> {
+pub(crate) fn declared(text: &str) -> Result<Option<(Separator, usize)>, Problem> {
     let line = text.lines().next().unwrap_or_default();
     let Some((key, value)) = line.trim_matches('"').split_once('=') else {
         return Ok(None);
@@ -97,7 +97,7 @@ fn is_content(line: &str) -> bool {
     !line.trim().is_empty() && comment_text(line).is_none()
 }
 
-fn content(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn content(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| is_content(line))
 }
 

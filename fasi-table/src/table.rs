@@ -10,8 +10,8 @@ use crate::decode::decode_text;
 use crate::error::{Cause, Error, Problem, Warnings, count, excerpt};
 use crate::layout::Layout;
 use crate::limits::{MAX_BYTES, MAX_LINES};
-use crate::records::Cells;
-use crate::separator;
+use crate::records::{Cells, Records};
+use crate::{separator, words};
 
 /// A table with at least one row and one column. Cells stay text until a column is asked for, so
 /// columns of names or dates do no harm.
@@ -61,23 +61,38 @@ impl Table {
         Self::build(name, bytes).map_err(|problem| problem.in_file(name))
     }
 
+    /// As [`Table::parse`], for a table that may hold no numbers, and has no title or notes. `is_header` is shown the first rows.
+    pub fn parse_words(name: &str, bytes: &[u8], is_header: impl FnOnce(&[Vec<&str>]) -> bool) -> Result<Self, Error> {
+        let build = || {
+            let text = text_with_plain_line_ends(bytes)?;
+            let records = words::split(&text)?;
+            let layout = words::layout(&records, is_header)?;
+            Ok(Self::assemble(name, records, layout, Warnings::default()))
+        };
+        build().map_err(|problem: Problem| problem.in_file(name))
+    }
+
     fn build(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
         let text = text_with_plain_line_ends(bytes)?;
         let mut warnings = Warnings::default();
         let records = separator::split(&text, &mut warnings)?;
         let layout = Layout::of(&records, &mut warnings)?;
+        Ok(Self::assemble(name, records, layout, warnings))
+    }
+
+    fn assemble(name: &str, records: Records, layout: Layout, mut warnings: Warnings) -> Self {
         let decimals = decimal::of_columns(&records, &layout, &mut warnings);
         let rows = records
             .range(layout.rows)
             .map(|record| Row { line: record.line() as u32, first_cell: record.first_cell() as u32 });
-        Ok(Self {
+        Self {
             name: name.to_owned(),
             header: layout.header,
             rows: rows.collect(),
             cells: records.cells,
             decimals,
             warnings: warnings.in_file(name),
-        })
+        }
     }
 
     /// The number of columns.

@@ -2,6 +2,7 @@
 
 use crate::conformance::Check;
 use fasi_device::Accelerator;
+use fasi_routing::checks as routing;
 use fasi_tsp::checks as tsp;
 
 macro_rules! checks {
@@ -35,6 +36,9 @@ checks! {
     tsp_columns_may_be_longer_than_a_word: tsp::a_long_tour_is_right,
     tsp_ss_roulette_passes_a_chi_square_test: |device| tsp::roulette_is_exact(device, 100, 20_000),
     tsp_ants_learn_and_repeat: tsp::ants_learn_and_repeat,
+    routing_finds_shortest_paths: |device| routing::routes_are_shortest(device, 200),
+    routing_takes_a_network_too_large_for_a_group: routing::a_large_network_is_routed,
+    routing_by_the_papers_networks_matches_the_cpu: |device| routing::the_papers_networks_agree(device, &fasi::Cpu::default(), 56),
 }
 
 /// Runs one check.

@@ -33,4 +33,6 @@ mod manual {
     mod long_searches {}
     #[doc = include_str!("../../docs/tsp.md")]
     mod tsp {}
+    #[doc = include_str!("../../docs/routing.md")]
+    mod routing {}
 }

@@ -2,9 +2,9 @@
 
 use crate::tally::{Limits, Tally};
 use crate::{AntSystem, Instance, Tour, ant_system, exhaustive, mmas};
-use fasi_core::platform::{Hardware, fresh_seed, require};
+use fasi_core::platform::{fresh_seed, require};
 use fasi_core::{Error, Platform, Stop};
-use fasi_device::{Accelerator, failure};
+use fasi_device::Site;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -75,15 +75,9 @@ impl<'a> Search<'a> {
     pub fn run(self, platform: &impl Platform) -> Result<Tour, Error> {
         let Search { instance, limits, seed, ant_system } = self;
         require!(!limits.target.is_some_and(f64::is_nan), "the target is NaN");
-        let (threads, device) = match platform.hardware()? {
-            Hardware::Threads(threads) => (threads, None),
-            Hardware::Device(device) => (0, Some(Accelerator::of(device))),
-        };
+        let site = Site::of(platform)?;
+        let device = site.device.as_ref();
         ant_system.map(|settings| settings.check(instance, device.is_some())).transpose()?;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .map_err(|error| failure(format!("cannot start threads: {error}")))?;
         let mut tally = Tally::new(instance, limits, seed.unwrap_or_else(fresh_seed));
         if tally.limits.iterations.is_none() && tally.limits.time.is_none() {
             (tally.limits.time, tally.patience) = (Some(USUAL_TIME), Some(PATIENCE * instance.cities() as u64));
@@ -94,7 +88,7 @@ impl<'a> Search<'a> {
             tally.end_as_optimal();
             return Ok(tally.best);
         }
-        pool.install(|| match ant_system {
+        site.threads.install(|| match ant_system {
             Some(settings) => ant_system::run(settings, device, &mut tally),
             None => {
                 let start = device.map(|device| ant_system::first_tour(device, &tally)).transpose()?.flatten();

@@ -4,8 +4,9 @@ use crate::failure::Failure;
 use crate::platform::AnyPlatform;
 use fasi::builtins::Builtin;
 use fasi::{Bounds, Knobs, Qpso};
+use fasi_routing::{Preset, Router};
 use fasi_tsp::AntSystem;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Members and dimensions.
 const SHAPES: [(usize, usize); 5] = [(48_000, 4), (1024, 32), (64, 10), (4096, 1000), (1 << 20, 32)];
@@ -34,7 +35,20 @@ pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
     for (name, settings) in ant_systems {
         all.push((format!("throughput tsp {name}"), Box::new(move |_| tours(platform, settings))));
     }
+    for (name, preset) in [("multipliers", Preset::Multipliers), ("paper", Preset::Paper)] {
+        all.push((format!("throughput routing {name}"), Box::new(move |_| queries(platform, preset))));
+    }
     all
+}
+
+/// On a network of NSFNET's size.
+fn queries(platform: &AnyPlatform, preset: Preset) -> Result<String, Failure> {
+    let mut router = Router::new(fasi_routing::checks::scattered(14, 1, |length, _| length), preset, platform)?;
+    let queries = fasi_routing::checks::all_pairs(14).repeat(20);
+    router.route(0, 1)?;
+    let started = Instant::now();
+    router.routes(&queries)?;
+    Ok(format!("{:10.2} µs a query on 14 nodes", 1e6 * started.elapsed().as_secs_f64() / queries.len() as f64))
 }
 
 /// The time of a first iteration, which prepares and compiles, is left out.

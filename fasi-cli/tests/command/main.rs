@@ -7,6 +7,7 @@ mod fpga;
 mod long_searches;
 mod problems;
 #[cfg(unix)]
+mod routes;
 mod simulators;
 mod tsp;
 

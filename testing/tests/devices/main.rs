@@ -5,6 +5,7 @@
 mod altered;
 mod assembler;
 mod cuda;
+mod nsfnet;
 mod oclgrind;
 mod opencl;
 mod traffic;

@@ -90,3 +90,13 @@ fn a_planted_race_is_reported() {
 fn the_ants_have_no_race() {
     assert_clean(|device| fasi_tsp::checks::tours_and_deposits_are_right(device.accelerator(), 67));
 }
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn routing_has_no_race() {
+    assert_clean(|device| {
+        fasi_routing::checks::routes_are_shortest(device, 3);
+        fasi_routing::checks::a_large_network_is_routed(device);
+        fasi_routing::checks::the_papers_networks_agree(device, &Cpu::default(), 3);
+    });
+}

@@ -3,7 +3,7 @@
 use super::{Colony, FULL_DEPOSIT, Habitat, RANGE, Roulette};
 use fasi_core::Error;
 use fasi_core::platform::require;
-use fasi_device::{Accelerator, Buffers, Kernel, Templates};
+use fasi_device::{Accelerator, Buffers, Kernel, Templates, size};
 use fasi_lang::ir::Scalar;
 use std::sync::{Arc, LazyLock};
 
@@ -22,10 +22,6 @@ pub struct DeviceColony<'a> {
     copy_tour: Arc<Kernel>,
     /// The last may have an ant that only makes up the number.
     groups: usize,
-}
-
-fn size(count: usize) -> Scalar {
-    (count as u64).into()
 }
 
 impl<'a> DeviceColony<'a> {

@@ -7,19 +7,14 @@ mod tour;
 mod tsplib;
 
 use crate::Instance;
-use fasi_core::{Error, ErrorKind};
-use std::fmt::Display;
+use fasi_core::Error;
 use std::path::Path;
-
-fn refusal(message: impl Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, message.to_string())
-}
 
 impl Instance {
     /// Reads a TSPLIB file, or a table of `x` and `y` or of `latitude` and `longitude`. The content says which.
     pub fn read(path: impl AsRef<Path>) -> Result<Instance, Error> {
         let path = path.as_ref();
-        Instance::parse(&path.display().to_string(), &fasi_table::read_text(path).map_err(refusal)?)
+        Instance::parse(&path.display().to_string(), &fasi_table::read_text(path).map_err(Error::input)?)
     }
 
     /// As [`Instance::read`], from the text of a file with this name.

@@ -1,7 +1,7 @@
 //! Splits a TSPLIB file into keywords and numbers, and knows its line.
 
-use super::refusal;
 use fasi_core::Error;
+use fasi_table::excerpt;
 use std::fmt::Display;
 
 pub struct Scanner<'a> {
@@ -12,10 +12,6 @@ pub struct Scanner<'a> {
 }
 
 /// The start of a user's text, for a message.
-pub fn excerpt(text: &str) -> String {
-    format!("`{}{}`", text.chars().take(40).collect::<String>(), if text.chars().nth(40).is_some() { "…" } else { "" })
-}
-
 fn is_keyword(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_alphabetic()) && word.parse::<f64>().is_err()
 }
@@ -30,7 +26,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn error_at(&self, line: usize, cause: impl Display) -> Error {
-        refusal(format!("{}:{line}: {cause}", self.file))
+        Error::input(format!("{}:{line}: {cause}", self.file))
     }
 
     /// The next word, without moving.

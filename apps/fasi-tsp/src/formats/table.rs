@@ -1,6 +1,5 @@
 //! A table with a row for each city.
 
-use super::refusal;
 use crate::instance::fault_of;
 use crate::metric::Metric;
 use crate::{Instance, Label};
@@ -21,20 +20,21 @@ struct Columns {
 }
 
 pub fn parse(file: &str, text: &str) -> Result<Instance, Error> {
-    let table = Table::parse(file, text.as_bytes()).map_err(refusal)?;
-    let Columns { metric, axes, label } = Columns::of(&table).map_err(|cause| refusal(format!("{file}: {cause}")))?;
+    let table = Table::parse(file, text.as_bytes()).map_err(Error::input)?;
+    let Columns { metric, axes, label } =
+        Columns::of(&table).map_err(|cause| Error::input(format!("{file}: {cause}")))?;
     let mut points = vec![[0.0; 3]; table.rows()];
     for (axis, column) in axes.into_iter().enumerate() {
         points
             .iter_mut()
-            .zip(table.numbers(column).map_err(refusal)?.values)
+            .zip(table.numbers(column).map_err(Error::input)?.values)
             .for_each(|(point, value)| point[axis] = value);
     }
     if let Some((row, fault)) = points.iter().enumerate().find_map(|(row, point)| Some((row, fault_of(point, metric)?)))
     {
-        return Err(refusal(format!("{file}:{}: {fault}", table.line(row))));
+        return Err(Error::input(format!("{file}:{}: {fault}", table.line(row))));
     }
-    let mut instance = Instance::between(points, metric).map_err(|error| refusal(format!("{file}: {error}")))?;
+    let mut instance = Instance::between(points, metric).map_err(|error| Error::input(format!("{file}: {error}")))?;
     instance.warnings = table.warnings().to_vec();
     if let Some(column) = label {
         let (texts, mut seen): (Vec<&str>, _) =

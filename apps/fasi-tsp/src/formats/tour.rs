@@ -1,6 +1,5 @@
 //! TSPLIB's tour files.
 
-use super::refusal;
 use super::scanner::Scanner;
 use crate::{Instance, Label};
 use fasi_core::Error;
@@ -29,7 +28,7 @@ impl Instance {
     /// Reads the first tour of a TSPLIB tour file, which must visit each of these cities once.
     pub fn read_tour(&self, path: impl AsRef<Path>) -> Result<Vec<usize>, Error> {
         let (file, text) =
-            (path.as_ref().display().to_string(), fasi_table::read_text(path.as_ref()).map_err(refusal)?);
+            (path.as_ref().display().to_string(), fasi_table::read_text(path.as_ref()).map_err(Error::input)?);
         let mut scanner = Scanner::new(&file, &text);
         require!(text.to_ascii_uppercase().contains("TOUR_SECTION"), "{file} is not a tour: it has no TOUR_SECTION");
         while scanner.keyword()?.is_some_and(|keyword| keyword != "TOUR_SECTION") {

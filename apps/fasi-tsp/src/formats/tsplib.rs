@@ -1,11 +1,12 @@
 //! TSPLIB's problem files. Memory follows what a file holds, and never what it claims.
 
 use super::matrix::Layout;
-use super::scanner::{Scanner, excerpt};
+use super::scanner::Scanner;
 use crate::instance::{Distances, MOST_CITIES, MOST_IN_A_MATRIX, fault_of};
 use crate::metric::{Metric, Point};
 use crate::{Instance, Label};
 use fasi_core::Error;
+use fasi_table::excerpt;
 use std::collections::HashMap;
 
 /// With the coordinates that each takes.

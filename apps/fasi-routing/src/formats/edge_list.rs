@@ -1,0 +1,78 @@
+//! A table with a row for each link.
+
+use super::draft::{Attributes, Draft, DraftLink};
+use fasi_core::Error;
+use fasi_table::Table;
+
+const ENDS: [&[&str]; 2] = [
+    &["source", "src", "from", "tail", "start", "origin", "u", "node1", "nodea", "sourceid", "fromnode", "fromid"],
+    &["target", "dst", "dest", "destination", "to", "head", "end", "v", "node2", "nodeb", "targetid", "tonode", "toid"],
+];
+
+fn ends_in(names: &[impl AsRef<str>]) -> Option<[usize; 2]> {
+    let plain = |name: &str| name.to_lowercase().replace([' ', '_', '-'], "");
+    let [from, to] =
+        ENDS.map(|known| known.iter().find_map(|known| names.iter().position(|name| plain(name.as_ref()) == *known)));
+    Some([from?, to?])
+}
+
+/// It names the ends, or has words where every other row has a number. `u,v` above other letters is a link.
+fn is_header(rows: &[Vec<&str>]) -> bool {
+    let is_number = |cell: &str| cell.replace(',', ".").parse::<f64>().is_ok();
+    let is_numeric = |column: usize| {
+        rows.len() > 1 && rows[1..].iter().all(|row| row.get(column).is_some_and(|cell| is_number(cell)))
+    };
+    let is_all_words = !rows[0].iter().any(|cell| is_number(cell) || cell.is_empty());
+    let names_ends = ends_in(&rows[0])
+        .is_some_and(|ends| rows[0][ends[0]].len() > 1 || rows[1..].iter().all(|row| !row.contains(&rows[0][ends[0]])));
+    names_ends || is_all_words && (0..rows[0].len()).any(is_numeric)
+}
+
+pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
+    let table = Table::parse_words(draft.file, text.as_bytes(), is_header).map_err(Error::input)?;
+    if table.width() < 2 {
+        return Err(draft.error(
+            table.line(0),
+            "this is not SNDlib, GML or GraphML, and as an edge list it needs two columns of nodes",
+        ));
+    }
+    let names =
+        table.header().map_or_else(|| (1..=table.width()).map(|column| column.to_string()).collect(), <[_]>::to_vec);
+    let ends = ends_in(&names).unwrap_or([0, 1]);
+    let others: Vec<_> = (0..table.width())
+        .filter(|column| !ends.contains(column))
+        .map(|column| (column, table.numbers(column).ok()))
+        .collect();
+    if let [(column, ref numbers)] = others[..] {
+        // A column with no name is the cost, even if one of its cells is damaged.
+        draft.only_number =
+            (table.header().is_none() || numbers.is_some() && !names[column].is_empty()).then(|| names[column].clone());
+    }
+    (draft.warnings, draft.is_direction_unknown) = (table.warnings().to_vec(), true);
+    for row in 0..table.rows() {
+        let (line, mut attributes) = (table.line(row), Attributes::default());
+        for id in ends.map(|column| table.text(row, column)) {
+            if id.is_empty() {
+                return Err(draft.error(line, "one end of this link is empty"));
+            } else if !draft.has_node(id) {
+                draft.add_node(id, &attributes, line)?;
+            }
+        }
+        for (column, numbers) in &others {
+            match numbers.as_ref().map(|numbers| numbers.values[row]) {
+                Some(value) if value.is_nan() => {}
+                Some(value) => attributes.add(&names[*column], &value.to_string()),
+                None => attributes.add(&names[*column], table.text(row, *column)),
+            }
+        }
+        // Gephi has this column.
+        let is_directed = attributes.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("directed"));
+        draft.add_link(DraftLink {
+            ends: ends.map(|column| table.text(row, column).to_owned()),
+            is_directed,
+            attributes,
+            line,
+        })?;
+    }
+    Ok(())
+}

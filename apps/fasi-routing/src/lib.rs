@@ -1,0 +1,28 @@
+//! Shortest paths by Hopfield networks.
+//!
+//! ```
+//! use fasi_routing::{Link, Network, Preset, Router};
+//!
+//! let network = Network::new(3, [Link::between(0, 1, 1.0), Link::between(1, 2, 1.0), Link::between(0, 2, 5.0)])?;
+//! let mut router = Router::new(network, Preset::Multipliers, &fasi_cpu::Cpu::default())?;
+//! assert_eq!(router.route(0, 2)?.nodes(), [0, 1, 2]);
+//! router.set_failed(1, true)?;
+//! assert_eq!(router.route(0, 2)?.cost(), Some(5.0));
+//! # Ok::<(), fasi_core::Error>(())
+//! ```
+
+mod arcs;
+#[doc(hidden)]
+pub mod checks;
+mod cpu;
+mod device;
+mod formats;
+mod network;
+mod reach;
+mod route;
+mod router;
+
+pub use formats::{Cost, Reader};
+pub use network::{Link, Network, Node};
+pub use route::{Route, Status};
+pub use router::{Preset, Router};

@@ -1,0 +1,175 @@
+//! Nodes, and the links between them.
+
+use crate::Cost;
+use fasi_core::Error;
+use fasi_core::platform::require;
+use fasi_table::excerpt;
+use std::collections::HashMap;
+
+pub const MOST_NODES: usize = 1_000_000;
+pub const MOST_LINKS: usize = 5_000_000;
+/// Sums of costs must stay finite.
+const LARGEST_COST: f64 = 1e300;
+
+/// A network. Its nodes and links are numbered from 0, in the order in which they were given.
+#[derive(Clone, Debug)]
+pub struct Network {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) cost: Cost,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// A node, as its file describes it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// No other has the same. Without a file it is the node's number.
+    pub id: String,
+    /// Others may have the same.
+    pub label: Option<String>,
+    /// Its label if that is no other node's label or id, and otherwise its id.
+    pub name: String,
+    /// Longitude and latitude, or else where to draw it, across and up.
+    pub place: Option<[f64; 2]>,
+}
+
+/// A link. It may be parallel to another, or lead from a node to itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    /// One end.
+    pub from: usize,
+    /// The other.
+    pub to: usize,
+    /// Zero or more.
+    pub cost: f64,
+    /// Whether it can be taken only from `from` to `to`.
+    pub is_directed: bool,
+    /// Whether no route may take it.
+    pub has_failed: bool,
+}
+
+impl Link {
+    /// A link that can be taken both ways.
+    pub fn between(from: usize, to: usize, cost: f64) -> Link {
+        Link { from, to, cost, is_directed: false, has_failed: false }
+    }
+
+    /// A link that can be taken one way.
+    pub fn directed(from: usize, to: usize, cost: f64) -> Link {
+        Link { is_directed: true, ..Link::between(from, to, cost) }
+    }
+
+    /// Whether it would lead from one node to the other, had it not failed.
+    pub fn leads(&self, from: usize, to: usize) -> bool {
+        self.ways().any(|ends| ends == [from, to])
+    }
+
+    pub(crate) fn ways(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        [[self.from, self.to], [self.to, self.from]].into_iter().take(if self.is_directed { 1 } else { 2 })
+    }
+}
+
+pub fn fault_of(cost: f64) -> Option<String> {
+    match cost {
+        0.0..=LARGEST_COST => None,
+        _ if cost < 0.0 => Some(format!("has the negative cost {cost}")),
+        _ => Some(format!("has the cost {cost:e}, which is not from 0 to {LARGEST_COST:e}")),
+    }
+}
+
+impl Node {
+    pub(crate) fn new(id: String, label: Option<String>, place: Option<[f64; 2]>) -> Node {
+        Node { name: id.clone(), id, label, place }
+    }
+}
+
+impl Network {
+    /// So many nodes, with these links.
+    pub fn new(nodes: usize, links: impl IntoIterator<Item = Link>) -> Result<Network, Error> {
+        let nodes = (0..nodes.min(MOST_NODES + 1)).map(|node| Node::new(node.to_string(), None, None));
+        Network::of(
+            nodes.collect(),
+            links.into_iter().take(MOST_LINKS + 1).collect(),
+            Cost::Attribute("cost".to_owned()),
+        )
+    }
+
+    pub(crate) fn of(mut nodes: Vec<Node>, links: Vec<Link>, cost: Cost) -> Result<Network, Error> {
+        require!((1..=MOST_NODES).contains(&nodes.len()), "a network must have from 1 to {MOST_NODES} nodes");
+        require!(links.len() <= MOST_LINKS, "a network has at most {MOST_LINKS} links");
+        for (index, Link { from, to, cost, .. }) in links.iter().enumerate() {
+            require!(
+                *from.max(to) < nodes.len(),
+                "link {index} names node {}, but there are {}, counted from 0",
+                from.max(to),
+                nodes.len()
+            );
+            require!(fault_of(*cost).is_none(), "link {index} {}", fault_of(*cost).unwrap_or_default());
+        }
+        let mut uses = HashMap::<String, usize>::new();
+        for Node { id, label, .. } in &nodes {
+            label
+                .iter()
+                .filter(|label| *label != id)
+                .chain([id])
+                .for_each(|text| *uses.entry(text.clone()).or_default() += 1);
+        }
+        for node in &mut nodes {
+            node.name = node.label.as_ref().filter(|label| uses[*label] == 1).unwrap_or(&node.id).clone();
+        }
+        Ok(Network { nodes, links, cost, warnings: Vec::new() })
+    }
+
+    /// The nodes.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The links.
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    /// What the costs were taken from.
+    pub fn cost(&self) -> &Cost {
+        &self.cost
+    }
+
+    /// What the user should know of how its file was read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The number of the node with this id, or else this label, or else either in other capitals.
+    pub fn node(&self, name: &str) -> Result<usize, Error> {
+        const MOST_LISTED: usize = 12;
+        let (name, lower) = (name.trim(), name.trim().to_lowercase());
+        let rules: [&dyn Fn(&Node) -> bool; 3] =
+            [&|node| node.id == name, &|node| node.label.as_deref() == Some(name), &|node| {
+                node.label.iter().chain([&node.id]).any(|text| text.to_lowercase() == lower)
+            }];
+        let matching = |rule: &dyn Fn(&Node) -> bool| {
+            (0..self.nodes.len()).filter(|node| rule(&self.nodes[*node])).collect::<Vec<_>>()
+        };
+        let found = rules.into_iter().map(matching).find(|found| !found.is_empty()).unwrap_or_default();
+        let listed = |texts: Vec<&String>| {
+            let shown = texts.iter().take(MOST_LISTED).map(|text| excerpt(text)).collect::<Vec<_>>().join(", ");
+            if texts.len() > MOST_LISTED { format!("{shown} and {} more", texts.len() - MOST_LISTED) } else { shown }
+        };
+        require!(
+            !found.is_empty(),
+            "there is no node {}; there are {}",
+            excerpt(name),
+            listed(self.nodes.iter().map(|node| &node.name).collect())
+        );
+        require!(
+            found.len() == 1,
+            "several nodes are called {}; give one of the ids {}",
+            excerpt(name),
+            listed(found.iter().map(|node| &self.nodes[*node].id).collect())
+        );
+        Ok(found[0])
+    }
+}

@@ -1,0 +1,97 @@
+use fasi_cpu::Cpu;
+use fasi_routing::checks::{all_pairs, assert_shortest};
+use fasi_routing::{Cost, Network, Preset, Reader, Router};
+use std::path::Path;
+
+const GML: &str = r#"# by hand
+graph [ directed 1
+  node [ id 1 label "K&#246;ln" ] node [ id 2 label "B" ] node [ id 3 label "B" ]
+  edge [ source 1 target 2 weight 1.5e0 graphics [ weight 9 ] ]
+  edge [ source 2 target 3 weight 2 ]
+]"#;
+const GRAPHML: &str = r#"<graphml><key id="d0" for="edge" attr.name="weight"><default>2</default></key>
+<graph edgedefault="directed"><node id="1"/><node id="2"/><node id="3"/>
+<edge source="1" target="2"><data key="d0">1.5</data></edge><edge source="2" target="3"/></graph></graphml>"#;
+const NATIVE: &str =
+    "?SNDlib native format\nNODES (\n A ( 0 0 )\n B ( 0 1 )\n)\nLINKS (\n L1 ( A B ) 0 0 7.5 0 ( 40 300 )\n)";
+
+fn parse(text: &str) -> Network {
+    Reader::default().parse("file", text).unwrap()
+}
+
+fn links(network: &Network) -> Vec<(usize, usize, f64, bool)> {
+    network.links().iter().map(|link| (link.from, link.to, link.cost, link.is_directed)).collect()
+}
+
+#[test]
+fn all_pairs_of_the_public_networks_are_shortest() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/networks");
+    let Ok(files) = folder.read_dir() else { return eprintln!("skipped: there is no {}", folder.display()) };
+    for (path, reader) in files.flat_map(|file| {
+        [Reader::default(), Reader::default().cost(Cost::Hops)].map(|reader| (file.as_ref().unwrap().path(), reader))
+    }) {
+        let network = reader.read(path).unwrap();
+        let queries = all_pairs(network.nodes().len());
+        assert!(
+            assert_shortest(&mut Router::new(network, Preset::Multipliers, &Cpu::default()).unwrap(), &queries).len()
+                > 100
+        );
+    }
+}
+
+#[test]
+fn every_format_gives_the_same_links() {
+    for text in [GML, GRAPHML, "Type,Source,Target,Weight\nDirected,a,b,1.5\nDirected,b,c,2"] {
+        assert_eq!(links(&parse(text)), [(0, 1, 1.5, true), (1, 2, 2.0, true)], "{text}");
+    }
+    for text in ["a b 1.5\nb c 2", "von;nach;ms\r\n7;8;1,5\r\n8;9;2", "# links\n1,2,1.5\n2,3,2\n"] {
+        assert_eq!(links(&parse(text)), [(0, 1, 1.5, false), (1, 2, 2.0, false)], "{text}");
+    }
+    for text in ["from,to\nNew York,b\nb,c", "a,b\nb,c", "u\tv\nv\tw\nu\tu"] {
+        assert_eq!(links(&parse(text))[..2], [(0, 1, 1.0, false), (1, 2, 1.0, false)], "{text}");
+    }
+}
+
+#[test]
+fn sndlib_has_kilometres_and_named_costs() {
+    assert!((parse(NATIVE).links()[0].cost - 111.195).abs() < 1e-3);
+    for (name, cost) in [("routingCost", 7.5), ("modulecost", 300.0)] {
+        assert_eq!(
+            Reader::default().cost(Cost::Attribute(name.to_owned())).parse("file", NATIVE).unwrap().links()[0].cost,
+            cost
+        );
+    }
+}
+
+#[test]
+fn nodes_go_by_id_or_label() {
+    let network = parse(GML);
+    assert_eq!(["1", "Köln", "köln", "3"].map(|name| network.node(name).unwrap()), [0, 0, 0, 2]);
+    assert!(network.nodes().iter().map(|node| &node.name).eq(["Köln", "2", "3"]));
+    assert!(network.node("B").unwrap_err().to_string().contains("ids `2`, `3`"));
+    assert!(network.node("Bonn").unwrap_err().to_string().contains("no node `Bonn`"));
+}
+
+#[test]
+fn a_fault_is_named() {
+    let cases = [
+        (GML.replace("weight 2", "weight -2"), "file:5: the link from `B` to `B` has the negative cost -2"),
+        (GML.replace("weight 2", ""), "file:5: the link from `B` to `B` has no `weight`"),
+        (GML.replace("id 3", "id 2"), "already a node"),
+        (GRAPHML.replace(r#"target="3""#, r#"target="4""#), "file:3: a link names the node `4`"),
+        ("source,target,cost\na,b,1\nb,c,\n".to_owned(), "file:3: the link from `b` to `c` has no `cost`"),
+        ("graph [ a [ ".repeat(100), "64 levels"),
+        ("<graphml>".repeat(100_000), "64 levels"),
+    ];
+    for (text, cause) in cases {
+        let error = Reader::default().parse("file", &text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_refused() {
+    for (text, start) in [(GML, GML.find('[').unwrap() + 1), (GRAPHML, 1), (NATIVE, 7)] {
+        assert!((start..text.len()).all(|end| Reader::default().parse("file", &text[..end]).is_err()), "{text}");
+    }
+}

@@ -1,0 +1,4 @@
+//! The library, as a user calls it.
+
+mod files;
+mod routes;

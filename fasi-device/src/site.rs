@@ -1,0 +1,26 @@
+//! Where an application runs its own code.
+
+use crate::{Accelerator, failure};
+use fasi_core::platform::Hardware;
+use fasi_core::{Error, Platform};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// What a platform offers an application.
+pub struct Site {
+    /// As many as the platform allows, or beside a device one for each core.
+    pub threads: ThreadPool,
+    /// The device, if the platform is one.
+    pub device: Option<Accelerator>,
+}
+
+impl Site {
+    /// Starts the threads.
+    pub fn of(platform: &impl Platform) -> Result<Site, Error> {
+        let (threads, device) = match platform.hardware()? {
+            Hardware::Threads(threads) => (threads, None),
+            Hardware::Device(device) => (0, device.downcast_ref().cloned()),
+        };
+        let threads = ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Site { threads: threads.map_err(|error| failure(format!("cannot start threads: {error}")))?, device })
+    }
+}
