@@ -30,6 +30,11 @@ fn main() -> Outcome<()> {
         ["tsp", folder, peers @ ..] => tsp::quality(folder.as_ref(), peers),
         ["ant-system", folder, acotsp @ ..] => tsp::ant_system(folder.as_ref(), acotsp.first().copied()),
         ["routing", folder] => routing::run(folder.as_ref()),
+        ["train", sizes @ ..] => {
+            let sizes = sizes.iter().map(|size| size.parse()).collect::<Result<Vec<_>, _>>()?;
+            println!("{}", fasi_neuro::checks::samples_per_second(&sizes, 200, 400, None)?);
+            Ok(())
+        }
         ["tsp-large"] => tsp::large(),
         ["build-time"] => build_time::run(),
         _ => Err("name a benchmark; docs/performance.md lists them".into()),

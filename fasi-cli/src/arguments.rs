@@ -29,6 +29,9 @@ pub enum Command {
     Tsp(crate::tsp::Tsp),
     /// Find shortest paths in a network, by a Hopfield network
     Route(crate::route::Routing),
+    /// Evolve a neural network for a table, and predict with it
+    #[command(subcommand)]
+    Nn(crate::nn::Nn),
     /// List what searches can run on
     Devices(Devices),
     /// Check a platform against the CPU's bits, and then measure it

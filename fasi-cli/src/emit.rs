@@ -5,7 +5,7 @@ use crate::failure::{Failure, bad_input};
 use crate::objective::Problem;
 use crate::settings::Settings;
 use crate::variables::Variables;
-use crate::{fpga, search};
+use crate::{fpga, outputs, search};
 use fasi::{Bounds, Real};
 use fasi_device::Properties;
 use fasi_lang::group::Program;
@@ -25,7 +25,7 @@ pub fn emit<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> R
 
 /// No kernel depends on the data or the bounds, so neither is needed.
 fn kernels<T: Real>(
-    Emit { run, out, evaluate_only, .. }: &Emit,
+    emit @ Emit { run, evaluate_only, .. }: &Emit,
     problem: &Problem<T>,
     mut settings: Settings,
     (device, print, extension): (Properties, fn(&Program) -> String, &str),
@@ -50,12 +50,20 @@ fn kernels<T: Real>(
     };
     let search = search::describe(run, objective, &variables, &mut settings)?;
     settings.finish("--set")?;
+    let programs = fasi_device::programs_of(search, &device)?;
+    write_kernels(emit, programs.iter().map(|program| (format!("{}.{extension}", program.entry.name), print(program))))
+}
+
+/// Takes each file's name and text, and gives what is to be printed.
+pub fn write_kernels(
+    Emit { run, out, .. }: &Emit,
+    kernels: impl IntoIterator<Item = (String, String)>,
+) -> Result<String, Failure> {
+    fs::create_dir_all(out).map_err(|error| Failure::other(format!("cannot write {}: {error}", out.display())))?;
     let mut files = Vec::new();
-    for program in fasi_device::programs_of(search, &device)? {
-        let path = out.join(&program.entry.name).with_extension(extension);
-        let written = fs::create_dir_all(out).and_then(|()| fs::write(&path, print(&program)));
-        written.map_err(|error| Failure::other(format!("cannot write {}: {error}", path.display())))?;
-        files.push(path.display().to_string());
+    for (name, text) in kernels {
+        outputs::write(&out.join(&name), text)?;
+        files.push(out.join(name).display().to_string());
     }
     Ok(if run.common.json { json!({ "files": files }).to_string() } else { files.join("\n") })
 }

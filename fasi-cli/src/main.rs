@@ -11,6 +11,7 @@ mod failure;
 mod fpga;
 mod hls_report;
 mod interrupt;
+mod nn;
 mod objective;
 mod outputs;
 mod params;
@@ -65,6 +66,10 @@ fn execute(command: &Command) -> Result<(), Failure> {
         Command::HlsReport(report) => return hls_report::run(report),
         Command::Selftest(selftest) => return selftest::run(selftest),
         Command::Route(routing) => return route::run(routing),
+        Command::Nn(nn) => return nn::run(nn),
+        Command::Emit(emit) if emit.run.common.objective.as_deref() == Some(nn::KERNEL_NAME) => {
+            return print(&nn::emit(emit)?);
+        }
         Command::Tsp(tsp) => return tsp::run(tsp),
         Command::Run(run) => &run.common,
         Command::Emit(emit) => &emit.run.common,

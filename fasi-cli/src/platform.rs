@@ -50,6 +50,9 @@ pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Re
 
 impl Machine {
     pub fn open(&self) -> Result<AnyPlatform, Failure> {
+        if self.device.is_some() && self.platform == PlatformName::Cpu {
+            bad_input!("--device is for --platform cuda or opencl");
+        }
         open(&self.place(), self.threads, Settings::new(&[])?)
     }
 }

@@ -61,9 +61,9 @@ impl PlotFile {
         self.write(&Convergence { title, value_label, points })
     }
 
-    /// Each point has one value for each objective.
-    pub fn front(&self, title: &str, points: &[Vec<f64>]) -> Result<(), PlotError> {
-        self.write(&Front { title, points })
+    /// Each point has one value for each objective. Those with no name are numbered.
+    pub fn front(&self, title: &str, names: &[&str], points: &[Vec<f64>]) -> Result<(), PlotError> {
+        self.write(&Front { title, names, points })
     }
 
     pub fn map(&self, map: &Map<'_>) -> Result<(), PlotError> {

@@ -91,7 +91,7 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
         .read(&routing.file)?;
     network.warnings().iter().for_each(|warning| tell("warning", warning));
     let queries = match (&routing.from, &routing.to, network.nodes().len()) {
-        (Some(from), Some(to), _) => vec![[network.node(from)?, network.node(to)?]],
+        (Some(from), Some(to), _) => vec![[find(&network, from)?, find(&network, to)?]],
         (.., nodes @ ..=MOST_NODES_FOR_ALL_PAIRS) => fasi_routing::checks::all_pairs(nodes),
         (.., nodes) => bad_input!("--all-pairs takes at most {MOST_NODES_FOR_ALL_PAIRS} nodes, not {nodes}"),
     };
@@ -137,10 +137,18 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
     plot.map_or(Ok(()), |plot| draw(&plot, routing, network, &routes))
 }
 
+fn find(network: &Network, name: &str) -> Result<usize, Failure> {
+    let node = network.node(name)?;
+    if network.nodes()[node].id != name && network.nodes().iter().any(|other| other.id == name) {
+        tell("warning", &format!("`{name}` is one node's label and another's id, and is taken as the label"));
+    }
+    Ok(node)
+}
+
 fn change_links(routing: &Routing, router: &mut Router) -> Result<(), Failure> {
     for change in routing.fail.chunks(2).chain(routing.link_cost.chunks(3)) {
         let (network, [a, b]) = (router.network(), [&change[0], &change[1]]);
-        let (from, to) = (network.node(a)?, network.node(b)?);
+        let (from, to) = (find(network, a)?, find(network, b)?);
         let links: Vec<_> = (0..network.links().len()).filter(|link| network.links()[*link].leads(from, to)).collect();
         if links.is_empty() {
             bad_input!("no link leads from `{a}` to `{b}`");
@@ -223,12 +231,16 @@ fn places(network: &Network) -> Vec<[f64; 2]> {
     if nodes.iter().filter(|node| node.place.is_none()).count() > (nodes.len() / 2).min(1000) {
         return embed(nodes.len(), hops_from);
     }
+    let easts = || nodes.iter().filter_map(|node| Some(node.place?[0]));
+    let spread = (easts().fold(f64::MIN, f64::max) - easts().fold(f64::MAX, f64::min)) / 30.0;
     let among_others = |node: usize| {
         let weighted =
             nodes.iter().zip(hops_from(node)).filter_map(|(other, hops)| Some((other.place?, hops.min(1e3).powi(-4))));
         let [x, y, total] = weighted
             .fold([0.0; 3], |sums, ([x, y], weight)| [sums[0] + weight * x, sums[1] + weight * y, sums[2] + weight]);
-        [x / total, y / total]
+        // Nodes with the same neighbours must not hide each other.
+        let (up, across) = (2.4 * node as f64).sin_cos();
+        [x / total + spread * across, y / total + spread * up]
     };
     (0..nodes.len()).map(|node| nodes[node].place.unwrap_or_else(|| among_others(node))).collect()
 }

@@ -107,7 +107,7 @@ fn draw<T: Real>(plot: &PlotFile, run: &Run, found: &Solution<T>) -> Result<(), 
     let title = run.common.objective.as_deref().or(run.common.command.as_deref()).unwrap_or_default();
     if !found.front().is_empty() {
         let points: Vec<Vec<f64>> = found.front().iter().map(|point| report::widened(&point.values)).collect();
-        return plot.front(title, &points).map_err(Failure::other);
+        return plot.front(title, &[], &points).map_err(Failure::other);
     }
     let mut points: Vec<_> = found
         .history()

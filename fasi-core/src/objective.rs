@@ -30,6 +30,22 @@ pub struct Closure<'a, T> {
     pub outputs: Outputs,
 }
 
+impl<'a, T: Real> Closure<'a, T> {
+    /// From a function that writes the outputs of one point.
+    pub fn point_by_point(
+        outputs: Outputs,
+        function: impl Fn(&[T], &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
+    ) -> Self {
+        let call = move |points: &[T], dims: usize, values: &mut [T]| {
+            points
+                .chunks_exact(dims)
+                .zip(values.chunks_exact_mut(outputs.count()))
+                .try_for_each(|(point, values)| function(point, values))
+        };
+        Closure { call: Arc::new(call), outputs }
+    }
+}
+
 /// What a closure may return: a value or `[objectives; M]`, alone or as in `(value, [constraints; N])`.
 pub trait Output<T: Real> {
     /// Which of those it is.
@@ -113,14 +129,11 @@ pub enum Dims {
 /// let distance = fasi_core::from_fn(|x: &[f64]| (x[0] - 3.0).abs());
 /// ```
 pub fn from_fn<'a, T: Real, R: Output<T>>(function: impl Fn(&[T]) -> R + Send + Sync + 'a) -> Objective<'a, T> {
-    let call = move |points: &[T], dims: usize, outputs: &mut [T]| {
-        points
-            .chunks_exact(dims)
-            .zip(outputs.chunks_exact_mut(R::OUTPUTS.count()))
-            .for_each(|(point, outputs)| function(point).write(outputs));
+    let call = move |point: &[T], outputs: &mut [T]| {
+        function(point).write(outputs);
         Ok(())
     };
-    Closure { call: Arc::new(call), outputs: R::OUTPUTS }.into()
+    Closure::point_by_point(R::OUTPUTS, call).into()
 }
 
 impl<'a, T: Real> Objective<'a, T> {

@@ -25,6 +25,8 @@ struct Session {
     context: core::Context,
     device: Found,
     cache: Option<Cache>,
+    /// Where every kernel comes from, if none may be compiled.
+    binary: Option<Vec<u8>>,
 }
 
 struct Memory {
@@ -56,10 +58,10 @@ fn c_string(text: &str) -> CString {
 }
 
 impl Queue {
-    pub fn open(index: usize) -> Result<Queue, Error> {
+    pub fn open(index: usize, binary: Option<Vec<u8>>) -> Result<Queue, Error> {
         let device = nth_device("OpenCL", discovery::all()?, index)?;
         let name = &device.properties.name;
-        if !device.lacks.is_empty() {
+        if !device.lacks.is_empty() && binary.is_none() {
             let lacks = device.lacks.join(" and ");
             return Err(failure(format!(
                 "{name} lacks {lacks} in f32, so it cannot give the results that other platforms give"
@@ -75,7 +77,7 @@ impl Queue {
             Ok((core::create_command_queue(&context, device.id, None)?, context))
         };
         let (queue, context) = open().map_err(|error| failure(format!("cannot open {name}: {}", describe(&error))))?;
-        Ok(Queue(Arc::new(Session { queue, context, device, cache: Cache::of_this_user() })))
+        Ok(Queue(Arc::new(Session { queue, context, device, cache: Cache::of_this_user(), binary })))
     }
 }
 
@@ -97,11 +99,14 @@ impl Session {
         Ok((core::create_kernel(&program, name)?, program))
     }
 
+    fn load(&self, binary: &[u8], name: &str) -> core::Result<core::Kernel> {
+        Ok(self.build(core::create_program_with_binary(&self.context, &[self.device.id], &[binary]), name)?.0)
+    }
+
     fn kernel(&self, source: &str, name: &str) -> core::Result<core::Kernel> {
         let entry = self.cache.as_ref().map(|cache| cache.entry(&[&self.device.compiler, &self.options(), source]));
         if let Some(binary) = entry.as_ref().and_then(|entry| entry.load())
-            && let Ok((kernel, _)) =
-                self.build(core::create_program_with_binary(&self.context, &[self.device.id], &[&binary]), name)
+            && let Ok(kernel) = self.load(&binary, name)
         {
             return Ok(kernel);
         }
@@ -128,8 +133,13 @@ impl Device for Queue {
         if !self.0.device.divides_exactly {
             program.to_mut().divide_in_f64();
         }
-        let kernel =
-            self.0.check(format_args!("compiling `{name}`"), self.0.kernel(&source::print(&program), &name))?;
+        let kernel = match &self.0.binary {
+            None => self.0.check(format_args!("compiling `{name}`"), self.0.kernel(&source::print(&program), &name))?,
+            Some(binary) => self.0.load(binary, &name).map_err(|error| {
+                let (device, cause) = (&self.properties().name, describe(&error));
+                Error::input(format!("the binary is not for {device}, or has no kernel `{name}` ({cause}); emit it with this FASI and these settings"))
+            })?,
+        };
         let most_threads =
             match core::get_kernel_work_group_info(&kernel, self.0.device.id, KernelWorkGroupInfo::WorkGroupSize) {
                 Ok(KernelWorkGroupInfoResult::WorkGroupSize(size)) => size,

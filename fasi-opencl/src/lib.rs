@@ -29,7 +29,15 @@ impl OpenCl {
     /// device, or if its arithmetic cannot give the bits that other platforms give.
     pub fn open(index: usize) -> Result<OpenCl, Error> {
         let started = Instant::now();
-        Ok(OpenCl(Accelerator::new(host::Queue::open(index)?, started.elapsed())))
+        Ok(OpenCl(Accelerator::new(host::Queue::open(index, None)?, started.elapsed())))
+    }
+
+    /// Opens a device that takes its kernels from a binary and compiles nothing, as an FPGA must.
+    ///
+    /// Its arithmetic is not checked, so its bits may differ from other platforms'.
+    pub fn open_with_binary(index: usize, binary: Vec<u8>) -> Result<OpenCl, Error> {
+        let started = Instant::now();
+        Ok(OpenCl(Accelerator::new(host::Queue::open(index, Some(binary))?, started.elapsed())))
     }
 }
 

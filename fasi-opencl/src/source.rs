@@ -11,6 +11,27 @@ struct OpenClC<'a>(&'a Program);
 
 /// A source file that holds the program's kernel.
 pub fn print(program: &Program) -> String {
+    print_with(program, "")
+}
+
+/// How Intel's FPGA compiler is to widen a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct FpgaAttributes {
+    /// The work-items that share a pipeline.
+    pub simd: u32,
+    /// The copies of that pipeline.
+    pub compute_units: u32,
+}
+
+/// As [`print()`], with attributes that other compilers ignore.
+pub fn print_for_an_fpga(program: &Program, FpgaAttributes { simd, compute_units }: FpgaAttributes) -> String {
+    print_with(
+        program,
+        &format!("__attribute__((num_simd_work_items({simd})))\n__attribute__((num_compute_units({compute_units})))\n"),
+    )
+}
+
+fn print_with(program: &Program, attributes: &str) -> String {
     let (dialect, mut conversions) = (OpenClC(program), Conversions::default());
     let functions: String =
         program.functions.iter().map(|function| dialect.function(function, &mut conversions)).collect();
@@ -19,7 +40,7 @@ pub fn print(program: &Program) -> String {
         program.routines().flat_map(Routine::used_memories).filter_map(|(memory, _)| dialect.table(memory)).collect();
     let doubles = if program.uses_f64() { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" };
     format!(
-        "// `{}`, printed by FASI. Build it with {EXACT_DIVISION}.\n#pragma OPENCL FP_CONTRACT OFF\n{doubles}\n{tables}{}{functions}{entry}",
+        "// `{}`, printed by FASI. Build it with {EXACT_DIVISION}.\n#pragma OPENCL FP_CONTRACT OFF\n{doubles}\n{tables}{}{functions}{attributes}{entry}",
         program.entry.name,
         conversions.definitions()
     )

@@ -16,6 +16,13 @@ pub struct Error {
     cause: Cause,
 }
 
+impl Error {
+    /// Whether the file has no number, so that [`Table::parse_words`](crate::Table::parse_words) might read it.
+    pub fn is_for_lack_of_numbers(&self) -> bool {
+        matches!(self.cause, Cause::NoNumbers(_))
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {

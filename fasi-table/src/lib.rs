@@ -31,4 +31,5 @@ mod xml;
 pub use decode::{DecodeError, decode_text};
 pub use error::{Error, excerpt};
 pub use table::{Numbers, Table, read_text};
+pub use words::without_zero_fraction;
 pub use xml::{XmlExcess, check_xml};

@@ -179,6 +179,16 @@ impl Table {
         self.cells.get(self.rows[row].first_cell as usize + column)
     }
 
+    /// Whether a cell is empty, or says that it has no value. It panics if there is no such cell.
+    pub fn is_missing(&self, row: usize, column: usize) -> bool {
+        cell::is_missing(self.text(row, column))
+    }
+
+    /// Whether a cell is a number by either decimal mark. It panics if there is no such cell.
+    pub fn is_number(&self, row: usize, column: usize) -> bool {
+        cell::is_number(self.text(row, column))
+    }
+
     fn number(&self, row: usize, index: usize) -> Result<f64, Cause> {
         let cell = self.text(row, index);
         let decimals = self.decimals[index];

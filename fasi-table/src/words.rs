@@ -29,3 +29,9 @@ pub(crate) fn layout(records: &Records, is_header: impl FnOnce(&[Vec<&str>]) -> 
     let rows = usize::from(header.is_some())..records.len();
     if rows.is_empty() || width == 0 { Err(Cause::Empty.into()) } else { Ok(Layout { header, rows, width }) }
 }
+
+/// `2.0` as `2`, since a program that meets one gap writes a whole column of labels that way.
+pub fn without_zero_fraction(label: &str) -> &str {
+    let (whole, fraction) = label.split_once('.').unwrap_or((label, ""));
+    if whole.parse::<i64>().is_ok() && fraction.bytes().all(|digit| digit == b'0') { whole } else { label }
+}

@@ -23,7 +23,7 @@ fn input_of(arc: usize, scale: f32) -> f32 {
 
 fn output_of(arc: usize, scale: f32) -> f32 {
     let input = input_of(arc, scale).max(-LARGEST_INPUT).min(LARGEST_INPUT);
-    1.0 / (1.0 + f32::from_bits((EXP_ONE - input * EXP_SLOPE) as u32))
+    1.0 / (1.0 - f32::from_bits((EXP_ONE - input * EXP_SLOPE).to_bits() << EXP_SHIFT))
 }
 
 fn integrate(from: usize, to: usize, scale: f32) {
@@ -81,7 +81,7 @@ pub fn multipliers() {
         if should_sharpen(imbalance, rise, steps) {
             rate *= 2.0;
             for_own(NODES, |node| {
-                let potential = 2.0 * (load(at(POTENTIAL, node)) - origin);
+                let potential = sharpening(rise, excess) * (load(at(POTENTIAL, node)) - origin);
                 store(at(POTENTIAL, node), potential);
                 store(at(INTEGRATOR, node), potential / steps as f32);
             });

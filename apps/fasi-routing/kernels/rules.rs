@@ -8,9 +8,13 @@ const GAIN: f32 = 0.75;
 const LEAST_DAMPING: f32 = 3.0;
 /// A little under the 0.01% that is promised, for rounding.
 const TOLERANCE: f32 = 9e-5;
-/// `x * EXP_SLOPE + EXP_ONE`, taken as a float's bits, is `exp(x)` to 6%. The certificate needs no more.
-const EXP_SLOPE: f32 = 12_102_203.0;
-const EXP_ONE: f32 = 1_065_353_216.0;
+/// The bits of `EXP_ONE + x * EXP_SLOPE`, moved left by `EXP_SHIFT`, are those of `-exp(x)` to 6%.
+/// The certificate needs no more.
+const EXP_SLOPE: f32 = std::f32::consts::LOG2_E;
+const EXP_ONE: f32 = 256.0 + 127.0;
+const EXP_SHIFT: u32 = 8;
+/// A lower cost that is not 0 is raised to this, so a path that is nearly as cheap cannot be certified.
+pub const LEAST_COST: f32 = 1e-30;
 /// Keeps outputs normal numbers.
 const LARGEST_INPUT: f32 = 60.0;
 
@@ -33,10 +37,15 @@ impl Sum {
 /// The costs in those are multiplied by `scale`, and no two paths differ by less than `quantum`.
 fn is_certified(length: f32, rise: f32, excess: f32, scale: f32, quantum: f32) -> bool {
     let bound = ((rise - excess - 2e-6 * rise.abs()) / scale).max(0.0);
-    length - bound <= (TOLERANCE * bound).max(0.9 * quantum)
+    length - bound <= (TOLERANCE * bound).max(0.9 * quantum) && (length == 0.0 || length > 1e10 * LEAST_COST)
 }
 
-/// Whether to double every potential and cost. That parts ties and cheap links, but would shake a network that has
+/// What potentials are multiplied by when the costs double. Only that part of their rise doubles which is due to costs.
+fn sharpening(rise: f32, excess: f32) -> f32 {
+    if rise > excess { 2.0 - excess / rise } else { 1.0 }
+}
+
+/// Whether to double every cost. That parts ties and cheap links, but would shake a network that has
 /// not settled, and in the end leave no precision.
 fn should_sharpen(imbalance: f32, rise: f32, steps: u32) -> bool {
     let steps = steps as f32;

@@ -1,5 +1,6 @@
 //! The neurons: one for each ordered pair of nodes that a link joins, whatever its cost is now.
 
+use crate::cpu::LEAST_COST;
 use crate::{Network, Preset};
 
 /// The paper's μ1, μ2 and μ4.
@@ -99,7 +100,7 @@ impl Arcs {
             links,
             quantum: scaled(working().fold(0.0, common_divisor)),
             biases: costs.iter().map(|cost| bias(cost) as f32).collect(),
-            costs: costs.iter().copied().map(scaled).collect(),
+            costs: costs.iter().map(|cost| if *cost > 0.0 { scaled(*cost).max(LEAST_COST) } else { 0.0 }).collect(),
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::Cost;
 use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_table::excerpt;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub const MOST_NODES: usize = 1_000_000;
 pub const MOST_LINKS: usize = 5_000_000;
@@ -28,7 +28,7 @@ pub struct Node {
     pub id: String,
     /// Others may have the same.
     pub label: Option<String>,
-    /// Its label if that is no other node's label or id, and otherwise its id.
+    /// Its label, if every node has its own or this is no other's label or id. Otherwise its id.
     pub name: String,
     /// Longitude and latitude, or else where to draw it, across and up.
     pub place: Option<[f64; 2]>,
@@ -116,8 +116,11 @@ impl Network {
                 .chain([id])
                 .for_each(|text| *uses.entry(text.clone()).or_default() += 1);
         }
+        let labels_suffice =
+            nodes.iter().filter_map(|node| node.label.as_ref()).collect::<HashSet<_>>().len() == nodes.len();
         for node in &mut nodes {
-            node.name = node.label.as_ref().filter(|label| uses[*label] == 1).unwrap_or(&node.id).clone();
+            node.name =
+                node.label.as_ref().filter(|label| labels_suffice || uses[*label] == 1).unwrap_or(&node.id).clone();
         }
         Ok(Network { nodes, links, cost, warnings: Vec::new() })
     }
@@ -142,14 +145,16 @@ impl Network {
         &self.warnings
     }
 
-    /// The number of the node with this id, or else this label, or else either in other capitals.
+    /// The number of the node with this name, or else this id or label, in any capitals.
     pub fn node(&self, name: &str) -> Result<usize, Error> {
         const MOST_LISTED: usize = 12;
         let (name, lower) = (name.trim(), name.trim().to_lowercase());
-        let rules: [&dyn Fn(&Node) -> bool; 3] =
-            [&|node| node.id == name, &|node| node.label.as_deref() == Some(name), &|node| {
-                node.label.iter().chain([&node.id]).any(|text| text.to_lowercase() == lower)
-            }];
+        let rules: [&dyn Fn(&Node) -> bool; 4] = [
+            &|node| node.name == name,
+            &|node| node.id == name,
+            &|node| node.label.as_deref() == Some(name),
+            &|node| node.label.iter().chain([&node.id]).any(|text| text.to_lowercase() == lower),
+        ];
         let matching = |rule: &dyn Fn(&Node) -> bool| {
             (0..self.nodes.len()).filter(|node| rule(&self.nodes[*node])).collect::<Vec<_>>()
         };

@@ -11,6 +11,7 @@ const GAP: u32 = 16;
 
 pub struct Front<'a> {
     pub title: &'a str,
+    pub names: &'a [&'a str],
     pub points: &'a [Vec<f64>],
 }
 
@@ -50,7 +51,9 @@ impl Figure for Front<'_> {
         let panels = shown as u32 - 1;
         let pitch_x = (self.size().0 - left - GAP) / panels;
         let pitch_y = (self.size().1 - HEADING_HEIGHT - X_LABELS_HEIGHT) / panels;
-        let name = |objective: usize| format!("objective {}", objective + 1);
+        let name = |objective: usize| {
+            self.names.get(objective).map_or_else(|| format!("objective {}", objective + 1), |name| (*name).to_owned())
+        };
 
         // A lower triangle, whose columns and rows share their axes.
         for (across, up) in (1..shown).flat_map(|up| (0..up).map(move |across| (across, up))) {

@@ -75,7 +75,7 @@ fn any_values_can_be_plotted() {
         assert!(plotted("plot.PNG", convergence).starts_with(b"\x89PNG"));
         for objectives in [0, 1, 2, 3] {
             let points: Vec<_> = values.iter().map(|&value| vec![value; objectives]).collect();
-            assert!(has(&texts(|file| file.front("title", &points).unwrap()), "objective 2"));
+            assert!(has(&texts(|file| file.front("title", &[], &points).unwrap()), "objective 2"));
         }
     }
     texts(|file| file.convergence("", "", &[(u64::MAX, 1.0, false), (0, 2.0, true)]).unwrap());
@@ -109,7 +109,7 @@ fn infeasible_points_get_a_legend() {
 
 #[test]
 fn a_front_says_what_it_leaves_out() {
-    let texts = texts(|file| file.front("", &[vec![1.0; 9], vec![f64::NAN; 9]]).unwrap());
+    let texts = texts(|file| file.front("", &[], &[vec![1.0; 9], vec![f64::NAN; 9]]).unwrap());
     assert!(has(&texts, "1 point; the first 6 of 9 objectives; 1 point with no finite value left out"), "{texts:?}");
 }
 

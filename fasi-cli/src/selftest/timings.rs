@@ -38,7 +38,18 @@ pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
     for (name, preset) in [("multipliers", Preset::Multipliers), ("paper", Preset::Paper)] {
         all.push((format!("throughput routing {name}"), Box::new(move |_| queries(platform, preset))));
     }
+    for sizes in [[64, 64, 32, 10], [78, 256, 256, 10]] {
+        let name = format!("throughput nn {}", sizes.map(|size| size.to_string()).join("-"));
+        let steps = if is_on_a_cpu(platform) { 10 } else { 400 };
+        let speed = move || fasi_neuro::checks::samples_per_second(&sizes, 200, steps, platform.accelerator());
+        all.push((name, Box::new(move |_| Ok(format!("{:10.0} samples/s", speed()?)))));
+    }
     all
+}
+
+/// Such a device gets less to do.
+fn is_on_a_cpu(platform: &AnyPlatform) -> bool {
+    platform.accelerator().is_some_and(|device| device.properties().is_cpu)
 }
 
 /// On a network of NSFNET's size.
@@ -53,9 +64,8 @@ fn queries(platform: &AnyPlatform, preset: Preset) -> Result<String, Failure> {
 
 /// The time of a first iteration, which prepares and compiles, is left out.
 fn tours(platform: &AnyPlatform, settings: AntSystem) -> Result<String, Failure> {
-    let is_slow = platform.accelerator().is_some_and(|device| device.properties().is_cpu);
     let (instance, settings) =
-        (fasi_tsp::checks::scattered(CITIES, 1), settings.ants(if is_slow { 16 } else { CITIES }));
+        (fasi_tsp::checks::scattered(CITIES, 1), settings.ants(if is_on_a_cpu(platform) { 16 } else { CITIES }));
     let search = || fasi_tsp::shortest(&instance).ant_system(settings).seed(1);
     let first = search().iterations(1).run(platform).and_then(|_| search().iterations(1).run(platform))?;
     let whole = search().time_limit(2 * first.elapsed() + LONGEST).run(platform)?;

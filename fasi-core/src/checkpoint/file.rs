@@ -49,17 +49,18 @@ pub(super) fn check_writable(path: &Path) -> Result<(), Error> {
     })
 }
 
+/// Writes a file so that a failure or a kill leaves the old one whole.
+pub fn replace_file(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    let mut file = File::create(draft(path))?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    // Otherwise a power cut could leave the new name on an empty file.
+    file.sync_all()?;
+    fs::rename(draft(path), path)
+}
+
 pub(super) fn write(path: &Path, saved: &Saved) -> Result<(), Error> {
     let contents = postcard::to_allocvec(saved).expect("writing to memory cannot fail");
-    let write = || {
-        let mut file = File::create(draft(path))?;
-        file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes()].concat())?;
-        file.write_all(&contents)?;
-        // Otherwise a power cut could leave the new name on an empty file.
-        file.sync_all()?;
-        fs::rename(draft(path), path)
-    };
-    write().map_err(|error| {
-        Error::new(ErrorKind::Platform, format!("cannot write the checkpoint {}: {error}", path.display()))
-    })
+    replace_file(path, &[MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes(), &contents]).map_err(
+        |error| Error::new(ErrorKind::Platform, format!("cannot write the checkpoint {}: {error}", path.display())),
+    )
 }

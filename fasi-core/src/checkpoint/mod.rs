@@ -3,6 +3,8 @@
 mod file;
 mod identity;
 
+pub use file::replace_file;
+
 use crate::frame::Frame;
 use crate::host::HostState;
 use crate::noise::Established;
@@ -43,6 +45,12 @@ impl Checkpoint {
     /// Names the problem. FASI can tell annotated functions and their data apart, but it cannot tell closures apart without this.
     pub fn label(self, label: impl Into<String>) -> Checkpoint {
         Checkpoint { label: label.into(), ..self }
+    }
+
+    /// The seed of the search in the file, if there is one.
+    #[doc(hidden)]
+    pub fn stored_seed(&self) -> Option<u64> {
+        Some(file::read(&self.path).ok()??.seed)
     }
 
     /// A default population follows the budget, which may have been raised since.

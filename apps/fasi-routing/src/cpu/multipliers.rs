@@ -1,7 +1,7 @@
 //! The multipliers network, step for step as in `kernels/multipliers.rs`.
 
 use super::*;
-use fasi_core::simd::{Cast, I32, U32};
+use fasi_core::simd::U32;
 
 #[derive(Clone, Copy, Default)]
 struct NodeLanes {
@@ -36,8 +36,8 @@ impl Multipliers {
                 .sub(F32::load(simd, &self.potentials[*tail as usize]));
             let input = rise.sub(scale.mul(F32::splat(simd, *cost)).if_greater_than(damping));
             let input = input.if_greater_than(largest.neg()).if_less_than(largest);
-            let bits: I32<S> = F32::splat(simd, EXP_ONE).sub(input.mul(F32::splat(simd, EXP_SLOPE))).cast();
-            *output = one.div(one.add(F32::from_bits(bits.to_bits()))).to_tile();
+            let bits = F32::splat(simd, EXP_ONE).sub(input.mul(F32::splat(simd, EXP_SLOPE))).to_bits();
+            *output = one.div(one.sub(F32::from_bits(bits.shl(U32::splat(simd, EXP_SHIFT))))).to_tile();
         }
         let mut total = zero;
         for (index, (node, potential)) in self.nodes.iter_mut().zip(&mut self.potentials).enumerate() {
@@ -113,7 +113,7 @@ impl Engine for Multipliers {
         if should_sharpen(self.imbalance.0[lane], top - origin, steps as u32) {
             self.rate.0[lane] *= 2.0;
             for (node, Tile(potential)) in self.nodes.iter_mut().zip(&mut self.potentials) {
-                potential[lane] = 2.0 * (potential[lane] - origin);
+                potential[lane] = sharpening(top - origin, self.excess.0[lane]) * (potential[lane] - origin);
                 node.integrator.0[lane] = potential[lane] / steps;
             }
         }

@@ -9,7 +9,7 @@ use fasi_table::excerpt;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 
-const USUAL_COSTS: [&str; 6] = ["cost", "weight", "length", "distance", "dist", "metric"];
+const USUAL_COSTS: [&str; 8] = ["cost", "weight", "length", "distance", "dist", "km", "metric", "value"];
 
 #[derive(Default)]
 pub struct Attributes(pub Vec<(String, String)>);
@@ -26,6 +26,12 @@ impl Attributes {
             .or_else(|| find(str::eq_ignore_ascii_case))
             .map(|(_, value)| value.as_str())
             .filter(|value| !value.is_empty())
+    }
+
+    /// Whether a link says of itself that it is one-way. Gephi has a `type` for that.
+    pub fn direction(&self) -> Option<bool> {
+        let stated = self.get("directed").map(|text| ["1", "true", "yes"].contains(&text.to_lowercase().as_str()));
+        stated.or(self.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("directed")).then_some(true))
     }
 
     fn pair(&self, names: [&[&str]; 2]) -> Option<[f64; 2]> {
@@ -131,10 +137,15 @@ impl<'a> Draft<'a> {
                 Err(format!("{}; choose another cost", self.unplaced()))
             }
             Cost::Attribute(name) if !self.has_attribute(name) => {
-                let known: BTreeSet<_> =
-                    self.links.iter().flat_map(|link| &link.attributes.0).map(|(name, _)| name).collect();
+                let known: BTreeSet<_> = self
+                    .links
+                    .iter()
+                    .flat_map(|link| &link.attributes.0)
+                    .filter(|(_, value)| value.parse::<f64>().is_ok())
+                    .map(|(name, _)| name)
+                    .collect();
                 let known: String = known.into_iter().take(30).map(|name| format!(", {}", excerpt(name))).collect();
-                Err(format!("no link has a cost called {}; there are `hops`, `km`{known}", excerpt(name)))
+                Err(format!("no link has a value for {}; the costs could be `hops`{known}", excerpt(name)))
             }
             _ => Ok(()),
         }
@@ -171,7 +182,12 @@ impl<'a> Draft<'a> {
     pub fn into_network(mut self, reader: &Reader) -> Result<Network, Error> {
         let file = self.file;
         let in_file = |cause: &dyn Display| Error::input(format!("{file}: {cause}"));
-        let cost = reader.cost.clone().unwrap_or_else(|| self.usual_cost());
+        let cost = match reader.cost.clone() {
+            Some(Cost::Kilometres) if !self.off_the_globe.is_empty() && self.has_attribute("km") => {
+                Cost::Attribute("km".to_owned())
+            }
+            cost => cost.unwrap_or_else(|| self.usual_cost()),
+        };
         self.check_cost(&cost).map_err(|cause| in_file(&cause))?;
         let links = self.links.iter().map(|link| self.link(link, &cost, reader)).collect::<Result<Vec<_>, _>>()?;
         if self.is_direction_unknown && reader.is_directed.is_none() {

@@ -2,7 +2,7 @@
 
 use super::draft::{Attributes, Draft, DraftLink};
 use fasi_core::Error;
-use fasi_table::Table;
+use fasi_table::{Table, without_zero_fraction};
 
 const ENDS: [&[&str]; 2] = [
     &["source", "src", "from", "tail", "start", "origin", "u", "node1", "nodea", "sourceid", "fromnode", "fromid"],
@@ -25,10 +25,17 @@ fn is_header(rows: &[Vec<&str>]) -> bool {
     let is_all_words = !rows[0].iter().any(|cell| is_number(cell) || cell.is_empty());
     let names_ends = ends_in(&rows[0])
         .is_some_and(|ends| rows[0][ends[0]].len() > 1 || rows[1..].iter().all(|row| !row.contains(&rows[0][ends[0]])));
-    names_ends || is_all_words && (0..rows[0].len()).any(is_numeric)
+    let recurs = |cell: &&str| rows[1..].iter().any(|row| row.contains(cell));
+    names_ends || is_all_words && !rows[0].iter().any(recurs) && (0..rows[0].len()).any(is_numeric)
 }
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
+    if let Some(line) = text.lines().take(100).position(|line| line.contains(" {") && line.trim_end().ends_with('}')) {
+        return Err(draft.error(
+            line + 1,
+            "this link's attributes are a Python dictionary; have networkx use `write_weighted_edgelist`",
+        ));
+    }
     let table = Table::parse_words(draft.file, text.as_bytes(), is_header).map_err(Error::input)?;
     if table.width() < 2 {
         return Err(draft.error(
@@ -43,15 +50,20 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
         .filter(|column| !ends.contains(column))
         .map(|column| (column, table.numbers(column).ok()))
         .collect();
-    if let [(column, ref numbers)] = others[..] {
-        // A column with no name is the cost, even if one of its cells is damaged.
-        draft.only_number =
-            (table.header().is_none() || numbers.is_some() && !names[column].is_empty()).then(|| names[column].clone());
+    // A column with some numbers is the cost, even if other cells are damaged.
+    let is_measure = |column: &usize| {
+        !["", "id", "key", "directed"].contains(&names[*column].to_lowercase().as_str())
+            && (0..table.rows()).any(|row| {
+                table.text(row, *column).trim_start_matches(['-', '.']).starts_with(|c: char| c.is_ascii_digit())
+            })
+    };
+    if let [column] = others.iter().map(|(column, _)| *column).filter(is_measure).collect::<Vec<_>>()[..] {
+        draft.only_number = Some(names[column].clone());
     }
     (draft.warnings, draft.is_direction_unknown) = (table.warnings().to_vec(), true);
     for row in 0..table.rows() {
         let (line, mut attributes) = (table.line(row), Attributes::default());
-        for id in ends.map(|column| table.text(row, column)) {
+        for id in ends.map(|column| without_zero_fraction(table.text(row, column))) {
             if id.is_empty() {
                 return Err(draft.error(line, "one end of this link is empty"));
             } else if !draft.has_node(id) {
@@ -65,10 +77,9 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
                 None => attributes.add(&names[*column], table.text(row, *column)),
             }
         }
-        // Gephi has this column.
-        let is_directed = attributes.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("directed"));
+        let is_directed = attributes.direction().unwrap_or(false);
         draft.add_link(DraftLink {
-            ends: ends.map(|column| table.text(row, column).to_owned()),
+            ends: ends.map(|column| without_zero_fraction(table.text(row, column)).to_owned()),
             is_directed,
             attributes,
             line,

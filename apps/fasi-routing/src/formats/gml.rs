@@ -89,5 +89,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     if let Some((name, line)) = open.pop() {
         return Err(draft.error(line, format!("the file ends inside this {}", excerpt(&name))));
     }
-    links.into_iter().try_for_each(|link| draft.add_link(DraftLink { is_directed, ..link }))
+    links.into_iter().try_for_each(|link| {
+        draft.add_link(DraftLink { is_directed: link.attributes.direction().unwrap_or(is_directed), ..link })
+    })
 }

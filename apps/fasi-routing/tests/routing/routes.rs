@@ -20,8 +20,8 @@ fn seeded_networks_get_their_shortest_paths() {
         |_, _| 0.1,
         |_, _| 0.0,
         |_, rng| f64::from(rng.below(4)),
-        |_, rng| 10f64.powf(8.0 * rng.f64() - 200.0),
-        |length, rng| if rng.below(30) == 0 { 1e6 } else { length },
+        |_, rng| 10f64.powf(12.0 * rng.f64() - 200.0),
+        |length, rng| if rng.below(5) == 0 { 1e9 } else { length },
     ];
     for (seed, cost) in (0..18).zip(costs.into_iter().cycle()) {
         let nodes = 2 + 2 * seed as usize;
@@ -37,6 +37,13 @@ fn one_way_links_loops_and_separate_parts_are_handled() {
             (0..20 + 8 * seed).map(|_| Link::directed(rng.below(25) as usize, rng.below(25) as usize, rng.f64()));
         assert_shortest(&mut router(Network::new(25, links).unwrap()), &all_pairs(25));
     }
+}
+
+#[test]
+fn costs_that_are_too_far_apart_get_no_certificate() {
+    let links =
+        [(0, 1, 1.0), (1, 2, 1.0), (0, 2, 1000.0), (2, 3, 1e50)].map(|(from, to, cost)| Link::between(from, to, cost));
+    assert_eq!(router(Network::new(4, links).unwrap()).route(0, 2).unwrap().status(), Status::Unsettled);
 }
 
 #[test]

@@ -1,0 +1,5 @@
+//! Translates `kernels/`, so that running needs no parser.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    fasi_lang::group::Template::build(fasi_lang::ir::Type::F32)
+}

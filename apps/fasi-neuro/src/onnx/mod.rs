@@ -1,0 +1,152 @@
+//! A model as an ONNX graph, with its preprocessing.
+
+mod proto;
+
+use crate::Model;
+use crate::data::{Encoding, LARGEST_INPUT, Target};
+use crate::model::Schema;
+use crate::network::layers;
+use prost::Message;
+use proto::{Attribute, Entry, FLOAT, Graph, INT64, Node, OperatorSet, Port, STRING, Tensor};
+
+const CLASSICAL: &str = "ai.onnx.ml";
+
+/// Each method gives the name of the value that it adds.
+impl Graph {
+    fn constant(&mut self, element: i32, dims: &[usize], contents: Tensor) -> String {
+        let (name, dims) = (format!("constant{}", self.constants.len()), dims.iter().map(|dim| *dim as i64).collect());
+        self.constants.push(Tensor { name: name.clone(), element, dims, ..contents });
+        name
+    }
+
+    fn floats(&mut self, dims: &[usize], floats: &[f32]) -> String {
+        self.constant(FLOAT, dims, Tensor { floats: floats.to_vec(), ..Tensor::default() })
+    }
+
+    fn apply(&mut self, operator: &str, inputs: &[&String], attributes: &[Attribute]) -> String {
+        let (output, domain) =
+            (format!("value{}", self.nodes.len()), if operator == "OneHotEncoder" { CLASSICAL } else { "" });
+        let inputs = inputs.iter().map(|name| (*name).clone()).collect();
+        self.nodes.push(Node {
+            inputs,
+            output: output.clone(),
+            operator: operator.to_owned(),
+            attributes: attributes.to_vec(),
+            domain: domain.to_owned(),
+        });
+        output
+    }
+
+    fn with_numbers(&mut self, operator: &str, input: &String, numbers: &[f32]) -> String {
+        let numbers = self.floats(&[numbers.len()], numbers);
+        self.apply(operator, &[input, &numbers], &[])
+    }
+
+    fn columns(&mut self, input: &String, dims: &[usize], integers: Vec<i64>) -> String {
+        let places = self.constant(INT64, dims, Tensor { integers, ..Tensor::default() });
+        self.apply("Gather", &[input, &places], &[Attribute::of_integer("axis", 1)])
+    }
+
+    fn input(&mut self, name: &str, element: i32, width: usize) -> String {
+        self.inputs.push(Port::new(name, element, width));
+        name.to_owned()
+    }
+
+    /// Makes an output of the last value.
+    fn output(&mut self, name: &str, element: i32, width: usize) {
+        self.nodes.last_mut().expect("there is a value").output = name.to_owned();
+        self.outputs.push(Port::new(name, element, width));
+    }
+
+    /// The numbers come first and then the categories, so the columns are put back in the model's order at the end.
+    fn preprocess(&mut self, schema: &Schema) -> String {
+        let (mut means, mut scales, mut lists, mut order) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut next_category =
+            schema.inputs.iter().filter(|input| matches!(input.encoding, Encoding::Number { .. })).count() as i64;
+        for input in &schema.inputs {
+            match &input.encoding {
+                Encoding::Number { mean, scale } => {
+                    order.push(means.len() as i64);
+                    means.push(*mean as f32);
+                    scales.push(*scale as f32);
+                }
+                Encoding::Categories(categories) => {
+                    order.extend((next_category..).take(categories.len()));
+                    next_category += categories.len() as i64;
+                    lists.push(categories);
+                }
+            }
+        }
+        let mut parts = Vec::new();
+        if !means.is_empty() {
+            let numbers = self.input("numbers", FLOAT, means.len());
+            let centred = self.with_numbers("Sub", &numbers, &means);
+            let scaled = self.with_numbers("Div", &centred, &scales);
+            let [low, zero, high] =
+                [-LARGEST_INPUT, 0.0, LARGEST_INPUT].map(|number| self.floats(&[], &[number as f32]));
+            let is_missing = self.apply("IsNaN", &[&numbers], &[]);
+            let filled = self.apply("Where", &[&is_missing, &zero, &scaled], &[]);
+            parts.push(self.apply("Clip", &[&filled, &low, &high], &[]));
+        }
+        if !lists.is_empty() {
+            let categories = self.input("categories", STRING, lists.len());
+            for (index, list) in (0..).zip(lists) {
+                let column = self.columns(&categories, &[], vec![index]);
+                parts.push(self.apply("OneHotEncoder", &[&column], &[Attribute::of_strings("cats_strings", list)]));
+            }
+        }
+        let joined = self.apply("Concat", &parts.iter().collect::<Vec<_>>(), &[Attribute::of_integer("axis", 1)]);
+        self.columns(&joined, &[order.len()], order)
+    }
+}
+
+impl Model {
+    /// The bytes of an ONNX file. It takes raw `numbers` and `categories`, whose columns its metadata lists.
+    pub fn to_onnx(&self) -> Vec<u8> {
+        let (schema, network, mut graph) =
+            (&self.0.schema, &self.0.network, Graph { name: "fasi".to_owned(), ..Graph::default() });
+        let mut value = graph.preprocess(schema);
+        for (index, layer) in layers(&network.sizes).into_iter().enumerate() {
+            let (weights, biases) = network.weights[layer.span()].split_at(layer.inputs * layer.outputs);
+            let (weights, biases) =
+                (graph.floats(&[layer.inputs, layer.outputs], weights), graph.floats(&[layer.outputs], biases));
+            value = if index == 0 { value } else { graph.apply("Tanh", &[&value], &[]) };
+            value = graph.apply("Gemm", &[&value, &weights, &biases], &[]);
+        }
+        match &schema.target {
+            Target::Number { mean, scale } => {
+                let scaled = graph.with_numbers("Mul", &value, &[*scale as f32]);
+                graph.with_numbers("Add", &scaled, &[*mean as f32]);
+                graph.output("prediction", FLOAT, 1);
+            }
+            Target::Classes(labels) => {
+                let names =
+                    graph.constant(STRING, &[labels.len()], Tensor { strings: labels.clone(), ..Tensor::default() });
+                let winner = graph.apply("ArgMax", &[&value], &[Attribute::of_integer("axis", 1)]);
+                graph.apply("Gather", &[&names, &winner], &[]);
+                graph.output("prediction", STRING, 1);
+                graph.apply("Softmax", &[&value], &[]);
+                graph.output("probabilities", FLOAT, labels.len());
+            }
+        }
+        let names = |are_numbers: bool| {
+            let inputs =
+                schema.inputs.iter().filter(|input| matches!(input.encoding, Encoding::Number { .. }) == are_numbers);
+            inputs.map(|input| schema.columns[input.column].clone()).collect()
+        };
+        let lists: [(_, Vec<String>); 3] =
+            [("numbers", names(true)), ("categories", names(false)), ("classes", self.classes().to_vec())];
+        proto::Model {
+            ir_version: 7,
+            producer: "FASI".to_owned(),
+            graph: Some(graph),
+            operator_sets: [("", 13), (CLASSICAL, 1)]
+                .map(|(domain, version)| OperatorSet { domain: domain.to_owned(), version })
+                .into(),
+            metadata: lists
+                .map(|(key, names)| Entry { key: key.to_owned(), value: serde_json::Value::from(names).to_string() })
+                .into(),
+        }
+        .encode_to_vec()
+    }
+}

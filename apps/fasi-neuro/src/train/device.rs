@@ -1,0 +1,236 @@
+//! Training on CUDA or OpenCL. The kernel is `kernels/train.rs`.
+
+use super::{Learner, NOISE, Sample, Step, TANH_TABLE, Trainer};
+use crate::Settings;
+use crate::network::{Layer, Network, Samples, layers};
+use fasi_core::Error;
+use fasi_core::platform::require;
+use fasi_device::{Accelerator, Buffers, Kernel, Properties, Templates, size};
+use fasi_lang::group::Program;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+static TEMPLATES: LazyLock<Templates> =
+    LazyLock::new(|| Templates::decode(include_bytes!(concat!(env!("OUT_DIR"), "/f32"))));
+
+/// The one kernel, which serves every topology. Its name has a checksum, so that no binary of another can pass for it.
+pub fn program(settings: &Settings, device: &Properties) -> Result<Program, Error> {
+    // Linking takes longer than a short training.
+    static LINKED: LazyLock<Mutex<HashMap<(usize, bool), Program>>> = LazyLock::new(Mutex::default);
+    let Settings { tile, table_tanh, .. } = *settings;
+    settings.check()?;
+    require!(
+        tile * tile <= device.most_threads,
+        "{} cannot run tiles of {tile} by {tile}; set a smaller tile",
+        device.name
+    );
+    let link = || {
+        let mut program =
+            TEMPLATES.link("train", device, tile * tile, &[("tile", size(tile)), ("has_table", table_tanh.into())]);
+        program.entry.name = format!("train_{:08x}", crc32fast::hash(&program.identity()));
+        program
+    };
+    Ok(LINKED.lock().unwrap_or_else(PoisonError::into_inner).entry((tile, table_tanh)).or_insert_with(link).clone())
+}
+
+/// In the kernel's order.
+#[derive(Clone, Copy)]
+enum Mode {
+    Gather,
+    Hidden,
+    Linear,
+    SquaredError,
+    CrossEntropy,
+    Backward,
+    Update,
+}
+
+/// A matrix in the kernel's state.
+#[derive(Clone, Copy, Default)]
+struct View {
+    start: usize,
+    down: usize,
+    across: usize,
+}
+
+impl View {
+    fn by_rows(start: usize, width: usize) -> View {
+        View { start, down: width, across: 1 }
+    }
+
+    fn transposed(self) -> View {
+        View { start: self.start, down: self.across, across: self.down }
+    }
+}
+
+/// One launch.
+struct Pass {
+    mode: Mode,
+    /// The rows and columns of the result, and the length of its sums.
+    shape: [usize; 3],
+    factors: [View; 2],
+    result: View,
+    extra: View,
+}
+
+/// The state holds the weights, the outputs, the mean squares, and then the other activations and the deltas.
+/// So all that the host reads is at its start.
+pub struct DeviceLearner<'a> {
+    samples: &'a Samples,
+    buffers: Buffers,
+    kernel: Arc<Kernel>,
+    tile: usize,
+    batch: usize,
+    layers: Vec<Layer>,
+    weights: usize,
+    mean_squares: usize,
+    activations: Vec<View>,
+    deltas: Vec<View>,
+}
+
+impl<'a> DeviceLearner<'a> {
+    pub fn new(
+        device: &Accelerator,
+        Trainer { samples, settings, .. }: Trainer<'a>,
+        network: &Network,
+        batch: usize,
+    ) -> Result<Self, Error> {
+        let (layers, mut state) = (layers(&network.sizes), network.weights.clone());
+        let mut append = |width: usize, rows: usize, fill: f32| {
+            state.resize(state.len() + width * rows, fill);
+            View::by_rows(state.len() - width * rows, width)
+        };
+        let (outputs, mean_squares) =
+            (append(samples.outputs, batch, 0.0), append(network.weights.len(), 1, 0.0).start);
+        let activations = layers.iter().map(|layer| append(layer.inputs + 1, batch, 1.0)).chain([outputs]).collect();
+        let deltas = layers.iter().map(|layer| append(layer.outputs, batch, 0.0)).collect();
+        let mut buffers = Buffers::new(device);
+        for (name, words) in [
+            ("state", &state),
+            ("inputs", &samples.inputs),
+            ("targets", &samples.targets),
+            ("noise", &NOISE),
+            ("table", &TANH_TABLE),
+        ] {
+            buffers.store(name, words)?;
+        }
+        let (kernel, tile) = (device.compile(&program(settings, device.properties())?)?, settings.tile);
+        Ok(DeviceLearner {
+            samples,
+            buffers,
+            kernel,
+            tile,
+            batch,
+            layers,
+            weights: network.weights.len(),
+            mean_squares,
+            activations,
+            deltas,
+        })
+    }
+
+    fn forward(&self, count: usize) -> Vec<Pass> {
+        let (factors, extra) = Default::default();
+        let gather = Pass {
+            mode: Mode::Gather,
+            shape: [count, self.samples.width, 0],
+            factors,
+            result: self.activations[0],
+            extra,
+        };
+        let through = |(index, layer): (usize, &Layer)| Pass {
+            mode: if index + 1 < self.layers.len() { Mode::Hidden } else { Mode::Linear },
+            shape: [count, layer.outputs, layer.inputs + 1],
+            factors: [self.activations[index], View::by_rows(layer.start, layer.outputs)],
+            result: self.activations[index + 1],
+            extra,
+        };
+        [gather].into_iter().chain(self.layers.iter().enumerate().map(through)).collect()
+    }
+
+    fn backward(&self, count: usize) -> Vec<Pass> {
+        let (last, mode) =
+            (self.layers.len(), if self.samples.has_classes { Mode::CrossEntropy } else { Mode::SquaredError });
+        let (shape, factors) = ([count, self.samples.outputs, 0], Default::default());
+        let mut passes =
+            vec![Pass { mode, shape, factors, result: self.deltas[last - 1], extra: self.activations[last] }];
+        for (index, &Layer { inputs, outputs, start }) in self.layers.iter().enumerate().rev() {
+            let (weights, activations, deltas) =
+                (View::by_rows(start, outputs), self.activations[index], self.deltas[index]);
+            if index > 0 {
+                let (shape, factors) = ([count, inputs, outputs], [deltas, weights.transposed()]);
+                passes.push(Pass {
+                    mode: Mode::Backward,
+                    shape,
+                    factors,
+                    result: self.deltas[index - 1],
+                    extra: activations,
+                });
+            }
+            let (shape, extra) = ([inputs + 1, outputs, count], View::by_rows(self.mean_squares + start, outputs));
+            passes.push(Pass {
+                mode: Mode::Update,
+                shape,
+                factors: [activations.transposed(), deltas],
+                result: weights,
+                extra,
+            });
+        }
+        passes
+    }
+
+    fn launch(&self, passes: &[Pass], first: usize, step: Step) -> Result<(), Error> {
+        let buffers = self.buffers.all();
+        for &Pass { mode, shape: [rows, columns, inner], factors: [left, right], result, extra } in passes {
+            let counts = [
+                ("rows", rows),
+                ("columns", columns),
+                ("inner", inner),
+                ("left", left.start),
+                ("left_down", left.down),
+                ("left_across", left.across),
+                ("right", right.start),
+                ("right_down", right.down),
+                ("right_across", right.across),
+                ("result", result.start),
+                ("result_down", result.down),
+                ("extra", extra.start),
+                ("extra_down", extra.down),
+                ("first", first),
+            ];
+            let others = [
+                ("mode", (mode as u32).into()),
+                ("rate", step.rate.into()),
+                ("decay", step.decay.into()),
+                ("jitter", step.jitter.into()),
+            ];
+            let scalars = [&counts.map(|(name, count)| (name, size(count)))[..], &others].concat();
+            self.kernel
+                .bind(&buffers, &scalars)
+                .enqueue(rows.div_ceil(self.tile) * columns.div_ceil(self.tile), self.tile * self.tile)?;
+        }
+        Ok(())
+    }
+}
+
+impl Learner for DeviceLearner<'_> {
+    fn learn(&mut self, order: &[Sample], step: Step) -> Result<(), Error> {
+        self.buffers.store("order", order)?;
+        for (index, batch) in order.chunks(self.batch).enumerate() {
+            [self.forward(batch.len()), self.backward(batch.len())]
+                .iter()
+                .try_for_each(|passes| self.launch(passes, index * self.batch, step))?;
+        }
+        Ok(())
+    }
+
+    fn outputs(&mut self, rows: &[Sample]) -> Result<Vec<f32>, Error> {
+        self.buffers.store("order", rows)?;
+        self.launch(&self.forward(rows.len()), 0, Step::default())?;
+        Ok(self.buffers.read("state", self.weights + rows.len() * self.samples.outputs)?.split_off(self.weights))
+    }
+
+    fn weights(&mut self) -> Result<Vec<f32>, Error> {
+        self.buffers.read("state", self.weights)
+    }
+}
