@@ -2,6 +2,7 @@
 
 const MOST_STEPS: u32 = argument("most_steps");
 const QUANTUM: f32 = argument("quantum");
+const PACE: f32 = argument("pace");
 
 /// The state is a row of `NODES` for each of these.
 const POTENTIAL: usize = 0;
@@ -36,9 +37,9 @@ fn integrate(from: usize, to: usize, scale: f32) {
     barrier();
     for_own(NODES, |node| {
         let imbalance = load(at(IMBALANCE, node));
-        let integrator = load(at(INTEGRATOR, node)) + GAIN * imbalance;
+        let integrator = load(at(INTEGRATOR, node)) + gain_at(PACE) * imbalance;
         store(at(INTEGRATOR, node), integrator);
-        store(at(POTENTIAL, node), load(at(POTENTIAL, node)) + (imbalance + integrator));
+        store(at(POTENTIAL, node), load(at(POTENTIAL, node)) + (PACE * imbalance + integrator));
     });
     barrier();
 }

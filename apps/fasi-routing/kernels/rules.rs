@@ -2,8 +2,6 @@
 
 /// Steps between readings of the multipliers network.
 const STEPS_A_ROUND: u32 = 8;
-/// What a node's integrator takes in of its imbalance in a step.
-const GAIN: f32 = 0.75;
 /// No neuron's bias is above minus this, so that links which cost nothing carry no circulation.
 const LEAST_DAMPING: f32 = 3.0;
 /// A little under the 0.01% that is promised, for rounding.
@@ -17,6 +15,11 @@ const EXP_SHIFT: u32 = 8;
 pub const LEAST_COST: f32 = 1e-30;
 /// Keeps outputs normal numbers.
 const LARGEST_INPUT: f32 = 60.0;
+
+/// What a node's integrator takes in of its imbalance in a step, if its potential takes in `pace`.
+fn gain_at(pace: f32) -> f32 {
+    0.75 * pace * pace
+}
 
 /// Kahan's sum, since a device may have no `f64`.
 #[derive(Clone, Copy)]

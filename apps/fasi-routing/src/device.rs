@@ -69,6 +69,7 @@ impl DeviceRouter {
             ("arcs", size(arcs.count())),
             ("state_words", size(self.state_words)),
             ("most_steps", arcs.most_steps().into()),
+            ("pace", problem.pace.into()),
             ("quantum", weights.quantum.into()),
         ];
         let mut waiting: Vec<_> = queries.iter().copied().zip(routes).filter(|(_, route)| route.is_none()).collect();

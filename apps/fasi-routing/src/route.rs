@@ -86,7 +86,7 @@ impl Route {
         (!self.items.is_empty()).then_some(self.cost)
     }
 
-    /// The steps that the network took.
+    /// The steps that the network took in its last attempt.
     pub fn iterations(&self) -> u32 {
         self.iterations
     }

@@ -15,6 +15,8 @@ use rayon::prelude::*;
 const MOST_PAPER_NODES: usize = 500;
 /// With less work than so many queries times arcs, waking a thread costs more than it saves.
 const LEAST_SHARE: usize = 20_000;
+/// At full pace the multipliers network can oscillate for ever among links that cost next to nothing. Such a query starts again at the next.
+const PACES: [f32; 3] = [1.0, 0.4, 0.15];
 
 /// Which Hopfield network finds the routes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +50,8 @@ pub struct Problem<'a> {
     pub arcs: &'a Arcs,
     pub weights: &'a Weights,
     pub preset: Preset,
+    /// One of [`PACES`].
+    pub pace: f32,
 }
 
 impl Problem<'_> {
@@ -120,7 +124,13 @@ impl Router {
             device.iter_mut().try_for_each(|device| device.load(&fresh))?;
             *weights = Some(fresh);
         }
-        let problem = Problem { network, arcs, weights: weights.as_ref().expect("they are fresh"), preset: *preset };
+        let problem = Problem {
+            network,
+            arcs,
+            weights: weights.as_ref().expect("they are fresh"),
+            preset: *preset,
+            pace: PACES[0],
+        };
         let reach = reach.get_or_insert_with(|| Reach::of(network));
         let plain = |ends: &[usize; 2]| match ends[0] == ends[1] {
             true => Some(Route::along(network, *ends, std::iter::empty(), Status::Shortest, 0)),
@@ -137,15 +147,20 @@ impl Router {
             Preset::Multipliers => cpu::Multipliers::answer,
             _ => cpu::Paper::answer,
         };
-        match device {
-            Some(device) => device.answer(problem, queries, &mut routes)?,
-            None if queries.len() <= share => on_the_cpu(problem, queries, &mut routes),
-            None => site.threads.install(|| {
-                queries
-                    .par_chunks(share)
-                    .zip(routes.par_chunks_mut(share))
-                    .for_each(|(queries, routes)| on_the_cpu(problem, queries, routes));
-            }),
+        for pace in PACES.into_iter().take(if *preset == Preset::Multipliers { PACES.len() } else { 1 }) {
+            routes.iter_mut().for_each(|route| _ = route.take_if(|route| route.status() == Status::Unsettled));
+            let problem = Problem { pace, ..problem };
+            match device {
+                _ if routes.iter().all(Option::is_some) => break,
+                Some(device) => device.answer(problem, queries, &mut routes)?,
+                None if queries.len() <= share => on_the_cpu(problem, queries, &mut routes),
+                None => site.threads.install(|| {
+                    queries
+                        .par_chunks(share)
+                        .zip(routes.par_chunks_mut(share))
+                        .for_each(|(queries, routes)| on_the_cpu(problem, queries, routes));
+                }),
+            }
         }
         Ok(routes.into_iter().map(|route| route.expect("every query is answered")).collect())
     }

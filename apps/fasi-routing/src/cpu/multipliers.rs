@@ -24,12 +24,13 @@ pub struct Multipliers {
 
 impl Multipliers {
     #[inline(always)]
-    fn integrate<S: Simd>(&mut self, Problem { arcs, weights, .. }: Problem<'_>, scale: F32<S>) {
+    fn integrate<S: Simd>(&mut self, Problem { arcs, weights, pace, .. }: Problem<'_>, scale: F32<S>) {
         let simd = scale.simd();
-        let [zero, one, damping, largest, gain] = [0.0, 1.0, LEAST_DAMPING, LARGEST_INPUT, GAIN].map(
-            #[inline(always)]
-            |x| F32::splat(simd, x),
-        );
+        let [zero, one, damping, largest, gain, pace] = [0.0, 1.0, LEAST_DAMPING, LARGEST_INPUT, gain_at(pace), pace]
+            .map(
+                #[inline(always)]
+                |x| F32::splat(simd, x),
+            );
         let ends = arcs.tails.iter().zip(&arcs.heads);
         for ((output, (tail, head)), cost) in self.outputs.iter_mut().zip(ends).zip(&weights.costs) {
             let rise = F32::load(simd, &self.potentials[*head as usize])
@@ -43,7 +44,7 @@ impl Multipliers {
         for (index, (node, potential)) in self.nodes.iter_mut().zip(&mut self.potentials).enumerate() {
             let imbalance = imbalance_at(arcs, index, &self.outputs, F32::load(simd, &node.demand));
             let integrator = F32::load(simd, &node.integrator).add(gain.mul(imbalance));
-            *potential = F32::load(simd, potential).add(imbalance.add(integrator)).to_tile();
+            *potential = F32::load(simd, potential).add(pace.mul(imbalance).add(integrator)).to_tile();
             (node.integrator, total) = (integrator.to_tile(), total.add(imbalance.abs()));
         }
         self.imbalance = total.to_tile();
