@@ -3,7 +3,7 @@
 use criterion::{Criterion, Throughput};
 use fasi::builtins::{rastrigin, sphere};
 use fasi::prelude::*;
-use fasi_cpu::stage_timer::{StageName, StageTimer};
+use fasi_cpu::instruments::{StageName, StageTimer};
 
 const POPULATION: usize = 1024;
 const DIMS: usize = 32;

@@ -5,7 +5,7 @@ use fasi::builtins::Builtin;
 use fasi::prelude::*;
 
 /// Each function, with the paper's lanes and its pipeline's depth.
-const PAPER: [(&str, usize, u64); 8] = [
+pub const PAPER: [(&str, usize, u64); 8] = [
     ("sphere", 12, 160),
     ("schwefel-2.22", 12, 164),
     ("ackley", 6, 260),

@@ -2,13 +2,19 @@
 
 mod build_time;
 mod closures;
+mod cluster;
 mod fpga;
+mod limit;
 mod measure;
 mod memory;
 mod peers;
+mod pso;
 mod quality;
 mod routing;
+mod scaling;
 mod soma;
+mod study;
+mod throughput;
 mod tsp;
 
 use measure::Outcome;
@@ -18,6 +24,11 @@ fn main() -> Outcome<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["peers"] => peers::run(&measure::root().join("../shared/peers")),
         ["peers", folder] => peers::run(folder.as_ref()),
+        ["pso", python, script] => pso::run(python, script),
+        ["scaling"] => scaling::run(),
+        ["limit"] => limit::run(),
+        ["study", folder] => study::run(folder.as_ref()),
+        ["cluster"] => cluster::run(),
         ["closures"] => closures::run(),
         ["quality"] => quality::run(&fasi::Cpu::default()),
         ["fpga-quality"] => quality::run(&fasi::Fpga::simulated(fasi::Board::Kcu105)),

@@ -32,6 +32,8 @@ pub enum Command {
     /// Evolve a neural network for a table, and predict with it
     #[command(subcommand)]
     Nn(crate::nn::Nn),
+    /// Evaluate for the searches on a NATS server
+    Worker(crate::cluster::Worker),
     /// List what searches can run on
     Devices(Devices),
     /// Check a platform against the CPU's bits, and then measure it
@@ -187,6 +189,8 @@ pub struct Run {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    #[command(flatten)]
+    pub remote: crate::cluster::Remote,
     /// Search N times, with seeds that count up from --seed, and print a row for each
     #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub runs: Option<usize>,

@@ -28,7 +28,7 @@ pub fn flag() -> Arc<AtomicBool> {
             std::thread::sleep(std::time::Duration::from_secs(1));
             std::process::exit(ABORTED.into());
         }
-        tell("note", "stopping after this iteration; press Ctrl-C again to stop now");
+        tell("note", "stopping after the work in hand; press Ctrl-C again to stop now");
     });
     flag
 }

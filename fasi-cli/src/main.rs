@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod cluster;
 mod command;
 mod data;
 mod devices;
@@ -45,12 +46,13 @@ use std::str::FromStr;
 const STACK_BYTES: usize = 512 << 20;
 
 fn main() -> ExitCode {
-    let command = Arguments::parse().command;
+    let command = Arguments::try_parse().unwrap_or_else(|error| cluster::without_secrets(error).exit()).command;
     let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || execute(&command)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::other(format!("cannot start a thread: {error}"))),
     };
     command::warn_of_penalties();
+    cluster::tell_shares();
     outcome.map_or_else(
         |failure| {
             tell("error", &failure.message);
@@ -71,7 +73,8 @@ fn execute(command: &Command) -> Result<(), Failure> {
             return print(&nn::emit(emit)?);
         }
         Command::Tsp(tsp) => return tsp::run(tsp),
-        Command::Run(run) => &run.common,
+        Command::Worker(worker) => return cluster::work(worker),
+        Command::Run(run) => run.remote.connect().map(|()| &run.common)?,
         Command::Emit(emit) => &emit.run.common,
         Command::Eval(eval) => &eval.common,
     };

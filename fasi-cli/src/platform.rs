@@ -3,8 +3,8 @@
 use crate::arguments::{Machine, Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
-use fasi::{Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
-use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Reads, Swarm};
+use fasi::{Cluster, Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
+use fasi_core::platform::{Body, Evaluate, Hardware, Job, Outcomes, Plan, Reads, Swarm, WholeRuns};
 use fasi_device::Accelerator;
 
 #[derive(Clone)]
@@ -12,6 +12,7 @@ pub enum AnyPlatform {
     Cpu(Cpu),
     Device(Accelerator),
     Fpga(Fpga),
+    Cluster(&'static Cluster),
 }
 
 /// It is the last to take from `--set`, so that a misspelt name is reported before a missing driver.
@@ -31,6 +32,9 @@ pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Re
             users.iter().map(|user| user.name()).collect::<Vec<_>>().join(" or ")
         );
     }
+    if let Some(cluster) = crate::cluster::current() {
+        return settings.finish("--set").map(|()| AnyPlatform::Cluster(cluster));
+    }
     let index = place.device.unwrap_or(0);
     Ok(match place.platform {
         Cpu => {
@@ -40,7 +44,7 @@ pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Re
         Cuda | Opencl => {
             settings.finish("--set")?;
             AnyPlatform::Device(match place.platform {
-                Cuda => fasi::Cuda::open(index)?.accelerator().clone(),
+                Cuda => fasi_cuda::Cuda::open(index)?.accelerator().clone(),
                 _ => fasi::OpenCl::open(index)?.accelerator().clone(),
             })
         }
@@ -68,7 +72,7 @@ fn cpu(settings: &mut Settings) -> Result<Cpu, Failure> {
 impl AnyPlatform {
     pub fn accelerator(&self) -> Option<&Accelerator> {
         match self {
-            AnyPlatform::Cpu(_) | AnyPlatform::Fpga(_) => None,
+            AnyPlatform::Cpu(_) | AnyPlatform::Fpga(_) | AnyPlatform::Cluster(_) => None,
             AnyPlatform::Device(accelerator) => Some(accelerator),
         }
     }
@@ -80,6 +84,7 @@ macro_rules! delegate {
             AnyPlatform::Cpu(cpu) => cpu.$method $arguments,
             AnyPlatform::Device(device) => device.$method $arguments,
             AnyPlatform::Fpga(fpga) => fpga.$method $arguments,
+            AnyPlatform::Cluster(cluster) => cluster.$method $arguments,
         }
     };
 }
@@ -104,8 +109,17 @@ impl Platform for AnyPlatform {
     fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Self) + Sync)) -> Result<(), Error> {
         match self {
             AnyPlatform::Cpu(cpu) => cpu.side_by_side(count, &|index, share| work(index, &AnyPlatform::Cpu(*share))),
+            AnyPlatform::Cluster(cluster) => cluster.side_by_side(count, &|index, _| work(index, self)),
             _ => Cpu::default().threads(1).side_by_side(count, &|index, _| work(index, self)),
         }
+    }
+
+    fn is_remote(&self) -> bool {
+        delegate!(self.is_remote())
+    }
+
+    fn run_whole<T: Real>(&self, runs: WholeRuns<'_, T>) -> Outcomes<T> {
+        delegate!(self.run_whole(runs))
     }
 
     fn is_fixed_function(&self) -> bool {

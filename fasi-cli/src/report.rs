@@ -76,6 +76,9 @@ pub fn solution<T: Real>(found: &Solution<T>, variables: &Variables) -> Object {
 
 /// Where a search ran.
 pub fn place(place: &Place, platform: &AnyPlatform) -> Object {
+    if let AnyPlatform::Cluster(cluster) = platform {
+        return crate::cluster::shares_as_json(cluster);
+    }
     let mut fields = object([("platform", json!(place.platform.name()))]);
     fields.extend(platform.accelerator().map(|device| ("device".to_owned(), json!(device.properties().name))));
     fields

@@ -3,6 +3,7 @@
 use crate::adapt::adapt;
 use crate::driver::Driver;
 use crate::frame::{Frame, Start};
+use crate::order::{Order, Variation, WholeRuns};
 use crate::platform::{Job, Plan, Platform, require};
 use crate::search::{Callbacks, Search};
 use crate::settings::{Course, Settings};
@@ -11,16 +12,17 @@ use crate::tally::{Tally, Watchers};
 use crate::{Bounds, Error, Objective, Real, Solution};
 use std::sync::OnceLock;
 
-type Outcomes<T> = Result<Vec<Result<Solution<T>, Error>>, Error>;
+/// The result of each run of a batch.
+pub type Outcomes<T> = Result<Vec<Result<Solution<T>, Error>>, Error>;
 
 /// How one run of a batch differs from the search; see [`Search::run_batch`](crate::Search::run_batch).
 #[derive(Clone, Debug, Default)]
 #[must_use = "a run does nothing until it is given to `run_batch`"]
 pub struct BatchRun<'a, T: Real> {
-    objective: Option<Objective<'a, T>>,
-    bounds: Option<Bounds>,
-    seed: Option<u64>,
-    start: Option<Start<T>>,
+    pub(crate) objective: Option<Objective<'a, T>>,
+    pub(crate) bounds: Option<Bounds>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) start: Option<Start<T>>,
 }
 
 impl<'a, T: Real> BatchRun<'a, T> {
@@ -72,6 +74,12 @@ pub(crate) fn run<'a, T: Real, P: Platform>(
     require!(settings.checkpoint.is_none(), "a checkpoint holds one search, and not a batch");
     let (course, seed) = (settings.course(platform.is_fixed_function())?, settings.seed.unwrap_or_else(fresh_seed));
     BatchRun::default().frame(settings, &course)?;
+    if let Some(order) = platform.is_remote().then(|| Order::of(settings, seed)).flatten()
+        && let Some(runs) =
+            runs.iter().map(|run| Some((run.objective_in(settings).0.kernel().ok()?, Variation::of(run)))).collect()
+    {
+        return platform.run_whole(WholeRuns { order, runs, interrupt: settings.interrupt.as_deref() });
+    }
     let frames: Vec<_> = runs.iter().map(|run| run.frame(settings, &course)).collect();
     let needs_the_host = |(run, frame): (&BatchRun<'a, T>, &Result<Frame<T>, Error>)| {
         let has_centre = run.start.as_ref().unwrap_or(&settings.start).spread.is_some();
@@ -80,7 +88,8 @@ pub(crate) fn run<'a, T: Real, P: Platform>(
     };
     match &course {
         Course::Swarm(plan)
-            if settings.samples.is_none()
+            if !platform.is_remote()
+                && settings.samples.is_none()
                 && settings.start_points.is_empty()
                 && !runs.iter().zip(&frames).any(needs_the_host) =>
         {

@@ -2,6 +2,7 @@
 
 use crate::platform::require;
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
 /// The most variables that a search may have.
@@ -10,7 +11,7 @@ const MOST_DIMS: usize = 1 << 24;
 /// The range of each variable. No point outside is ever evaluated; equal ends fix a variable.
 ///
 /// The ranges are checked when a search starts.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// One for each variable, or one for all.
     ranges: Vec<RangeInclusive<f64>>,
@@ -20,7 +21,7 @@ pub struct Bounds {
 }
 
 /// How a variable is searched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scale {
     Linear,
     Integer,

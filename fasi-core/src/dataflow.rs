@@ -16,6 +16,7 @@
 //! and `LOG_TABLE`, which holds `-ln((k + 0.5) / 256)`.
 
 use crate::host::Recipe;
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::program::Program;
 use crate::{Error, Real};
@@ -37,6 +38,12 @@ pub trait Algorithm {
     /// Checks the settings and says what must be run.
     #[doc(hidden)]
     fn method<T: Real>(&self) -> Result<Method<T>, Error>;
+
+    /// Itself, if every FASI has it.
+    #[doc(hidden)]
+    fn built_in(&self) -> Option<BuiltIn> {
+        None
+    }
 }
 
 /// Where an algorithm does its thinking.

@@ -1,16 +1,17 @@
 //! Why a search could not start or finish.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Why a search could not start or finish. Its text names the cause.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
 }
 
 /// The broad cause of an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The bounds or a setting cannot be used. Nothing was evaluated.

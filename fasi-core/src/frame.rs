@@ -4,12 +4,13 @@ use crate::bounds::Scale;
 use crate::platform::{Body, Region, Run, require};
 use crate::{Bounds, Error, Real};
 use fasi_lang::math::log2_f64 as log2;
+use serde::{Deserialize, Serialize};
 
 /// Lets a swarm reach the very ends of a log-scaled range, despite rounding.
 const LOG_MARGIN: f64 = 1e-4;
 
 /// A warm start. The centre's memory is kept while there is none.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Start<T> {
     pub centre: Vec<T>,
     pub spread: Option<f64>,

@@ -21,6 +21,7 @@ pub mod geo;
 mod host;
 mod noise;
 mod objective;
+mod order;
 #[doc(hidden)]
 pub mod platform;
 mod program;

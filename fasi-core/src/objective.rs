@@ -5,6 +5,7 @@ use crate::program::{Embedded, Program, Trap};
 use crate::{Error, ErrorKind, Real};
 use fasi_lang::ir::{Fault, Kernel, Type};
 use fasi_lang::{Column, Inputs, Outputs};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -19,7 +20,7 @@ pub const DEFAULT_STEP_CAP: u64 = 10_000_000;
 pub struct Objective<'a, T: Real>(pub(crate) Body<'a, T>);
 
 /// Evaluates points that lie one after another, with this many coordinates each, into their outputs.
-pub type Call<'a, T> = dyn Fn(&[T], usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a;
+pub type Call<'a, T> = dyn Fn(&[T], usize, Inputs, &mut [T]) -> Result<(), Error> + Send + Sync + 'a;
 
 /// Any Rust that threads can share.
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub struct Closure<'a, T> {
     pub call: Arc<Call<'a, T>>,
     /// What it gives for each point.
     pub outputs: Outputs,
+    /// Whether it has a cluster's workers evaluate.
+    pub is_remote: bool,
 }
 
 impl<'a, T: Real> Closure<'a, T> {
@@ -36,13 +39,13 @@ impl<'a, T: Real> Closure<'a, T> {
         outputs: Outputs,
         function: impl Fn(&[T], &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
     ) -> Self {
-        let call = move |points: &[T], dims: usize, values: &mut [T]| {
+        let call = move |points: &[T], dims: usize, _, values: &mut [T]| {
             points
                 .chunks_exact(dims)
                 .zip(values.chunks_exact_mut(outputs.count()))
                 .try_for_each(|(point, values)| function(point, values))
         };
-        Closure { call: Arc::new(call), outputs }
+        Closure { call: Arc::new(call), outputs, is_remote: false }
     }
 }
 
@@ -113,7 +116,7 @@ pub struct Bound<T: Real> {
 }
 
 /// How many variables a kernel takes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Dims {
     /// As many as it is given.
     Any,
@@ -167,6 +170,12 @@ impl<'a, T: Real> Objective<'a, T> {
         let body = self.body_for(dims)?;
         let mut outputs = vec![T::default(); positions.len() / dims * body.outputs().count()];
         platform.evaluator(body, dims)?.evaluate(body, positions, inputs, &mut outputs).map(|()| outputs)
+    }
+
+    /// What a platform is given.
+    #[doc(hidden)]
+    pub fn body(&self) -> &Body<'a, T> {
+        &self.0
     }
 
     /// What a platform is given, if the function takes this many variables.

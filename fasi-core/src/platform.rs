@@ -2,12 +2,14 @@
 
 pub use crate::__require as require;
 pub use crate::adapt::one_output;
+pub use crate::batch::Outcomes;
 pub use crate::bounds::Region;
 pub use crate::checkpoint::replace_file;
 pub use crate::dataflow::{Dataflow, EXTRA_ROWS, Method, Reads, SUM_RUN, Shared, Stage};
 pub use crate::driver::{Driver, Iteration, Rules};
 pub use crate::evaluation::{Evaluate, EvaluateOne, one_output_at_a_time};
 pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
+pub use crate::order::{Order, Variation, WholeRuns};
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
 pub use crate::real::is_better;
 pub use crate::snapshot::Snapshot;
@@ -16,6 +18,7 @@ pub use crate::tally::DEFAULT_ITERATIONS;
 pub use fasi_lang::Outputs;
 
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 
 /// See [`Platform::hardware`].
 pub enum Hardware<'a> {
@@ -68,6 +71,18 @@ pub trait Platform: Clone + Send + Sync + 'static {
         Err(Error::new(crate::ErrorKind::InvalidInput, "this runs on the CPU, CUDA or OpenCL, and not on an FPGA"))
     }
 
+    /// Whether it has other machines evaluate.
+    #[doc(hidden)]
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// Has them run a batch, each run wholly on one.
+    #[doc(hidden)]
+    fn run_whole<T: Real>(&self, _: WholeRuns<'_, T>) -> Outcomes<T> {
+        unreachable!("only a remote platform is asked")
+    }
+
     /// Whether it runs algorithms that read this.
     #[doc(hidden)]
     fn provides(&self, _: Reads) -> bool {
@@ -100,7 +115,7 @@ pub struct Plan<T: Real> {
 /// let mut knobs = fasi_core::Knobs::default();
 /// knobs.group_size = Some(256);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Knobs {
     /// The paper's I: how many members go through the map stages together. On a device this is the

@@ -8,6 +8,7 @@ use crate::settings::Settings;
 use crate::solver::Solver;
 use crate::tally::Callback;
 use crate::{Bounds, Error, Objective, Real, Solution};
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -42,10 +43,16 @@ pub(crate) struct Callbacks<'a, T: Real> {
     pub on_progress: Option<Box<Callback<'a, T>>>,
 }
 
+impl<T: Real> fmt::Debug for Search<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.describe("Search", f)
+    }
+}
+
 impl<'a, T: Real> Search<'a, T> {
     /// The algorithm, by default [`Auto`](crate::Auto), or [`Qpso`](crate::Qpso) on an FPGA.
     pub fn algorithm(mut self, algorithm: impl Algorithm) -> Self {
-        self.settings.method = Some(algorithm.method());
+        (self.settings.method, self.settings.built_in) = (Some(algorithm.method()), algorithm.built_in());
         self
     }
 

@@ -6,9 +6,11 @@ use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS, Method};
 use crate::frame::Start;
 use crate::host::{Auto, Nsga2, Recipe};
 use crate::objective::DEFAULT_STEP_CAP;
+use crate::order::BuiltIn;
 use crate::platform::{Knobs, Plan, require};
 use crate::tally::Limits;
 use crate::{Bounds, Error, Objective, Real};
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -24,6 +26,7 @@ pub(crate) struct Settings<'a, T: Real> {
     pub bounds: Bounds,
     pub is_maximised: bool,
     pub method: Option<Result<Method<T>, Error>>,
+    pub built_in: Option<BuiltIn>,
     pub population: Option<usize>,
     pub knobs: Knobs,
     pub limits: Limits,
@@ -46,12 +49,23 @@ pub(crate) enum Course<T: Real> {
 }
 
 impl<'a, T: Real> Settings<'a, T> {
+    /// The `Debug` form of whatever holds these.
+    pub fn describe(&self, name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct(name)
+            .field("objective", &self.objective)
+            .field("bounds", &self.bounds)
+            .field("population", &self.population)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
+
     pub fn new(objective: Objective<'a, T>, bounds: Bounds) -> Self {
         Settings {
             objective,
             bounds,
             is_maximised: false,
             method: None,
+            built_in: None,
             population: None,
             knobs: Knobs::default(),
             limits: Limits::default(),

@@ -2,11 +2,12 @@
 
 use crate::score::{Score, Tried, narrowed};
 use crate::{Error, ErrorKind, Real};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::Duration;
 
 /// The best point of a search, and what it took to find.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solution<T> {
     pub(crate) value: T,
     pub(crate) position: Vec<T>,
@@ -25,7 +26,7 @@ pub struct Solution<T> {
 }
 
 /// The best point at some moment of a search.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Improvement<T> {
     /// The iteration that found it.
@@ -41,7 +42,7 @@ pub struct Improvement<T> {
 }
 
 /// A point of a Pareto front.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tradeoff<T> {
     /// The value of each objective.
@@ -51,7 +52,7 @@ pub struct Tradeoff<T> {
 }
 
 /// Where the time went on a CUDA or OpenCL device. The runs of a batch that ran together share one report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DeviceReport {
     /// Opening the device, compiling, allocating and tuning. What an earlier search paid for is not counted again.
@@ -65,7 +66,7 @@ pub struct DeviceReport {
 }
 
 /// Why a search ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stop {
     /// It has not: only a callback sees this.
@@ -96,6 +97,41 @@ impl fmt::Display for Stop {
 }
 
 impl<T: Real> Solution<T> {
+    /// The same in another type.
+    #[doc(hidden)]
+    pub fn converted<U: Real>(self) -> Solution<U> {
+        let one = |number: T| U::nearest(number.into());
+        let all = |numbers: Vec<T>| numbers.into_iter().map(one).collect();
+        let step = |Improvement { iteration, evaluations, value, violation, position }| Improvement {
+            iteration,
+            evaluations,
+            value: one(value),
+            violation: one(violation),
+            position: all(position),
+        };
+        let Solution { evaluations, iterations, elapsed, seed, stop, device, standard_error, is_maximised, .. } = self;
+        Solution {
+            value: one(self.value),
+            position: all(self.position),
+            violation: one(self.violation),
+            constraints: all(self.constraints),
+            history: self.history.into_iter().map(step).collect(),
+            front: self
+                .front
+                .into_iter()
+                .map(|Tradeoff { values, position }| Tradeoff { values: all(values), position: all(position) })
+                .collect(),
+            evaluations,
+            iterations,
+            elapsed,
+            seed,
+            stop,
+            device,
+            standard_error,
+            is_maximised,
+        }
+    }
+
     /// Nothing found yet, in the memory of `position`.
     pub(crate) fn start(position: Vec<T>, seed: u64, is_maximised: bool) -> Self {
         Solution {

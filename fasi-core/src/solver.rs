@@ -10,6 +10,7 @@ use crate::search::{Callbacks, Search};
 use crate::settings::{Course, Settings};
 use crate::tally::{Callback, Tally, Watchers};
 use crate::{Bounds, Error, ErrorKind, Objective, Real, Solution, Stop, host, swarm_run};
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
 /// A search that can be run again and again with new data, bounds, seed and start.
@@ -27,6 +28,12 @@ pub struct Solver<'a, T: Real> {
     rewritten: Rewritten<T>,
     frame: Frame<T>,
     solution: Solution<T>,
+}
+
+impl<T: Real> fmt::Debug for Solver<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.describe("Solver", f)
+    }
 }
 
 impl<'a, T: Real> Solver<'a, T> {

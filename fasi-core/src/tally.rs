@@ -2,6 +2,7 @@
 
 use crate::Real;
 use crate::solution::{Improvement, Solution, Stop};
+use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -14,7 +15,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 pub type Callback<'a, T> = dyn FnMut(&Solution<T>) -> ControlFlow<()> + Send + 'a;
 
 /// The rules that end a search.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Limits {
     pub iterations: Option<u64>,
     pub evaluations: Option<u64>,

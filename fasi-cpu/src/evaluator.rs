@@ -81,7 +81,7 @@ impl<T: Real> Evaluator<T> {
                 points.clear();
                 (0..count).for_each(|member| points.extend(member_row(positions, dims, member)));
                 outputs.resize(count * width, T::default());
-                (closure.call)(points, dims, outputs)?;
+                (closure.call)(points, dims, inputs, outputs)?;
                 outputs.chunks_exact(width).enumerate().for_each(|(member, row)| set_member_row(values, member, row));
                 Ok(())
             }
@@ -100,7 +100,13 @@ impl<T: Real> Evaluator<T> {
         if let Body::Closure(closure) = objective {
             let (positions, mut outputs) = (&*positions, vec![T::default(); count * width]);
             let evaluate = |(member, row): (usize, &mut [T])| {
-                (closure.call)(&member_row(positions, dims, member).collect::<Vec<_>>(), dims, row).err()
+                (closure.call)(
+                    &member_row(positions, dims, member).collect::<Vec<_>>(),
+                    dims,
+                    Inputs { member: inputs.member + member as u32, ..inputs },
+                    row,
+                )
+                .err()
             };
             let failure = spread
                 .pool

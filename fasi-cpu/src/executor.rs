@@ -32,7 +32,7 @@ impl<T: Real> Executor<T> {
         match (target.engine, program.native()) {
             (Engine::Reference, _) => Executor::Reference(program.clone()),
             (_, Some(native)) if target.runs_natively(program) => Executor::Native(native),
-            _ => Executor::Interpreter(Box::new(Bytecode::new(program.kernel()))),
+            _ => Executor::Interpreter(Box::new(Bytecode::new(program.kernel(), target.isa))),
         }
     }
 

@@ -19,6 +19,9 @@ mod batch;
 mod compiled;
 mod evaluator;
 mod executor;
+#[cfg(feature = "instruments")]
+#[doc(hidden)]
+pub mod instruments;
 mod interpreter;
 mod lists;
 mod memory;
@@ -26,9 +29,6 @@ mod options;
 mod reducer;
 mod ring;
 mod shard;
-#[cfg(feature = "stage-timer")]
-#[doc(hidden)]
-pub mod stage_timer;
 mod sums;
 mod swarm;
 mod team;

@@ -21,8 +21,8 @@ pub struct CpuSwarm<T: Real> {
     pub shards: Vec<Padded<Mutex<Shard<T>>>>,
     pub board: Padded<RwLock<Board>>,
     pub reducer: Reducer<T>,
-    settings: Vec<T>,
-    threads: Threads,
+    pub settings: Vec<T>,
+    pub threads: Threads,
 }
 
 impl<T: Real> CpuSwarm<T> {

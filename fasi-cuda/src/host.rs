@@ -8,13 +8,14 @@ use cust::memory::{CopyDestination, DeviceBuffer};
 use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
 use fasi_core::Error;
-use fasi_device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
+use fasi_device::{Accelerator, Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
 use fasi_lang::group::Program;
 use std::any::Any;
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::time::Instant;
 
-pub struct Gpu(Arc<Session>);
+struct Gpu(Arc<Session>);
 
 /// Buffers and kernels keep this alive. Fields drop in order, so the context goes last.
 struct Session {
@@ -72,17 +73,16 @@ pub fn devices() -> Result<Vec<Properties>, Error> {
     }
 }
 
-impl Gpu {
-    pub fn open(index: usize) -> Result<Gpu, Error> {
-        let properties = nth_device("CUDA", devices()?, index)?;
-        let open = || {
-            let context = Context::new(cust::device::Device::get_device(index as u32)?)?;
-            Ok((Stream::new(StreamFlags::DEFAULT, None)?, context))
-        };
-        let (stream, context) =
-            open().map_err(|error| failure(format!("cannot open {}: {}", properties.name, describe(error))))?;
-        Ok(Gpu(Arc::new(Session { stream, context, properties })))
-    }
+pub fn open(index: usize) -> Result<Accelerator, Error> {
+    let started = Instant::now();
+    let properties = nth_device("CUDA", devices()?, index)?;
+    let open = || {
+        let context = Context::new(cust::device::Device::get_device(index as u32)?)?;
+        Ok((Stream::new(StreamFlags::DEFAULT, None)?, context))
+    };
+    let (stream, context) =
+        open().map_err(|error| failure(format!("cannot open {}: {}", properties.name, describe(error))))?;
+    Ok(Accelerator::new(Gpu(Arc::new(Session { stream, context, properties })), started.elapsed()))
 }
 
 impl Session {

@@ -1,17 +1,18 @@
 //! FASI's CUDA platform: a PTX printer and its host.
 //!
-//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`,
-//! with the feature `cuda`.
+//! Depend on `fasi` with the feature `cuda`, or on this crate and `fasi-core` alone.
 
 #[cfg(forwards)]
 mod forwarders;
+#[cfg_attr(not(feature = "host"), path = "no_host.rs")]
 mod host;
+#[doc(hidden)]
 pub mod ptx;
 
 use fasi_core::Error;
 use fasi_device::{Accelerator, Properties};
-use std::time::Instant;
 
+#[doc(hidden)]
 pub use host::devices;
 
 /// An NVIDIA GPU. It needs the driver, and no part of the CUDA toolkit.
@@ -27,14 +28,14 @@ impl Cuda {
     ///
     /// [`ErrorKind::Platform`](fasi_core::ErrorKind::Platform) if there is no driver or no such device.
     pub fn open(index: usize) -> Result<Cuda, Error> {
-        let started = Instant::now();
-        Ok(Cuda(Accelerator::new(host::Gpu::open(index)?, started.elapsed())))
+        host::open(index).map(Cuda)
     }
 }
 
 fasi_device::platform!(Cuda);
 
 /// What every CUDA device has, for printing kernels where there is none.
+#[doc(hidden)]
 pub fn any_device() -> Properties {
     Properties {
         name: "any CUDA device".to_owned(),

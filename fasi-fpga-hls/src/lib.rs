@@ -1,7 +1,6 @@
 //! FASI's FPGA platform: a planner, a Vitis HLS generator and their host.
 //!
-//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`,
-//! with the feature `fpga`.
+//! Depend on `fasi` with the feature `fpga`, or on this crate and `fasi-core` alone.
 //!
 //! `lane` brings a kernel into the FPGA's profile, and into a pipelined or a folded form. `plan`
 //! predicts what each choice costs and picks a `Design`. `print` writes that as C++, and `host`
@@ -16,7 +15,9 @@ mod plan;
 mod ports;
 mod print;
 mod project;
+#[doc(hidden)]
 pub mod synthesis;
+#[doc(hidden)]
 pub mod xrt;
 
 pub use board::{Board, Part, Resources};

@@ -2,9 +2,10 @@
 
 use crate::ir::{Primitive, Scalar, Type};
 use bytemuck::Pod;
+use serde::{Deserialize, Serialize};
 
 /// A flat array of numbers of one type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     ty: Type,
     len: usize,
@@ -13,6 +14,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// Only decoding can make one that is not.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.ty != Type::Bool && self.words.len() == if self.ty.is_wide() { self.len } else { self.len.div_ceil(2) }
+    }
+
     /// An empty column of any type but `bool`.
     pub fn new(ty: Type) -> Column {
         Column { ty, len: 0, words: Vec::new() }

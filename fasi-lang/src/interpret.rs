@@ -2,9 +2,10 @@
 
 use crate::Column;
 use crate::ir::{Expr, Home, Input, Kernel, Label, SCRATCH_LIMIT, Scalar, Site, Stmt, Type, Value};
+use serde::{Deserialize, Serialize};
 
 /// The values of a kernel's [`Input`]s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inputs {
     /// The run's seed.
     pub seed: u64,

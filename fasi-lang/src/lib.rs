@@ -4,9 +4,10 @@
 //!
 //! `front` (behind the feature of that name) translates source to [`ir`], [`passes`] rewrites it,
 //! and [`interpret()`] defines what it means. [`math`] and [`random`] are ordinary Rust that is also
-//! kernel source, so that every platform computes the same bits. [`group`] links such lane code into
-//! device kernels, and [`c`] prints those.
+//! kernel source, so that every platform computes the same bits. With the feature `printers`, [`group`] links such
+//! lane code into device kernels, and `c` prints those.
 
+#[cfg(feature = "printers")]
 pub mod c;
 mod column;
 #[cfg(feature = "front")]

@@ -1,7 +1,9 @@
 //! What an objective returns.
 
+use serde::{Deserialize, Serialize};
+
 /// The numbers that an objective writes to its result buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outputs {
     /// Those to optimise, which come first.
     pub objectives: usize,

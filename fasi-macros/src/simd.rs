@@ -15,7 +15,7 @@ const MOST_INLINED_CALLS: usize = 4;
 /// The body of `fn(simd, block) -> Outcome`, which runs the kernel on each tile of a block.
 pub fn block_function(masked: &Masked) -> TokenStream {
     let mut printer = Printer::new(masked, false);
-    let (mut per_tile, mut fields, mut names) = (String::new(), String::new(), String::new());
+    let (mut per_tile, mut fields, mut names, mut slices) = <(String, String, String, String)>::default();
     let buffers = masked
         .kernel
         .arrays
@@ -34,15 +34,17 @@ pub fn block_function(masked: &Masked) -> TokenStream {
             Home::Scratch => {
                 let item =
                     if masked.varying.array(Array(number as u32)) { format!("Tile<{ty}>") } else { ty.to_owned() };
-                _ = write!(fields, "a{number}: ::std::vec::Vec<{item}>,");
-                _ = write!(names, "a{number},");
+                _ = write!(fields, "s{number}: ::std::vec::Vec<{item}>,");
+                _ = write!(names, "s{number},");
+                // Through the `Vec`, each access would have to read its address and length again.
+                _ = write!(slices, "let mut a{number} = &mut s{number}[..];");
             }
             Home::Table(_) => {}
         }
     }
     if !fields.is_empty() {
         printer.line(format!(
-            "#[derive(Default)] struct Arrays {{ {fields} }} let Arrays {{ {names} }} = block.scratch.get();"
+            "#[derive(Default)] struct Arrays {{ {fields} }} let Arrays {{ {names} }} = block.scratch.get(); {slices}"
         ));
     }
     printer.line(format!("for tile in 0..count.div_ceil(LANES) {{ let first = tile * LANES; {per_tile}"));
@@ -183,7 +185,10 @@ impl<'a> Printer<'a> {
                 }
             }
             Stmt::Reserve { array, site, .. } => {
-                format!("if !reserve(a{}, {a}) {{ return trap({}, first, 1); }}", array.0, site.0)
+                format!(
+                    "match reserved(s{0}, {a}) {{ Some(all) => a{0} = all, None => return trap({1}, first, 1) }}",
+                    array.0, site.0
+                )
             }
             Stmt::Check { holds, site } if self.varies(holds) => {
                 format!("if {a}.not().any() {{ return trap({}, first, {a}.not().to_bitmask()); }}", site.0)

@@ -26,12 +26,32 @@ enum Profile {
 impl Profile {
     fn constants(self) -> TokenStream {
         let (is_fpga, has_log_table) = (self != Profile::Usual, self == Profile::Fpga { has_log_table: true });
-        let entries = (0..256).map(|k| -fasi_lang::math::ln_f64((f64::from(k) + 0.5) / 256.0) as f32);
         quote! {
             const IS_FPGA: bool = #is_fpga;
             const HAS_LOG_TABLE: bool = #has_log_table;
-            const LOG_TABLE: [f32; 256] = [#(#entries),*];
         }
+    }
+}
+
+/// What the many translations of one module share.
+struct Shared {
+    /// The module's items, and the log table if they use it.
+    items: TokenStream,
+    uses_log_table: bool,
+    usual: Source,
+    for_fpga: Source,
+}
+
+impl Shared {
+    fn of(items: &[syn::Item]) -> syn::Result<Shared> {
+        let mut items = quote!(#(#items)*);
+        let uses_log_table = items.to_string().contains("LOG_TABLE");
+        if uses_log_table {
+            let entries = (0..256).map(|k| -fasi_lang::math::ln_f64((f64::from(k) + 0.5) / 256.0) as f32);
+            items.extend(quote!(const LOG_TABLE: [f32; 256] = [#(#entries),*];));
+        }
+        let usual = Source::new(TokenStream::new(), Origin::File)?;
+        Ok(Shared { items, uses_log_table, for_fpga: usual.with_fpga_generator(), usual })
     }
 }
 
@@ -52,10 +72,10 @@ pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStre
     if moves.is_empty() {
         return Err(syn::Error::new(module.ident.span(), "this module needs a `pub fn` that moves one coordinate"));
     }
-    let (rt, mut stages) = (runtime(), TokenStream::new());
+    let (rt, shared, mut stages) = (runtime(), Shared::of(items)?, TokenStream::new());
     for (name, attributes) in moves {
         let wrapper = Wrapper::of(&name, &roles)?;
-        let (stage, settings) = (stage(&name, &wrapper, items, author)?, &wrapper.settings);
+        let (stage, settings) = (stage(&name, &wrapper, &shared, author)?, &wrapper.settings);
         let documentation = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
         stages.extend(match author {
             Author::Fasi => quote!(pub fn #name<T: #rt::Real>() -> #rt::Stage<T> { #stage }),
@@ -69,8 +89,8 @@ pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStre
         });
     }
     let constants = Profile::Usual.constants();
-    let syn::ItemMod { attrs, vis, ident, content, .. } = &module;
-    let items = content.iter().flat_map(|(_, items)| items);
+    let syn::ItemMod { attrs, vis, ident, .. } = &module;
+    let items = shared.items;
     Ok(quote! {
         #(#attrs)*
         #vis mod #ident {
@@ -83,19 +103,19 @@ pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStre
                 use #rt::Rng;
                 type Real = f64;
                 #constants
-                #(#items)*
+                #items
             }
         }
     })
 }
 
 /// An expression of type `Stage<T>`.
-fn stage(name: &syn::Ident, wrapper: &Wrapper, items: &[syn::Item], author: Author) -> syn::Result<TokenStream> {
-    let rt = runtime();
+fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) -> syn::Result<TokenStream> {
+    let (rt, items) = (runtime(), &shared.items);
     let translate = |real: &syn::Ident, draws, profile: Profile| {
         let (function, constants) = (wrapper.function(name, draws), profile.constants());
-        let source = Source::new(quote!(#function type Real = #real; #constants #(#items)*), Origin::File)?;
-        let source = if profile == Profile::Usual { source } else { source.with_fpga_generator() };
+        let base = if profile == Profile::Usual { &shared.usual } else { &shared.for_fpga };
+        let source = base.with_items(quote!(#function type Real = #real; #constants #items))?;
         let kernel = source.translate(&source.functions()[0], Role::Stage(BUFFERS))?.kernel;
         if author == Author::User && draws == Draws::AsNeeded { without_failures(kernel, name) } else { Ok(kernel) }
     };
@@ -116,8 +136,10 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, items: &[syn::Item], author: Auth
         syn::Result::Ok(quote!(T::choose(#single, #double).into()))
     };
     let usual = program(Profile::Usual)?;
-    let [plain, with_table] = [false, true].map(|has_log_table| program(Profile::Fpga { has_log_table }));
-    let (plain, with_table, name, Wrapper { reads, runners_up, .. }) = (plain?, with_table?, name.to_string(), wrapper);
+    let plain = program(Profile::Fpga { has_log_table: false })?;
+    let with_table =
+        if shared.uses_log_table { program(Profile::Fpga { has_log_table: true })? } else { plain.clone() };
+    let (name, Wrapper { reads, runners_up, .. }) = (name.to_string(), wrapper);
     Ok(quote! {
         #rt::Stage {
             name: #name, program: #usual, for_fpga: #plain, for_fpga_with_log_table: #with_table,

@@ -9,6 +9,8 @@ use std::collections::HashMap;
 pub const BUFFERS: usize = 4;
 /// Each of them costs a device another reduction.
 const MOST_LEADERS: usize = 8;
+/// How many coordinates are drawn for at a time: few enough to stay in the first-level cache.
+const AHEAD: usize = 32;
 
 /// The parameters of each function that has an attribute on every one.
 pub type Roles = HashMap<syn::Ident, Vec<(syn::Attribute, syn::PatType)>>;
@@ -25,13 +27,15 @@ pub struct Wrapper {
     named: usize,
     pub settings: Vec<syn::Ident>,
     takes_words: bool,
+    /// The functions of each `#[word(f)]`.
+    of_words: Vec<TokenStream>,
 }
 
 /// When the word of each coordinate is drawn. The words are the same either way.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Draws {
     AsNeeded,
-    /// In a loop of their own. A processor overlaps the steps of two short loops, but not of one long one.
+    /// In a loop of their own, as is each function of them. A processor overlaps the steps of short loops, but not of one long one.
     Ahead,
 }
 
@@ -148,13 +152,15 @@ impl Wrapper {
     }
 
     fn of_coordinate(&mut self, role: &syn::Attribute) -> Option<TokenStream> {
-        let role = role.path().get_ident()?;
+        let (meta, role) = (&role.meta, role.path().get_ident()?);
         let argument = match role.to_string().as_str() {
             "position" | "low" | "high" => return Some(quote!(#role[d])),
             "dim" => return Some(quote!(d as u32)),
             "word" => {
                 self.takes_words = true;
-                return Some(quote!(word));
+                let syn::Meta::List(function) = meta else { return Some(quote!(word)) };
+                self.of_words.push(function.tokens.clone());
+                return Some(format_ident!("of_word_{}", self.of_words.len() - 1).into_token_stream());
             }
             "everyone" => return Some(self.reading("Everyone", quote!(&everyone[d * population..][..population]))),
             "state" => self.reading("State", quote!(&mut state[d])),
@@ -169,14 +175,36 @@ impl Wrapper {
 
     /// Its parameters are in the order that `fasi_core::dataflow` promises to platforms.
     pub fn function(&self, stage: &syn::Ident, draws: Draws) -> TokenStream {
-        let Wrapper { arguments, before_loop, .. } = self;
-        let (draw_ahead, draw) = match draws {
-            _ if !self.takes_words => (quote!(), quote!()),
-            Draws::AsNeeded => (quote!(), quote!(let word = rng.u32();)),
-            Draws::Ahead => (
-                quote!(let words: Vec<u32> = (0..position.len()).map(|_| rng.u32()).collect();),
-                quote!(let word = words[d];),
-            ),
+        let Wrapper { arguments, before_loop, of_words, .. } = self;
+        let [ones, lists] = ["of_word", "of_words"]
+            .map(|stem| (0..of_words.len()).map(|number| format_ident!("{stem}_{number}")).collect::<Vec<_>>());
+        let step = quote! {
+            let moved = #stage(#(#arguments),*);
+            // In this order, NaN too ends up inside the bounds.
+            let raised = if moved > low[d] { moved } else { low[d] };
+            position[d] = if raised < high[d] { raised } else { high[d] };
+        };
+        let steps = match draws {
+            _ if !self.takes_words => quote!(for d in 0..position.len() { #step }),
+            Draws::AsNeeded => quote! {
+                for d in 0..position.len() {
+                    let word = rng.u32();
+                    #(let #ones = #of_words(word);)*
+                    #step
+                }
+            },
+            Draws::Ahead => quote! {
+                for stretch in 0..position.len().div_ceil(#AHEAD) {
+                    let count = (position.len() - stretch * #AHEAD).min(#AHEAD);
+                    let words: Vec<u32> = (0..count).map(|_| rng.u32()).collect();
+                    #(let #lists: Vec<_> = (0..count).map(|offset| #of_words(words[offset])).collect();)*
+                    for offset in 0..count {
+                        let (d, word) = (stretch * #AHEAD + offset, words[offset]);
+                        #(let #ones = #lists[offset];)*
+                        #step
+                    }
+                }
+            },
         };
         quote! {
             fn move_member(
@@ -189,14 +217,7 @@ impl Wrapper {
                 assert_eq!(low.len(), position.len());
                 assert_eq!(high.len(), position.len());
                 #before_loop
-                #draw_ahead
-                for d in 0..position.len() {
-                    #draw
-                    let moved = #stage(#(#arguments),*);
-                    // In this order, NaN too ends up inside the bounds.
-                    let raised = if moved > low[d] { moved } else { low[d] };
-                    position[d] = if raised < high[d] { raised } else { high[d] };
-                }
+                #steps
             }
         }
     }

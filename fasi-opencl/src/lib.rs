@@ -1,13 +1,13 @@
 //! FASI's OpenCL platform: an OpenCL C printer and its host.
 //!
-//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`,
-//! with the feature `opencl`.
+//! Depend on `fasi` with the feature `opencl`, or on this crate and `fasi-core` alone.
 
 mod cache;
 mod discovery;
 #[cfg(forwards)]
 mod forwarders;
 mod host;
+#[doc(hidden)]
 pub mod source;
 
 use fasi_core::Error;
@@ -35,6 +35,7 @@ impl OpenCl {
     /// Opens a device that takes its kernels from a binary and compiles nothing, as an FPGA must.
     ///
     /// Its arithmetic is not checked, so its bits may differ from other platforms'.
+    #[doc(hidden)]
     pub fn open_with_binary(index: usize, binary: Vec<u8>) -> Result<OpenCl, Error> {
         let started = Instant::now();
         Ok(OpenCl(Accelerator::new(host::Queue::open(index, Some(binary))?, started.elapsed())))
@@ -44,11 +45,13 @@ impl OpenCl {
 fasi_device::platform!(OpenCl);
 
 /// The devices of every installed driver, of which there is at least one.
+#[doc(hidden)]
 pub fn devices() -> Result<Vec<Properties>, Error> {
     Ok(discovery::all()?.into_iter().map(|found| found.properties).collect())
 }
 
 /// What a typical OpenCL GPU has, for printing kernels where there is none.
+#[doc(hidden)]
 pub fn any_device() -> Properties {
     Properties {
         name: "any OpenCL device".to_owned(),

@@ -1,5 +1,7 @@
 //! Reads tables as people save them, and says so when a file could mean two things.
 //!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
+//!
 //! The encoding, separator, decimal mark and header are found from the content, never from the
 //! file's name. `docs/data-files.md` lists what is read and what is refused.
 //!

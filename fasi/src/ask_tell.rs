@@ -22,6 +22,7 @@ use std::thread::JoinHandle;
 /// assert!(search.finish()?.value() < 1e-3);
 /// # Ok::<(), fasi::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct AskTell<T: Real> {
     outputs: usize,
     questions: Receiver<Vec<Vec<T>>>,
@@ -51,7 +52,7 @@ impl<T: Real> AskTell<T> {
     fn start(outputs: Outputs, describe: impl FnOnce(Objective<'static, T>) -> Search<'static, T>) -> Self {
         let ((ask, questions), (answers, told)) = (channel(), channel::<Vec<T>>());
         let (told, is_finished) = (Mutex::new(told), Arc::new(AtomicBool::new(false)));
-        let call = move |points: &[T], dims: usize, outputs: &mut [T]| {
+        let call = move |points: &[T], dims: usize, _, outputs: &mut [T]| {
             let answer = ask
                 .send(points.chunks(dims).map(<[T]>::to_vec).collect())
                 .ok()
@@ -64,8 +65,9 @@ impl<T: Real> AskTell<T> {
         // One group on one thread makes a whole swarm one batch.
         let mut knobs = Knobs::default();
         (knobs.group_size, knobs.reducers) = (Some(usize::MAX), Some(1));
-        let search =
-            describe(Closure { call: Arc::new(call), outputs }.into()).knobs(knobs).interrupt_with(is_finished.clone());
+        let search = describe(Closure { call: Arc::new(call), outputs, is_remote: false }.into())
+            .knobs(knobs)
+            .interrupt_with(is_finished.clone());
         let thread = std::thread::spawn(move || search.run(&Cpu::default().threads(1)));
         AskTell { outputs: outputs.count(), questions, answers, asked: None, is_finished, thread }
     }

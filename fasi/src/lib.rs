@@ -28,7 +28,7 @@
 //!
 //! [`Search`] has the settings, [`Solver`] repeats a search cheaply, and [`from_fn`] takes any closure.
 //! The features `cuda` and `opencl` add the platforms `Cuda` and `OpenCl`, which give the same bits again.
-//! The feature `fpga` adds `Fpga`, which writes and drives Vitis HLS projects.
+//! The feature `fpga` adds `Fpga`, which writes and drives Vitis HLS projects, and `cluster` adds `Cluster`.
 //! Build with `--release`: a debug build interprets its objectives.
 
 extern crate self as fasi;
@@ -36,6 +36,8 @@ extern crate self as fasi;
 mod ask_tell;
 
 pub use ask_tell::AskTell;
+#[cfg(feature = "cluster")]
+pub use fasi_cluster::{Cluster, Server, Worker, WorkerShare};
 #[doc(hidden)]
 pub use fasi_core::__generated;
 pub use fasi_core::{
@@ -53,6 +55,8 @@ pub use fasi_opencl::OpenCl;
 
 /// What most searches name.
 pub mod prelude {
+    #[cfg(feature = "cluster")]
+    pub use crate::Cluster;
     #[cfg(feature = "cuda")]
     pub use crate::Cuda;
     #[cfg(feature = "opencl")]

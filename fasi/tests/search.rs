@@ -242,3 +242,18 @@ fn qpso_solves_every_builtin_in_four_dimensions() {
         assert!(found.value().abs() < tolerance, "{}: {}", builtin.name(), found.value());
     }
 }
+
+#[test]
+fn public_types_have_the_usual_traits() {
+    fn is_sent<T: std::fmt::Debug + Send>(value: T) -> String {
+        format!("{value:?}")
+    }
+    fn is_shared<T: std::fmt::Debug + Clone + Send + Sync>(value: T) -> String {
+        is_sent(value)
+    }
+    let search =
+        || fasi::minimize(fasi::builtins::sphere::objective(), Bounds::uniform(2, 0.0..=1.0)).iterations(1).seed(987);
+    let cpu = Cpu::default();
+    let descriptions = [is_sent(search()), is_sent(search().prepare(&cpu)), is_shared(search().run(&cpu))];
+    assert!(descriptions.iter().all(|text| text.contains("987")), "{descriptions:?}");
+}

@@ -1,5 +1,7 @@
 //! The templates of the Vitis HLS projects that FASI emits.
 //!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
+//!
 //! A [`Scaffold`] describes a kernel from the outside. [`Scaffold::files`] renders what surrounds that kernel: the
 //! scripts for Vitis and Vivado, the drivers, the Makefile and the README.
 

@@ -1,4 +1,6 @@
 //! The conformance suite. A platform enrols with one line: `conformance_suite!(name, platform)`.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
 
 pub mod applications;
 #[macro_use]
@@ -6,6 +8,7 @@ pub mod case;
 pub mod conformance;
 pub mod corpus;
 mod grey_wolf;
+pub mod nats;
 pub mod reference;
 
 /// The manual's examples, run as tests.
@@ -33,6 +36,10 @@ mod manual {
     mod long_searches {}
     #[doc = include_str!("../../docs/tsp.md")]
     mod tsp {}
+    #[doc = include_str!("../../docs/networks.md")]
+    mod networks {}
+    #[doc = include_str!("../../docs/cluster.md")]
+    mod cluster {}
     #[doc = include_str!("../../docs/routing.md")]
     mod routing {}
 }

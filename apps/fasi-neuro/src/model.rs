@@ -97,6 +97,13 @@ impl Schema {
         }
     }
 
+    /// A first row of words that names none of its columns is no header.
+    pub fn reading<'a>(&self, data: &'a Data) -> &'a Data {
+        let is_known = |name: &String| self.columns.iter().any(|column| column.eq_ignore_ascii_case(name));
+        let has_names = data.table.header().is_some_and(|names| names.iter().any(is_known));
+        data.without_header.as_deref().filter(|_| !has_names).unwrap_or(data)
+    }
+
     /// The rows of a table that have a target.
     pub fn labelled_rows(&self, data: &Data) -> Result<Vec<usize>, Error> {
         let column = self.locate(self.target_column, data)?;
@@ -111,8 +118,17 @@ impl Schema {
     /// Fails now if a table could not be scored later.
     pub fn check_scorable(&self, data: &Data, rows: &[usize], notes: &mut Vec<String>) -> Result<(), Error> {
         require!(!rows.is_empty(), "{}: there is no row with a target to test on", data.file);
-        self.target.encode(data, self.locate(self.target_column, data)?, rows)?;
-        self.encode(data, rows, notes).map(drop)
+        let targets = self.target.encode(data, self.locate(self.target_column, data)?, rows)?;
+        let mut found = Vec::new();
+        self.encode(data, rows, &mut found)?;
+        if let Target::Classes(labels) = &self.target {
+            let unseen = targets.chunks(labels.len()).filter(|marks| !marks.contains(&1.0)).count();
+            found.extend((unseen > 0).then(|| {
+                format!("{}: {unseen} rows are of classes that were not learnt, and count as wrong", data.file)
+            }));
+        }
+        notes.extend(found.into_iter().map(|note| format!("among the test rows of {note}")));
+        Ok(())
     }
 
     pub fn width(&self) -> usize {
@@ -162,7 +178,16 @@ impl Model {
 
     /// Predicts for every row. Columns are matched by name, and others are ignored.
     pub fn predict(&self, data: &Data) -> Result<Predictions, Error> {
-        let (schema, all, mut warnings) = (&self.0.schema, (0..data.table.rows()).collect::<Vec<_>>(), Vec::new());
+        let (schema, data) = (&self.0.schema, self.0.schema.reading(data));
+        let (all, mut warnings) = ((0..data.table.rows()).collect::<Vec<_>>(), Vec::new());
+        let after_gap = all.iter().skip(1).find(|row| data.table.line(**row) > data.table.line(**row - 1) + 1);
+        if let (1, Some(row)) = (data.table.width(), after_gap) {
+            warnings.push(format!(
+                "{}:{}: a blank line is no row, and gets no prediction",
+                data.file,
+                data.table.line(*row) - 1
+            ));
+        }
         if schema.has_header != data.table.header().is_some() {
             warnings.push(format!(
                 "only one of {} and the model has names for its columns, so they are matched by place",

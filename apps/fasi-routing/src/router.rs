@@ -10,6 +10,7 @@ use fasi_core::platform::require;
 use fasi_core::{Error, Platform};
 use fasi_device::Site;
 use rayon::prelude::*;
+use std::fmt;
 
 /// The paper's network has a neuron for every pair of them.
 const MOST_PAPER_NODES: usize = 500;
@@ -66,6 +67,12 @@ impl Problem<'_> {
             status,
             steps,
         )
+    }
+}
+
+impl fmt::Debug for Router {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Router").field("network", &self.network).field("preset", &self.preset).finish_non_exhaustive()
     }
 }
 

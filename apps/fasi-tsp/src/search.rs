@@ -5,6 +5,7 @@ use crate::{AntSystem, Instance, Tour, ant_system, exhaustive, mmas};
 use fasi_core::platform::{fresh_seed, require};
 use fasi_core::{Error, Platform, Stop};
 use fasi_device::Site;
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -28,6 +29,12 @@ pub struct Search<'a> {
     limits: Limits<'a>,
     seed: Option<u64>,
     ant_system: Option<AntSystem>,
+}
+
+impl fmt::Debug for Search<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search").field("seed", &self.seed).field("ant_system", &self.ant_system).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Search<'a> {

@@ -1,6 +1,7 @@
 //! `fasi nn search`.
 
 use crate::arguments::{Assignment, Machine, PlatformName, assignment, count};
+use crate::cluster::{self, Remote};
 use crate::failure::{Failure, bad_input, tell};
 use crate::platform::AnyPlatform;
 use crate::plot::PlotFile;
@@ -68,6 +69,8 @@ pub struct Search {
     seed: Option<u64>,
     #[command(flatten)]
     machine: Machine,
+    #[command(flatten)]
+    remote: Remote,
     /// For --platform opencl: the kernel of `fasi emit opencl nn`, already compiled
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -110,7 +113,10 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
         given(given(search, test.as_ref(), fasi_neuro::Search::test), arguments.seed, fasi_neuro::Search::seed);
     let search = given(search, arguments.checkpoint.as_ref(), fasi_neuro::Search::checkpoint)
         .on_progress(|progress| show(progress, arguments));
-    let found = search.run(&platform)?;
+    let found = given(search, cluster::current(), |search, cluster| {
+        search.remote(|trials| cluster.objective(fasi_neuro::HANDLER, &trials.encode(), trials.outputs().objectives, 0))
+    })
+    .run(&platform)?;
     if arguments.json {
         let mut object = as_json(&found);
         object.extend(report::place(&arguments.machine.place(), &platform));
@@ -125,7 +131,8 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
     plot.map_or(Ok(()), draw).map_err(Failure::other)
 }
 
-fn open(Search { machine, binary, .. }: &Search) -> Result<AnyPlatform, Failure> {
+fn open(Search { machine, binary, remote, .. }: &Search) -> Result<AnyPlatform, Failure> {
+    remote.connect()?;
     let Some(path) = binary else { return machine.open() };
     if machine.platform != PlatformName::Opencl {
         bad_input!("--binary is for --platform opencl");

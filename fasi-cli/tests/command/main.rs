@@ -1,12 +1,14 @@
 //! The `fasi` binary, as a user runs it.
 
 mod batches;
+mod cluster;
 mod devices;
 mod folder;
 mod fpga;
 mod long_searches;
-mod problems;
 #[cfg(unix)]
+mod networks;
+mod problems;
 mod routes;
 mod simulators;
 mod tsp;

@@ -107,23 +107,23 @@ pub(crate) fn adapt<'a, T: Real>(
 }
 
 fn around_closure<'a, T: Real>(inner: Closure<'a, T>, view: View) -> Closure<'a, T> {
-    let count = inner.outputs.count();
+    let (count, is_remote) = (inner.outputs.count(), inner.is_remote);
     let ranking = built(T::TYPE, |builder, [given, result]| {
         let all: Vec<Value> = (0..count).map(|index| element(builder, given, index)).collect();
         let (value, index) = (rank(builder, &all, view.is_maximised), builder.constant(0u64));
         builder.out.push(Stmt::Store { array: result, index, value, mask: None });
     });
-    let call = move |points: &[T], dims: usize, values: &mut [T]| -> Result<(), Error> {
+    let call = move |points: &[T], dims: usize, inputs, values: &mut [T]| -> Result<(), Error> {
         let points: Vec<T> = points.chunks_exact(dims).flat_map(|point| view.position(point)).collect();
         let mut outputs = vec![T::default(); values.len() * count];
-        (inner.call)(&points, dims, &mut outputs)?;
+        (inner.call)(&points, dims, inputs, &mut outputs)?;
         values
             .iter_mut()
             .zip(outputs.chunks_exact(count))
             .for_each(|(value, all)| *value = apply(&ranking, &[], all, 1)[0]);
         Ok(())
     };
-    Closure { call: Arc::new(call), outputs: Outputs::VALUE }
+    Closure { call: Arc::new(call), outputs: Outputs::VALUE, is_remote }
 }
 
 /// A kernel that gives one of an objective's outputs: if it has several, whichever a further data column says.

@@ -1,8 +1,10 @@
 //! Differential evolution that adapts to its history of successes.
 
 use crate::dataflow::{Algorithm, Dataflow, Method};
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 
 /// Differential evolution, current-to-pbest/1 with binomial crossover, adapted as in SHADE.
 ///
@@ -12,7 +14,7 @@ use crate::{Error, Real};
 /// ```
 /// let greedy = fasi_core::De::default().tournament(16);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct De {
     tournament: u32,
 }
@@ -32,6 +34,10 @@ impl De {
 }
 
 impl Algorithm for De {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::De(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         require!(
             (1..=256).contains(&self.tournament),

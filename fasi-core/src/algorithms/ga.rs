@@ -1,8 +1,10 @@
 //! A real-coded genetic algorithm.
 
 use crate::dataflow::{Algorithm, Dataflow, Method};
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 
 /// A genetic algorithm with tournaments, blend crossover and mutations of every size.
 ///
@@ -11,7 +13,7 @@ use crate::{Error, Real};
 /// ```
 /// let restless = fasi_core::Ga::default().mutations(2.0);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ga {
     tournament: u32,
     crossover: f64,
@@ -45,6 +47,10 @@ impl Ga {
 }
 
 impl Algorithm for Ga {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::Ga(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         let Ga { tournament, crossover, mutations } = *self;
         require!((1..=256).contains(&tournament), "the GA's tournament must be from 1 to 256, not {tournament}");

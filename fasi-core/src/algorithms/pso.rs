@@ -1,8 +1,10 @@
 //! Particle swarm optimisation with an inertia weight.
 
 use crate::dataflow::{Algorithm, Dataflow, Method};
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 
 /// Particle swarm optimisation.
 ///
@@ -14,7 +16,7 @@ use crate::{Error, Real};
 /// use fasi_core::{Pso, Topology};
 /// let ring = Pso::default().topology(Topology::Ring).inertia(0.6);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pso {
     inertia: f64,
     cognitive: f64,
@@ -23,7 +25,7 @@ pub struct Pso {
 }
 
 /// Whose best position a member is drawn to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Topology {
     /// The whole swarm's, which converges quickly.
@@ -67,6 +69,10 @@ impl Pso {
 }
 
 impl Algorithm for Pso {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::Pso(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         require!(self.inertia.is_finite(), "PSO's inertia must be a finite number, not {}", self.inertia);
         for (name, pull) in [("cognitive", self.cognitive), ("social", self.social)] {

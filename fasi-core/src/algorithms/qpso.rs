@@ -1,8 +1,10 @@
 //! Quantum-behaved particle swarm optimisation.
 
 use crate::dataflow::{Algorithm, Dataflow, Method};
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 
 /// Quantum-behaved particle swarm optimisation.
 ///
@@ -12,7 +14,7 @@ use crate::{Error, Real};
 /// ```
 /// let cautious = fasi_core::Qpso::default().beta_end(0.7);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Qpso {
     beta_start: f64,
     beta_end: f64,
@@ -39,6 +41,10 @@ impl Qpso {
 }
 
 impl Algorithm for Qpso {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::Qpso(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         for (name, beta) in [("beta_start", self.beta_start), ("beta_end", self.beta_end)] {
             require!(beta.is_finite() && beta > 0.0, "QPSO's {name} must be a finite number above 0, not {beta}");
@@ -58,6 +64,7 @@ mod stages {
         #[setting] beta_end: Real,
         #[progress] progress: Real,
         #[word] word: u32,
+        #[word(jump_of)] jump: f32,
     ) -> Real {
         // One word serves the coordinate: its low half is φ, and its high half decides the jump.
         let phi = if IS_FPGA {
@@ -66,11 +73,14 @@ mod stages {
         } else {
             ((word & 0xffff) as i32 as f32).mul_add(1.0 / 65536.0, 0.5 / 65536.0)
         };
-        let jump = if HAS_LOG_TABLE { laplace_from_table(word) } else { laplace(word) };
         let attractor = (phi as Real).mul_add(best - leader, leader);
         let beta = beta_start + (beta_end - beta_start) * progress;
         // The jump's sign is random, so the distance needs no `abs`.
         (jump as Real).mul_add(beta * (mean - x), attractor)
+    }
+
+    fn jump_of(word: u32) -> f32 {
+        if HAS_LOG_TABLE { laplace_from_table(word) } else { laplace(word) }
     }
 
     fn laplace_from_table(word: u32) -> f32 {
@@ -87,7 +97,7 @@ mod stages {
         // A quartic for -ln m on [1, 2], plus the logarithm of the exponent's bias and of 2^31.
         let series = m.mul_add(0.056_570_85, -0.447_179_55).mul_add(m, 1.469_956_8).mul_add(m, -2.821_202_6);
         let whole = exponent.mul_add(-LN_2 / 8_388_608.0, 1.741_793_9 + 158.0 * LN_2);
-        series.mul_add(m, whole).copysign(signed)
+        f32::from_bits(series.mul_add(m, whole).to_bits() ^ bits & 1 << 31)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Zelinka's self-organising migrating algorithm.
 
 use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS, Method, Trials};
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::{Error, Real};
+use serde::{Deserialize, Serialize};
 
 /// How far a quotient may be from a whole number and still count as one, since 0.3 / 0.1 is not 3.
 const ROUNDING: f64 = 1e-9;
@@ -20,7 +22,7 @@ const ALL_TO_ALL_POPULATION: usize = 16;
 /// use fasi_core::{Migration, Soma};
 /// let explorer = Soma::default().migration(Migration::AllToRand).prt(0.3);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Soma {
     path_length: f64,
     step: f64,
@@ -29,7 +31,7 @@ pub struct Soma {
 }
 
 /// Whom a member of [`Soma`] travels towards. Guides stay where they were when the migration began.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Migration {
     /// The best member.
@@ -82,6 +84,10 @@ impl Soma {
 }
 
 impl Algorithm for Soma {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::Soma(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         let Soma { path_length, step, prt, migration } = *self;
         for (name, length) in [("path_length", path_length), ("step", step)] {

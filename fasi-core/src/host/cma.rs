@@ -1,12 +1,13 @@
 //! One run of active CMA-ES, with the parameters of Hansen's tutorial (arXiv 1604.00772).
 //!
 //! The covariance is kept as a correlation matrix and a step for each variable, so variables of very
-//! different sizes do not make it ill-conditioned.
+//! different sizes do not make it ill-conditioned. Draws are correlated by its Cholesky factor, which costs
+//! far less than its eigenvectors.
 
 use super::chart::Ruler;
 use super::dice::Dice;
+use super::matrix::{Matrix, add_scaled, dot, norm, scale};
 use crate::score::Score;
-use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
 /// With more variables than this, factorising would take longer than most objectives.
@@ -19,26 +20,27 @@ const WIDEST_STEP: f64 = 0.6;
 pub struct Cma {
     pub lambda: usize,
     pub generation: u64,
-    mean: DVector<f64>,
+    mean: Vec<f64>,
     /// Each variable's step.
-    scale: DVector<f64>,
+    scale: Vec<f64>,
     /// The step below which a variable near zero counts as converged.
-    finest: DVector<f64>,
-    path_sigma: DVector<f64>,
-    path_c: DVector<f64>,
+    finest: Vec<f64>,
+    path_sigma: Vec<f64>,
+    path_c: Vec<f64>,
     shape: Option<Shape>,
     rates: Rates,
     /// The draws of the batch that is being evaluated, before and after they were correlated.
     #[serde(skip)]
-    draws: Option<(DMatrix<f64>, DMatrix<f64>)>,
+    draws: Option<(Matrix, Matrix)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Shape {
-    covariance: DMatrix<f64>,
-    /// Its symmetric square root, as of `factorised`.
-    root: DMatrix<f64>,
+    covariance: Matrix,
+    /// Its Cholesky factor, as of `factorised`.
+    root: Matrix,
     factorised: u64,
+    /// A lower bound, from the least pivot.
     condition: f64,
 }
 
@@ -95,16 +97,16 @@ impl Cma {
 
     /// The mean and the steps are in the rulers' unfolded marks.
     pub fn new(lambda: usize, mean: Vec<f64>, steps: Vec<f64>, epsilon: f64) -> Cma {
-        let (dims, scale) = (mean.len(), DVector::from_vec(steps).map(|step| step.max(f64::MIN_POSITIVE)));
-        let identity = || DMatrix::identity(dims, dims);
+        let (dims, scale) = (mean.len(), steps.iter().map(|step| step.max(f64::MIN_POSITIVE)).collect::<Vec<_>>());
+        let identity = || Matrix::diagonal(dims, 1.0);
         Cma {
             lambda,
             generation: 0,
-            mean: mean.into(),
-            finest: &scale * (1e-4 * epsilon),
+            mean,
+            finest: scale.iter().map(|step| step * 1e-4 * epsilon).collect(),
             scale,
-            path_sigma: DVector::zeros(dims),
-            path_c: DVector::zeros(dims),
+            path_sigma: vec![0.0; dims],
+            path_c: vec![0.0; dims],
             shape: (dims <= MOST_CORRELATED).then(|| Shape {
                 covariance: identity(),
                 root: identity(),
@@ -126,10 +128,10 @@ impl Cma {
     }
 
     pub fn ask(&mut self, rulers: &[Ruler], dice: &mut Dice) -> Vec<f64> {
-        let normal = DMatrix::from_fn(rulers.len(), self.lambda, |_, _| dice.normal());
-        let shaped = self.shape.as_ref().map_or_else(|| normal.clone(), |shape| &shape.root * &normal);
-        let mut points = Vec::with_capacity(shaped.len());
-        for step in shaped.as_slice().chunks(rulers.len()) {
+        let normal = Matrix::from_fn(rulers.len(), self.lambda, |_, _| dice.normal());
+        let shaped = self.shape.as_ref().map_or_else(|| normal.clone(), |shape| shape.root.times_matrix(&normal));
+        let mut points = Vec::with_capacity(rulers.len() * self.lambda);
+        for step in shaped.columns() {
             let coordinate = |(dim, ruler): (usize, &Ruler)| {
                 ruler.coordinate(ruler.fold(self.mean[dim] + self.scale[dim] * step[dim]))
             };
@@ -143,40 +145,46 @@ impl Cma {
     pub fn tell(&mut self, rulers: &[Ruler], order: &[usize]) {
         let ((normal, shaped), n) = (self.draws.take().expect("a batch is asked for first"), rulers.len() as f64);
         let Rates { ref weights, effective, c_sigma, damping, c_c, c_one, c_mu } = self.rates;
-        let (mut positive, mut signed) = (DVector::zeros(self.lambda), DVector::zeros(self.lambda));
+        let (mut positive, mut signed) = (vec![0.0; self.lambda], vec![0.0; self.lambda]);
+        let lengths: Vec<f64> = normal.columns().map(|draw| dot(draw, draw)).collect();
         for (point, weight) in order.iter().zip(weights) {
             positive[*point] = weight.max(0.0);
             // Long bad steps would otherwise make the covariance indefinite.
-            signed[*point] = if *weight > 0.0 { *weight } else { weight * n / normal.column(*point).norm_squared() };
+            signed[*point] = if *weight > 0.0 { *weight } else { weight * n / lengths[*point] };
         }
-        let step = &shaped * &positive;
-        self.mean += step.component_mul(&self.scale);
+        let step = shaped.times(&positive);
+        (0..step.len()).for_each(|dim| self.mean[dim] += step[dim] * self.scale[dim]);
         self.generation += 1;
 
-        self.path_sigma.axpy((c_sigma * (2.0 - c_sigma) * effective).sqrt(), &(&normal * &positive), 1.0 - c_sigma);
-        let relative_length = self.path_sigma.norm() / (n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n)));
+        scale(&mut self.path_sigma, 1.0 - c_sigma);
+        add_scaled(&mut self.path_sigma, (c_sigma * (2.0 - c_sigma) * effective).sqrt(), &normal.times(&positive));
+        let relative_length = norm(&self.path_sigma) / (n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n)));
         let warm_up = (1.0 - (1.0 - c_sigma).powf(2.0 * self.generation as f64)).sqrt();
         let is_steady = relative_length / warm_up < 1.4 + 2.0 / (n + 1.0);
-        self.path_c.axpy(if is_steady { (c_c * (2.0 - c_c) * effective).sqrt() } else { 0.0 }, &step, 1.0 - c_c);
-        self.scale *= (c_sigma / damping * (relative_length - 1.0)).min(1.0).exp();
+        scale(&mut self.path_c, 1.0 - c_c);
+        add_scaled(&mut self.path_c, if is_steady { (c_c * (2.0 - c_c) * effective).sqrt() } else { 0.0 }, &step);
+        scale(&mut self.scale, (c_sigma / damping * (relative_length - 1.0)).min(1.0).exp());
 
         let kept =
             1.0 - c_one - c_mu * weights.iter().sum::<f64>() + if is_steady { 0.0 } else { c_one * c_c * (2.0 - c_c) };
         match &mut self.shape {
             Some(Shape { covariance, factorised, .. }) => {
-                let mut weighted = shaped.clone();
-                weighted.column_iter_mut().zip(&signed).for_each(|(mut column, weight)| column *= *weight);
-                covariance.gemm(c_mu, &weighted, &shaped.transpose(), kept);
-                covariance.ger(c_one, &self.path_c, &self.path_c, 1.0);
+                covariance.scale(kept);
+                shaped
+                    .columns()
+                    .zip(&signed)
+                    .for_each(|(step, weight)| covariance.add_outer(c_mu * weight, step, step));
+                covariance.add_outer(c_one, &self.path_c, &self.path_c);
                 if (self.generation - *factorised) as f64 * (c_one + c_mu) * n > 0.5 {
                     self.factorise();
                 }
             }
             None => {
-                let variances = (shaped.map(|step| step * step) * signed * c_mu
-                    + self.path_c.map(|step| c_one * step * step))
-                .add_scalar(kept);
-                self.take_into_scale(&variances.map(|variance| variance.max(0.1).sqrt()));
+                let squares = Matrix::from_fn(rulers.len(), self.lambda, |dim, point| shaped.at(dim, point).powi(2))
+                    .times(&signed);
+                let deviation =
+                    |(square, path): (&f64, &f64)| (kept + c_mu * square + c_one * path * path).max(0.1).sqrt();
+                self.take_into_scale(&squares.iter().zip(&self.path_c).map(deviation).collect::<Vec<_>>());
             }
         }
         for (scale, ruler) in self.scale.iter_mut().zip(rulers) {
@@ -186,26 +194,25 @@ impl Cma {
         }
     }
 
-    fn take_into_scale(&mut self, deviations: &DVector<f64>) {
-        self.scale.component_mul_assign(deviations);
-        self.path_c.component_div_assign(deviations);
+    fn take_into_scale(&mut self, deviations: &[f64]) {
+        for (dim, deviation) in deviations.iter().enumerate() {
+            self.scale[dim] *= deviation;
+            self.path_c[dim] /= deviation;
+        }
     }
 
     fn factorise(&mut self) {
         let Some(mut shape) = self.shape.take() else { return };
-        let deviations = shape.covariance.diagonal().map(|variance| variance.max(1e-20).sqrt());
+        let dims = self.mean.len();
+        let deviations: Vec<f64> = (0..dims).map(|dim| shape.covariance.at(dim, dim).max(1e-20).sqrt()).collect();
         self.take_into_scale(&deviations);
-        shape.covariance.component_div_assign(&(&deviations * deviations.transpose()));
-        let factors = shape
-            .covariance
-            .iter()
-            .all(|x| x.is_finite())
-            .then(|| shape.covariance.clone().try_symmetric_eigen(f64::EPSILON, 10_000));
+        shape.covariance = Matrix::from_fn(dims, dims, |row, column| {
+            shape.covariance.at(row, column) / (deviations[row] * deviations[column])
+        });
         (shape.factorised, shape.condition) = (self.generation, f64::INFINITY);
-        if let Some(factors) = factors.flatten().filter(|factors| factors.eigenvalues.min() > 0.0) {
-            let scaled = &factors.eigenvectors * DMatrix::from_diagonal(&factors.eigenvalues.map(f64::sqrt));
-            (shape.root, shape.condition) =
-                (scaled * factors.eigenvectors.transpose(), factors.eigenvalues.max() / factors.eigenvalues.min());
+        if let Some(root) = shape.covariance.cholesky() {
+            shape.condition = (0..dims).map(|dim| root.at(dim, dim).powi(-2)).fold(1.0, f64::max);
+            shape.root = root;
         }
         self.shape = Some(shape);
     }

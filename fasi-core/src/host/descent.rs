@@ -1,8 +1,8 @@
 //! One run of BFGS on finite differences. On a smooth function it reaches the bottom of a basin several times sooner than CMA-ES.
 
 use super::chart::Ruler;
+use super::matrix::{Matrix, dot, norm, scale};
 use crate::score::Score;
-use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
 /// The length of the first step, with each range as 1.
@@ -17,40 +17,48 @@ const MEMORY: usize = 3;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Descent {
     /// In shares of the ranges, as is all else here.
-    position: DVector<f64>,
+    position: Vec<f64>,
     /// After each step.
     scores: Vec<Score>,
     /// The width of a finite difference.
     nudge: f64,
-    inverse_hessian: Option<DMatrix<f64>>,
+    inverse_hessian: Option<Matrix>,
     /// Where the gradient was last measured, and what it was.
-    slope: Option<(DVector<f64>, DVector<f64>)>,
+    slope: Option<(Vec<f64>, Vec<f64>)>,
     line: Option<Line>,
     is_stuck: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Line {
-    step: DVector<f64>,
+    step: Vec<f64>,
     batches: u32,
-    best: Option<(DVector<f64>, Score)>,
+    best: Option<(Vec<f64>, Score)>,
+}
+
+fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
 impl Descent {
-    pub fn new(position: DVector<f64>, epsilon: f64) -> Descent {
+    pub fn new(position: Vec<f64>, epsilon: f64) -> Descent {
         let nudge = 2.0 * epsilon.sqrt();
         Descent { position, scores: Vec::new(), nudge, inverse_hessian: None, slope: None, line: None, is_stuck: false }
     }
 
     /// The three steps of the line search, or else a nudge of each variable, and at first the start.
-    fn batch(&self) -> Vec<DVector<f64>> {
+    fn batch(&self) -> Vec<Vec<f64>> {
         if let Some(Line { step, .. }) = &self.line {
-            return [1.0 / RATIO, 1.0, RATIO]
-                .map(|factor| (&self.position + step * factor).map(|x| x.clamp(0.0, 1.0)))
-                .into();
+            let along = |factor: f64| {
+                self.position.iter().zip(step).map(|(x, step)| (x + step * factor).clamp(0.0, 1.0)).collect()
+            };
+            return [1.0 / RATIO, 1.0, RATIO].map(along).into();
         }
-        let nudged =
-            |dim: usize| self.position.map_with_location(|row, _, x| if row == dim { x + self.nudge_of(x) } else { x });
+        let nudged = |dim: usize| {
+            let mut point = self.position.clone();
+            point[dim] += self.nudge_of(point[dim]);
+            point
+        };
         (0..self.position.len()).map(nudged).chain(self.scores.is_empty().then(|| self.position.clone())).collect()
     }
 
@@ -82,35 +90,36 @@ impl Descent {
 
     fn aim(&mut self, nudged: &[Score]) {
         let (here, dims) = (self.score(), self.position.len());
-        let gradient = self.position.map_with_location(|dim, _, x| {
+        let slope_along = |(dim, &x): (usize, &f64)| {
             let rise = if nudged[dim] < here { -1.0 } else { 1.0 } * nudged[dim].distance(here) / self.nudge_of(x);
             let is_blocked = (x == 0.0 && rise > 0.0) || (x == 1.0 && rise < 0.0);
             if rise.is_finite() && !is_blocked { rise } else { 0.0 }
-        });
+        };
+        let gradient: Vec<f64> = self.position.iter().enumerate().map(slope_along).collect();
         if let Some((earlier, its_gradient)) = self.slope.replace((self.position.clone(), gradient.clone())) {
-            let (moved, bent) = (&self.position - earlier, &gradient - its_gradient);
-            let curvature = moved.dot(&bent);
+            let (moved, bent) = (difference(&self.position, &earlier), difference(&gradient, &its_gradient));
+            let curvature = dot(&moved, &bent);
             if curvature > 0.0 {
-                let inverse = self
-                    .inverse_hessian
-                    .get_or_insert_with(|| DMatrix::identity(dims, dims) * (curvature / bent.norm_squared()));
-                let expected = &*inverse * &bent;
-                inverse.ger((1.0 + bent.dot(&expected) / curvature) / curvature, &moved, &moved, 1.0);
-                inverse.ger(-1.0 / curvature, &expected, &moved, 1.0);
-                inverse.ger(-1.0 / curvature, &moved, &expected, 1.0);
+                let inverse =
+                    self.inverse_hessian.get_or_insert_with(|| Matrix::diagonal(dims, curvature / dot(&bent, &bent)));
+                let expected = inverse.times(&bent);
+                inverse.add_outer((1.0 + dot(&bent, &expected) / curvature) / curvature, &moved, &moved);
+                inverse.add_outer(-1.0 / curvature, &expected, &moved);
+                inverse.add_outer(-1.0 / curvature, &moved, &expected);
             } else {
                 self.inverse_hessian = None;
             }
         }
-        let step = self
-            .inverse_hessian
-            .as_ref()
-            .map_or_else(|| gradient.normalize() * -FIRST_STEP, |inverse| -(inverse * &gradient));
-        self.is_stuck = !step.norm().is_normal();
+        let (factor, mut step) = match &self.inverse_hessian {
+            Some(inverse) => (-1.0, inverse.times(&gradient)),
+            None => (-FIRST_STEP / norm(&gradient), gradient),
+        };
+        scale(&mut step, factor);
+        self.is_stuck = !norm(&step).is_normal();
         self.line = Some(Line { step, batches: 0, best: None });
     }
 
-    fn follow(&mut self, mut line: Line, mut points: Vec<DVector<f64>>, scores: &[Score]) {
+    fn follow(&mut self, mut line: Line, mut points: Vec<Vec<f64>>, scores: &[Score]) {
         let (index, score) =
             scores.iter().copied().enumerate().min_by(|a, b| a.1.order(&b.1)).expect("a batch has a point");
         let gains = score < line.best.as_ref().map_or(self.score(), |best| best.1);
@@ -118,9 +127,9 @@ impl Descent {
             line.best = Some((points.swap_remove(index), score));
         }
         line.batches += 1;
-        let is_too_short = gains && index == 2 && (line.batches == 1 || line.step.norm() > FIRST_STEP);
+        let is_too_short = gains && index == 2 && (line.batches == 1 || norm(&line.step) > FIRST_STEP);
         if line.batches < MOST_LINE_BATCHES && (is_too_short || line.best.is_none()) {
-            line.step *= RATIO.powi(if is_too_short { 3 } else { -3 });
+            scale(&mut line.step, RATIO.powi(if is_too_short { 3 } else { -3 }));
             self.line = Some(line);
         } else if let Some((position, score)) = line.best {
             self.position = position;

@@ -6,6 +6,7 @@ mod cma;
 mod descent;
 mod dice;
 mod ledger;
+mod matrix;
 mod nsga;
 mod portfolio;
 mod progress;

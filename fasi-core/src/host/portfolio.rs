@@ -14,7 +14,6 @@ use super::shade::Shade;
 use super::sweep::Sweep;
 use crate::sampler::FINALISTS;
 use crate::score::Score;
-use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
 
 /// The first step, as a share of each range.
@@ -134,7 +133,7 @@ impl Portfolio {
         let regime = if std::mem::take(&mut self.wants_polish) { Regime::Polish } else { self.ledger.next() };
         let chart = if matches!(regime, Regime::Scaled | Regime::Polish) { Chart::Logarithmic } else { Chart::Plain };
         let searcher = if regime == Regime::Descent {
-            let position = DVector::from_fn(space.dims(), |_, _| dice.uniform());
+            let position = (0..space.dims()).map(|_| dice.uniform()).collect();
             Searcher::Descent(Box::new(Descent::new(position, space.epsilon)), self.ledger.best_score())
         } else {
             let cma = self.new_cma((regime, chart), space, dice);

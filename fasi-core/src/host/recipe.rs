@@ -1,6 +1,7 @@
 //! The host algorithms as users name them.
 
 use crate::dataflow::{Algorithm, Method};
+use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::settings::Settings;
 use crate::{Error, Real};
@@ -16,7 +17,7 @@ const MOST_COORDINATES: usize = 1 << 26;
 /// It restarts CMA-ES with large and with small populations, also on a logarithmic view of the
 /// variables, gives part of its time to BFGS, L-SHADE and a search along each variable, and polishes what they find. With no budget it stops
 /// once restarts no longer help. For several objectives it is [`Nsga2`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Auto {}
 
@@ -26,7 +27,7 @@ pub struct Auto {}
 /// use fasi_core::{CmaEs, Restarts};
 /// let local = CmaEs::default().restarts(Restarts::Never);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CmaEs {
     restarts: Restarts,
 }
@@ -45,7 +46,7 @@ pub enum Restarts {
 }
 
 /// NSGA-II, for a function that returns several objectives. Its population is 100 by default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Nsga2 {}
 
@@ -69,18 +70,30 @@ impl CmaEs {
 }
 
 impl Algorithm for Auto {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::Auto(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         Ok(Method::Host(Recipe::Auto))
     }
 }
 
 impl Algorithm for CmaEs {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::CmaEs(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         Ok(Method::Host(Recipe::CmaEs(self.restarts)))
     }
 }
 
 impl Algorithm for Nsga2 {
+    fn built_in(&self) -> Option<BuiltIn> {
+        Some(BuiltIn::Nsga2(*self))
+    }
+
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         Ok(Method::Host(Recipe::Nsga2))
     }

@@ -13,7 +13,7 @@ pub trait Cast<To> {
 macro_rules! casts {
     ($($from:ident => $to:ident: |$x:ident| $result:expr;)*) => {$(
         impl<S: Simd> Cast<$to<S>> for $from<S> {
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn cast(self) -> $to<S> {
                 let $x = self;
                 $result

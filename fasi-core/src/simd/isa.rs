@@ -32,6 +32,36 @@ impl Isa {
     }
 }
 
+/// The token of one variant of [`Isa`].
+pub trait Token: fearless_simd::Simd {
+    /// Panics if it is another variant.
+    fn of(isa: Isa) -> Self;
+}
+
+macro_rules! token {
+    ($token:ty, $variant:ident) => {
+        impl Token for $token {
+            #[inline(always)]
+            fn of(isa: Isa) -> Self {
+                #[allow(irrefutable_let_patterns, reason = "some processors have only one variant")]
+                if let Isa::$variant(token) = isa {
+                    token
+                } else {
+                    unreachable!("code runs on the instruction set that it was chosen for")
+                }
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+token!(fearless_simd::Avx512, Avx512);
+#[cfg(target_arch = "x86_64")]
+token!(fearless_simd::Avx2, Avx2);
+#[cfg(target_arch = "aarch64")]
+token!(fearless_simd::Neon, Neon);
+token!(Fallback, Portable);
+
 /// Evaluates an expression with `$simd` as the token of `$isa`, compiled for that instruction set.
 ///
 /// Only code that is inlined into the expression gets the instructions. With an `else`, nothing is

@@ -10,13 +10,13 @@ use fasi_lang::ir::SCRATCH_LIMIT;
 #[inline]
 fn past_the_end() {}
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn position(index: u64) -> usize {
     usize::try_from(index).unwrap_or(usize::MAX)
 }
 
 /// An element of an array.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn read<T: Copy + Default>(array: &[T], index: u64) -> T {
     if let Some(element) = array.get(position(index)) {
         return *element;
@@ -26,7 +26,7 @@ pub fn read<T: Copy + Default>(array: &[T], index: u64) -> T {
 }
 
 /// Replaces an element of an array.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn write<T>(array: &mut [T], index: u64, value: T) {
     match array.get_mut(position(index)) {
         Some(element) => *element = value,
@@ -35,7 +35,7 @@ pub fn write<T>(array: &mut [T], index: u64, value: T) {
 }
 
 /// Grows a scratch array to at least `len` elements, unless that is past the limit.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 #[must_use]
 pub fn reserve<T: Clone + Default>(array: &mut Vec<T>, len: u64) -> bool {
     #[cold]
@@ -46,6 +46,12 @@ pub fn reserve<T: Clone + Default>(array: &mut Vec<T>, len: u64) -> bool {
         }
     }
     len <= array.len() as u64 || grow(array, len)
+}
+
+/// The whole array after [`reserve`]. The compiler sees that it is long enough, and drops the checks of indices below `len`.
+#[cfg_attr(optimised, inline(always))]
+pub fn reserved<T: Clone + Default>(array: &mut Vec<T>, len: u64) -> Option<&mut [T]> {
+    (reserve(array, len) && len <= array.len() as u64).then_some(array)
 }
 
 // These three are scalar loops, so one copy of each serves every instruction set.
@@ -72,7 +78,7 @@ fn scatter<T: Copy>(rows: &mut [Tile<T>], index: &Tile<u64>, values: &Tile<T>, l
 /// Moves lanes to and from arrays.
 pub trait Addressed<S: Simd>: Vector<S> {
     /// One row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn read_row(simd: S, rows: &[Tile<Self::Item>], index: u64) -> Self {
         if let Some(row) = rows.get(position(index)) {
             return Self::load(simd, row);
@@ -82,31 +88,31 @@ pub trait Addressed<S: Simd>: Vector<S> {
     }
 
     /// Replaces one row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn write_row(self, rows: &mut [Tile<Self::Item>], index: u64) {
         write(rows, index, self.to_tile());
     }
 
     /// Replaces some lanes of one row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn blend_row(self, rows: &mut [Tile<Self::Item>], index: u64, lanes: Mask<S>) {
         self.where_else(lanes, Self::read_row(self.simd(), rows, index)).write_row(rows, index);
     }
 
     /// Each lane's own element of an array that all share.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather(array: &[Self::Item], index: U64<S>) -> Self {
         Self::load(index.simd(), &gather(array, &index.to_tile()))
     }
 
     /// Each lane from its own row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather_rows(rows: &[Tile<Self::Item>], index: U64<S>) -> Self {
         Self::load(index.simd(), &gather_rows(rows, &index.to_tile()))
     }
 
     /// Some lanes, each to its own row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn scatter(self, rows: &mut [Tile<Self::Item>], index: U64<S>, lanes: Mask<S>) {
         scatter(rows, &index.to_tile(), &self.to_tile(), lanes.to_bitmask());
     }

@@ -12,9 +12,9 @@ mod vector;
 
 pub use cast::Cast;
 pub use fearless_simd::Simd;
-pub use isa::Isa;
-pub use mask::Mask;
-pub use memory::{Addressed, read, reserve, write};
+pub use isa::{Isa, Token};
+pub use mask::{Blender, Mask};
+pub use memory::{Addressed, read, reserve, reserved, write};
 pub use vector::{Element, F32, F64, I32, I64, U32, U64, Vector};
 
 /// The candidates in a tile, on every instruction set.

@@ -33,6 +33,8 @@ pub trait Vector<S: Simd>: Copy {
     fn is_le(self, other: Self) -> Mask<S>;
     /// `self` in the lanes of the mask, and `otherwise` in the rest.
     fn where_else(self, mask: Mask<S>, otherwise: Self) -> Self;
+    /// The bits of `self` where `chooser` has ones, and of `otherwise` where it has zeros.
+    fn bits_else(self, chooser: Self, otherwise: Self) -> Self;
     /// What the lane before each holds, the first taking the last of `before`.
     fn previous_lanes(self, before: Self) -> Self;
     /// What the lane after each holds, the last taking the first of `after`.
@@ -41,12 +43,12 @@ pub trait Vector<S: Simd>: Copy {
     fn quarter_sums(self) -> [Self::Item; 4];
 
     /// Applies scalar code, for what has no vector instruction.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn per_lane(self, f: impl Fn(Self::Item) -> Self::Item) -> Self {
         self.per_lane_pair(self, |item, _| f(item))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn per_lane_pair(self, other: Self, f: impl Fn(Self::Item, Self::Item) -> Self::Item) -> Self {
         let (mut items, others) = (self.to_tile(), other.to_tile());
         for lane in 0..super::LANES {
@@ -62,14 +64,14 @@ macro_rules! by_parts {
         $(by_parts!(@one $vis, $parts $name ($a $(, $others)*) $result);)*
     };
     (@one $vis:vis, [0] $name:ident ($a:ident $(, $others:ident)*) $result:expr) => {
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         $vis fn $name(self $(, $others: Self)*) -> Self {
             let ($a, $($others,)*) = (self.0[0], $($others.0[0],)*);
             Self([$result])
         }
     };
     (@one $vis:vis, [0 1] $name:ident ($a:ident $(, $others:ident)*) $result:expr) => {
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         $vis fn $name(self $(, $others: Self)*) -> Self {
             Self([
                 { let ($a, $($others,)*) = (self.0[0], $($others.0[0],)*); $result },
@@ -81,7 +83,7 @@ macro_rules! by_parts {
 
 macro_rules! comparisons {
     ($parts:tt $($name:ident $inner:ident)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn $name(self, other: Self) -> Mask<S> {
             comparisons!(@mask $parts self, other, $inner)
         }
@@ -93,19 +95,19 @@ macro_rules! comparisons {
 /// The methods that cross lanes, and so depend on the number of parts.
 macro_rules! across_parts {
     ([0]) => {
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn where_else(self, mask: Mask<S>, otherwise: Self) -> Self {
             Self([mask.0.select(self.0[0], otherwise.0[0])])
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn previous_lanes(self, before: Self) -> Self {
             Self([before.0[0].slide::<15>(self.0[0])])
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn next_lanes(self, after: Self) -> Self {
             Self([self.0[0].slide::<1>(after.0[0])])
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn quarter_sums(self) -> [Self::Item; 4] {
             let (low, high) = self.0[0].split();
             let (low, high) = (low + high).split();
@@ -113,20 +115,20 @@ macro_rules! across_parts {
         }
     };
     ([0 1]) => {
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn where_else(self, mask: Mask<S>, otherwise: Self) -> Self {
             let (low, high) = mask.0.widen();
             Self([low.select(self.0[0], otherwise.0[0]), high.select(self.0[1], otherwise.0[1])])
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn previous_lanes(self, before: Self) -> Self {
             Self([before.0[1].slide::<7>(self.0[0]), self.0[0].slide::<7>(self.0[1])])
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn next_lanes(self, after: Self) -> Self {
             Self([self.0[0].slide::<1>(self.0[1]), self.0[1].slide::<1>(after.0[0])])
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn quarter_sums(self) -> [Self::Item; 4] {
             let (low, high) = (self.0[0] + self.0[1]).split();
             (low + high).to_array()
@@ -147,30 +149,35 @@ macro_rules! vector {
 
         impl<S: Simd> Vector<S> for $name<S> {
             type Item = $item;
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn simd(self) -> S {
                 self.0[0].simd
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn splat(simd: S, item: $item) -> Self {
                 Self([$inner::splat(simd, item); 16 / $len])
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn load(simd: S, tile: &Tile<$item>) -> Self {
                 let parts: [[$item; $len]; 16 / $len] = bytemuck::must_cast(tile.0);
                 Self([$($inner::load_array(simd, parts[$part])),*])
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn to_tile(self) -> Tile<$item> {
                 Tile(bytemuck::must_cast([$(self.0[$part].to_array()),*]))
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn to_bits(self) -> $bits_lanes<S> {
                 $bits_lanes([$(self.0[$part].bitcast()),*])
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn from_bits(bits: $bits_lanes<S>) -> Self {
                 Self([$(bits.0[$part].bitcast()),*])
+            }
+            #[cfg_attr(optimised, inline(always))]
+            fn bits_else(self, chooser: Self, otherwise: Self) -> Self {
+                let otherwise = otherwise.to_bits();
+                Self::from_bits(self.to_bits().xor(otherwise).and(chooser.to_bits()).xor(otherwise))
             }
             by_parts!(, [$($part)*] add(a, b) => a + b; sub(a, b) => a - b; mul(a, b) => a * b;);
             comparisons!([$($part)*] is_eq simd_eq is_ne simd_ne is_lt simd_lt is_le simd_le);
@@ -218,15 +225,15 @@ macro_rules! integer {
             shr(a, b) => a >> (b & ($item::BITS as $item - 1));
             count_ones(a) => a.count_ones();
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         pub fn leading_zeros(self) -> Self {
             self.per_lane(|a| a.leading_zeros() as $item)
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         pub fn div(self, other: Self) -> Self {
             self.per_lane_pair(other, |a, b| if b == 0 { 0 } else { a.wrapping_div(b) })
         }
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         pub fn rem(self, other: Self) -> Self {
             self.per_lane_pair(other, |a, b| if b == 0 { 0 } else { a.wrapping_rem(b) })
         }
@@ -242,7 +249,7 @@ vector!(U64(u64 in u64x8, 8, [0 1]), bits u64 U64, integer);
 
 impl<S: Simd> U32<S> {
     /// `first`, `first + 1` and so on.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn counting_from(simd: S, first: u32) -> Self {
         U32::load(simd, &Tile([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])).add(U32::splat(simd, first))
     }
@@ -250,7 +257,7 @@ impl<S: Simd> U32<S> {
 
 impl<S: Simd> U64<S> {
     /// The largest number in any lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn largest(self) -> u64 {
         self.0[0].max(self.0[1]).reduce_max()
     }

@@ -1,18 +1,20 @@
 //! Flattens a masked kernel into instructions, and gives its varying values registers.
 
-use super::operations::{Operation, copy, operation, pair};
+use super::operations::{Operation, Operations};
 use super::registers::{Register, TILES};
 use super::{Bytecode, Index, Instruction};
+use fasi_core::simd::Isa;
 use fasi_lang::ir::{Expr, Kernel, Label, LaneOp, Stmt, Type, Value, Var, walk};
 use fasi_lang::passes::Masked;
 use std::collections::HashMap;
 
 impl Bytecode {
-    pub fn new(kernel: &Kernel) -> Bytecode {
+    pub fn new(kernel: &Kernel, isa: Isa) -> Bytecode {
         let mut masked = Masked::new(kernel);
         let body = std::mem::take(&mut masked.kernel.body);
         let mut assembler = Assembler {
             masked: &masked,
+            operations: Operations::of(isa),
             instructions: Vec::new(),
             values: HashMap::new(),
             vars: HashMap::new(),
@@ -35,6 +37,7 @@ impl Bytecode {
 
 struct Assembler<'a> {
     masked: &'a Masked,
+    operations: Operations,
     instructions: Vec<Instruction>,
     values: HashMap<Value, Register>,
     vars: HashMap<Var, Register>,
@@ -154,13 +157,13 @@ impl Assembler<'_> {
             return None;
         };
         let other = [left, right].into_iter().find(|operand| *operand != value)?;
-        let operation = pair(self.masked.kernel[value].ty, first, second, right == value)?;
+        let operation = (self.operations.pair)(self.masked.kernel[value].ty, first, second, right == value)?;
         Some((operation, [a, b, other].map(|operand| self.values[&operand])))
     }
 
     fn copy(&mut self, ty: Type, to: Register, from: Register) {
         if to != from {
-            self.emit(Instruction::Lanes(copy(ty), [to, from, from, from]));
+            self.emit(Instruction::Lanes((self.operations.copy)(ty), [to, from, from, from]));
         }
     }
 
@@ -189,7 +192,7 @@ impl Assembler<'_> {
                     .zip(expr.operands())
                     .for_each(|(register, operand)| *register = self.values[&operand]);
                 let from = kernel[expr.operands().next().unwrap_or(value)].ty;
-                Instruction::Lanes(operation(expr, kernel[value].ty, from), registers)
+                Instruction::Lanes((self.operations.single)(expr, kernel[value].ty, from), registers)
             }
         };
         self.emit(instruction);

@@ -2,23 +2,43 @@
 
 use super::registers::{Held, Register, Registers, for_each_tile};
 use fasi_core::__vectorised as vectorised;
-use fasi_core::simd::{Cast, F32, F64, I32, I64, Isa, Mask, U32, U64, Vector};
+use fasi_core::simd::{Cast, F32, F64, I32, I64, Isa, Mask, Token, U32, U64, Vector};
 use fasi_lang::ir::{BinaryOp, CompareOp, Expr, Type, UnaryOp};
 
 /// Computes the first register from those after it.
 pub type Operation = fn(Isa, &mut Registers, &[Register; 4]);
 
+/// Where to find the operations of one instruction set.
+#[derive(Clone, Copy)]
+pub struct Operations {
+    pub single: fn(Expr, Type, Type) -> Operation,
+    pub pair: fn(Type, BinaryOp, BinaryOp, bool) -> Option<Operation>,
+    pub copy: fn(Type) -> Operation,
+}
+
+impl Operations {
+    pub fn of(isa: Isa) -> Operations {
+        fn of<S: Token>(_: S) -> Operations {
+            Operations { single: single::<S>, pair: pair::<S>, copy: copy::<S> }
+        }
+        vectorised!(isa, simd => of(simd))
+    }
+}
+
 macro_rules! operation {
     (|$($operand:ident: $lanes:ident),*| -> $result:ident $body:block) => {
-        (|isa: Isa, registers: &mut Registers, operands: &[Register; 4]| vectorised!(isa, simd => {
-            let (files, &[target, $($operand,)* ..]) = (registers.shared(), operands);
-            let (target, $($operand,)*) = (files.tiles(target), $(files.tiles($operand),)*);
-            for_each_tile(files.count, #[inline(always)] |tile| {
-                $(let $operand = $lanes::from_tile(simd, &$operand.get(tile));)*
-                let result: $result<_> = $body;
-                target.set(tile, result.into_tile());
-            });
-        })) as Operation
+        (|isa: Isa, registers: &mut Registers, operands: &[Register; 4]| {
+            let simd = S::of(isa);
+            simd.vectorize(#[inline(always)] || {
+                let (files, &[target, $($operand,)* ..]) = (registers.shared(), operands);
+                let (target, $($operand,)*) = (files.tiles(target), $(files.tiles($operand),)*);
+                for_each_tile(files.count, #[inline(always)] |tile| {
+                    $(let $operand = $lanes::from_tile(simd, &$operand.get(tile));)*
+                    let result: $result<S> = $body;
+                    target.set(tile, result.into_tile());
+                });
+            })
+        }) as Operation
     };
 }
 
@@ -96,7 +116,7 @@ macro_rules! pair {
 
 /// `(a first b) second c`, or `c second (a first b)` if `swapped`, as one pass over the registers.
 /// Each operation still rounds by itself.
-pub fn pair(ty: Type, first: BinaryOp, second: BinaryOp, swapped: bool) -> Option<Operation> {
+fn pair<S: Token>(ty: Type, first: BinaryOp, second: BinaryOp, swapped: bool) -> Option<Operation> {
     macro_rules! after {
         ($first:ident) => {
             match second {
@@ -117,12 +137,12 @@ pub fn pair(ty: Type, first: BinaryOp, second: BinaryOp, swapped: bool) -> Optio
     })
 }
 
-pub fn copy(ty: Type) -> Operation {
+fn copy<S: Token>(ty: Type) -> Operation {
     by_type!(ty, words, copy())
 }
 
 /// The operation for an expression with a result of type `ty`, whose first operand is of type `from`.
-pub fn operation(expr: Expr, ty: Type, from: Type) -> Operation {
+fn single<S: Token>(expr: Expr, ty: Type, from: Type) -> Operation {
     match expr {
         Expr::Unary(op, _) => match op {
             UnaryOp::Neg => by_type!(ty, signless, unary(neg)),
@@ -159,6 +179,6 @@ pub fn operation(expr: Expr, ty: Type, from: Type) -> Operation {
         Expr::Select(..) => by_type!(ty, words, select()),
         Expr::Cast(_) if from == Type::Bool => cast_from!(Mask(ty)),
         Expr::Cast(_) => by_type!(from, numbers, cast_from(ty)),
-        _ => copy(ty),
+        _ => copy::<S>(ty),
     }
 }

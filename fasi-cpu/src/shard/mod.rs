@@ -4,6 +4,8 @@
 //! A group of members goes through every stage while it is in the cache.
 
 mod exchange;
+#[cfg(feature = "instruments")]
+pub mod passes;
 
 use crate::evaluator::{Candidates, Evaluator, Spread};
 use crate::executor::Executor;
@@ -12,7 +14,7 @@ use crate::reducer::Board;
 use crate::ring::{Members, Ring};
 use crate::sums::Sums;
 use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, is_better};
-use fasi_core::simd::{Isa, LANES, Mask, Simd, Tile, Vector};
+use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector};
 use fasi_core::{__vectorised as vectorised, Error, Real};
 use fasi_lang::Inputs;
 use std::ops::Range;
@@ -149,8 +151,9 @@ impl<T: Real> Shard<T> {
         })
     }
 
-    /// Everything up to `reduce_group`. A failed evaluation is left in `failure`.
-    pub fn iterate(&mut self, work: Work<'_, T>) {
+    /// Gets ready for an iteration.
+    #[inline]
+    fn begin(&mut self, work: Work<'_, T>) {
         let (nan, isa) = (T::nearest(f64::NAN), work.code.isa);
         let Shard { first, count, dims, .. } = *self;
         if work.board.iteration.index == 0 {
@@ -162,7 +165,12 @@ impl<T: Real> Shard<T> {
             vectorised!(isa, simd => ring.gather(simd, members));
         }
         self.sums.iter_mut().for_each(Sums::clear);
-        let mut leader_moved = false;
+    }
+
+    /// Everything up to `reduce_group`. A failed evaluation is left in `failure`.
+    pub fn iterate(&mut self, work: Work<'_, T>) {
+        self.begin(work);
+        let (isa, first, mut leader_moved) = (work.code.isa, self.first, false);
         for group in self.groups(work.code.group_size) {
             for batch in split(group.clone(), if work.spread.is_some() { group.len() } else { work.code.trial_size }) {
                 for (iteration, members) in work.board.iteration.trials() {
@@ -253,9 +261,10 @@ impl<T: Real> Shard<T> {
             if dims > ALWAYS_BLEND && !better.any() {
                 continue;
             }
-            *best_value = new.where_else(better, old).to_tile();
+            let blender = Blender::new(simd, better);
+            *best_value = blender.blend(new, old).to_tile();
             for (best, position) in bests[tile * dims..][..dims].iter_mut().zip(&positions[tile * dims..][..dims]) {
-                *best = T::Lanes::load(simd, position).where_else(better, Vector::load(simd, best)).to_tile();
+                *best = blender.blend(T::Lanes::load(simd, position), Vector::load(simd, best)).to_tile();
             }
             let mut contenders = better.and(T::Lanes::splat(simd, leader.0).is_lt(new).not()).to_bitmask();
             while contenders != 0 {

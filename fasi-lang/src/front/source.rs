@@ -11,6 +11,7 @@ use crate::group::Declarations;
 use crate::ir::{Kernel, Stmt, Type, walk_mut};
 use crate::passes::{Unrolling, compact, optimise, reduce};
 use proc_macro2::{Span, TokenStream};
+use std::rc::Rc;
 
 const PRELUDE: [&str; 6] = [
     include_str!("prelude/number.rs"),
@@ -27,7 +28,7 @@ const MOST_ATTEMPTS: usize = 32;
 /// Rust items, ready to translate.
 pub struct Source {
     items: Vec<syn::Item>,
-    prelude: Vec<syn::Item>,
+    prelude: Rc<[syn::Item]>,
     origin: Origin,
 }
 
@@ -61,8 +62,17 @@ fn parse_own(sources: &[&str]) -> Vec<syn::Item> {
 impl Source {
     /// Parses items.
     pub fn new(tokens: TokenStream, origin: Origin) -> syn::Result<Source> {
+        Source { items: Vec::new(), prelude: parse_own(&PRELUDE).into(), origin }.with_items(tokens)
+    }
+
+    /// Other items with this source's prelude, which takes longer to parse than most of them.
+    pub fn with_items(&self, tokens: TokenStream) -> syn::Result<Source> {
         limits::check_tokens(tokens.clone())?;
-        Ok(Source { items: syn::parse2::<syn::File>(tokens)?.items, prelude: parse_own(&PRELUDE), origin })
+        Ok(Source {
+            items: syn::parse2::<syn::File>(tokens)?.items,
+            prelude: self.prelude.clone(),
+            origin: self.origin,
+        })
     }
 
     /// Parses the text of a file. The parser recurses, so give it a large stack.
@@ -85,7 +95,7 @@ impl Source {
 
     /// The source of [`crate::math`].
     pub fn maths() -> Source {
-        Source { items: parse_own(crate::math::SOURCES), prelude: parse_own(&PRELUDE), origin: Origin::File }
+        Source { items: parse_own(crate::math::SOURCES), prelude: parse_own(&PRELUDE).into(), origin: Origin::File }
     }
 
     /// Group code from several files, which share one namespace and see `real` as the type `Real`.
@@ -95,17 +105,17 @@ impl Source {
             items.extend(syn::parse_file(file)?.items);
         }
         let prelude = parse_own(&[&PRELUDE[..], &[include_str!("prelude/group.rs")]].concat());
-        Ok(Source { items, prelude, origin: Origin::File })
+        Ok(Source { items, prelude: prelude.into(), origin: Origin::File })
     }
 
     /// The same source, with a generator that needs no multiplier.
-    pub fn with_fpga_generator(mut self) -> Source {
+    pub fn with_fpga_generator(&self) -> Source {
         let name =
             |item: &syn::Item| if let syn::Item::Fn(function) = item { Some(function.sig.ident.clone()) } else { None };
         let replacements = parse_own(&[include_str!("prelude/fpga_random.rs")]);
-        self.prelude.retain(|item| replacements.iter().all(|replacement| name(replacement) != name(item)));
-        self.prelude.extend(replacements);
-        self
+        let replaced: Vec<_> = replacements.iter().map(name).collect();
+        let kept = self.prelude.iter().filter(|item| !replaced.contains(&name(item))).cloned();
+        Source { items: self.items.clone(), prelude: kept.chain(replacements).collect(), origin: self.origin }
     }
 
     /// Every free function, those of nested modules too.
@@ -153,12 +163,12 @@ impl Source {
     }
 
     fn lowerer<'a>(&'a self, macros: &'a MacroArguments<'a>, hints: Hints<'a>) -> Lowerer<'a> {
-        Lowerer::new(self.origin, Env::root(Items::of(&self.prelude), true), macros, hints)
+        Lowerer::new(self.origin, Env::root(Items::of(&*self.prelude), true), macros, hints)
     }
 
     fn scope<'a>(&'a self, lowerer: &mut Lowerer<'a>, entry: &Entry<'a>) -> Result<Env<'a>, Stop> {
         let root = Env::root(Items::of(&self.items), false);
-        lowerer.register(&self.prelude, &lowerer.library.clone())?;
+        lowerer.register(&*self.prelude, &lowerer.library.clone())?;
         lowerer.register(&self.items, &root)?;
         Ok(entry.modules.iter().fold(root, |env, module| env.inside(module)))
     }

@@ -1,17 +1,25 @@
 //! The group profile: kernels whose threads work together, for CUDA and OpenCL devices.
 //!
 //! Group code is translated when FASI is built, to a [`Template`]. When a search is prepared, a
-//! [`Linker`] fixes some of its arguments and inlines the lane code that it calls. The resulting
+//! `Linker` fixes some of its arguments and inlines the lane code that it calls. The resulting
 //! [`Program`] has no arrays, no checks and no partial operations left, so a printer has little to do.
 
+#[cfg(feature = "printers")]
 mod inline;
+#[cfg(feature = "printers")]
 mod legalise;
+#[cfg(feature = "printers")]
 mod link;
+#[cfg(feature = "printers")]
 mod maths;
+#[cfg(feature = "printers")]
 mod pack;
 
+#[cfg(feature = "printers")]
 pub use link::{Lane, Linker};
+#[cfg(feature = "printers")]
 pub use maths::Maths;
+#[cfg(feature = "printers")]
 pub use pack::{Extent, Packed};
 
 use crate::ir::{Effect, Kernel, MathFn, Stmt, Type, Value, Var, walk};

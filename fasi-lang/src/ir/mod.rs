@@ -10,6 +10,7 @@ mod effect;
 mod eval;
 mod ops;
 mod scalar;
+mod verify;
 mod walk;
 
 pub use effect::{AtomicOp, Effect, Launch};
@@ -213,13 +214,33 @@ pub enum Stmt {
     /// Ends the evaluation with the site's fault unless the condition holds.
     Check { holds: Value, site: Site },
     /// Runs one of two blocks.
-    If { condition: Value, then: Vec<Stmt>, otherwise: Vec<Stmt> },
+    If {
+        condition: Value,
+        #[serde(deserialize_with = "verify::nested")]
+        then: Vec<Stmt>,
+        #[serde(deserialize_with = "verify::nested")]
+        otherwise: Vec<Stmt>,
+    },
     /// Runs the body with `counter` from 0 up to `count`, both `u64`.
-    For { counter: Value, count: Value, body: Vec<Stmt>, site: Site },
+    For {
+        counter: Value,
+        count: Value,
+        #[serde(deserialize_with = "verify::nested")]
+        body: Vec<Stmt>,
+        site: Site,
+    },
     /// Runs the body until a [`Stmt::Break`] leaves it.
-    Loop { body: Vec<Stmt>, site: Site },
+    Loop {
+        #[serde(deserialize_with = "verify::nested")]
+        body: Vec<Stmt>,
+        site: Site,
+    },
     /// Runs the body once. `break`, `continue` and `return` all leave one of these.
-    Block { label: Label, body: Vec<Stmt> },
+    Block {
+        label: Label,
+        #[serde(deserialize_with = "verify::nested")]
+        body: Vec<Stmt>,
+    },
     /// Goes on after the enclosing block with this label. Always last in its own block.
     Break(Label),
     /// Only in group code.

@@ -3,7 +3,8 @@
 use super::float::{ROUNDER_F32, ROUNDER_F64, exact_product_f32, exact_product_f64, ordered_sum_f32, ordered_sum_f64};
 use super::trig_large::{cos_large_f32, cos_large_f64, sin_large_f32, sin_large_f64, tan_large_f32, tan_large_f64};
 
-/// From this magnitude up, the `*_large_f32` functions take over.
+/// From this magnitude up, the `*_large_f32` functions take over. They replace the usual result, so that
+/// lanes need no mask while they compute it.
 const TRIG_LIMIT_F32: f32 = 131_072.0;
 /// With `FRAC_PI_2`, these sum to pi/2.
 pub(super) const FRAC_PI_2_MID_F32: f32 = -4.371139e-8;
@@ -36,22 +37,18 @@ fn sin_half_turn_f32(x: f32, n: f32, rounded: f32) -> f32 {
 /// The sine of `x` radians.
 #[inline]
 pub fn sin_f32(x: f32) -> f32 {
-    if !(x.abs() < TRIG_LIMIT_F32) {
-        return sin_large_f32(x);
-    }
     let rounded = x.mul_add(std::f32::consts::FRAC_1_PI, ROUNDER_F32);
-    sin_half_turn_f32(x, rounded - ROUNDER_F32, rounded)
+    let y = sin_half_turn_f32(x, rounded - ROUNDER_F32, rounded);
+    if !(x.abs() < TRIG_LIMIT_F32) { sin_large_f32(x) } else { y }
 }
 
 /// The cosine of `x` radians.
 #[inline]
 pub fn cos_f32(x: f32) -> f32 {
     let a = x.abs();
-    if !(a < TRIG_LIMIT_F32) {
-        return cos_large_f32(x);
-    }
     let rounded = a.mul_add(std::f32::consts::FRAC_1_PI, 0.5) + ROUNDER_F32;
-    sin_half_turn_f32(a, (rounded - ROUNDER_F32) - 0.5, rounded)
+    let y = sin_half_turn_f32(a, (rounded - ROUNDER_F32) - 0.5, rounded);
+    if !(a < TRIG_LIMIT_F32) { cos_large_f32(x) } else { y }
 }
 
 /// `y`, negated if the sign bit of `x` is set.
@@ -145,21 +142,17 @@ fn trig_reduce_f64(a: f64) -> (f64, u64) {
 /// The sine of `x` radians.
 #[inline]
 pub fn sin_f64(x: f64) -> f64 {
-    if !(x.abs() < TRIG_LIMIT_F64) {
-        return sin_large_f64(x);
-    }
     let (r, quadrant) = trig_reduce_f64(x.abs());
-    times_sign_f64(sin_quadrant_f64(r, quadrant), x)
+    let y = times_sign_f64(sin_quadrant_f64(r, quadrant), x);
+    if !(x.abs() < TRIG_LIMIT_F64) { sin_large_f64(x) } else { y }
 }
 
 /// The cosine of `x` radians.
 #[inline]
 pub fn cos_f64(x: f64) -> f64 {
-    if !(x.abs() < TRIG_LIMIT_F64) {
-        return cos_large_f64(x);
-    }
     let (r, quadrant) = trig_reduce_f64(x.abs());
-    sin_quadrant_f64(r, quadrant.wrapping_add(1))
+    let y = sin_quadrant_f64(r, quadrant.wrapping_add(1));
+    if !(x.abs() < TRIG_LIMIT_F64) { cos_large_f64(x) } else { y }
 }
 
 /// `y`, negated if the sign bit of `x` is set.

@@ -13,6 +13,7 @@ mod total;
 mod uniformity;
 mod unroll;
 
+#[cfg(any(feature = "front", feature = "printers"))]
 pub(crate) use compact::compact;
 pub use dead_code::remove_dead_code;
 pub use masks::Masked;

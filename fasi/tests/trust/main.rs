@@ -4,6 +4,7 @@ mod ask_tell;
 mod checkpoints;
 mod faults;
 mod features;
+mod stored;
 
 use fasi::prelude::*;
 use fasi::{Search, Solution};

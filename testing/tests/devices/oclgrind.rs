@@ -100,3 +100,11 @@ fn routing_has_no_race() {
         fasi_routing::checks::the_papers_networks_agree(device, &Cpu::default(), 3);
     });
 }
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn nn_training_has_no_race() {
+    let mut settings = fasi_neuro::Settings::default();
+    settings.tile = 8;
+    assert_clean(|device| fasi_neuro::checks::device_agrees_with_the_cpu(device.accelerator(), &settings));
+}

@@ -35,10 +35,17 @@ impl Encoding {
     /// `None` if the column says nothing.
     pub fn learn(data: &Data, column: usize, rows: &[usize], is_categorical: bool) -> Result<Option<Encoding>, Error> {
         if !is_categorical && data.is_numeric(column, rows) {
-            let mut values = data.numbers(column, rows)?;
+            let mut values = data.numbers(column, rows).map_err(|error| {
+                Error::input(format!(
+                    "{error}; correct or empty such cells, ignore the column, or take it as categories"
+                ))
+            })?;
             values.retain(|value| !value.is_nan());
-            let (mean, scale) = centre_and_scale(&values);
-            return Ok(values.iter().any(|value| *value != values[0]).then_some(Encoding::Number { mean, scale }));
+            // One number with gaps is a flag, and so two categories.
+            if values.iter().any(|value| *value != values[0]) {
+                let (mean, scale) = centre_and_scale(&values);
+                return Ok(Some(Encoding::Number { mean, scale }));
+            }
         }
         let mut counts = BTreeMap::<String, usize>::new();
         rows.iter().for_each(|row| *counts.entry(data.category(*row, column).unwrap_or_default()).or_default() += 1);

@@ -10,16 +10,22 @@ pub use target::{MOST_CLASSES, Target};
 
 use fasi_core::Error;
 use fasi_table::Table;
+use std::collections::HashSet;
 use std::path::Path;
 
 /// After each category has become an input.
 pub const MOST_INPUTS: usize = 10_000;
+/// A column with more different amounts than this, and no more different words than that, holds measurements.
+const MOST_CODES: usize = 20;
+const MOST_PLACEHOLDERS: usize = 3;
 
 /// A table to learn from, to test on, or to predict for.
 #[derive(Clone, Debug)]
 pub struct Data {
     pub(crate) file: String,
     pub(crate) table: Table,
+    /// The other reading of a table of words, whose header is only a guess.
+    pub(crate) without_header: Option<Box<Data>>,
 }
 
 impl Data {
@@ -34,11 +40,15 @@ impl Data {
         // Among categories, the names are those that never recur.
         let is_header =
             |rows: &[Vec<&str>]| rows[1..].iter().all(|row| row.iter().zip(&rows[0]).all(|(cell, name)| cell != name));
-        let table = match Table::parse(file, bytes) {
-            Err(error) if error.is_for_lack_of_numbers() => Table::parse_words(file, bytes, is_header),
-            other => other,
-        };
-        Ok(Data { file: file.to_owned(), table: table.map_err(Error::input)? })
+        let of = |table| Data { file: file.to_owned(), table, without_header: None };
+        match Table::parse(file, bytes) {
+            Err(error) if error.is_for_lack_of_numbers() => Table::parse_words(file, bytes, is_header).map(|table| {
+                let without_header = Table::parse_words(file, bytes, |_| false).ok().map(of).map(Box::new);
+                Data { without_header, ..of(table) }
+            }),
+            other => other.map(of),
+        }
+        .map_err(Error::input)
     }
 
     /// What the user should know of how it was read.
@@ -74,10 +84,16 @@ impl Data {
         }
     }
 
-    /// Whether nearly all that it holds are numbers. The rest are then mistakes, and not categories.
+    /// Whether it is meant to hold numbers. Its other cells are then mistakes, and not categories.
     pub(crate) fn is_numeric(&self, column: usize, rows: &[usize]) -> bool {
         let present = || rows.iter().filter(|row| !self.table.is_missing(**row, column));
-        10 * present().filter(|row| self.table.is_number(**row, column)).count() >= 9 * present().count()
+        if 10 * present().filter(|row| self.table.is_number(**row, column)).count() >= 9 * present().count() {
+            return true;
+        }
+        let is_amount = |text: &&str| text.replace(['$', '€', '£', '¥', '%', ',', ' '], "").parse::<f64>().is_ok();
+        let (amounts, words): (HashSet<_>, HashSet<_>) =
+            present().map(|row| self.table.text(*row, column)).partition(is_amount);
+        amounts.len() > MOST_CODES && words.len() <= MOST_PLACEHOLDERS
     }
 }
 

@@ -38,7 +38,7 @@ impl Target {
         let most = MOST_CLASSES.min(rows.len() / 2);
         require!(
             labels.len() <= most,
-            "{}: the target has {} different values, and {} rows allow at most {most} classes",
+            "{}: the target has {} different values, and {} rows allow at most {most} classes; for a regression they must all be numbers",
             data.file,
             labels.len(),
             rows.len()

@@ -7,7 +7,7 @@ use crate::data::{Encoding, LARGEST_INPUT, Target};
 use crate::model::Schema;
 use crate::network::layers;
 use prost::Message;
-use proto::{Attribute, Entry, FLOAT, Graph, INT64, Node, OperatorSet, Port, STRING, Tensor};
+use proto::{Attribute, DOUBLE, Entry, FLOAT, Graph, INT64, Node, OperatorSet, Port, STRING, Tensor};
 
 const CLASSICAL: &str = "ai.onnx.ml";
 
@@ -67,7 +67,7 @@ impl Graph {
             match &input.encoding {
                 Encoding::Number { mean, scale } => {
                     order.push(means.len() as i64);
-                    means.push(*mean as f32);
+                    means.push(*mean);
                     scales.push(*scale as f32);
                 }
                 Encoding::Categories(categories) => {
@@ -79,12 +79,15 @@ impl Graph {
         }
         let mut parts = Vec::new();
         if !means.is_empty() {
-            let numbers = self.input("numbers", FLOAT, means.len());
-            let centred = self.with_numbers("Sub", &numbers, &means);
+            let numbers = self.input("numbers", DOUBLE, means.len());
+            // A column far from zero, such as a time, has no digits left in a float until it is centred.
+            let means = self.constant(DOUBLE, &[means.len()], Tensor { doubles: means, ..Tensor::default() });
+            let centred = self.apply("Sub", &[&numbers, &means], &[]);
+            let centred = self.apply("Cast", &[&centred], &[Attribute::of_integer("to", FLOAT.into())]);
             let scaled = self.with_numbers("Div", &centred, &scales);
             let [low, zero, high] =
                 [-LARGEST_INPUT, 0.0, LARGEST_INPUT].map(|number| self.floats(&[], &[number as f32]));
-            let is_missing = self.apply("IsNaN", &[&numbers], &[]);
+            let is_missing = self.apply("IsNaN", &[&centred], &[]);
             let filled = self.apply("Where", &[&is_missing, &zero, &scaled], &[]);
             parts.push(self.apply("Clip", &[&filled, &low, &high], &[]));
         }

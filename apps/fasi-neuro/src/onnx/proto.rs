@@ -5,6 +5,7 @@ use prost::Message;
 pub const FLOAT: i32 = 1;
 pub const INT64: i32 = 7;
 pub const STRING: i32 = 8;
+pub const DOUBLE: i32 = 11;
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Model {
@@ -94,6 +95,8 @@ pub struct Tensor {
     pub element: i32,
     #[prost(float, repeated, tag = "4")]
     pub floats: Vec<f32>,
+    #[prost(double, repeated, tag = "10")]
+    pub doubles: Vec<f64>,
     #[prost(string, repeated, tag = "6")]
     pub strings: Vec<String>,
     #[prost(int64, repeated, tag = "7")]

@@ -17,6 +17,8 @@ const DECAYS: [f32; 3] = [0.03, 0.3, 2.0];
 /// The most operations in a step of Levenberg-Marquardt. A classifier must afford it for every fold too.
 const MOST_WORK: f64 = 2e10;
 const MOST_WORK_FOR_CLASSES: f64 = 3e9;
+/// The evidence may put the noise at no less than this share of the cross-validated loss. It would otherwise overfit.
+const LEAST_NOISE: f64 = 0.3;
 
 #[derive(Clone, Copy)]
 struct Regularisation {
@@ -81,9 +83,11 @@ pub fn train(
         .into_par_iter()
         .map(|choice| Ok((finish.cross_validate(&folds, |rows| finish.by_rmsprop(rows, choice, 0))?, choice)));
     let judged = judged.collect::<Result<Vec<_>, Error>>()?;
-    let ([_, wrong], best) = judged.into_iter().min_by(|a, b| a.0[0].total_cmp(&b.0[0])).expect("there are choices");
-    let by_evidence =
-        |rows: &[u32]| finish.by_rmsprop(rows, best, LEAST_PASSES).map(|warm| bayesian::train(&warm, samples, rows));
+    let ([loss, wrong], best) = judged.into_iter().min_by(|a, b| a.0[0].total_cmp(&b.0[0])).expect("there are choices");
+    let least_noise = if samples.has_classes { 0.0 } else { LEAST_NOISE * loss / FOLDS as f64 };
+    let by_evidence = |rows: &[u32]| {
+        finish.by_rmsprop(rows, best, LEAST_PASSES).map(|warm| bayesian::train(&warm, samples, rows, least_noise))
+    };
     let is_bayesian = match (samples.has_classes, bayesian::work(start, samples, rows.len())) {
         (false, work) => work <= MOST_WORK,
         (true, work) => {

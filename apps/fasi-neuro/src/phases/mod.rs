@@ -13,6 +13,9 @@ use rayon::prelude::*;
 
 const PROBES: u32 = 4;
 const PROBE_HIDDEN: [usize; 2] = [32, 16];
+/// What makes a gain sure, and the share of the loss that makes it matter.
+const LEAST_STANDARD_ERRORS: f64 = 2.0;
+const LEAST_GAIN: f64 = 0.1;
 
 /// Each use of a search's seed has streams of its own.
 #[derive(Clone, Copy)]
@@ -53,13 +56,15 @@ fn probe(trainer: Trainer<'_>, subsets: &Subsets, judged: &[u32], seed: u64) -> 
     Ok((0..judged.len()).map(|row| all.iter().map(|losses| losses[row]).sum::<f64>() / f64::from(PROBES)).collect())
 }
 
-/// Whether a change to the data lowers the held-out loss by more than its standard error. The delta test and the
-/// replicator network both propose harmful changes on some tables.
+/// Whether a change to the data lowers the loss on the held-out rows that it keeps, both surely and by enough to matter.
+/// The delta test and the replicator network both propose harmful changes on some tables.
 pub fn is_a_gain(before: (Trainer<'_>, &Subsets), after: (Trainer<'_>, &Subsets), seed: u64) -> Result<bool, Error> {
-    let mut judged = before.1.held_out();
+    let mut judged = after.1.held_out();
     judged.truncate(MOST_JUDGED);
     let [before, after] = [before, after].map(|(trainer, subsets)| probe(trainer, subsets, &judged, seed));
-    let gains: Vec<f64> = before?.into_iter().zip(after?).map(|(before, after)| before - after).collect();
+    let (before, after) = (before?, after?);
+    let gains: Vec<f64> = before.iter().zip(after).map(|(before, after)| before - after).collect();
     let gain = mean(&gains);
-    Ok(gain > gains.iter().map(|each| (each - gain).powi(2)).sum::<f64>().sqrt() / gains.len() as f64)
+    let standard_error = gains.iter().map(|each| (each - gain).powi(2)).sum::<f64>().sqrt() / gains.len() as f64;
+    Ok(gain > LEAST_STANDARD_ERRORS * standard_error && gain > LEAST_GAIN * mean(&before))
 }

@@ -5,6 +5,7 @@ mod run;
 
 use crate::{Data, Found, Progress, Settings, Trials};
 use fasi_core::{Error, Objective, Platform};
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -38,6 +39,16 @@ pub struct Search<'a> {
     interrupt: Arc<AtomicBool>,
     on_progress: Box<dyn Fn(Progress) + Sync + 'a>,
     remote: Option<Box<Remote<'a>>>,
+}
+
+impl fmt::Debug for Search<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("target", &self.target)
+            .field("settings", &self.settings)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> Search<'a> {

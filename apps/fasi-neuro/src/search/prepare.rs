@@ -83,10 +83,11 @@ impl Search<'_> {
             data.file,
             rows.len()
         );
-        let (mut notes, test_rows) = (Vec::new(), self.test.map_or(Ok(held), |test| schema.labelled_rows(test))?);
+        let test = self.test.map(|test| schema.reading(test));
+        let (mut notes, test_rows) = (Vec::new(), test.map_or(Ok(held), |test| schema.labelled_rows(test))?);
         let (inputs, targets) =
             (schema.encode(data, &rows, &mut notes)?, schema.target.encode(data, target_column, &rows)?);
-        schema.check_scorable(self.test.unwrap_or(data), &test_rows, &mut notes)?;
+        schema.check_scorable(test.unwrap_or(data), &test_rows, &mut notes)?;
         notes.into_iter().for_each(|note| self.note(note));
         let samples = Samples { width, inputs, outputs, targets, has_classes: task == Task::Classification };
         let subsets = Subsets::of(&samples, &mut Stream::Subsets.rng(seed, 0));

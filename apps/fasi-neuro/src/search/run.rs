@@ -72,7 +72,7 @@ pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error
     let (model, Subsets { training, validation, optimisation }) =
         (Model(Contents { schema, network }), &trials.subsets);
     Ok(Found {
-        test: model.score(search.test.unwrap_or(search.data), &test_rows)?,
+        test: model.score(search.test.map_or(search.data, |test| model.0.schema.reading(test)), &test_rows)?,
         model,
         front,
         rows: [training.len(), validation.len(), optimisation.len(), test_rows.len()],
@@ -130,8 +130,8 @@ impl<P: Platform> Run<'_, P> {
         search.checkpoint(checkpoint.label(crc32fast::hash(&lasting.encode()).to_string()))
     }
 
-    fn evolve<'s>(
-        &'s self,
+    fn evolve(
+        &self,
         phase: Phase,
         trials: &Trials,
         last: u64,

@@ -99,14 +99,16 @@ fn effective_weights(curvature: &Mat<f64>, ratio: f64) -> Option<f64> {
 }
 
 /// Gives the network, and its effective number of weights. Only the ratio of `α` to `β` moves the minimum.
-pub fn train(start: &Network, samples: &Samples, rows: &[u32]) -> (Network, f64) {
+/// The noise's variance is taken as at least `least_noise`, or a network that learns its rows by heart would find none.
+pub fn train(start: &Network, samples: &Samples, rows: &[u32], least_noise: f64) -> (Network, f64) {
     let (fit, residuals) = (Fit { sizes: &start.sizes, samples, rows }, (rows.len() * samples.outputs) as f64);
     let mut weights: Vec<f64> = start.weights.iter().map(|weight| f64::from(*weight)).collect();
     let (mut errors, mut ratio, mut damping, mut effective) = (fit.errors(&weights), 0.01, 1.0, weights.len() as f64);
     for _ in 0..MOST_STEPS {
         let (curvature, gradient) = fit.normal_equations(&weights);
         effective = effective_weights(&curvature, ratio).unwrap_or(effective);
-        ratio = (effective / errors[1] * errors[0] / (residuals - effective).max(1.0)).clamp(1e-9, 1e9);
+        let noise = (errors[0] / (residuals - effective).max(1.0)).max(least_noise);
+        ratio = (effective / errors[1] * noise).clamp(1e-9, 1e9);
         let (gradient, objective) =
             (gradient + ratio * ColRef::from_slice(&weights), |errors: [f64; 2]| errors[0] + ratio * errors[1]);
         let tries = std::iter::successors(Some(damping / 3.0), |damping| Some(damping * 5.0)).take(20);

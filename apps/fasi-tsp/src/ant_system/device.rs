@@ -75,6 +75,7 @@ impl<'a> DeviceColony<'a> {
     }
 
     /// One iteration's tours and their lengths, and the pheromone that they leave.
+    #[expect(clippy::type_complexity, reason = "its one caller names the three at once")]
     pub fn observe(&mut self, seed: u64) -> Result<(Vec<u32>, Vec<u64>, Vec<f32>), Error> {
         let (&Habitat { cities, ants, .. }, lengths) = (self.habitat, self.go_out(seed, 0, &|| false)?);
         Ok((self.buffers.read("tours", ants * cities)?, lengths, self.buffers.read("pheromone", cities * cities)?))

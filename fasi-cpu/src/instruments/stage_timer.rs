@@ -1,4 +1,4 @@
-//! Times one stage by itself, for FASI's own benchmarks.
+//! Times one stage by itself.
 
 use crate::Cpu;
 use crate::shard::Work;

@@ -1,0 +1,42 @@
+//! The library, as a user calls it.
+
+mod models;
+mod searches;
+
+use fasi_core::Rng;
+use fasi_cpu::Cpu;
+use fasi_neuro::{Data, Found, Phase, Settings};
+
+/// `y` follows `a` and `colour`, and `size` says whether it is large. The rest say nothing.
+fn text(rows: usize, seed: u64) -> String {
+    let mut rng = Rng::new(seed);
+    let row = |row| {
+        let (a, colour) = (rng.f64(), rng.below(3) as usize);
+        let y = (5.0 * a).sin() + colour as f64;
+        let (noise, size) =
+            (if row % 9 == 0 { String::new() } else { rng.f64().to_string() }, if y > 1.0 { "=big" } else { "small" });
+        format!("{},{a},{},{noise},{},7,{size},{y}\n", 100 + row, ["red", "green", "blue"][colour], rng.f64())
+    };
+    "id,a,colour,noise,junk,seven,size,y\n".to_owned() + &(0..rows).map(row).collect::<String>()
+}
+
+fn table(text: &str) -> Data {
+    Data::parse("table", text.as_bytes()).unwrap()
+}
+
+fn quick(phases: &[Phase], ignored: &str) -> Settings {
+    let mut settings = Settings::default();
+    (settings.population, settings.generations, settings.hidden, settings.steps, settings.batch) =
+        (4, 1, [8, 4], 200, 32);
+    (settings.phases, settings.ignore, settings.rate) = (phases.to_vec(), vec![ignored.to_owned()], 0.02);
+    settings
+}
+
+fn run(data: &Data, target: &str, settings: Settings) -> Found {
+    fasi_neuro::search(data, target).settings(settings).seed(1).run(&Cpu::default()).unwrap()
+}
+
+#[test]
+fn gradients_agree_with_finite_differences() {
+    fasi_neuro::checks::gradients_agree_with_finite_differences();
+}

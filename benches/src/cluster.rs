@@ -1,0 +1,56 @@
+//! How busy a cluster keeps its workers. They are threads of this process, each with a connection of its own.
+
+use crate::measure::{Outcome, median};
+use fasi::prelude::*;
+use fasi::{Worker, from_fn};
+use fasi_testing::nats::Nats;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+const POPULATION: usize = 512;
+
+pub fn run() -> Outcome<()> {
+    println!("| workers | evaluations/s | share of the ideal |\n| --- | --- | --- |");
+    let cases = [
+        ("32 of 50 ms", vec![50; 32]),
+        ("16 of 50 ms and 16 of 200 ms", [[50; 16], [200; 16]].concat()),
+        ("256 of 20 ms", vec![20; 256]),
+    ];
+    for (name, waits) in cases {
+        let (speed, ideal) = (speed(&waits)?, waits.iter().map(|wait| 1e3 / *wait as f64).sum::<f64>());
+        println!("| {name} | {speed:.0} | {:.1}% |", 100.0 * speed / ideal);
+    }
+    Ok(())
+}
+
+/// With a worker for each wait, in milliseconds.
+fn speed(waits: &[u64]) -> Outcome<f64> {
+    let (nats, stop) = (Nats::start(&[]), Arc::new(AtomicBool::new(false)));
+    std::thread::scope(|scope| {
+        for wait in waits.iter().map(|wait| Duration::from_millis(*wait)) {
+            let waiting = move |x: &[f64]| {
+                std::thread::sleep(wait);
+                x[0]
+            };
+            let worker =
+                Worker::new(nats.url()).interrupt_with(stop.clone()).handler("wait", move |_| Ok(from_fn(waiting)));
+            scope.spawn(move || worker.run(&Cpu::default().threads(1)));
+        }
+        std::thread::sleep(Duration::from_secs(3));
+        let measure = |seed| -> Outcome<f64> {
+            let cluster = Cluster::connect(nats.url())?;
+            let search = fasi::minimize(cluster.objective::<f64>("wait", &[], 1, 0), Bounds::uniform(10, 0.0..=1.0));
+            Ok(search
+                .algorithm(Qpso::default())
+                .population(POPULATION)
+                .iterations(5)
+                .seed(seed)
+                .run(&cluster)?
+                .evaluations_per_second())
+        };
+        let speeds: Outcome<Vec<f64>> = (0..3).map(measure).collect();
+        stop.store(true, Ordering::Relaxed);
+        speeds.map(median)
+    })
+}

@@ -1,0 +1,50 @@
+//! `fasi nn`.
+
+use crate::folder::Folder;
+
+const QUICK: &str =
+    "nn search rows.csv --target kind --seed 1 --generations 1 --population 4 --hidden 6,3 --set steps=120";
+
+fn folder() -> Folder {
+    let rows: String =
+        (0..80).map(|row| format!("@{row},{},{}\n", row % 10, if row % 10 < 5 { "=low" } else { "high" })).collect();
+    Folder::with(&[("rows.csv", &format!("name,x,kind\n{rows}")), ("new.csv", "x,name\n1,=a\n9,b\n")])
+}
+
+#[test]
+fn a_search_reports_and_its_model_predicts_text() {
+    let folder = folder();
+    let found = folder.json(&format!("{QUICK} --out model --onnx first.onnx --plot front.svg"));
+    assert!(
+        found["test"]["accuracy"] == 1.0 && found["hidden"][1].is_u64() && found["connections"].is_u64(),
+        "{found}"
+    );
+    assert!(folder.read("front.svg").contains("connections"));
+    let sheet = String::from_utf8(folder.fasi("nn predict model new.csv").stdout).unwrap();
+    let ends: Vec<_> =
+        sheet.lines().map(|line| (line.split(',').next().unwrap(), line.rsplit(',').next().unwrap())).collect();
+    assert_eq!(ends, [("prediction", "name"), ("'=low", "'=a"), ("high", "b")]);
+    assert!(folder.fasi("nn export model --out second.onnx").status.success());
+    assert_eq!(
+        std::fs::read(folder.path().join("first.onnx")).unwrap(),
+        std::fs::read(folder.path().join("second.onnx")).unwrap()
+    );
+}
+
+#[test]
+fn the_kernel_is_emitted_for_an_fpga() {
+    let folder = folder();
+    folder.json("emit opencl nn --out kernel --set tile=8 --set simd=4");
+    let source = folder.read("kernel/train.cl");
+    assert!(source.contains("num_simd_work_items(4)") && source.contains("reqd_work_group_size(64, 1, 1)"));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let folder = folder();
+    folder.fails("nn search rows.csv --target size", 2, "`size`");
+    folder.fails("nn search new.csv --target x", 2, "too few rows");
+    folder.fails(&format!("{QUICK} --task regression"), 2, "low");
+    folder.fails(&format!("{QUICK} --out rows.csv"), 2, "would destroy it");
+    folder.fails("nn predict rows.csv new.csv", 2, "not a FASI model");
+}

@@ -1,0 +1,250 @@
+//! The platform that a search is given.
+
+mod dispatch;
+mod roster;
+mod session;
+
+pub use roster::WorkerShare;
+
+use crate::link::{Link, Server};
+use crate::wire::{Blob, Code, KERNELS, Points, Work, decode};
+use crate::{Listener, lock};
+use dispatch::{Job, Upload};
+use fasi_core::platform::{
+    Body, Closure, Driver, Evaluate, Hardware, Outcomes, Outputs, Plan, Run, Snapshot, Swarm, WholeRuns,
+};
+use fasi_core::{Error, Objective, Platform, Real, Solution};
+use fasi_cpu::Cpu;
+use fasi_lang::Inputs;
+use session::Session;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// Small messages cost as much as large ones, but large items leave workers idle at the end of an iteration.
+const POINTS_TIME: Duration = Duration::from_millis(200);
+const RUNS_TIME: Duration = Duration::from_millis(250);
+/// Runs of a batch that go on at once here, where each only waits for its evaluations.
+const MOST_AT_ONCE: usize = 64;
+/// What a run's result takes besides its numbers.
+const RUN_BYTES: usize = 256;
+
+/// Workers behind a NATS server. The algorithm runs here and they evaluate, with the bits of a search on one machine.
+///
+/// Its methods block, so call them outside any async runtime. Clones share the connection.
+#[derive(Clone)]
+pub struct Cluster {
+    session: Arc<Session>,
+    patience: Option<Duration>,
+    listener: Listener,
+}
+
+impl Cluster {
+    /// Connects to a server, which may be given as its URL.
+    pub fn connect(server: impl Into<Server>) -> Result<Cluster, Error> {
+        let (runtime, link) = Link::open(&server.into())?;
+        Ok(Cluster { session: Arc::new(Session::start(runtime, link)?), patience: None, listener: Arc::new(|_| {}) })
+    }
+
+    /// How long a search waits with no worker or no server before it fails. By default that is three seconds until a
+    /// worker has been seen, and then a minute.
+    #[must_use]
+    pub fn patience(self, patience: Duration) -> Cluster {
+        Cluster { patience: Some(patience), ..self }
+    }
+
+    /// Is told when a search starts to wait, and of messages and workers that are refused.
+    #[must_use]
+    pub fn on_notice(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Cluster {
+        Cluster { listener: Arc::new(listener), ..self }
+    }
+
+    /// The objective that workers have registered under this name; see [`Worker::handler`](crate::Worker::handler).
+    /// Their handler is given `context`, once, and its objective must give this many numbers.
+    pub fn objective<T: Real>(
+        &self,
+        handler: &str,
+        context: &[u8],
+        objectives: usize,
+        constraints: usize,
+    ) -> Objective<'static, T> {
+        let outputs = Outputs { objectives, constraints };
+        self.remote(handler, Work::Handler { context: context.to_vec(), outputs }, outputs).into()
+    }
+
+    /// What each worker has done since the connection was made, by name.
+    pub fn shares(&self) -> Vec<WorkerShare> {
+        lock(&self.session.roster).shares.values().cloned().collect()
+    }
+
+    fn remote<T: Real>(&self, kind: &str, work: Work, outputs: Outputs) -> Closure<'static, T> {
+        let (cluster, upload) = (self.clone(), Upload::new(kind, &Blob { real: T::TYPE, work }));
+        let call = move |all: &[T], dims: usize, inputs: Inputs, values: &mut [T]| {
+            let widened = |start: usize, count: usize| {
+                all[start * dims..][..count * dims].iter().map(|x| (*x).into()).collect::<Vec<f64>>()
+            };
+            let points = |start, count| {
+                Some(Points {
+                    dims,
+                    inputs: Inputs { member: inputs.member + start as u32, ..inputs },
+                    coordinates: widened(start, count),
+                })
+            };
+            let name = |start: usize| {
+                format!("point {:?}{}", &all[start * dims..][..dims.min(12)], if dims > 12 { " and so on" } else { "" })
+            };
+            let bytes = size_of::<f64>() * dims.max(outputs.count());
+            let job = Job {
+                upload: &upload,
+                count: all.len() / dims,
+                bytes,
+                item_time: POINTS_TIME,
+                points: &points,
+                name: &name,
+                interrupt: None,
+            };
+            cluster.dispatch(job, |part, bytes| {
+                let numbers = decode::<Vec<f64>>("a result", bytes)
+                    .ok()
+                    .filter(|numbers| numbers.len() == part.count * outputs.count())?;
+                values[part.start * outputs.count()..]
+                    .iter_mut()
+                    .zip(numbers)
+                    .for_each(|(value, number)| *value = T::nearest(number));
+                Some(())
+            })
+        };
+        Closure { call: Arc::new(call), outputs, is_remote: true }
+    }
+
+    /// The same objective, as a closure that has the workers evaluate it.
+    fn relocated<'a, T: Real>(&self, objective: &Body<'a, T>) -> Result<Closure<'a, T>, Error> {
+        match objective {
+            Body::Kernel(bound) => {
+                Ok(self.remote(KERNELS, Work::Kernel(Code::of(bound), bound.data.clone()), bound.outputs))
+            }
+            Body::Closure(closure) if closure.is_remote => Ok(closure.clone()),
+            Body::Closure(_) => Err(Error::input(
+                "a closure cannot be sent to a worker; register it there with `Worker::handler`, and search `Cluster::objective`",
+            )),
+        }
+    }
+}
+
+impl fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Cluster").field(&self.session.link.address).finish()
+    }
+}
+
+/// The CPU's swarm, as one group whose evaluations are elsewhere.
+struct RemoteSwarm<T: Real>(Cluster, Box<dyn Swarm<T>>);
+
+impl<T: Real> Swarm<T> for RemoteSwarm<T> {
+    fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
+        self.1.run(&Run { objective: &Body::Closure(self.0.relocated(run.objective)?), ..*run }, driver)
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
+        self.1.snapshot()
+    }
+}
+
+/// A kernel's closure is made once, since that encodes its data.
+struct RemoteEvaluator<T: Real>(Option<Closure<'static, T>>);
+
+impl<T: Real> Evaluate<T> for RemoteEvaluator<T> {
+    fn evaluate(
+        &mut self,
+        objective: &Body<'_, T>,
+        positions: &[T],
+        inputs: Inputs,
+        outputs: &mut [T],
+    ) -> Result<(), Error> {
+        let closure = match objective {
+            Body::Closure(closure) => closure,
+            Body::Kernel(_) => self.0.as_ref().expect("it was made for this kernel"),
+        };
+        match outputs.len() / closure.outputs.count() {
+            0 => Ok(()),
+            count => (closure.call)(positions, positions.len() / count, inputs, outputs),
+        }
+    }
+}
+
+impl Platform for Cluster {
+    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        let mut plan = plan.clone();
+        (plan.knobs.group_size, plan.knobs.reducers) = (Some(usize::MAX), Some(1));
+        Ok(Box::new(RemoteSwarm(
+            self.clone(),
+            Cpu::default().threads(1).prepare(&plan, &Body::Closure(self.relocated(objective)?))?,
+        )))
+    }
+
+    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, _: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        Ok(Box::new(RemoteEvaluator(match objective {
+            Body::Kernel(bound) => Some(self.relocated(&Body::Kernel(bound.clone()))?),
+            closure => self.relocated(closure).map(|_| None)?,
+        })))
+    }
+
+    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Self) + Sync)) -> Result<(), Error> {
+        Cpu::default().threads(MOST_AT_ONCE).side_by_side(count, &|index, _| work(index, self))
+    }
+
+    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+        Ok(Hardware::Threads(std::thread::available_parallelism().map_or(1, usize::from)))
+    }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    fn run_whole<T: Real>(&self, WholeRuns { order, runs, interrupt }: WholeRuns<'_, T>) -> Outcomes<T> {
+        let (mut programs, mut codes, mut objectives, mut listed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (bound, variation) in &runs {
+            let code = programs.iter().position(|known| bound.program.is(known)).unwrap_or_else(|| {
+                programs.push(bound.program.clone());
+                codes.push(Code::of(bound));
+                codes.len() - 1
+            });
+            // The runs on one set of data follow each other.
+            if objectives.last().is_none_or(|(known, data)| (*known, data) != (code, &bound.data)) {
+                objectives.push((code, bound.data.clone()));
+            }
+            listed.push((objectives.len() - 1, variation.clone()));
+        }
+        let bytes = RUN_BYTES + order.numbers_in_a_solution().saturating_mul(size_of::<f64>());
+        let upload = &Upload::new(
+            KERNELS,
+            &Blob { real: T::TYPE, work: Work::Runs { order: Box::new(order), codes, objectives, runs: listed } },
+        );
+        let job = Job {
+            upload,
+            count: runs.len(),
+            bytes,
+            item_time: RUNS_TIME,
+            points: &|_, _| None,
+            name: &|start| format!("run {}", start + 1),
+            interrupt,
+        };
+        let mut outcomes = vec![Err(crate::failure("the batch was interrupted before this run ended")); runs.len()];
+        self.dispatch(job, |part, bytes| {
+            let found = decode::<Vec<Result<Solution<f64>, Error>>>("a result", bytes)
+                .ok()
+                .filter(|found| found.len() == part.count)?;
+            outcomes[part.start..]
+                .iter_mut()
+                .zip(found)
+                .for_each(|(outcome, found)| *outcome = found.map(Solution::converted));
+            Some(())
+        })?;
+        Ok(outcomes)
+    }
+}
+
+fn is_set(flag: Option<&AtomicBool>) -> bool {
+    flag.is_some_and(|flag| flag.load(Ordering::Relaxed))
+}

@@ -1,0 +1,35 @@
+//! A shard's stages as separate passes over all its members.
+
+use super::{Shard, Work};
+use fasi_core::{__vectorised as vectorised, Real};
+
+/// The three parts of the original dataflow.
+#[derive(Clone, Copy)]
+pub enum Pass {
+    Move,
+    Evaluate,
+    Communicate,
+}
+
+impl<T: Real> Shard<T> {
+    pub fn pass(&mut self, work: Work<'_, T>, pass: Pass) {
+        let (isa, iteration, mut groups) =
+            (work.code.isa, work.board.iteration.index, self.groups(work.code.group_size));
+        match pass {
+            Pass::Move => {
+                self.begin(work);
+                groups.for_each(|group| self.map_dimension(work, &group, iteration));
+            }
+            Pass::Evaluate => {
+                let mut leader_moved = false;
+                let evaluated = groups.try_for_each(|group| {
+                    self.evaluate(work, &group, iteration)
+                        .map(|()| leader_moved |= vectorised!(isa, simd => self.keep(simd, &group)))
+                });
+                self.failure = evaluated.err();
+                self.conclude(leader_moved);
+            }
+            Pass::Communicate => vectorised!(isa, simd => for group in groups { self.combine_group(simd, &group) }),
+        }
+    }
+}

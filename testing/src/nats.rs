@@ -1,0 +1,85 @@
+//! A NATS server of a test's own, on loopback.
+
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+/// A process that is killed when this is dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    /// Sends a signal, such as `STOP`.
+    pub fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// Panics unless something comes true within a minute.
+pub fn wait_until(what: &str, mut is_true: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_true() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never came true that {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// `nats-server -js`.
+pub struct Nats {
+    process: Option<Process>,
+    port: u16,
+    flags: Vec<String>,
+    store: TempDir,
+}
+
+impl Nats {
+    /// Starts it on a free port, with more flags.
+    pub fn start(flags: &[&str]) -> Nats {
+        let port = TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr()).unwrap().port();
+        let mut nats = Nats {
+            process: None,
+            port,
+            flags: flags.iter().map(|flag| (*flag).to_owned()).collect(),
+            store: TempDir::new().unwrap(),
+        };
+        nats.restart(true);
+        nats
+    }
+
+    /// Without credentials.
+    pub fn url(&self) -> String {
+        format!("nats://127.0.0.1:{}", self.port)
+    }
+
+    /// With no chance to save anything.
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    /// Kills it and starts it again, with what it had stored or with nothing.
+    pub fn restart(&mut self, keeps_its_store: bool) {
+        self.kill();
+        if !keeps_its_store {
+            self.store = TempDir::new().unwrap();
+        }
+        let (mut command, log) = (Command::new("nats-server"), self.store.path().join("log"));
+        _ = std::fs::remove_file(&log);
+        command
+            .args(["-js", "-a", "127.0.0.1", "-p", &self.port.to_string(), "-sd"])
+            .arg(self.store.path())
+            .arg("-l")
+            .arg(&log)
+            .args(&self.flags);
+        self.process = Some(Process(command.stderr(Stdio::null()).spawn().expect("nats-server is on the PATH")));
+        wait_until("the server is ready", || {
+            std::fs::read_to_string(&log).is_ok_and(|text| text.contains("Server is ready"))
+        });
+    }
+}

@@ -1,0 +1,216 @@
+//! The cluster platform against a real server, with workers in this process. The CLI's tests kill real ones.
+
+use fasi::builtins::rastrigin;
+use fasi::prelude::*;
+use fasi::{Search, Worker, from_fn};
+use fasi_testing::conformance::{self, assert_same};
+use fasi_testing::nats::{Nats, wait_until};
+use futures_util::StreamExt;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+struct Crew {
+    stop: Arc<AtomicBool>,
+    notices: Arc<Mutex<String>>,
+    /// The calls of the handler `slow`, and the objectives that it built.
+    counts: Arc<[AtomicU64; 2]>,
+    nats: Nats,
+}
+
+impl Crew {
+    fn of(workers: u64) -> Crew {
+        let crew =
+            Crew { stop: Arc::default(), notices: Arc::default(), counts: Arc::default(), nats: Nats::start(&[]) };
+        for _ in 0..workers {
+            let (counts, notices) = (crew.counts.clone(), crew.notices.clone());
+            let worker = Worker::new(crew.nats.url())
+                .interrupt_with(crew.stop.clone())
+                .on_notice(move |notice| *notices.lock().unwrap() += notice);
+            let worker = worker.handler("slow", move |context| {
+                counts[1].fetch_add(1, Ordering::Relaxed);
+                let (counts, pause) =
+                    (counts.clone(), Duration::from_millis(context.iter().map(|byte| u64::from(*byte)).sum()));
+                Ok(from_fn(move |x: &[f64]| {
+                    counts[0].fetch_add(1, Ordering::Relaxed);
+                    std::thread::sleep(pause);
+                    bowl(x)
+                }))
+            });
+            std::thread::spawn(move || worker.run(&Cpu::default().threads(2)).unwrap());
+        }
+        wait_until("the workers are ready", || {
+            crew.notices.lock().unwrap().matches("is working").count() as u64 == workers
+        });
+        crew
+    }
+
+    fn cluster(&self) -> Cluster {
+        Cluster::connect(self.nats.url()).unwrap().patience(Duration::from_secs(60))
+    }
+}
+
+impl Drop for Crew {
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+}
+
+fn bowl(x: &[f64]) -> f64 {
+    x.iter().map(|x| x * x).sum()
+}
+
+fn by_de(objective: fasi::Objective<'_, f64>) -> Search<'_, f64> {
+    fasi::minimize(objective, Bounds::uniform(3, -1.0..=2.0))
+        .algorithm(De::default())
+        .population(24)
+        .iterations(5)
+        .seed(1)
+}
+
+/// Searches the handler `slow`, and checks the bits and that each evaluation was taken once.
+fn search_slowly(cluster: &Cluster, context: &[u8]) {
+    let found = by_de(cluster.objective("slow", context, 1, 0)).run(cluster).unwrap();
+    assert_same(&found, &by_de(from_fn(bowl)).run(&Cpu::default()).unwrap(), "on the cluster");
+    assert_eq!(cluster.shares().iter().map(|share| share.done).sum::<u64>(), found.evaluations());
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_conformance_suite_passes() {
+    let crew = Crew::of(3);
+    let cluster = crew.cluster();
+    conformance::checks().into_iter().for_each(|(_, check)| check(&cluster));
+    fasi_random_programs::check_all(&cluster);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_large_context_reaches_each_worker_once_and_no_point_is_evaluated_twice() {
+    for workers in [1, 3] {
+        let crew = Crew::of(workers);
+        let cluster = crew.cluster();
+        search_slowly(&cluster, &[vec![0; 3 << 20], vec![10]].concat());
+        assert_eq!(crew.counts.each_ref().map(|count| count.load(Ordering::Relaxed)), [24 * 6, workers]);
+        assert_eq!(cluster.shares().len() as u64, workers);
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_long_evaluation_keeps_its_claim() {
+    let crew = Crew::of(2);
+    let cluster = crew.cluster();
+    assert_eq!(cluster.objective("slow", &[250; 32], 1, 0).evaluate(&[3.0], &cluster).unwrap(), 9.0);
+    assert_eq!(crew.counts[0].load(Ordering::Relaxed), 1);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_server_may_restart_with_its_store_or_without() {
+    for keeps_its_store in [true, false] {
+        let mut crew = Crew::of(2);
+        let cluster = crew.cluster();
+        let search = std::thread::spawn(move || search_slowly(&cluster, &[40]));
+        wait_until("the search is under way", || crew.counts[0].load(Ordering::Relaxed) > 30);
+        crew.nats.restart(keeps_its_store);
+        search.join().unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn repeated_and_malformed_messages_change_nothing() {
+    let (crew, runtime, echoes) = (Crew::of(2), tokio::runtime::Runtime::new().unwrap(), Arc::new(AtomicU64::new(0)));
+    let client = runtime.block_on(async_nats::connect(crew.nats.url())).unwrap();
+    let (mut messages, count) = (runtime.block_on(client.subscribe("fasi.*.>")).unwrap(), echoes.clone());
+    runtime.block_on(client.flush()).unwrap();
+    runtime.spawn(async move {
+        // The copies have no reply subject, so they are not copied again.
+        while let Some(message) = messages.next().await {
+            if message.reply.is_some() {
+                count.fetch_add(1, Ordering::Relaxed);
+                client.publish(message.subject.clone(), message.payload).await.unwrap();
+                client.publish(message.subject, vec![255; 9].into()).await.unwrap();
+            }
+        }
+    });
+    let notices = crew.notices.clone();
+    search_slowly(&crew.cluster().on_notice(move |notice| *notices.lock().unwrap() += notice), &[2]);
+    let notices = crew.notices.lock().unwrap();
+    assert!(
+        echoes.load(Ordering::Relaxed) > 24
+            && notices.contains("malformed, and is dropped")
+            && notices.contains("malformed, and is ignored")
+    );
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn two_runs_do_not_mix() {
+    let crew = Crew::of(2);
+    std::thread::scope(|scope| {
+        for seed in 0..3 {
+            let (cluster, search) = (crew.cluster(), move || {
+                fasi::minimize(rastrigin::objective(), Bounds::uniform(4, -5.0..=5.0)).evaluations(2000).seed(seed)
+            });
+            scope.spawn(move || {
+                assert_same(&search().run(&cluster).unwrap(), &search().run(&Cpu::default()).unwrap(), "beside others")
+            });
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn what_cannot_be_done_is_said() {
+    let mut crew = Crew::of(1);
+    let cluster = crew.cluster().patience(Duration::from_secs(2));
+    let says = |error: fasi::Error, cause: &str| assert!(error.to_string().contains(cause), "{error}");
+    says(by_de(from_fn(bowl)).run(&cluster).unwrap_err(), "Worker::handler");
+    says(by_de(cluster.objective("slow", &[], 1, 2)).run(&cluster).unwrap_err(), "another count of numbers");
+    says(by_de(cluster.objective("quick", &[], 1, 0)).run(&cluster).unwrap_err(), "no worker offers `quick`");
+    says(cluster.objective("slow", &[], 1, 0).evaluate(&vec![0.0; 200_000], &cluster).unwrap_err(), "max_payload");
+    crew.nats.kill();
+    says(by_de(cluster.objective("slow", &[], 1, 0)).run(&cluster).unwrap_err(), "NATS server");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_of_another_version_is_refused() {
+    let (crew, runtime) = (Crew::of(0), tokio::runtime::Runtime::new().unwrap());
+    let client = runtime.block_on(async_nats::connect(crew.nats.url())).unwrap();
+    let mut calls = runtime.block_on(client.subscribe("fasi.workers")).unwrap();
+    runtime.spawn(async move {
+        while let Some(call) = calls.next().await {
+            client.publish(call.reply.unwrap(), b"\x059.9.9\x04newt and what follows"[..].into()).await.unwrap();
+        }
+    });
+    let error = rastrigin::objective().evaluate(&[1.0], &crew.cluster().patience(Duration::from_secs(3))).unwrap_err();
+    assert!(error.to_string().contains("newt is 9.9.9"), "{error}");
+}
+
+#[test]
+fn a_damaged_kernel_is_refused_or_is_harmless() {
+    #[fasi::fitness]
+    fn fit(x: &[f32], ts: &[f32]) -> f32 {
+        let bent: Vec<f32> = ts.iter().map(|t| if *t > x[0] { t.sin() } else { x[1] }).collect();
+        bent.iter().sum()
+    }
+    let (objective, mut rng, mut refused) = (fit::objective(&[1.0, 2.0]), fasi::Rng::new(1), 0);
+    let bound = objective.body().kernel().unwrap();
+    let verify = |kernel: &fasi_lang::ir::Kernel| kernel.verify(fasi_lang::ir::Type::F32, &bound.data);
+    assert_eq!(verify(bound.program.kernel()), Ok(()));
+    for _ in 0..20_000 {
+        let mut bytes = bound.program.kernel().encode();
+        let place = rng.below(bytes.len() as u32) as usize;
+        bytes[place] = rng.below(24) as u8;
+        let Some(kernel) = fasi_lang::ir::Kernel::decode(&bytes) else { continue };
+        match verify(&kernel) {
+            // It might never end, so it is only compiled.
+            Ok(()) => drop(fasi_lang::passes::Masked::new(&kernel)),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 1000);
+}
