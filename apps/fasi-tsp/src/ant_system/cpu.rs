@@ -11,6 +11,10 @@ const LANES: usize = 8;
 const IN_STEP: usize = 4;
 const STEPS_BETWEEN_CHECKS: usize = 20_000;
 const USUAL_CANDIDATES: usize = 20;
+/// How many of a city's heaviest edges are ranked, for an ant whose candidates are all visited.
+const RANKED: usize = 64;
+/// Ranking pays only with so many cities and ants: the weights then outgrow the cache, and each row is read several times.
+const LEAST_TO_RANK: usize = 500;
 
 /// So many choices, as a SIMD register holds them. Padding weighs nothing.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +33,8 @@ pub struct CpuColony<'a> {
     /// How many candidates each city has, and a row of them for each.
     candidates: usize,
     choices: Vec<Choices>,
+    /// For each city, none or the far ends of its `RANKED` heaviest edges, in order.
+    ranked: Vec<Vec<u32>>,
     tours: Vec<u32>,
 }
 
@@ -56,7 +62,9 @@ impl<'a> CpuColony<'a> {
         let isa = Isa::available().next().expect("there is always the portable one");
         let (pheromone, weights, deposits, tours) =
             (vec![1.0; edges], vec![0.0; edges], vec![0; edges], vec![0; ants * cities]);
-        let mut colony = CpuColony { habitat, isa, pheromone, weights, deposits, candidates, choices, tours };
+        let is_ranked = cities.min(ants) >= LEAST_TO_RANK && candidates < RANKED;
+        let ranked = vec![vec![0; if is_ranked { RANKED } else { 0 }]; cities];
+        let mut colony = CpuColony { habitat, isa, pheromone, weights, deposits, candidates, choices, ranked, tours };
         colony.refresh(1.0);
         colony
     }
@@ -70,8 +78,9 @@ impl<'a> CpuColony<'a> {
             self.deposits.par_chunks_mut(*cities),
             closeness.par_chunks(*cities),
             self.choices.par_chunks_mut(self.candidates.div_ceil(LANES)),
+            &mut self.ranked,
         );
-        rows.into_par_iter().for_each(|(pheromone, weights, deposits, closeness, choices)| {
+        rows.into_par_iter().for_each(|(pheromone, weights, deposits, closeness, choices, ranked)| {
             __vectorised!(isa, _simd => {
                 for (level, deposit) in pheromone.iter_mut().zip(&mut *deposits) {
                     *level = (*level * kept + std::mem::take(deposit) as f32 / FULL_DEPOSIT).max(1.0 / RANGE);
@@ -83,6 +92,7 @@ impl<'a> CpuColony<'a> {
                 }
             });
             choices.iter_mut().for_each(|choices| choices.weights = choices.cities.map(|city| weights[city as usize]));
+            rank(weights, ranked);
         });
     }
 
@@ -106,6 +116,8 @@ impl<'a> CpuColony<'a> {
                 tour[step] = *here as u32;
                 let row = &self.choices[*here * row_len..][..row_len];
                 let drawn = if is_independent { independently(row, open, rng) } else { by_scan(row, open, rng) };
+                let drawn =
+                    drawn.or_else(|| self.ranked[*here].iter().copied().find(|city| open[*city as usize] > 0.0));
                 *here = drawn.unwrap_or_else(|| heaviest(&self.weights[*here * cities..][..cities], &tour[step + 1..]))
                     as usize;
             }
@@ -172,11 +184,24 @@ fn independently(row: &[Choices], open: &[f32], rng: &mut Rng) -> Option<u32> {
 
 /// Weights are positive, so their bits are in the same order.
 #[inline(always)]
+fn key(weights: &[f32], city: u32) -> u64 {
+    u64::from(weights[city as usize].to_bits()) << 32 | u64::from(city)
+}
+
+#[inline(always)]
 fn heaviest(weights: &[f32], cities: &[u32]) -> u32 {
-    cities
-        .iter()
-        .fold(0, |best: u64, city| best.max(u64::from(weights[*city as usize].to_bits()) << 32 | u64::from(*city)))
-        as u32
+    cities.iter().fold(0, |best, city| key(weights, *city).max(best)) as u32
+}
+
+/// Fills `ranked` with the heaviest cities. The least of those that it held bounds the search, if they differ.
+fn rank(weights: &[f32], ranked: &mut [u32]) {
+    let Some(least) = ranked.iter().map(|city| weights[*city as usize]).reduce(f32::min) else { return };
+    let least = if ranked[0] == ranked[1] { 0.0 } else { least };
+    let mut keys: Vec<u64> =
+        (0..).zip(weights).filter(|(_, weight)| **weight >= least).map(|(city, _)| !key(weights, city)).collect();
+    keys.select_nth_unstable(ranked.len() - 1);
+    keys[..ranked.len()].sort_unstable();
+    ranked.iter_mut().zip(keys).for_each(|(city, key)| *city = !key as u32);
 }
 
 impl Colony for CpuColony<'_> {
@@ -225,5 +250,24 @@ impl Colony for CpuColony<'_> {
 
     fn tour_of(&mut self, ant: usize) -> Result<Vec<u32>, Error> {
         Ok(self.tours[ant * self.habitat.cities..][..self.habitat.cities].to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ranking_is_the_order_in_which_the_heaviest_would_be_taken() {
+        let (mut rng, mut ranked) = (Rng::new(1), [0; RANKED]);
+        for _ in 0..5 {
+            let weights: Vec<f32> = (0..200).map(|_| rng.below(50) as f32).collect();
+            rank(&weights, &mut ranked);
+            let mut left: Vec<u32> = (0..200).collect();
+            for city in ranked {
+                assert_eq!(city, heaviest(&weights, &left));
+                left.retain(|other| *other != city);
+            }
+        }
     }
 }
