@@ -28,6 +28,7 @@ fn main() -> Outcome<()> {
         ["scaling"] => scaling::run(),
         ["limit"] => limit::run(),
         ["study", folder] => study::run(folder.as_ref()),
+        ["study-plots", folder] => study::plot(folder.as_ref()),
         ["cluster"] => cluster::run(),
         ["closures"] => closures::run(),
         ["quality"] => quality::run(&fasi::Cpu::default()),

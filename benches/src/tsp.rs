@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 const TIME: Duration = Duration::from_secs(10);
-const ANT_SYSTEM_SECONDS: u64 = 2;
+const ANT_SYSTEM_SECONDS: u64 = 1;
 
 /// The folder has the instances and `optima.csv`. `peer` is a command that runs `tsp.py`, if it is given.
 pub fn quality(folder: &Path, peer: &[&str]) -> Outcome<()> {
@@ -53,7 +53,7 @@ pub fn ant_system(folder: &Path, acotsp: Option<&str>) -> Outcome<()> {
     for name in ["pcb442", "pr1002"] {
         let path = folder.join(name).with_extension("tsp");
         let instance = Instance::read(&path)?;
-        let rounds = Rounds::<2>::interleave(5, |contender| match (contender, acotsp) {
+        let rounds = Rounds::<2>::interleave(15, |contender| match (contender, acotsp) {
             (0, _) => {
                 let search = fasi_tsp::shortest(&instance).ant_system(AntSystem::default().candidates(20));
                 let tour =
@@ -71,7 +71,7 @@ pub fn ant_system(folder: &Path, acotsp: Option<&str>) -> Outcome<()> {
 
 /// The time of a run of one iteration, which is mostly its preparation, is left out.
 fn acotsp_speed(program: &str, file: &Path, ants: usize) -> Outcome<f64> {
-    const ITERATIONS: usize = 20;
+    let iterations = 9000usize.div_ceil(ants);
     // It writes reports where it runs.
     let folder = tempfile::tempdir()?;
     std::fs::copy(file, folder.path().join("cities.tsp"))?;
@@ -81,7 +81,7 @@ fn acotsp_speed(program: &str, file: &Path, ants: usize) -> Outcome<f64> {
         output_of(Command::new(Path::new(program).canonicalize()?).args(flags.split(' ')).current_dir(&folder))?;
         Ok(started.elapsed().as_secs_f64())
     };
-    Ok((ITERATIONS * ants) as f64 / (time(ITERATIONS + 1)? - time(1)?))
+    Ok((iterations * ants) as f64 / (time(iterations + 1)? - time(1)?))
 }
 
 pub fn large() -> Outcome<()> {

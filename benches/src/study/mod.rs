@@ -8,18 +8,39 @@ use fasi::builtins::Builtin;
 use fasi::prelude::*;
 use fasi::{Platform, Search};
 use fasi_cpu::instruments::ThreePass;
-use std::fmt::Write;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 const GROUPS: [usize; 5] = [500, 1000, 2000, 3000, 4000];
 const DIMS: usize = 4;
 const ITERATIONS: u64 = 2000;
 const ROUNDS: usize = 3;
+const TABLE: &str = "study.csv";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Basis {
     Measured,
     Predicted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Dataflow {
+    Rescheduled,
+    ThreePass,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Row {
+    function: String,
+    groups: usize,
+    members: usize,
+    platform: String,
+    dataflow: Dataflow,
+    basis: Basis,
+    seconds: f64,
+    evaluations_per_second: f64,
 }
 
 /// A search's seconds, and the value that it found if it ran.
@@ -27,44 +48,36 @@ type Timer = Box<dyn Fn(Search<'_, f32>) -> Outcome<(f64, Option<f32>)>>;
 
 struct Contender {
     platform: String,
-    dataflow: &'static str,
+    dataflow: Dataflow,
     basis: Basis,
     time: Timer,
 }
 
-/// The seconds of each contender, at each of [`GROUPS`].
-type Sweep = Vec<Vec<f64>>;
-
-impl Basis {
-    fn name(self) -> &'static str {
-        match self {
-            Basis::Measured => "measured",
-            Basis::Predicted => "predicted",
-        }
-    }
-}
-
 impl Contender {
-    fn measured(name: String, dataflow: &'static str, platform: impl Platform) -> Contender {
+    fn measured(name: String, dataflow: Dataflow, platform: impl Platform) -> Contender {
         let time = move |search: Search<'_, f32>| {
             let found = search.run(&platform)?;
             Ok((found.elapsed().as_secs_f64(), Some(found.value())))
         };
-        Contender { platform: name.replace(',', ""), dataflow, basis: Basis::Measured, time: Box::new(time) }
+        Contender { platform: name, dataflow, basis: Basis::Measured, time: Box::new(time) }
     }
 
-    /// The processor's come first, in pairs.
     fn present() -> Outcome<Vec<Contender>> {
         let (mut all, mut counts) = (Vec::new(), vec![1, std::thread::available_parallelism()?.get()]);
         counts.dedup();
         for threads in counts {
-            all.push(Contender::measured(format!("CPU x{threads}"), "rescheduled", Cpu::default().threads(threads)));
-            all.push(Contender::measured(format!("CPU x{threads}"), "three-pass", ThreePass { threads }));
+            all.push(Contender::measured(
+                format!("CPU x{threads}"),
+                Dataflow::Rescheduled,
+                Cpu::default().threads(threads),
+            ));
+            all.push(Contender::measured(format!("CPU x{threads}"), Dataflow::ThreePass, ThreePass { threads }));
         }
         let devices = [
-            Cuda::open(0).map(|device| Contender::measured(format!("CUDA: {}", device.name()), "rescheduled", device)),
+            Cuda::open(0)
+                .map(|device| Contender::measured(format!("CUDA: {}", device.name()), Dataflow::Rescheduled, device)),
             OpenCl::open(0)
-                .map(|device| Contender::measured(format!("OpenCL: {}", device.name()), "rescheduled", device)),
+                .map(|device| Contender::measured(format!("OpenCL: {}", device.name()), Dataflow::Rescheduled, device)),
         ];
         all.extend(
             devices.into_iter().filter_map(|device| device.inspect_err(|why| eprintln!("left out: {why}")).ok()),
@@ -75,7 +88,7 @@ impl Contender {
         };
         all.push(Contender {
             platform: "FPGA: KCU105".into(),
-            dataflow: "rescheduled",
+            dataflow: Dataflow::Rescheduled,
             basis: Basis::Predicted,
             time: Box::new(time),
         });
@@ -85,29 +98,36 @@ impl Contender {
 
 pub fn run(folder: &Path) -> Outcome<()> {
     std::fs::create_dir_all(folder)?;
-    let (contenders, mut sweeps) = (Contender::present()?, Vec::new());
-    let mut csv = String::from("function,groups,members,platform,dataflow,basis,seconds,evaluations_per_second\n");
+    let (contenders, mut table) = (Contender::present()?, csv::Writer::from_path(folder.join(TABLE))?);
     for (function, group_size, _) in PAPER {
-        let mut sweep: Sweep = vec![Vec::new(); contenders.len()];
         for groups in GROUPS {
             let members = groups * group_size;
-            for (index, seconds) in time_all(&contenders, function, members)?.into_iter().enumerate() {
-                let Contender { platform, dataflow, basis, .. } = &contenders[index];
-                let speed = members as f64 * (ITERATIONS + 1) as f64 / seconds;
-                writeln!(
-                    csv,
-                    "{function},{groups},{members},{platform},{dataflow},{},{seconds:.6},{speed:.0}",
-                    basis.name()
-                )?;
-                sweep[index].push(seconds);
+            for (contender, seconds) in contenders.iter().zip(time_all(&contenders, function, members)?) {
+                let Contender { ref platform, dataflow, basis, .. } = *contender;
+                let evaluations_per_second = (members as f64 * (ITERATIONS + 1) as f64 / seconds).round();
+                table.serialize(Row {
+                    function: function.into(),
+                    groups,
+                    members,
+                    platform: platform.clone(),
+                    dataflow,
+                    basis,
+                    seconds,
+                    evaluations_per_second,
+                })?;
             }
         }
+        table.flush()?;
         eprintln!("{function} is done");
-        sweeps.push((function, sweep));
     }
-    std::fs::write(folder.join("study.csv"), csv)?;
-    plot::run_times(&folder.join("run-times.svg"), &contenders, &sweeps)?;
-    plot::dataflows(&folder.join("dataflows.svg"), &contenders, &sweeps)
+    plot(folder)
+}
+
+/// Draws the table that is in a folder, which may have been measured on another machine.
+pub fn plot(folder: &Path) -> Outcome<()> {
+    let rows: Vec<Row> = csv::Reader::from_path(folder.join(TABLE))?.deserialize().collect::<Result<_, _>>()?;
+    plot::run_times(&folder.join("run-times.svg"), &rows)?;
+    plot::dataflows(&folder.join("dataflows.svg"), &rows)
 }
 
 /// The median seconds of each contender. Those that run must all find the same value.
@@ -121,7 +141,7 @@ fn time_all(contenders: &[Contender], function: &str, members: usize) -> Outcome
                 (contender.time)(search.algorithm(Qpso::default()).population(members).iterations(ITERATIONS).seed(1))?;
             if value.is_some_and(|value| *agreed.get_or_insert(value) != value) {
                 return Err(format!(
-                    "{} ({}) found another value for {function}",
+                    "{} ({:?}) found another value for {function}",
                     contender.platform, contender.dataflow
                 )
                 .into());

@@ -1,8 +1,9 @@
 //! The study's pictures: a panel for each function, and one legend.
 
-use super::{Contender, GROUPS, Sweep};
+use super::{Dataflow, GROUPS, Row};
 use crate::measure::Outcome;
 use plotters::prelude::*;
+use std::collections::HashSet;
 use std::path::Path;
 
 const FONT: &str = "sans-serif";
@@ -17,29 +18,48 @@ const COLOURS: [RGBColor; 7] = [
 ];
 const LEGEND_LINE: i32 = 18;
 
-pub(super) fn run_times(path: &Path, contenders: &[Contender], sweeps: &[(&str, Sweep)]) -> Outcome<()> {
-    let labels = contenders.iter().map(|each| format!("{}, {} ({})", each.platform, each.dataflow, each.basis.name()));
-    draw(path, "Seconds for 2000 iterations of QPSO, by the number of groups", labels.collect(), sweeps)
+/// A figure of some row, on the line with this label.
+struct Point<'a> {
+    row: &'a Row,
+    label: String,
+    figure: f64,
 }
 
-pub(super) fn dataflows(path: &Path, contenders: &[Contender], sweeps: &[(&str, Sweep)]) -> Outcome<()> {
-    let pairs = || (1..contenders.len()).filter(|index| contenders[*index].platform == contenders[index - 1].platform);
-    let gains = |sweep: &Sweep| -> Sweep {
-        pairs()
-            .map(|index| sweep[index].iter().zip(&sweep[index - 1]).map(|(before, after)| before / after).collect())
-            .collect()
-    };
-    let labels = pairs().map(|index| format!("{} ({})", contenders[index].platform, contenders[index].basis.name()));
-    let gains: Vec<_> = sweeps.iter().map(|(function, sweep)| (*function, gains(sweep))).collect();
+pub(super) fn run_times(path: &Path, rows: &[Row]) -> Outcome<()> {
+    let points = rows.iter().map(|row| {
+        let dataflow = if row.dataflow == Dataflow::ThreePass { ", three-pass" } else { "" };
+        Point { row, label: label(row, dataflow), figure: row.seconds }
+    });
+    draw(path, "Seconds for 2000 iterations of QPSO, by the number of groups", &points.collect::<Vec<_>>())
+}
+
+pub(super) fn dataflows(path: &Path, rows: &[Row]) -> Outcome<()> {
+    let gains = rows.iter().filter(|row| row.dataflow == Dataflow::ThreePass).filter_map(|row| {
+        let is_twin = |other: &&Row| {
+            (&other.function, other.groups, &other.platform, other.dataflow)
+                == (&row.function, row.groups, &row.platform, Dataflow::Rescheduled)
+        };
+        Some(Point { row, label: label(row, ""), figure: row.seconds / rows.iter().find(is_twin)?.seconds })
+    });
     draw(
         path,
         "Speed of the rescheduled dataflow over the three-pass one, by the number of groups",
-        labels.collect(),
-        &gains,
+        &gains.collect::<Vec<_>>(),
     )
 }
 
-fn draw(path: &Path, title: &str, labels: Vec<String>, panels: &[(&str, Sweep)]) -> Outcome<()> {
+fn label(row: &Row, detail: &str) -> String {
+    format!("{}{detail} ({})", row.platform, format!("{:?}", row.basis).to_lowercase())
+}
+
+fn distinct<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+    let mut seen = HashSet::new();
+    texts.filter(|text| seen.insert(*text)).collect()
+}
+
+fn draw(path: &Path, title: &str, points: &[Point<'_>]) -> Outcome<()> {
+    let (labels, functions) =
+        (distinct(points.iter().map(|point| &point.label)), distinct(points.iter().map(|point| &point.row.function)));
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| "the font is unreadable")?;
     let legend_height = LEGEND_LINE * (labels.len() as i32 + 1);
@@ -51,19 +71,27 @@ fn draw(path: &Path, title: &str, labels: Vec<String>, panels: &[(&str, Sweep)])
         legend.draw(&PathElement::new([(50, y), (80, y)], colour.stroke_width(2)))?;
         legend.draw(&Text::new(label.as_str(), (90, y - 6), (FONT, 15)))?;
     }
-    let all = || panels.iter().flat_map(|(_, sweep)| sweep.iter().flatten().copied());
-    let span = all().fold(f64::INFINITY, f64::min).min(1.0) / 1.1..all().fold(1.0, f64::max) * 1.1;
-    for (area, (function, sweep)) in charts.split_evenly((2, 4)).iter().zip(panels) {
+    // Plotters' own logarithmic axis marks only powers of ten.
+    let heights = || points.iter().map(|point| point.figure.log10());
+    let span = heights().fold(0.0, f64::min) - 0.02..heights().fold(0.0, f64::max) + 0.02;
+    for (area, function) in charts.split_evenly((2, 4)).iter().zip(functions) {
         let mut chart = ChartBuilder::on(area)
             .caption(function, (FONT, 16))
             .margin(6)
             .margin_right(16)
             .x_label_area_size(20)
             .y_label_area_size(42)
-            .build_cartesian_2d(0..GROUPS[GROUPS.len() - 1], span.clone().log_scale())?;
-        chart.configure_mesh().x_labels(5).max_light_lines(0).y_label_formatter(&|y| format!("{y:.2}")).draw()?;
-        for (figures, colour) in sweep.iter().zip(COLOURS) {
-            let points: Vec<_> = GROUPS.into_iter().zip(figures.iter().copied()).collect();
+            .build_cartesian_2d(0..GROUPS[GROUPS.len() - 1], span.clone())?;
+        chart
+            .configure_mesh()
+            .x_labels(5)
+            .y_labels(6)
+            .light_line_style(TRANSPARENT)
+            .y_label_formatter(&|y| format!("{:.2}", 10f64.powf(*y)))
+            .draw()?;
+        for (label, colour) in labels.iter().zip(COLOURS) {
+            let line = points.iter().filter(|point| point.row.function == *function && point.label == **label);
+            let points: Vec<_> = line.map(|point| (point.row.groups, point.figure.log10())).collect();
             chart.plotting_area().draw(&PathElement::new(points, colour.stroke_width(2)))?;
         }
     }

@@ -90,7 +90,7 @@ fn measurements_with_placeholders_are_refused_and_a_flag_with_gaps_is_kept() {
 #[test]
 fn the_models_of_version_1_predict_what_they_did() {
     let (folder, rows) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored/1"), table(&text(8, 2)));
-    for (target, ignored) in [("y", "size"), ("size", "y")] {
+    for target in ["y", "size"] {
         let path = folder.join(target);
         let number = |prediction: Prediction| match prediction {
             Prediction::Number(number) => number,

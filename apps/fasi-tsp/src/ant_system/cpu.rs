@@ -13,8 +13,8 @@ const STEPS_BETWEEN_CHECKS: usize = 20_000;
 const USUAL_CANDIDATES: usize = 20;
 /// How many of a city's heaviest edges are ranked, for an ant whose candidates are all visited.
 const RANKED: usize = 64;
-/// Ranking pays only with so many cities and ants: the weights then outgrow the cache, and each row is read several times.
-const LEAST_TO_RANK: usize = 500;
+/// With fewer cities or ants, ranking costs more than the reading of whole rows that it saves.
+const LEAST_TO_RANK: usize = 4 * RANKED;
 
 /// So many choices, as a SIMD register holds them. Padding weighs nothing.
 #[derive(Clone, Copy, Default)]
@@ -98,7 +98,7 @@ impl<'a> CpuColony<'a> {
 
     /// Builds a few tours in step, since each step of one has to wait for the last.
     #[inline(always)]
-    fn build(&self, tours: &mut [u32], walkers: &mut [Walker], rng_of: impl Fn(usize) -> Rng) {
+    fn build(&self, tours: &mut [u32], lengths: &mut [u64], walkers: &mut [Walker], rng_of: impl Fn(usize) -> Rng) {
         let (cities, row_len) = (self.habitat.cities, self.candidates.div_ceil(LANES));
         let is_independent = self.habitat.settings.roulette == Roulette::Independent;
         for (ant, (tour, walker)) in tours.chunks_mut(cities).zip(&mut *walkers).enumerate() {
@@ -110,16 +110,30 @@ impl<'a> CpuColony<'a> {
             walker.here = walker.rng.below(cities as u32) as usize;
         }
         for step in 0..cities {
-            for (tour, Walker { here, places, open, rng }) in tours.chunks_mut(cities).zip(&mut *walkers) {
+            for (tour, Walker { here, places, open, sums, .. }) in tours.chunks_mut(cities).zip(&mut *walkers) {
                 let (place, displaced) = (places[*here], tour[step]);
                 (tour[place as usize], places[displaced as usize], open[*here]) = (displaced, place, 0.0);
                 tour[step] = *here as u32;
+                *sums = lane_sums(&self.choices[*here * row_len..][..row_len], open);
+            }
+            // A whole step is too long for the processor to overlap with the next ant's, but half a step is not.
+            for ((tour, length), Walker { here, open, sums, rng, .. }) in
+                tours.chunks(cities).zip(&mut *lengths).zip(&mut *walkers)
+            {
                 let row = &self.choices[*here * row_len..][..row_len];
-                let drawn = if is_independent { independently(row, open, rng) } else { by_scan(row, open, rng) };
-                let drawn =
-                    drawn.or_else(|| self.ranked[*here].iter().copied().find(|city| open[*city as usize] > 0.0));
-                *here = drawn.unwrap_or_else(|| heaviest(&self.weights[*here * cities..][..cities], &tour[step + 1..]))
-                    as usize;
+                let drawn = if is_independent { independently(row, open, rng) } else { by_scan(row, open, sums, rng) };
+                let next = match drawn {
+                    Some(city) => city,
+                    None if step + 1 == cities => tour[0],
+                    None => self.ranked[*here]
+                        .iter()
+                        .copied()
+                        .find(|city| open[*city as usize] > 0.0)
+                        .unwrap_or_else(|| heaviest(&self.weights[*here * cities..][..cities], &tour[step + 1..])),
+                };
+                // Here nothing waits for this read, which often misses the cache.
+                *length += u64::from(self.habitat.costs[*here * cities + next as usize]);
+                *here = next as usize;
             }
         }
     }
@@ -133,6 +147,8 @@ struct Walker {
     places: Vec<u32>,
     /// 1 for an unvisited city, and else 0.
     open: Vec<f32>,
+    /// Of the weights of the choices from here.
+    sums: [f32; LANES],
     rng: Rng,
 }
 
@@ -148,15 +164,20 @@ fn open_weights(choices: &Choices, open: &[f32]) -> [f32; LANES] {
     std::array::from_fn(|lane| choices.weights[lane] * open[choices.cities[lane] as usize & mask])
 }
 
-/// Draws a lane by the lanes' sums, and then one of that lane's cities.
 #[inline(always)]
-fn by_scan(row: &[Choices], open: &[f32], rng: &mut Rng) -> Option<u32> {
+fn lane_sums(row: &[Choices], open: &[f32]) -> [f32; LANES] {
     let mut sums = [0.0; LANES];
     for choices in row {
         let weights = open_weights(choices, open);
         sums = std::array::from_fn(|lane| sums[lane] + weights[lane]);
     }
-    let mut ends = sums;
+    sums
+}
+
+/// Draws a lane by the lanes' sums, and then one of that lane's cities.
+#[inline(always)]
+fn by_scan(row: &[Choices], open: &[f32], sums: &[f32; LANES], rng: &mut Rng) -> Option<u32> {
+    let mut ends = *sums;
     (1..LANES).for_each(|lane| ends[lane] += ends[lane - 1]);
     if ends[LANES - 1] == 0.0 {
         return None;
@@ -214,26 +235,27 @@ impl Colony for CpuColony<'_> {
                     here: 0,
                     places: vec![0; cities],
                     open: vec![0.0; cities.next_power_of_two()],
+                    sums: [0.0; LANES],
                     rng: Rng::new(0)
                 };
                 IN_STEP
             ]
         };
         let (wave, mut built) = (IN_STEP * rayon::current_num_threads() * (STEPS_BETWEEN_CHECKS / cities).max(1), 0);
+        let mut lengths = vec![0; ants];
         while built < ants && (built == 0 || !must_stop()) {
             let end = (built + wave).min(ants);
-            tours[built * cities..end * cities].par_chunks_mut(IN_STEP * cities).enumerate().for_each_init(
-                walkers,
-                |walkers, (index, tours)| {
-                    let rng_of = |ant| Rng::stream(seed, iteration, (built + index * IN_STEP + ant) as u32);
-                    __vectorised!(self.isa, _simd => self.build(tours, walkers, rng_of));
-                },
+            let parts = (
+                tours[built * cities..end * cities].par_chunks_mut(IN_STEP * cities),
+                lengths[built..end].par_chunks_mut(IN_STEP),
             );
+            parts.into_par_iter().enumerate().for_each_init(walkers, |walkers, (index, (tours, lengths))| {
+                let rng_of = |ant| Rng::stream(seed, iteration, (built + index * IN_STEP + ant) as u32);
+                __vectorised!(self.isa, _simd => self.build(tours, lengths, walkers, rng_of));
+            });
             built = end;
         }
-        let length =
-            |tour: &[u32]| edges(tour).map(|(from, to)| u64::from(self.habitat.costs[from * cities + to])).sum();
-        let lengths: Vec<u64> = tours[..built * cities].par_chunks(cities).map(length).collect();
+        lengths.truncate(built);
         for (tour, length) in tours.chunks(cities).zip(&lengths) {
             let amount = (FULL_DEPOSIT / ants as f32 * (usual_length / *length as f32).min(4.0)) as u32;
             edges(tour).for_each(|(from, to)| {
