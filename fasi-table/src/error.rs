@@ -44,7 +44,7 @@ pub(crate) enum Cause {
     TooLarge,
     #[error("the table is over the limit of {0} {1}; keep only the data you need")]
     TooMany(usize, &'static str),
-    #[error("the file has no rows; it is empty or holds only comments")]
+    #[error("the file has no rows; it is empty, or holds only a header or comments")]
     Empty,
     #[error(
         "no row holds a number (the last is {0}); write plain numbers, without units, between \

@@ -1,8 +1,9 @@
 //! A table with a row for each link.
 
 use super::draft::{Attributes, Draft, DraftLink};
+use super::lookalikes;
 use fasi_core::Error;
-use fasi_table::{Table, without_zero_fraction};
+use fasi_table::{Table, excerpt, without_zero_fraction};
 
 const ENDS: [&[&str]; 2] = [
     &["source", "src", "from", "tail", "start", "origin", "u", "node1", "nodea", "sourceid", "fromnode", "fromid"],
@@ -29,14 +30,35 @@ fn is_header(rows: &[Vec<&str>]) -> bool {
     names_ends || is_all_words && !rows[0].iter().any(recurs) && (0..rows[0].len()).any(is_numeric)
 }
 
-pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
-    if let Some(line) = text.lines().take(100).position(|line| line.contains(" {") && line.trim_end().ends_with('}')) {
-        return Err(draft.error(
-            line + 1,
-            "this link's attributes are a Python dictionary; have networkx use `write_weighted_edgelist`",
-        ));
+/// Reads the table, without a title that stands above a header of ends.
+fn table_of(text: &str, file: &str) -> Result<(Table, Option<String>), Error> {
+    let read = |text: &str| Table::parse_words(file, text.as_bytes(), is_header);
+    let whole = read(text);
+    let is_named = |table: &Table| table.header().and_then(ends_in).is_some();
+    if !whole.as_ref().is_ok_and(is_named) {
+        // As a comment, the line keeps the others' numbers.
+        let (blank, rest) = text.split_at(text.len() - text.trim_start().len());
+        match read(&format!("{blank}#{rest}")) {
+            Ok(table) if is_named(&table) => {
+                let title = excerpt(rest.lines().next().unwrap_or_default());
+                return Ok((table, Some(format!("{file}: skipped the title {title}"))));
+            }
+            Ok(table) if whole.is_err() && table.width() > 1 => {
+                let line = blank.matches('\n').count() + 1;
+                let advice = "if it is a title, start it with #";
+                return Err(Error::input(format!(
+                    "{file}:{line}: this line does not fit the links below it; {advice}"
+                )));
+            }
+            _ => {}
+        }
     }
-    let table = Table::parse_words(draft.file, text.as_bytes(), is_header).map_err(Error::input)?;
+    Ok((whole.map_err(Error::input)?, None))
+}
+
+pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
+    lookalikes::refuse_text(text, draft)?;
+    let (table, skipped) = table_of(text, draft.file)?;
     if table.width() < 2 {
         return Err(draft.error(
             table.line(0),
@@ -45,7 +67,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     }
     let names =
         table.header().map_or_else(|| (1..=table.width()).map(|column| column.to_string()).collect(), <[_]>::to_vec);
-    let ends = ends_in(&names).unwrap_or([0, 1]);
+    let ends = ends_in(&names).map_or_else(|| lookalikes::refuse_matrix(&table, draft).map(|()| [0, 1]), Ok)?;
     let others: Vec<_> = (0..table.width())
         .filter(|column| !ends.contains(column))
         .map(|column| (column, table.numbers(column).ok()))
@@ -60,7 +82,8 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     if let [column] = others.iter().map(|(column, _)| *column).filter(is_measure).collect::<Vec<_>>()[..] {
         draft.only_number = Some(names[column].clone());
     }
-    (draft.warnings, draft.is_direction_unknown) = (table.warnings().to_vec(), true);
+    (draft.warnings, draft.is_direction_unknown) =
+        (skipped.into_iter().chain(table.warnings().to_vec()).collect(), true);
     for row in 0..table.rows() {
         let (line, mut attributes) = (table.line(row), Attributes::default());
         for id in ends.map(|column| without_zero_fraction(table.text(row, column))) {

@@ -3,6 +3,7 @@
 mod draft;
 mod edge_list;
 mod gml;
+mod lookalikes;
 mod sndlib;
 mod xml;
 

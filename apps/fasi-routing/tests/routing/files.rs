@@ -95,3 +95,30 @@ fn a_file_that_is_cut_short_is_refused() {
         assert!((start..text.len()).all(|end| Reader::default().parse("file", &text[..end]).is_err()), "{text}");
     }
 }
+
+#[test]
+fn a_title_above_a_header_is_skipped_with_a_warning() {
+    let list = "from,to,km\na,b,3\nb,c,4\n";
+    for title in ["My network\n", "My network,,\n", "\nRoads\n\n", "Roads,2024,draft\n"] {
+        let network = parse(&format!("{title}{list}"));
+        assert_eq!(links(&network), links(&parse(list)), "{title}");
+        assert!(network.warnings()[0].contains("title"), "{title}");
+    }
+}
+
+#[test]
+fn what_only_looks_like_an_edge_list_is_named() {
+    for (text, cause) in [
+        ("My network\na,b,3\nb,c,4\n", "file:1: this line does not fit"),
+        ("0 1 5\n1 0 2\n5 2 0\n", "adjacency matrix"),
+        (",a,b,c\na,0,1,5\nb,1,0,2\nc,5,2,0\n", "adjacency matrix"),
+        ("# a\nb 1.5\nc 2\n# b\nc 1\n", "LGL"),
+        ("# a\nb\nc\n# b\nc\n", "LGL"),
+    ] {
+        let error = Reader::default().parse("file", text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+    for text in ["0 1 5\n1 2 2\n2 0 7\n", "# core\na b\nb c\n# access\nc d\n"] {
+        assert_eq!(parse(text).links().len(), 3, "{text}");
+    }
+}
