@@ -1,6 +1,6 @@
 //! `fasi emit`.
 
-use crate::arguments::{Emit, Language, Place, PlatformName};
+use crate::arguments::{Emit, Language, Place, PlatformName, Run};
 use crate::failure::{Failure, bad_input};
 use crate::objective::Problem;
 use crate::settings::Settings;
@@ -14,6 +14,10 @@ use std::fs;
 
 /// Writes the files and gives what is to be printed.
 pub fn emit<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> Result<String, Failure> {
+    let Run { checkpoint, history, plot, remote, .. } = &emit.run;
+    if checkpoint.is_some() || history.is_some() || plot.is_some() || remote.cluster.is_some() {
+        bad_input!("`emit` runs no search; leave out --checkpoint, --history, --plot and --cluster");
+    }
     match emit.language {
         Language::Hls => project(emit, problem, settings),
         Language::Ptx => kernels(emit, problem, settings, (fasi_cuda::any_device(), fasi_cuda::ptx::print, "ptx")),

@@ -228,19 +228,19 @@ fn places(network: &Network) -> Vec<[f64; 2]> {
         }
         hops
     };
-    if nodes.iter().filter(|node| node.place.is_none()).count() > (nodes.len() / 2).min(1000) {
+    if nodes.iter().filter(|node| node.layout.is_none()).count() > (nodes.len() / 2).min(1000) {
         return embed(nodes.len(), hops_from);
     }
-    let easts = || nodes.iter().filter_map(|node| Some(node.place?[0]));
+    let easts = || nodes.iter().filter_map(|node| Some(node.layout?[0]));
     let spread = (easts().fold(f64::MIN, f64::max) - easts().fold(f64::MAX, f64::min)) / 30.0;
     let among_others = |node: usize| {
         let weighted =
-            nodes.iter().zip(hops_from(node)).filter_map(|(other, hops)| Some((other.place?, hops.min(1e3).powi(-4))));
+            nodes.iter().zip(hops_from(node)).filter_map(|(other, hops)| Some((other.layout?, hops.min(1e3).powi(-4))));
         let [x, y, total] = weighted
             .fold([0.0; 3], |sums, ([x, y], weight)| [sums[0] + weight * x, sums[1] + weight * y, sums[2] + weight]);
         // Nodes with the same neighbours must not hide each other.
         let (up, across) = (2.4 * node as f64).sin_cos();
         [x / total + spread * across, y / total + spread * up]
     };
-    (0..nodes.len()).map(|node| nodes[node].place.unwrap_or_else(|| among_others(node))).collect()
+    (0..nodes.len()).map(|node| nodes[node].layout.unwrap_or_else(|| among_others(node))).collect()
 }

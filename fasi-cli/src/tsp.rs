@@ -100,7 +100,7 @@ pub fn run(tsp: &Tsp) -> Result<(), Failure> {
         };
         print(&[vec![format!("tour         {listed}"), format!("length       {length}")], lines].concat().join("\n"))?;
     }
-    tsp.out.iter().try_for_each(|path| outputs::write(path, instance.tour_file(&order)))?;
+    tsp.out.iter().try_for_each(|path| outputs::write(path, instance.tour_file(&order)?))?;
     plot.map_or(Ok(()), |plot| draw(&plot, instance, order))
 }
 

@@ -97,11 +97,16 @@ impl Server {
     }
 }
 
-impl<S: Into<String>> From<S> for Server {
-    fn from(url: S) -> Server {
-        Server::new(url)
-    }
+macro_rules! server_from {
+    ($($text:ty),*) => {$(
+        impl From<$text> for Server {
+            fn from(url: $text) -> Server {
+                Server::new(url)
+            }
+        }
+    )*};
 }
+server_from!(&str, &String, String);
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -144,7 +149,12 @@ impl Link {
             let connected = timeout(2 * TIMEOUT, options.connect(&address))
                 .await
                 .map_err(|_| unreachable(&"it does not answer"))?;
-            let client = connected.map_err(|error| unreachable(&error))?;
+            let client = connected.map_err(|error| match error.kind() {
+                async_nats::ConnectErrorKind::AuthorizationViolation => unreachable(
+                    &"it refused the login; give a token, or a user and password, in the URL (the command also reads NATS_AUTH)",
+                ),
+                _ => unreachable(&error),
+            })?;
             let link = Link { jetstream: jetstream::new(client.clone()), client, address };
             link.stream().await.map(|_| link)
         })?;

@@ -12,12 +12,30 @@ const MOST_DIMS: usize = 1 << 24;
 ///
 /// The ranges are checked when a search starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Bounds {
     /// One for each variable, or one for all.
     ranges: Vec<RangeInclusive<f64>>,
     dims: usize,
     /// The variables that are not linear.
     scales: Vec<(usize, Scale)>,
+}
+
+/// [`Bounds`] as they come from another machine.
+#[derive(Deserialize)]
+struct Unchecked {
+    ranges: Vec<RangeInclusive<f64>>,
+    dims: usize,
+    scales: Vec<(usize, Scale)>,
+}
+
+impl TryFrom<Unchecked> for Bounds {
+    type Error = Error;
+
+    fn try_from(Unchecked { ranges, dims, scales }: Unchecked) -> Result<Bounds, Error> {
+        require!([1, dims].contains(&ranges.len()), "{dims} variables cannot have {} ranges", ranges.len());
+        Ok(Bounds { ranges, dims, scales })
+    }
 }
 
 /// How a variable is searched.
@@ -137,5 +155,19 @@ impl<T> Region<T> {
     pub(crate) fn push(&mut self, low: T, high: T) {
         self.low.push(low);
         self.high.push(high);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decoded_bounds_have_a_range_for_each_variable_or_one_for_all() {
+        let decoded = |ranges, dims| {
+            let bounds = Bounds { ranges: vec![0.0..=1.0; ranges], dims, scales: Vec::new() };
+            postcard::from_bytes::<Bounds>(&postcard::to_allocvec(&bounds).unwrap()).is_ok_and(|again| again == bounds)
+        };
+        assert!(decoded(1, 3) && decoded(3, 3) && !decoded(0, 1) && !decoded(2, 3));
     }
 }

@@ -11,14 +11,15 @@
 //! An algorithm writes only the first, as a function of one coordinate in a `#[stages]` module. An
 //! attribute on each parameter says what it reads; `docs/own-algorithm.md` lists them.
 //!
-//! FASI's own also have `#[trial]`, which of the iteration's [`Trials`] this is, and `#[lasting_rng]`, a
-//! generator that is the same in all of them. They see the constants `IS_FPGA` and `HAS_LOG_TABLE`,
-//! and `LOG_TABLE`, which holds `-ln((k + 0.5) / 256)`.
+//! FASI's own also have `#[trial]`, which of the iteration's [`Trials`] this is, `#[lasting_rng]`, a
+//! generator that is the same in all of them, and `#[word(f)]`, a function of the coordinate's word. They see the constants
+//! `IS_FPGA` and `HAS_LOG_TABLE`, and under `#[stages(log_table)]` also `LOG_TABLE`, which holds `-ln((k + 0.5) / 256)`.
 
 use crate::host::Recipe;
 use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::program::Program;
+use crate::sealed::Sealed;
 use crate::{Error, Real};
 use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
 use std::any::Any;
@@ -33,8 +34,8 @@ pub const MOST_TRIALS: u64 = LASTING_STREAMS >> TRIAL_SHIFT;
 /// The rows of [`Reads::Everyone`] after the coordinates.
 pub const EXTRA_ROWS: usize = 2;
 
-/// An algorithm with its settings.
-pub trait Algorithm {
+/// An algorithm with its settings. It is sealed; [`algorithm`](crate::algorithm) makes one of your own.
+pub trait Algorithm: Sealed {
     /// Checks the settings and says what must be run.
     #[doc(hidden)]
     fn method<T: Real>(&self) -> Result<Method<T>, Error>;
@@ -129,10 +130,10 @@ pub struct Stage<T: Real> {
     pub name: &'static str,
     /// The code.
     pub program: Program<T>,
-    /// The same with `IS_FPGA` set, and a generator that needs no multiplier.
-    pub for_fpga: Program<T>,
-    /// The same again with `HAS_LOG_TABLE` set.
-    pub for_fpga_with_log_table: Program<T>,
+    /// The same with `IS_FPGA` set, and a generator that needs no multiplier. It needs the feature `fpga-stages`.
+    pub for_fpga: Option<Program<T>>,
+    /// The same again with `HAS_LOG_TABLE` set, if the move has a use for the table.
+    pub for_fpga_with_log_table: Option<Program<T>>,
     /// What it needs beyond what every platform keeps anyway.
     pub reads: &'static [Reads],
     /// How many of the best members after the leader it reads.

@@ -18,15 +18,16 @@ pub enum ErrorKind {
     InvalidInput,
     /// An evaluation failed where Rust would have panicked, or ran past the step cap.
     Objective,
-    /// Every value was NaN or positive infinity.
+    /// Every value was NaN or the worst infinity.
     NothingFound,
     /// The platform could not do what was asked.
     Platform,
+    /// A file could not be written.
+    Io,
 }
 
 impl Error {
-    /// For platforms, and for programs built on the library.
-    #[doc(hidden)]
+    /// An error of your own, such as a worker's handler gives for a context that it cannot use.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
         Error { kind, message: message.into() }
     }

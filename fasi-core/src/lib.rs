@@ -2,6 +2,14 @@
 //!
 //! Most programs depend on `fasi`, which re-exports this crate. One that wants only a single platform
 //! may link this crate and that platform's instead; [`fitness`] works either way.
+//!
+//! ```
+//! use fasi_core::{Bounds, Error, Platform, Solution, builtins, minimize};
+//!
+//! fn search(platform: &impl Platform) -> Result<Solution<f32>, Error> {
+//!     minimize(builtins::ackley::objective(), Bounds::uniform(4, -32.0..=32.0)).seed(1).run(platform)
+//! }
+//! ```
 
 extern crate self as fasi_core;
 
@@ -28,6 +36,7 @@ mod program;
 mod real;
 mod sampler;
 mod score;
+mod sealed;
 mod search;
 mod settings;
 #[doc(hidden)]
@@ -66,7 +75,6 @@ pub mod __generated {
 
     /// What SIMD code names.
     pub mod lanes {
-        pub use crate::__vectorised as vectorised;
         pub use crate::program::{Block, Native, Outcome, trap};
         pub use crate::simd::maths::{Call, compiled, inlined};
         pub use crate::simd::*;

@@ -49,8 +49,8 @@ impl<'a, T: Real> Closure<'a, T> {
     }
 }
 
-/// What a closure may return: a value or `[objectives; M]`, alone or as in `(value, [constraints; N])`.
-pub trait Output<T: Real> {
+/// What a closure may return: a value or `[objectives; M]`, alone or as in `(value, [constraints; N])`. It is sealed.
+pub trait Output<T: Real>: crate::sealed::Sealed {
     /// Which of those it is.
     #[doc(hidden)]
     const OUTPUTS: Outputs;
@@ -202,12 +202,14 @@ impl<T: Real> fmt::Debug for Objective<'_, T> {
     }
 }
 
+#[doc(hidden)]
 impl<T: Real> From<Bound<T>> for Objective<'_, T> {
     fn from(bound: Bound<T>) -> Self {
         Objective(Body::Kernel(bound))
     }
 }
 
+#[doc(hidden)]
 impl<'a, T: Real> From<Closure<'a, T>> for Objective<'a, T> {
     fn from(closure: Closure<'a, T>) -> Self {
         Objective(Body::Closure(closure))

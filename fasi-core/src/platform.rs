@@ -28,7 +28,7 @@ pub enum Hardware<'a> {
     Device(&'a dyn std::any::Any),
 }
 
-/// Somewhere that a search can run, such as `Cpu`.
+/// Somewhere that a search can run, such as `Cpu`. Only FASI's own crates implement it, since its methods may change.
 pub trait Platform: Clone + Send + Sync + 'static {
     /// Builds and allocates all that a plan needs.
     #[doc(hidden)]

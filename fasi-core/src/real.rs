@@ -1,13 +1,30 @@
 //! The two types that a search can be in.
 
 use crate::program::Embedded;
+use crate::sealed::Sealed;
 use crate::simd::Element;
 use std::fmt::{Debug, Display};
-use std::ops::{Add, Div};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// `f32` or `f64`: the type of a candidate's coordinates and of its value.
+///
+/// It is sealed. Of its bounds, rely only on those from the standard library.
 pub trait Real:
-    Element + Debug + Display + Into<f64> + Add<Output = Self> + Div<Output = Self> + sealed::Sealed
+    Copy
+    + Default
+    + PartialOrd
+    + Send
+    + Sync
+    + Debug
+    + Display
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+    + Element
+    + Sealed
 {
     /// The nearest value.
     #[doc(hidden)]
@@ -21,12 +38,6 @@ pub trait Real:
     /// The kernel for this type.
     #[doc(hidden)]
     fn choose(single: &'static Embedded<f32>, double: &'static Embedded<f64>) -> &'static Embedded<Self>;
-}
-
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for f32 {}
-    impl Sealed for f64 {}
 }
 
 impl Real for f32 {

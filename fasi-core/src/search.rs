@@ -31,6 +31,19 @@ pub fn maximize<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<
 /// It ends at the first of its limits. With none on iterations, evaluations or time, [`Auto`](crate::Auto) and
 /// [`CmaEs`](crate::CmaEs) stop by themselves, and the rest run 2000 iterations. Settings are checked by
 /// [`Search::run`] or [`Search::prepare`].
+///
+/// ```
+/// use fasi_core::{Bounds, De, Error, Platform, builtins, minimize};
+///
+/// fn best_in_a_second(platform: &impl Platform) -> Result<Vec<f32>, Error> {
+///     let found = minimize(builtins::rosenbrock::objective(), Bounds::uniform(10, -5.0..=10.0))
+///         .algorithm(De::default())
+///         .time_limit(std::time::Duration::from_secs(1))
+///         .target(1e-6)
+///         .run(platform)?;
+///     Ok(found.position().to_vec())
+/// }
+/// ```
 #[must_use = "a search does nothing until it is run"]
 pub struct Search<'a, T: Real> {
     pub(crate) settings: Settings<'a, T>,

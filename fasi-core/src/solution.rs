@@ -85,7 +85,7 @@ pub enum Stop {
     Callback,
     /// Its flag was set; see [`Search::interrupt_with`](crate::Search::interrupt_with).
     Interrupted,
-    /// It had no budget, and its restarts had long stopped finding anything better.
+    /// It had no budget, and its restarts had long stopped finding anything better. Or a tour is known to be the shortest.
     Converged,
 }
 

@@ -18,6 +18,20 @@ use std::hash::{BuildHasher, RandomState};
 /// [`Search::prepare`](crate::Search::prepare) makes one. A solve compiles nothing, unless it is given
 /// another function or is the first on a device, which may tune itself. For a swarm on one CPU thread, once
 /// the first has sized the objective's scratch space, it allocates nothing either.
+///
+/// ```
+/// use fasi_core::{Bounds, Error, Platform, builtins, minimize};
+///
+/// fn ten_seeds(platform: &impl Platform) -> Result<(), Error> {
+///     let mut solver = minimize(builtins::ackley::objective(), Bounds::uniform(4, -32.0..=32.0)).prepare(platform)?;
+///     for seed in 0..10 {
+///         solver.set_seed(seed);
+///         println!("{}", solver.solve()?.value());
+///     }
+///     Ok(())
+/// }
+/// ```
+#[must_use = "a solver does nothing until it solves"]
 pub struct Solver<'a, T: Real> {
     settings: Settings<'a, T>,
     callbacks: Callbacks<'a, T>,

@@ -129,7 +129,7 @@ mod tests {
                 for share in runs.chunks(1 + rng.below(40) as usize) {
                     let mut part = Sums::new(1, share.len());
                     for (index, run) in share {
-                        fasi_core::__vectorised!(isa, simd => part.add_run(simd, *index, run));
+                        fasi_core::simd::vectorised!(isa, simd => part.add_run(simd, *index, run));
                     }
                     whole.append(&part);
                 }

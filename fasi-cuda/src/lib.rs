@@ -15,9 +15,20 @@ use fasi_device::{Accelerator, Properties};
 #[doc(hidden)]
 pub use host::devices;
 
-/// An NVIDIA GPU. It needs the driver, and no part of the CUDA toolkit.
+/// An NVIDIA GPU. It runs with the driver, and no part of the CUDA toolkit.
+///
+/// To build where there is no toolkit, set `CUDA_LIBRARY_PATH` to any folder with a `lib64`, such as `/usr`: a dependency's build script insists on one.
 ///
 /// Clones share the device and the kernels that it has compiled.
+///
+/// ```no_run
+/// use fasi_core::{Bounds, Qpso, builtins, minimize};
+///
+/// let platform = fasi_cuda::Cuda::open(0)?;
+/// let search = minimize(builtins::rastrigin::objective(), Bounds::uniform(4, -5.12..=5.12));
+/// println!("{}", search.algorithm(Qpso::default()).population(4096).run(&platform)?.value());
+/// # Ok::<(), fasi_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Cuda(Accelerator);
 

@@ -1,7 +1,7 @@
 //! Where an application runs its own code.
 
 use crate::{Accelerator, failure};
-use fasi_core::platform::Hardware;
+use fasi_core::platform::{Hardware, require};
 use fasi_core::{Error, Platform};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -14,8 +14,14 @@ pub struct Site {
 }
 
 impl Site {
-    /// Starts the threads.
+    /// Starts the threads. A cluster offers none, and is refused.
     pub fn of(platform: &impl Platform) -> Result<Site, Error> {
+        require!(!platform.is_remote(), "this runs on the CPU, CUDA or OpenCL, and not on a cluster");
+        Site::beside(platform)
+    }
+
+    /// As [`Site::of`], for an application that has work of its own for a cluster. It gets this machine's cores.
+    pub fn beside(platform: &impl Platform) -> Result<Site, Error> {
         let (threads, device) = match platform.hardware()? {
             Hardware::Threads(threads) => (threads, None),
             Hardware::Device(device) => (0, device.downcast_ref().cloned()),

@@ -15,6 +15,15 @@ use std::sync::Arc;
 ///
 /// It has arithmetic of its own, so its results are not the CPU's bits. They repeat for one seed
 /// and one number of lanes, and a card must give what the simulation gives.
+///
+/// ```no_run
+/// use fasi_core::{Bounds, Qpso, builtins, minimize};
+///
+/// let platform = fasi_fpga_hls::Fpga::simulated(fasi_fpga_hls::Board::Kcu105);
+/// let search = minimize(builtins::rastrigin::objective(), Bounds::uniform(4, -5.12..=5.12));
+/// println!("{}", search.algorithm(Qpso::default()).population(4096).run(&platform)?.value());
+/// # Ok::<(), fasi_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Fpga {
     settings: Settings,

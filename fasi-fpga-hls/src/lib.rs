@@ -32,7 +32,7 @@ fn refusal(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidInput, message)
 }
 
-/// The error for what a compiler, a card or a disk could not do.
+/// The error for what a compiler or a card could not do.
 fn failure(message: impl ToString) -> Error {
     Error::new(ErrorKind::Platform, message.to_string())
 }

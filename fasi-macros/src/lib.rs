@@ -26,10 +26,7 @@ use quote::{format_ident, quote};
 #[proc_macro_attribute]
 pub fn fitness(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item = proc_macro2::TokenStream::from(item);
-    let expanded = match syn::parse::<syn::parse::Nothing>(arguments) {
-        Ok(_) => fitness::expand(item.clone()),
-        Err(error) => Err(syn::Error::new(error.span(), "`#[fitness]` takes no arguments")),
-    };
+    let expanded = without_arguments("fitness", arguments).and_then(|()| fitness::expand(item.clone()));
     // The item is kept, so that one mistake does not set off others.
     expanded.unwrap_or_else(|error| [error.into_compile_error(), item].into_iter().collect()).into()
 }
@@ -40,9 +37,9 @@ pub fn fitness(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// its place comes a function of the same name, which takes the `#[setting]` parameters as `f64` and
 /// gives the algorithm. `docs/own-algorithm.md` is the guide.
 #[proc_macro_attribute]
-pub fn algorithm(_: TokenStream, item: TokenStream) -> TokenStream {
-    syn::parse(item)
-        .and_then(|module| stages::expand(module, stages::Author::User))
+pub fn algorithm(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    without_arguments("algorithm", arguments)
+        .and_then(|()| stages::expand(syn::parse(item)?, stages::Author::User, false))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
@@ -50,9 +47,10 @@ pub fn algorithm(_: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes each `pub fn` of a module the `map_dimension` stage of an algorithm; see `fasi_core::dataflow`.
 #[doc(hidden)]
 #[proc_macro_attribute]
-pub fn stages(_: TokenStream, item: TokenStream) -> TokenStream {
-    syn::parse(item)
-        .and_then(|module| stages::expand(module, stages::Author::Fasi))
+pub fn stages(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    syn::custom_keyword!(log_table);
+    syn::parse::<Option<log_table>>(arguments)
+        .and_then(|table| stages::expand(syn::parse(item)?, stages::Author::Fasi, table.is_some()))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
@@ -62,6 +60,11 @@ pub fn stages(_: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn maths_library(_: TokenStream) -> TokenStream {
     maths::expand().unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+fn without_arguments(attribute: &str, arguments: TokenStream) -> syn::Result<()> {
+    let refusal = |error: syn::Error| syn::Error::new(error.span(), format!("`#[{attribute}]` takes no arguments"));
+    syn::parse::<syn::parse::Nothing>(arguments).map(drop).map_err(refusal)
 }
 
 /// The path of the hidden module that generated code uses, through whichever crate the user links.

@@ -16,7 +16,7 @@ pub enum Author {
     User,
 }
 
-/// The hardware that a stage is translated for. The stage sees it as constants.
+/// The hardware that a stage is translated for. FASI's own see it as constants.
 #[derive(Clone, Copy, PartialEq)]
 enum Profile {
     Usual,
@@ -24,7 +24,10 @@ enum Profile {
 }
 
 impl Profile {
-    fn constants(self) -> TokenStream {
+    fn constants(self, author: Author) -> TokenStream {
+        if author == Author::User {
+            return TokenStream::new();
+        }
         let (is_fpga, has_log_table) = (self != Profile::Usual, self == Profile::Fpga { has_log_table: true });
         quote! {
             const IS_FPGA: bool = #is_fpga;
@@ -35,27 +38,28 @@ impl Profile {
 
 /// What the many translations of one module share.
 struct Shared {
-    /// The module's items, and the log table if they use it.
+    /// The module's items, and the log table if it asked for that.
     items: TokenStream,
-    uses_log_table: bool,
+    has_log_table: bool,
     usual: Source,
-    for_fpga: Source,
+    /// Only a program that links the FPGA platform pays for these translations.
+    for_fpga: Option<Source>,
 }
 
 impl Shared {
-    fn of(items: &[syn::Item]) -> syn::Result<Shared> {
+    fn of(items: &[syn::Item], has_log_table: bool) -> syn::Result<Shared> {
         let mut items = quote!(#(#items)*);
-        let uses_log_table = items.to_string().contains("LOG_TABLE");
-        if uses_log_table {
+        if has_log_table {
             let entries = (0..256).map(|k| -fasi_lang::math::ln_f64((f64::from(k) + 0.5) / 256.0) as f32);
             items.extend(quote!(const LOG_TABLE: [f32; 256] = [#(#entries),*];));
         }
         let usual = Source::new(TokenStream::new(), Origin::File)?;
-        Ok(Shared { items, uses_log_table, for_fpga: usual.with_fpga_generator(), usual })
+        let for_fpga = cfg!(feature = "fpga-stages").then(|| usual.with_fpga_generator());
+        Ok(Shared { items, has_log_table, for_fpga, usual })
     }
 }
 
-pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStream> {
+pub fn expand(mut module: syn::ItemMod, author: Author, has_log_table: bool) -> syn::Result<TokenStream> {
     let items = &mut module.content.get_or_insert_default().1;
     let (mut roles, mut moves) = (Roles::new(), Vec::new());
     for item in items.iter_mut() {
@@ -72,9 +76,9 @@ pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStre
     if moves.is_empty() {
         return Err(syn::Error::new(module.ident.span(), "this module needs a `pub fn` that moves one coordinate"));
     }
-    let (rt, shared, mut stages) = (runtime(), Shared::of(items)?, TokenStream::new());
+    let (rt, shared, mut stages) = (runtime(), Shared::of(items, has_log_table)?, TokenStream::new());
     for (name, attributes) in moves {
-        let wrapper = Wrapper::of(&name, &roles)?;
+        let wrapper = Wrapper::of(&name, &roles, author)?;
         let (stage, settings) = (stage(&name, &wrapper, &shared, author)?, &wrapper.settings);
         let documentation = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
         stages.extend(match author {
@@ -88,7 +92,7 @@ pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStre
             },
         });
     }
-    let constants = Profile::Usual.constants();
+    let constants = Profile::Usual.constants(author);
     let syn::ItemMod { attrs, vis, ident, .. } = &module;
     let items = shared.items;
     Ok(quote! {
@@ -112,22 +116,21 @@ pub fn expand(mut module: syn::ItemMod, author: Author) -> syn::Result<TokenStre
 /// An expression of type `Stage<T>`.
 fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) -> syn::Result<TokenStream> {
     let (rt, items) = (runtime(), &shared.items);
-    let translate = |real: &syn::Ident, draws, profile: Profile| {
-        let (function, constants) = (wrapper.function(name, draws), profile.constants());
-        let base = if profile == Profile::Usual { &shared.usual } else { &shared.for_fpga };
+    let translate = |base: &Source, real: &syn::Ident, draws, profile: Profile| {
+        let (function, constants) = (wrapper.function(name, draws), profile.constants(author));
         let source = base.with_items(quote!(#function type Real = #real; #constants #items))?;
         let kernel = source.translate(&source.functions()[0], Role::Stage(BUFFERS))?.kernel;
         if author == Author::User && draws == Draws::AsNeeded { without_failures(kernel, name) } else { Ok(kernel) }
     };
-    let program = |profile| {
+    let program = |base, profile| {
         let [single, double] = ["f32", "f64"].map(|real| {
             let real = format_ident!("{real}");
-            let plain = translate(&real, Draws::AsNeeded, profile)?;
+            let plain = translate(base, &real, Draws::AsNeeded, profile)?;
             let embedded = match (profile, author) {
-                (Profile::Usual, Author::Fasi) => {
-                    embed::twins(&plain, &translate(&real, Draws::Ahead, profile)?, &real)
+                (Profile::Usual, Author::Fasi) if wrapper.takes_words => {
+                    embed::twins(&plain, &translate(base, &real, Draws::Ahead, profile)?, &real)
                 }
-                (Profile::Usual, Author::User) => embed::kernel(&plain, &real),
+                (Profile::Usual, _) => embed::kernel(&plain, &real),
                 (Profile::Fpga { .. }, _) => embed::without_simd(&plain),
             };
             syn::Result::Ok(quote!({ static KERNEL: #rt::Embedded<#real> = #embedded; &KERNEL }))
@@ -135,14 +138,18 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
         let (single, double) = (single?, double?);
         syn::Result::Ok(quote!(T::choose(#single, #double).into()))
     };
-    let usual = program(Profile::Usual)?;
-    let plain = program(Profile::Fpga { has_log_table: false })?;
-    let with_table =
-        if shared.uses_log_table { program(Profile::Fpga { has_log_table: true })? } else { plain.clone() };
+    let usual = program(&shared.usual, Profile::Usual)?;
+    let on_fpga = |has_log_table: bool| match &shared.for_fpga {
+        Some(base) if shared.has_log_table || !has_log_table => {
+            program(base, Profile::Fpga { has_log_table }).map(|program| quote!(::core::option::Option::Some(#program)))
+        }
+        _ => Ok(quote!(::core::option::Option::None)),
+    };
+    let (for_fpga, with_table) = (on_fpga(false)?, on_fpga(true)?);
     let (name, Wrapper { reads, runners_up, .. }) = (name.to_string(), wrapper);
     Ok(quote! {
         #rt::Stage {
-            name: #name, program: #usual, for_fpga: #plain, for_fpga_with_log_table: #with_table,
+            name: #name, program: #usual, for_fpga: #for_fpga, for_fpga_with_log_table: #with_table,
             reads: &[#(#rt::Reads::#reads),*], runners_up: #runners_up,
         }
     })

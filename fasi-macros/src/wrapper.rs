@@ -1,5 +1,6 @@
 //! Wraps an algorithm's move of one coordinate in the loop and the bounds that all share.
 
+use crate::stages::Author;
 use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -26,7 +27,7 @@ pub struct Wrapper {
     /// How many values `before_loop` has named.
     named: usize,
     pub settings: Vec<syn::Ident>,
-    takes_words: bool,
+    pub takes_words: bool,
     /// The functions of each `#[word(f)]`.
     of_words: Vec<TokenStream>,
 }
@@ -59,8 +60,22 @@ fn unknown_role(tokens: impl ToTokens) -> syn::Error {
     )
 }
 
+/// FASI's own algorithms have more forms, which are no promise.
+fn is_for_users(role: &syn::Attribute) -> bool {
+    let is = |name| role.path().is_ident(name);
+    is("once") || matches!(role.meta, syn::Meta::Path(_)) && !is("trial") && !is("lasting_rng")
+}
+
 impl Wrapper {
-    pub fn of(stage: &syn::Ident, roles: &Roles) -> syn::Result<Wrapper> {
+    pub fn of(stage: &syn::Ident, roles: &Roles, author: Author) -> syn::Result<Wrapper> {
+        if author == Author::User {
+            let prologues = roles[stage].iter().filter_map(|(role, _)| roles.get(&role.parse_args().ok()?));
+            if let Some((role, _)) =
+                roles[stage].iter().chain(prologues.flatten()).find(|(role, _)| !is_for_users(role))
+            {
+                return Err(unknown_role(role));
+            }
+        }
         let mut wrapper = Wrapper::default();
         for (role, parameter) in &roles[stage] {
             let argument = match wrapper.of_coordinate(role) {

@@ -17,6 +17,15 @@ use std::time::Instant;
 /// An OpenCL 1.2 device: a GPU of any make, or a CPU.
 ///
 /// Clones share the device and the kernels that it has compiled.
+///
+/// ```no_run
+/// use fasi_core::{Bounds, Qpso, builtins, minimize};
+///
+/// let platform = fasi_opencl::OpenCl::open(0)?;
+/// let search = minimize(builtins::rastrigin::objective(), Bounds::uniform(4, -5.12..=5.12));
+/// println!("{}", search.algorithm(Qpso::default()).population(4096).run(&platform)?.value());
+/// # Ok::<(), fasi_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct OpenCl(Accelerator);
 

@@ -9,7 +9,8 @@ use std::thread::JoinHandle;
 
 /// A search that hands out batches of points, and waits to be told their values.
 ///
-/// It takes any algorithm and any setting, and gives what the same search would with a closure.
+/// It takes any algorithm, and gives what the same search would with a closure. It sets [`Search::knobs`] and
+/// [`Search::interrupt_with`] itself: to stop early, call [`AskTell::finish`].
 ///
 /// ```
 /// use fasi::{AskTell, Bounds};
@@ -23,6 +24,7 @@ use std::thread::JoinHandle;
 /// # Ok::<(), fasi::Error>(())
 /// ```
 #[derive(Debug)]
+#[must_use = "a search does nothing until it is asked"]
 pub struct AskTell<T: Real> {
     outputs: usize,
     questions: Receiver<Vec<Vec<T>>>,

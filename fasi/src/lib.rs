@@ -43,7 +43,7 @@ pub use fasi_core::__generated;
 pub use fasi_core::{
     Algorithm, Auto, BatchRun, Bounds, Checkpoint, CmaEs, De, DeviceReport, Error, ErrorKind, Ga, Improvement, Knobs,
     Migration, Nsga2, Objective, Output, Platform, Pso, Qpso, Real, Restarts, Rng, Search, Solution, Solver, Soma,
-    Stop, Topology, Tradeoff, algorithm, builtins, fitness, from_fn, maximize, minimize,
+    Stop, Topology, Tradeoff, builtins, from_fn, maximize, minimize,
 };
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
 #[cfg(feature = "cuda")]
@@ -52,6 +52,38 @@ pub use fasi_cuda::Cuda;
 pub use fasi_fpga_hls::{Board, Fpga, HlsProject, OperatorUse, Part, PipelinedLoop, Prediction, Resources};
 #[cfg(feature = "opencl")]
 pub use fasi_opencl::OpenCl;
+
+/// ```
+/// use fasi::prelude::*;
+///
+/// #[fasi::algorithm]
+/// mod own {
+///     /// Each member tries a point around the leader, and nearer to it as time goes by.
+///     pub fn closing_in(#[leader] leader: Real, #[setting] reach: Real, #[progress] progress: Real, #[rng] rng: &mut Rng) -> Real {
+///         leader + reach * (1.0 - progress) * (rng.f32() as Real - 0.5)
+///     }
+/// }
+///
+/// let search = fasi::minimize(fasi::builtins::sphere::objective(), Bounds::uniform(2, -5.0..=5.0));
+/// let found = search.algorithm(own::closing_in(2.0)).population(32).iterations(100).seed(1).run(&Cpu::default())?;
+/// assert!(found.value() < 1e-3);
+/// # Ok::<(), fasi::Error>(())
+/// ```
+///
+pub use fasi_core::algorithm;
+
+/// ```
+/// #[fasi::fitness]
+/// fn distance(x: &[f64; 2], to: [f64; 2]) -> f64 {
+///     (x[0] - to[0]).hypot(x[1] - to[1])
+/// }
+///
+/// assert_eq!(distance(&[0.0, 0.0], [3.0, 4.0]), 5.0);
+/// assert_eq!(distance::objective([3.0, 4.0]).evaluate(&[0.0, 0.0], &fasi::Cpu::default())?, 5.0);
+/// # Ok::<(), fasi::Error>(())
+/// ```
+///
+pub use fasi_core::fitness;
 
 /// What most searches name.
 pub mod prelude {

@@ -171,6 +171,8 @@ fn what_cannot_be_done_is_said() {
     says(by_de(cluster.objective("slow", &[], 1, 2)).run(&cluster).unwrap_err(), "another count of numbers");
     says(by_de(cluster.objective("quick", &[], 1, 0)).run(&cluster).unwrap_err(), "no worker offers `quick`");
     says(cluster.objective("slow", &[], 1, 0).evaluate(&vec![0.0; 200_000], &cluster).unwrap_err(), "max_payload");
+    let triangle = fasi_tsp::Instance::parse("triangle", "x,y\n0,0\n0,1\n1,0\n").unwrap();
+    says(fasi_tsp::shortest(&triangle).run(&cluster).unwrap_err(), "not on a cluster");
     crew.nats.kill();
     says(by_de(cluster.objective("slow", &[], 1, 0)).run(&cluster).unwrap_err(), "NATS server");
 }

@@ -4,7 +4,7 @@
 //! use fasi_neuro::{Data, Settings};
 //!
 //! let rows: String = (0..100).map(|row| format!("{},{}\n", row % 13, (row % 13 - 6) * (row % 13 - 6))).collect();
-//! let table = Data::parse("parabola.csv", format!("x,y\n{rows}").as_bytes())?;
+//! let table = Data::parse("parabola.csv", &format!("x,y\n{rows}"))?;
 //! let mut settings = Settings::default();
 //! (settings.population, settings.generations) = (4, 1);
 //! let found = fasi_neuro::search(&table, "y").settings(settings).seed(1).run(&fasi_cpu::Cpu::default())?;
@@ -28,7 +28,7 @@ pub use data::Data;
 pub use model::{Model, Prediction, Predictions};
 #[doc(hidden)]
 pub use phases::trials::{HANDLER, Trials};
-pub use report::{FinalTraining, Found, Progress, Score, Topology};
+pub use report::{FinalTraining, Found, Progress, Score, Split, Topology};
 pub use search::{Search, search};
 pub use settings::{Evolver, Fitness, Phase, Settings, Task};
 #[doc(hidden)]

@@ -61,6 +61,7 @@ pub enum Prediction {
     /// In the target's units.
     Number(f64),
     /// A class.
+    #[non_exhaustive]
     Class {
         /// The likeliest.
         label: String,
@@ -231,9 +232,8 @@ impl Model {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let text = serde_json::to_string(&File { format: FORMAT.to_owned(), version: VERSION, model: &self.0 })
             .expect("it has no map");
-        fasi_core::platform::replace_file(path.as_ref(), &[text.as_bytes(), b"\n"]).map_err(|error| {
-            Error::new(ErrorKind::Platform, format!("cannot write {}: {error}", path.as_ref().display()))
-        })
+        fasi_core::platform::replace_file(path.as_ref(), &[text.as_bytes(), b"\n"])
+            .map_err(|error| Error::new(ErrorKind::Io, format!("cannot write {}: {error}", path.as_ref().display())))
     }
 
     /// Reads what [`Model::save`] wrote.

@@ -13,8 +13,8 @@ pub struct Found {
     pub test: Score,
     /// The Pareto front, the smallest network first. It is empty without that phase.
     pub front: Vec<Topology>,
-    /// How many rows are for training, validation, optimisation and the test.
-    pub rows: [usize; 4],
+    /// How the rows were split.
+    pub rows: Split,
     /// The lines of the table that the replicator network had left out.
     pub filtered_lines: Vec<usize>,
     /// How the last phase trained, if it ran.
@@ -25,6 +25,20 @@ pub struct Found {
     pub seed: u64,
     /// How long it took.
     pub elapsed: Duration,
+}
+
+/// How many rows a search put to each use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Split {
+    /// For the gradients.
+    pub training: usize,
+    /// For early stopping.
+    pub validation: usize,
+    /// For judging topologies and initial weights.
+    pub optimisation: usize,
+    /// For [`Found::test`] alone.
+    pub test: usize,
 }
 
 /// A model's figure on rows that it has not seen.
@@ -56,11 +70,13 @@ pub struct Topology {
 #[non_exhaustive]
 pub enum FinalTraining {
     /// By Levenberg-Marquardt, with Bayesian regularisation.
+    #[non_exhaustive]
     Bayesian {
         /// How many of the weights the data determine.
         effective_weights: f64,
     },
     /// By RMSprop, with the settings that did best in cross-validation.
+    #[non_exhaustive]
     WeightDecay {
         /// The share of a weight that is added to its gradient.
         decay: f64,

@@ -30,8 +30,8 @@ pub struct Node {
     pub label: Option<String>,
     /// Its label, if every node has its own or this is no other's label or id. Otherwise its id.
     pub name: String,
-    /// Longitude and latitude, or else where to draw it, across and up.
-    pub place: Option<[f64; 2]>,
+    /// Where to draw it, across and up: its longitude and latitude, if it has those.
+    pub layout: Option<[f64; 2]>,
 }
 
 /// A link. It may be parallel to another, or lead from a node to itself.
@@ -80,8 +80,8 @@ pub fn fault_of(cost: f64) -> Option<String> {
 }
 
 impl Node {
-    pub(crate) fn new(id: String, label: Option<String>, place: Option<[f64; 2]>) -> Node {
-        Node { name: id.clone(), id, label, place }
+    pub(crate) fn new(id: String, label: Option<String>, layout: Option<[f64; 2]>) -> Node {
+        Node { name: id.clone(), id, label, layout }
     }
 }
 

@@ -35,6 +35,7 @@ pub enum Distances {
 
 /// What a file calls a city. Without a file, cities have the numbers from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Label {
     /// A whole number.
     Number(i64),
@@ -167,7 +168,11 @@ impl Instance {
         !matches!(self.distances, Distances::Matrix { is_symmetric: false, .. })
     }
 
-    /// The distance from one city to another. It panics if there is no such city.
+    /// The distance from one city to another.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such city.
     pub fn distance(&self, from: usize, to: usize) -> f64 {
         match &self.distances {
             Distances::Between(points, metric) => f64::from(from != to) * metric.distance(&points[from], &points[to]),
@@ -175,7 +180,11 @@ impl Instance {
         }
     }
 
-    /// The length of a round trip through these cities. It panics if there is no such city.
+    /// The length of a round trip through these cities.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such city.
     pub fn length(&self, order: &[usize]) -> f64 {
         order
             .iter()

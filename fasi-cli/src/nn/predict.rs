@@ -36,7 +36,7 @@ pub fn predict(predict: &Predict) -> Result<(), Failure> {
     let predictions = model.predict(&super::read(&predict.table)?)?;
     predictions.warnings.iter().for_each(|warning| tell("warning", warning));
     let parts = predictions.rows.iter().map(|row| match row {
-        Prediction::Class { label, probabilities } => (json!(label), sheets::as_text(label), &probabilities[..]),
+        Prediction::Class { label, probabilities, .. } => (json!(label), sheets::as_text(label), &probabilities[..]),
         Prediction::Number(number) => (json!(number), format!("{number:?}"), &[][..]),
         _ => unreachable!("a model gives numbers or classes"),
     });

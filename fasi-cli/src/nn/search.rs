@@ -9,8 +9,9 @@ use crate::settings::{Settings, given};
 use crate::{interrupt, outputs, print, report, sheets};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use fasi_neuro::{Evolver, FinalTraining, Fitness, Found, Phase, Progress, Score, Task, Topology};
+use fasi_neuro::{Evolver, FinalTraining, Fitness, Found, Phase, Progress, Score, Split, Task, Topology};
 use serde_json::{Value, json};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 const NOTES: &str = "\
@@ -181,26 +182,30 @@ fn settings(arguments: &Search) -> Result<fasi_neuro::Settings, Failure> {
     given.finish("--set").map(|()| settings)
 }
 
-fn show(progress: Progress, arguments: &Search) {
+fn show(progress: &Progress, arguments: &Search) -> ControlFlow<()> {
     match progress {
         Progress::Task(task) if arguments.task.is_none() => {
             tell("note", &format!("the task is {task}; --task sets another"))
         }
-        Progress::Note(note) => tell("note", &note),
+        Progress::Note(note) => tell("note", note),
         // The delta test's generations take milliseconds.
-        Progress::Generation { phase, number, last, error, .. } if phase != Phase::Inputs || number % 10 == 0 => {
-            tell(&phase.to_string(), &format!("generation {number} of {last}, least error {}", sheets::rounded(error)));
+        Progress::Generation { phase, number, last, error, .. } if *phase != Phase::Inputs || number % 10 == 0 => {
+            tell(
+                &phase.to_string(),
+                &format!("generation {number} of {last}, least error {}", sheets::rounded(*error)),
+            );
         }
         _ => {}
     }
+    ControlFlow::Continue(())
 }
 
 fn final_training(found: &Found) -> (&'static str, String) {
     match found.final_training {
-        Some(FinalTraining::Bayesian { effective_weights }) => {
+        Some(FinalTraining::Bayesian { effective_weights, .. }) => {
             ("bayesian", format!("Bayesian regularisation, with {effective_weights:.0} effective weights"))
         }
-        Some(FinalTraining::WeightDecay { decay, jitter }) => {
+        Some(FinalTraining::WeightDecay { decay, jitter, .. }) => {
             ("weight-decay", format!("weight decay {decay:.1e}, input noise {jitter}"))
         }
         _ => ("none", "none: early stopping, on the training rows only".to_owned()),
@@ -216,7 +221,8 @@ fn figure(found: &Found) -> (&'static str, f64) {
 }
 
 fn as_json(found: &Found) -> report::Object {
-    let (Found { model, rows: [training, validation, optimisation, test], .. }, (name, value)) = (found, figure(found));
+    let (Found { model, rows: Split { training, validation, optimisation, test, .. }, .. }, (name, value)) =
+        (found, figure(found));
     let point = |point: &Topology| json!({ "hidden": point.hidden, "connections": point.connections, "error": point.error, "seed": point.seed });
     report::object([
         ("task", json!(model.task().to_string())),
@@ -235,7 +241,8 @@ fn as_json(found: &Found) -> report::Object {
 }
 
 fn as_text(found: &Found) -> String {
-    let (Found { model, rows: [training, validation, optimisation, test], .. }, (name, value)) = (found, figure(found));
+    let (Found { model, rows: Split { training, validation, optimisation, test, .. }, .. }, (name, value)) =
+        (found, figure(found));
     let row = |point: &Topology| {
         let mark = if point.hidden == model.hidden() { "chosen" } else { "" };
         vec![

@@ -146,6 +146,7 @@ fn a_password_and_tls_work_and_no_secret_is_printed() {
     };
     folder.fails(&run("ada:se%2Fcret@"), 1, "certificate");
     let folder = folder.setting("NATS_CA", "cert.pem").setting("NATS_AUTH", "ada:se%2Fcret");
+    folder.fails(&run("ada:wrong@"), 1, "refused the login");
     let _crew = workers(&folder, &nats.url(), 1);
     for (secret, status) in [("", 0), ("ada:se%2Fcret@", 0), ("ada:secret@", 1), ("ada:se/cret@", 2)] {
         let output = folder.fasi(&run(secret));

@@ -63,6 +63,7 @@ fn what_cannot_be_built_or_run_is_named() {
     );
     folder.fails("emit hls sphere --out hw --algorithm pso-ring", 2, "ring neighbourhood");
     folder.fails("emit hls sphere --out hw --set clock_mhz=0", 2, "clock");
+    folder.fails("emit hls sphere --out hw --plot hw.svg", 2, "runs no search");
     folder.fails("run sphere --platform fpga", 2, "--xclbin");
     folder.fails("run sphere --board u250", 2, "--board is for");
     assert!(!folder.path().join("hw").exists());

@@ -33,6 +33,15 @@ const RUN_BYTES: usize = 256;
 /// Workers behind a NATS server. The algorithm runs here and they evaluate, with the bits of a search on one machine.
 ///
 /// Its methods block, so call them outside any async runtime. Clones share the connection.
+///
+/// ```no_run
+/// use fasi_core::{Bounds, Qpso, builtins, minimize};
+///
+/// let platform = fasi_cluster::Cluster::connect("nats://head:4222")?;
+/// let search = minimize(builtins::rastrigin::objective(), Bounds::uniform(4, -5.12..=5.12));
+/// println!("{}", search.algorithm(Qpso::default()).population(4096).run(&platform)?.value());
+/// # Ok::<(), fasi_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Cluster {
     session: Arc<Session>,

@@ -26,6 +26,11 @@ const MOST_TRIES: i64 = 4;
 const TICK: Duration = Duration::from_millis(200);
 
 /// Works for every search on a server. It runs kernels that it has verified, and its own handlers, and nothing else.
+///
+/// ```no_run
+/// fasi_cluster::Worker::new("nats://head:4222").run(&fasi_cpu::Cpu::default())?;
+/// # Ok::<(), fasi_core::Error>(())
+/// ```
 #[must_use = "a worker does nothing until it is run"]
 pub struct Worker {
     server: Server,

@@ -53,7 +53,7 @@ impl Algorithm for Qpso {
     }
 }
 
-#[fasi_macros::stages]
+#[fasi_macros::stages(log_table)]
 mod stages {
     pub fn qpso(
         #[position] x: Real,

@@ -60,7 +60,6 @@ pub fn replace_file(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
 
 pub(super) fn write(path: &Path, saved: &Saved) -> Result<(), Error> {
     let contents = postcard::to_allocvec(saved).expect("writing to memory cannot fail");
-    replace_file(path, &[MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes(), &contents]).map_err(
-        |error| Error::new(ErrorKind::Platform, format!("cannot write the checkpoint {}: {error}", path.display())),
-    )
+    replace_file(path, &[MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes(), &contents])
+        .map_err(|error| Error::new(ErrorKind::Io, format!("cannot write the checkpoint {}: {error}", path.display())))
 }

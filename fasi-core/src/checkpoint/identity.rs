@@ -54,6 +54,8 @@ impl Identity {
 }
 
 /// A kernel's outputs at some points. Unlike its IR, they outlast edited comments and later compilers.
+///
+/// So the bits of the maths library are part of the format: a change to them needs a new version, and the old code for old files.
 fn probe<T: Real>(objective: &Body<'_, T>, frame: &Frame<T>) -> Vec<u64> {
     let Body::Kernel(bound) = objective else { return Vec::new() };
     let at = |member: u32| {

@@ -23,6 +23,13 @@ use std::time::{Duration, Instant};
 /// A file that a search saves itself to, and goes on from; see [`Search::checkpoint`](crate::Search::checkpoint).
 ///
 /// A file that is damaged, or is of another problem, is refused and left alone.
+///
+/// ```
+/// use fasi_core::{Bounds, Checkpoint, builtins, minimize};
+///
+/// let saved = Checkpoint::new("ackley.ckpt").every(std::time::Duration::from_secs(10));
+/// let search = minimize(builtins::ackley::objective(), Bounds::uniform(4, -32.0..=32.0)).checkpoint(saved);
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Checkpoint {

@@ -30,16 +30,27 @@ fn argument<Bits: Copy>(tiles: &Tiles<Bits>, position: usize) -> Tile<Bits> {
     tiles.get(position).unwrap_or(&tiles[0]).get()
 }
 
+/// One copy serves every function. Unrolled into each, this loop would be a third of the crate's code.
+#[inline(never)]
+fn lane_by_lane<Bits: Copy>(
+    results: &Tiles<Bits>,
+    firsts: &Tiles<Bits>,
+    seconds: &Tiles<Bits>,
+    function: fn(Bits, Bits) -> Bits,
+) {
+    for (position, result) in results.iter().enumerate() {
+        let (firsts, seconds) = (argument(firsts, position), argument(seconds, position));
+        result.set(Tile(std::array::from_fn(|lane| function(firsts.0[lane], seconds.0[lane]))));
+    }
+}
+
 macro_rules! over_tiles {
     ($name:ident, $real:ident, $bits:ident, $first:ident $(, $second:ident)?) => {
         pub fn $name(_isa: Isa, results: &super::Tiles<$bits>, firsts: &super::Tiles<$bits>, _seconds: &super::Tiles<$bits>) {
-            let scalar = || {
-                for (position, result) in results.iter().enumerate() {
-                    let ($first, $($second)?) = (super::argument(firsts, position), $({ let $second = super::argument(_seconds, position); $second })?);
-                    let lane = |lane: usize| scalar::$name($real::from_bits($first.0[lane]) $(, $real::from_bits($second.0[lane]))?).to_bits();
-                    result.set(Tile(std::array::from_fn(lane)));
-                }
-            };
+            let scalar = || super::lane_by_lane(results, firsts, _seconds, |$first, _other| {
+                $(let $second = $real::from_bits(_other);)?
+                scalar::$name($real::from_bits($first) $(, $second)?).to_bits()
+            });
             #[cfg(debug_assertions)]
             scalar();
             #[cfg(not(debug_assertions))]

@@ -1,26 +1,5 @@
-//! Sixteen candidates side by side: the vocabulary of generated CPU code and of `fasi-cpu`.
-//!
-//! Every operation gives, in each lane, the bits that the IR defines. It lives here rather than in
-//! `fasi-cpu` because the algorithms and the maths library are compiled into this crate.
+//! The lane types, and the maths library compiled for them.
 
-mod cast;
-mod isa;
-mod mask;
 pub mod maths;
-mod memory;
-mod vector;
 
-pub use cast::Cast;
-pub use fearless_simd::Simd;
-pub use isa::{Isa, Token};
-pub use mask::{Blender, Mask};
-pub use memory::{Addressed, read, reserve, reserved, write};
-pub use vector::{Element, F32, F64, I32, I64, U32, U64, Vector};
-
-/// The candidates in a tile, on every instruction set.
-pub const LANES: usize = 16;
-
-/// One number of each of [`LANES`] candidates, on cache lines of its own.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(64))]
-pub struct Tile<T>(pub [T; LANES]);
+pub use fasi_simd::*;

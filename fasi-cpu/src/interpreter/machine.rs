@@ -2,10 +2,10 @@
 
 use super::registers::{Register, Registers, TILES, Word, for_each_tile};
 use super::{Bytecode, Index, Instruction};
+use fasi_core::Real;
 use fasi_core::platform::{Block, Outcome, Rows, Trap};
 use fasi_core::simd::maths::{OverTiles, function_f32, function_f64};
-use fasi_core::simd::{self, Addressed, Isa, LANES, Mask, Tile, U32, U64, Vector};
-use fasi_core::{__vectorised as vectorised, Real};
+use fasi_core::simd::{self, Addressed, Isa, LANES, Mask, Tile, U32, U64, Vector, vectorised};
 use fasi_lang::ir::{Array, Expr, Home, MathFn, Primitive, Scalar, Site, Type, Value};
 use fasi_lang::{Column, Inputs};
 use std::cell::Cell;

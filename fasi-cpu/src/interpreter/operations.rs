@@ -1,8 +1,7 @@
 //! A function for each operation on registers, built for every instruction set.
 
 use super::registers::{Held, Register, Registers, for_each_tile};
-use fasi_core::__vectorised as vectorised;
-use fasi_core::simd::{Cast, F32, F64, I32, I64, Isa, Mask, Token, U32, U64, Vector};
+use fasi_core::simd::{Cast, F32, F64, I32, I64, Isa, Mask, Token, U32, U64, Vector, vectorised};
 use fasi_lang::ir::{BinaryOp, CompareOp, Expr, Type, UnaryOp};
 
 /// Computes the first register from those after it.

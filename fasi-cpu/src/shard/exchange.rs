@@ -3,9 +3,9 @@
 use super::{Best, Code, Shard, beats, member_row, set_member_row};
 use crate::ring::Members;
 use crate::sums::Sums;
+use fasi_core::Real;
 use fasi_core::platform::Snapshot;
-use fasi_core::simd::{LANES, Tile};
-use fasi_core::{__vectorised as vectorised, Real};
+use fasi_core::simd::{LANES, Tile, vectorised};
 
 impl<T: Real> Shard<T> {
     fn ranks(&self) -> impl Iterator<Item = (T, usize)> {

@@ -14,8 +14,8 @@ use crate::reducer::Board;
 use crate::ring::{Members, Ring};
 use crate::sums::Sums;
 use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, is_better};
-use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector};
-use fasi_core::{__vectorised as vectorised, Error, Real};
+use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector, vectorised};
+use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use std::ops::Range;
 

@@ -1,7 +1,8 @@
 //! A shard's stages as separate passes over all its members.
 
 use super::{Shard, Work};
-use fasi_core::{__vectorised as vectorised, Real};
+use fasi_core::Real;
+use fasi_core::simd::vectorised;
 
 /// The three parts of the original dataflow.
 #[derive(Clone, Copy)]

@@ -65,7 +65,8 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
         runners_up: plan.dataflow.map_dimension.runners_up,
     };
     let stages = [&plan.scatter, &plan.dataflow.map_dimension].map(|stage: &Stage<T>| {
-        if settings.has_log_table { &stage.for_fpga_with_log_table } else { &stage.for_fpga }.kernel()
+        let with_table = stage.for_fpga_with_log_table.as_ref().filter(|_| settings.has_log_table);
+        with_table.or(stage.for_fpga.as_ref()).expect("this crate turns on the feature `fpga-stages`").kernel()
     });
     let sources = Sources { stages: Some(stages), objective: objective.program.kernel() };
     choose(settings, problem(objective, plan.dims, plan.population, Some(needs)), &sources)

@@ -1,7 +1,7 @@
 //! Writes a project over an earlier one, and knows from a list of checksums which files have been edited.
 
-use crate::{failure, refusal};
-use fasi_core::Error;
+use crate::refusal;
+use fasi_core::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
@@ -47,7 +47,8 @@ pub fn write(folder: &Path, files: &[(String, String)], edited: Edited) -> Resul
     let new_list = (LIST.to_owned(), format!("{HEADER}\n{}", sums.collect::<String>()));
     for (path, text) in files.iter().chain([&new_list]) {
         let path = folder.join(path);
-        replace(&path, text).map_err(|error| failure(format!("cannot write {}: {error}", path.display())))?;
+        replace(&path, text)
+            .map_err(|error| Error::new(ErrorKind::Io, format!("cannot write {}: {error}", path.display())))?;
     }
     // Another board's scripts would only mislead.
     let left_over = written

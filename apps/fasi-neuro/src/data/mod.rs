@@ -32,11 +32,12 @@ impl Data {
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Data, Error> {
         let path = path.as_ref();
-        Data::parse(&path.display().to_string(), fasi_table::read_text(path).map_err(Error::input)?.as_bytes())
+        Data::parse(&path.display().to_string(), &fasi_table::read_text(path).map_err(Error::input)?)
     }
 
     /// As [`Data::read`], from the contents of a file with this name.
-    pub fn parse(file: &str, bytes: &[u8]) -> Result<Data, Error> {
+    pub fn parse(file: &str, text: &str) -> Result<Data, Error> {
+        let bytes = text.as_bytes();
         // Among categories, the names are those that never recur.
         let is_header =
             |rows: &[Vec<&str>]| rows[1..].iter().all(|row| row.iter().zip(&rows[0]).all(|(cell, name)| cell != name));

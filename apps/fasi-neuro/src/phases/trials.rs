@@ -54,6 +54,39 @@ impl Trials {
         Ok(trials)
     }
 
+    /// Tells apart the searches that checkpoints belong to, so it is part of their format.
+    /// A new setting may join it only where that is not at its default.
+    pub(crate) fn checksum(&self) -> u32 {
+        let Trials { samples, subsets: Subsets { training, validation, optimisation }, settings, seed, hidden } = self;
+        let Settings {
+            // These show in the samples and the subsets.
+            task: _,
+            ignore: _,
+            keep: _,
+            categories: _,
+            test_share: _,
+            // A search may go on with more generations, with other later phases, or on another device.
+            generations: _,
+            phases: _,
+            tile: _,
+            hidden: widest,
+            fitness,
+            initialisations,
+            population,
+            evolver,
+            steps,
+            batch,
+            rate,
+            table_tanh,
+        } = settings;
+        let parts = (
+            (samples.width, &samples.inputs, samples.outputs, &samples.targets, samples.has_classes),
+            (training, validation, optimisation, seed, hidden),
+            (widest, fitness, initialisations, population, evolver, steps, batch, rate, table_tanh),
+        );
+        crc32fast::hash(&postcard::to_allocvec(&parts).expect("writing to memory cannot fail"))
+    }
+
     /// Error and connections in phase 3, and the error in phase 4.
     pub fn outputs(&self) -> Outputs {
         Outputs { objectives: if self.hidden.is_some() { 1 } else { 2 }, constraints: 0 }

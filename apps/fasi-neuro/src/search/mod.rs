@@ -6,9 +6,10 @@ mod run;
 use crate::{Data, Found, Progress, Settings, Trials};
 use fasi_core::{Error, Objective, Platform};
 use std::fmt;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Describes a search for a network that predicts one column, given by name or by number from 1, from the others.
 pub fn search<'a>(data: &'a Data, target: &'a str) -> Search<'a> {
@@ -20,12 +21,14 @@ pub fn search<'a>(data: &'a Data, target: &'a str) -> Search<'a> {
         seed: None,
         checkpoint: None,
         interrupt: Arc::default(),
-        on_progress: Box::new(|_| {}),
+        on_progress: Mutex::new(Box::new(|_| ControlFlow::Continue(()))),
+        is_stopped: AtomicBool::new(false),
         remote: None,
     }
 }
 
-type Remote<'a> = dyn Fn(&Trials) -> Objective<'static, f32> + Sync + 'a;
+type Remote<'a> = dyn Fn(&Trials) -> Objective<'static, f32> + Send + Sync + 'a;
+type Callback<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + Send + 'a;
 
 /// A search that has not started.
 #[must_use = "a search does nothing until it is run"]
@@ -37,7 +40,9 @@ pub struct Search<'a> {
     seed: Option<u64>,
     checkpoint: Option<PathBuf>,
     interrupt: Arc<AtomicBool>,
-    on_progress: Box<dyn Fn(Progress) + Sync + 'a>,
+    on_progress: Mutex<Box<Callback<'a>>>,
+    /// Whether the callback has asked to stop.
+    is_stopped: AtomicBool,
     remote: Option<Box<Remote<'a>>>,
 }
 
@@ -77,20 +82,32 @@ impl<'a> Search<'a> {
         Search { interrupt: flag, ..self }
     }
 
-    /// Calls `callback` with notes, and after each generation.
-    pub fn on_progress(self, callback: impl Fn(Progress) + Sync + 'a) -> Self {
-        Search { on_progress: Box::new(callback), ..self }
+    /// Calls `callback` with notes, and after each generation. A `Break` interrupts the search.
+    pub fn on_progress(self, callback: impl FnMut(&Progress) -> ControlFlow<()> + Send + 'a) -> Self {
+        Search { on_progress: Mutex::new(Box::new(callback)), ..self }
     }
 
     /// Has phases 3 and 4 search these objectives on the platform itself, which is a cluster.
     #[doc(hidden)]
-    pub fn remote(self, objective: impl Fn(&Trials) -> Objective<'static, f32> + Sync + 'a) -> Self {
+    pub fn remote(self, objective: impl Fn(&Trials) -> Objective<'static, f32> + Send + Sync + 'a) -> Self {
         Search { remote: Some(Box::new(objective)), ..self }
     }
 
     /// Runs the search. On a device, all training by RMSprop is there.
     pub fn run(self, platform: &impl Platform) -> Result<Found, Error> {
         self.settings.check()?;
-        run::run(&self, platform)
+        // A checkpoint's label stands for the table and the settings.
+        let reworded =
+            |error: Error| Error::new(error.kind(), error.to_string().replace("label or command", "table or setting"));
+        run::run(&self, platform).map_err(reworded)
+    }
+
+    fn tell(&self, progress: Progress) {
+        let mut callback = self.on_progress.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_stopped.fetch_or(callback(&progress).is_break(), Ordering::Relaxed);
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed) || self.is_stopped.load(Ordering::Relaxed)
     }
 }

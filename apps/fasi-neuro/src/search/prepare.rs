@@ -23,7 +23,7 @@ pub struct Prepared {
 
 impl Search<'_> {
     pub(super) fn note(&self, note: String) {
-        (self.on_progress)(Progress::Note(note));
+        self.tell(Progress::Note(note));
     }
 
     /// Says what was done to some columns, if there are any.
@@ -65,7 +65,7 @@ impl Search<'_> {
             rows.len()
         );
         let target = Target::learn(data, target_column, &rows, task)?;
-        (self.on_progress)(Progress::Task(task));
+        self.tell(Progress::Task(task));
         let (inputs, ids) = self.inputs(target_column, &rows)?;
         let schema = Schema {
             columns: data.names(),

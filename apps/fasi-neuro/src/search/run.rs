@@ -8,7 +8,7 @@ use crate::network::Network;
 use crate::phases::trials::{WEIGHTS_SEARCH, weights_search};
 use crate::phases::{finish, inputs, is_a_gain, rows};
 use crate::train::Trainer;
-use crate::{Found, Model, Phase, Progress, Trials};
+use crate::{Found, Model, Phase, Progress, Split, Trials};
 use fasi_core::platform::{fresh_seed, require};
 use fasi_core::{Checkpoint, Error, Objective, Platform, Solution};
 use fasi_cpu::Cpu;
@@ -18,8 +18,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-struct Run<'a, P> {
-    search: &'a Search<'a>,
+struct Run<'a, 'b, P> {
+    search: &'a Search<'b>,
     platform: &'a P,
     site: Site,
     seed: u64,
@@ -27,7 +27,8 @@ struct Run<'a, P> {
 
 pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error> {
     let (started, seed) = (Instant::now(), search.seed.or_else(|| search.stored_seed()).unwrap_or_else(fresh_seed));
-    let (run, mut prepared) = (Run { search, platform, site: Site::of(platform)?, seed }, search.prepare(seed)?);
+    let site = if search.remote.is_some() { Site::beside(platform) } else { Site::of(platform) }?;
+    let (run, mut prepared) = (Run { search, platform, site, seed }, search.prepare(seed)?);
     if let Some(folder) = &search.checkpoint {
         std::fs::create_dir_all(folder).map_err(|error| {
             Error::input(format!("cannot make the checkpoint folder {}: {error}", folder.display()))
@@ -59,7 +60,7 @@ pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error
         )?;
         start = Network { weights: found.position().to_vec(), ..start };
     }
-    let (is_interrupted, all) = (search.interrupt.load(Ordering::Relaxed), trials.subsets.all());
+    let (is_interrupted, all) = (search.is_interrupted(), trials.subsets.all());
     let (network, final_training) = match run.is_due(Phase::Final) {
         true => run
             .site
@@ -75,7 +76,12 @@ pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error
         test: model.score(search.test.map_or(search.data, |test| model.0.schema.reading(test)), &test_rows)?,
         model,
         front,
-        rows: [training.len(), validation.len(), optimisation.len(), test_rows.len()],
+        rows: Split {
+            training: training.len(),
+            validation: validation.len(),
+            optimisation: optimisation.len(),
+            test: test_rows.len(),
+        },
         filtered_lines: filtered.into_iter().map(|sample| search.data.table.line(rows[sample as usize])).collect(),
         final_training,
         is_interrupted,
@@ -96,9 +102,9 @@ impl Search<'_> {
     }
 }
 
-impl<P: Platform> Run<'_, P> {
+impl<P: Platform> Run<'_, '_, P> {
     fn is_due(&self, phase: Phase) -> bool {
-        self.search.settings.phases.contains(&phase) && !self.search.interrupt.load(Ordering::Relaxed)
+        self.search.settings.phases.contains(&phase) && !self.search.is_interrupted()
     }
 
     fn cpu(&self) -> Cpu {
@@ -114,20 +120,21 @@ impl<P: Platform> Run<'_, P> {
         last: u64,
     ) -> fasi_core::Search<'s, f32> {
         let report = move |so_far: &Solution<f32>| {
-            (self.search.on_progress)(Progress::Generation {
+            self.search.tell(Progress::Generation {
                 phase,
                 number: so_far.iterations(),
                 last,
                 error: so_far.value().into(),
             });
-            ControlFlow::Continue(())
+            if self.search.is_stopped.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         let search = search.seed(self.seed).interrupt_with(self.search.interrupt.clone()).on_iteration(report);
         let Some(checkpoint) = self.search.checkpoint_of(phase) else { return search };
-        // A search may go on with more generations, or with other later phases.
-        let mut lasting = trials.clone();
-        (lasting.settings.generations, lasting.settings.phases) = (0, Vec::new());
-        search.checkpoint(checkpoint.label(crc32fast::hash(&lasting.encode()).to_string()))
+        search.checkpoint(checkpoint.label(trials.checksum().to_string()))
     }
 
     fn evolve(

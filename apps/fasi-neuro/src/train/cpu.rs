@@ -4,8 +4,8 @@ use super::{LEAST_SCORE, Learner, NOISE, Sample, Step, TANH_TABLE, Trainer, fast
 use crate::network::{Layer, Network, Samples, layers};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
-use fasi_core::simd::Isa;
-use fasi_core::{__vectorised, Error};
+use fasi_core::Error;
+use fasi_core::simd::{Isa, vectorised};
 
 /// Its matrices have a column for each sample, so each layer's weights have a column for each input.
 pub struct CpuLearner<'a> {
@@ -146,7 +146,7 @@ impl<'a> CpuLearner<'a> {
 impl Learner for CpuLearner<'_> {
     fn learn(&mut self, order: &[Sample], step: Step) -> Result<(), Error> {
         for batch in order.chunks(self.batch) {
-            __vectorised!(self.isa, _simd => {
+            vectorised!(self.isa, _simd => {
                 self.forward(batch, step.jitter);
                 self.output_error(batch);
                 self.backward(batch.len(), step);
@@ -156,7 +156,7 @@ impl Learner for CpuLearner<'_> {
     }
 
     fn outputs(&mut self, rows: &[Sample]) -> Result<Vec<f32>, Error> {
-        __vectorised!(self.isa, _simd => self.forward(rows, 0.0));
+        vectorised!(self.isa, _simd => self.forward(rows, 0.0));
         Ok(self.activations[self.layers.len()][..rows.len() * self.samples.outputs].to_vec())
     }
 

@@ -21,7 +21,7 @@ fn text(rows: usize, seed: u64) -> String {
 }
 
 fn table(text: &str) -> Data {
-    Data::parse("table", text.as_bytes()).unwrap()
+    Data::parse("table", text).unwrap()
 }
 
 fn quick(phases: &[Phase], ignored: &str) -> Settings {

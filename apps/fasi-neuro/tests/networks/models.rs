@@ -51,7 +51,7 @@ fn onnxruntime_gives_the_same_predictions() {
         for (row, ours) in model.predict(&table(&rows)).unwrap().rows.into_iter().enumerate() {
             match ours {
                 Prediction::Number(number) => assert!(is_near(&theirs[0][row][0], number)),
-                Prediction::Class { label, probabilities } => {
+                Prediction::Class { label, probabilities, .. } => {
                     assert!(theirs[0][row][0] == label && is_near(&theirs[1][row][0], probabilities[0]))
                 }
                 _ => unreachable!(),

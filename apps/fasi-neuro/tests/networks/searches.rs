@@ -1,8 +1,9 @@
 use crate::{quick, run, table, text};
 use fasi_cpu::Cpu;
-use fasi_neuro::{Evolver, FinalTraining, Fitness, Phase, Progress, Score, search};
+use fasi_neuro::{Evolver, FinalTraining, Fitness, Phase, Progress, Score, Split, search};
+use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::AtomicBool;
 
 /// Enough to hinder a network.
 fn with_more_junk(text: &str) -> String {
@@ -26,7 +27,8 @@ fn a_regression_finds_its_inputs_and_fits() {
     assert!(
         found.front.windows(2).all(|pair| pair[0].connections < pair[1].connections && pair[0].error > pair[1].error)
     );
-    assert_eq!(found.rows.iter().sum::<usize>() + found.filtered_lines.len(), 200);
+    let Split { training, validation, optimisation, test, .. } = found.rows;
+    assert_eq!(training + validation + optimisation + test + found.filtered_lines.len(), 200);
 }
 
 #[test]
@@ -98,27 +100,25 @@ fn a_row_that_is_held_out_for_the_test_teaches_nothing() {
 fn a_stopped_search_resumes_to_the_same_model() {
     let (data, folder, mut settings) = (table(&text(100, 6)), tempfile::tempdir().unwrap(), quick(Phase::ALL, "size"));
     settings.generations = 3;
-    let (flag, first_generation) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(u64::MAX));
     let saved = || search(&data, "y").settings(settings.clone()).checkpoint(folder.path());
-    let stop = |progress| {
-        _ = flag.fetch_or(
-            matches!(progress, Progress::Generation { phase: Phase::Topology, number: 1, .. }),
-            Ordering::Relaxed,
-        )
+    let stop = |progress: &Progress| match progress {
+        Progress::Generation { phase: Phase::Topology, number: 1, .. } => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
     };
-    assert!(
-        saved().seed(1).interrupt_with(flag.clone()).on_progress(stop).run(&Cpu::default()).unwrap().is_interrupted
-    );
-    let note = |progress| {
+    assert!(saved().seed(1).on_progress(stop).run(&Cpu::default()).unwrap().is_interrupted);
+    assert!(saved().interrupt_with(Arc::new(AtomicBool::new(true))).run(&Cpu::default()).unwrap().is_interrupted);
+    let mut first_generation = u64::MAX;
+    let note = |progress: &Progress| {
         if let Progress::Generation { phase: Phase::Topology, number, .. } = progress {
-            first_generation.fetch_min(number, Ordering::Relaxed);
+            first_generation = first_generation.min(*number);
         }
+        ControlFlow::Continue(())
     };
     assert_eq!(saved().on_progress(note).run(&Cpu::default()).unwrap().model, run(&data, "y", settings.clone()).model);
-    assert!(first_generation.into_inner() >= 1);
+    assert!((1..=2).contains(&first_generation));
     let error =
         search(&data, "a").settings(settings.clone()).checkpoint(folder.path()).run(&Cpu::default()).unwrap_err();
-    assert!(error.to_string().contains("another search"), "{error}");
+    assert!(error.to_string().contains("table or setting"), "{error}");
 }
 
 #[test]

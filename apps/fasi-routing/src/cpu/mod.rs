@@ -10,8 +10,8 @@ pub use paper::Paper;
 use crate::Route;
 use crate::arcs::{Arcs, NONE};
 use crate::router::Problem;
-use fasi_core::simd::{F32, Isa, Simd, Tile, Vector};
-use fasi_core::{__vectorised, Rng};
+use fasi_core::Rng;
+use fasi_core::simd::{F32, Isa, Simd, Tile, Vector, vectorised};
 
 include!("../../kernels/rules.rs");
 
@@ -37,7 +37,7 @@ pub trait Engine: Sized {
         let mut take = |engine: &mut Self, lane| waiting.next().inspect(|(ends, _)| engine.start(problem, lane, *ends));
         let mut lanes: [_; LANES] = std::array::from_fn(|lane| take(&mut engine, lane));
         while lanes.iter().any(Option::is_some) {
-            __vectorised!(isa, simd => engine.advance(simd, isa, problem));
+            vectorised!(isa, simd => engine.advance(simd, isa, problem));
             for (lane, query) in lanes.iter_mut().enumerate() {
                 let Some((ends, route)) = query else { continue };
                 **route = Some(match engine.judge(problem, lane, *ends, &mut path) {

@@ -166,7 +166,7 @@ impl<'a> Draft<'a> {
         let cost = match cost {
             Cost::Hops => 1.0,
             Cost::Kilometres => great_circle_km(
-                [from, to].map(|node| self.nodes[node].place.map(|[east, north]| [north, east]).unwrap_or_default()),
+                [from, to].map(|node| self.nodes[node].layout.map(|[east, north]| [north, east]).unwrap_or_default()),
             ),
             Cost::Attribute(name) => {
                 let text = link.attributes.get(name).ok_or_else(|| refuse(format!("has no {}", excerpt(name))))?;

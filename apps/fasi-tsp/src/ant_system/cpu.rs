@@ -2,8 +2,8 @@
 
 use super::{Colony, FULL_DEPOSIT, Habitat, RANGE, Roulette, power};
 use crate::candidates::bring_forward;
-use fasi_core::simd::Isa;
-use fasi_core::{__vectorised, Error, Rng};
+use fasi_core::simd::{Isa, vectorised};
+use fasi_core::{Error, Rng};
 use rayon::prelude::*;
 
 const LANES: usize = 8;
@@ -81,7 +81,7 @@ impl<'a> CpuColony<'a> {
             &mut self.ranked,
         );
         rows.into_par_iter().for_each(|(pheromone, weights, deposits, closeness, choices, ranked)| {
-            __vectorised!(isa, _simd => {
+            vectorised!(isa, _simd => {
                 for (level, deposit) in pheromone.iter_mut().zip(&mut *deposits) {
                     *level = (*level * kept + std::mem::take(deposit) as f32 / FULL_DEPOSIT).max(1.0 / RANGE);
                 }
@@ -251,7 +251,7 @@ impl Colony for CpuColony<'_> {
             );
             parts.into_par_iter().enumerate().for_each_init(walkers, |walkers, (index, (tours, lengths))| {
                 let rng_of = |ant| Rng::stream(seed, iteration, (built + index * IN_STEP + ant) as u32);
-                __vectorised!(self.isa, _simd => self.build(tours, lengths, walkers, rng_of));
+                vectorised!(self.isa, _simd => self.build(tours, lengths, walkers, rng_of));
             });
             built = end;
         }

@@ -15,14 +15,21 @@ impl Instance {
     }
 
     /// The text of a TSPLIB tour file. Cities that have names are counted from 1.
-    pub fn tour_file(&self, order: &[usize]) -> String {
+    ///
+    /// # Errors
+    ///
+    /// Unless `order` has each city once.
+    pub fn tour_file(&self, order: &[usize]) -> Result<String, Error> {
+        let mut sorted = order.to_vec();
+        sorted.sort_unstable();
+        require!(sorted.into_iter().eq(0..self.cities()), "a tour must have each of the {} cities once", self.cities());
         let (numbers, name) = (self.node_numbers(), self.name.replace(char::is_control, " "));
         let nodes: String = order.iter().map(|city| format!("{}\n", numbers[*city])).collect();
-        format!(
+        Ok(format!(
             "NAME : {name}.tour\nCOMMENT : Length = {}\nTYPE : TOUR\nDIMENSION : {}\nTOUR_SECTION\n{nodes}-1\nEOF\n",
             self.length(order),
             order.len()
-        )
+        ))
     }
 
     /// Reads the first tour of a TSPLIB tour file, which must visit each of these cities once.

@@ -114,3 +114,12 @@ fn tables_have_points_or_places() {
     assert_eq!(parse("0.5,0\n3.5,4\n").distance(0, 1), 5.0);
     assert!(Instance::parse("file", "lat,lon\n120,3\n").unwrap_err().to_string().contains("file:2: the latitude"));
 }
+
+#[test]
+fn a_tour_file_is_written_only_for_a_tour() {
+    let square = parse(SQUARE);
+    assert!(square.tour_file(&[2, 0, 3, 1]).unwrap().contains("TOUR_SECTION\n3\n1\n4\n2\n-1"));
+    for order in [&[0, 1, 2][..], &[0, 1, 2, 2], &[0, 1, 2, 4]] {
+        assert!(square.tour_file(order).is_err(), "{order:?}");
+    }
+}

@@ -66,24 +66,23 @@ token!(Fallback, Portable);
 ///
 /// Only code that is inlined into the expression gets the instructions. With an `else`, nothing is
 /// built for the portable set.
-#[doc(hidden)]
 #[macro_export]
-macro_rules! __vectorised {
+macro_rules! vectorised {
     ($isa:expr, $simd:ident => $body:expr) => {
-        $crate::__vectorised!(@arms $isa, $simd => $body, $simd => $body)
+        $crate::vectorised!(@arms $isa, $simd => $body, $simd => $body)
     };
     ($isa:expr, $simd:ident => $body:expr, else $portable:expr) => {
-        $crate::__vectorised!(@arms $isa, $simd => $body, _ => $portable)
+        $crate::vectorised!(@arms $isa, $simd => $body, _ => $portable)
     };
     (@arms $isa:expr, $simd:ident => $body:expr, $token:pat => $portable:expr) => {
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Isa::Avx512($simd) => $crate::simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            $crate::Isa::Avx512($simd) => $crate::Simd::vectorize($simd, #[inline(always)] || $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Isa::Avx2($simd) => $crate::simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            $crate::Isa::Avx2($simd) => $crate::Simd::vectorize($simd, #[inline(always)] || $body),
             #[cfg(target_arch = "aarch64")]
-            $crate::simd::Isa::Neon($simd) => $crate::simd::Simd::vectorize($simd, #[inline(always)] || $body),
-            $crate::simd::Isa::Portable($token) => $portable,
+            $crate::Isa::Neon($simd) => $crate::Simd::vectorize($simd, #[inline(always)] || $body),
+            $crate::Isa::Portable($token) => $portable,
         }
     };
 }

@@ -266,14 +266,14 @@ impl<S: Simd> U64<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::Isa;
+    use crate::Isa;
 
     #[test]
     fn the_lesser_and_the_greater_follow_the_comparison_for_nan_and_zeros() {
         let specials = [f32::NAN, -0.0, 0.0, 1.0];
         let (a, b) = (Tile(std::array::from_fn(|i| specials[i / 4])), Tile(std::array::from_fn(|i| specials[i % 4])));
         for isa in Isa::available().filter(|isa| !matches!(isa, Isa::Portable(_))) {
-            let (lesser, greater) = crate::__vectorised!(isa, simd => {
+            let (lesser, greater) = crate::vectorised!(isa, simd => {
                 let (a, b) = (F32::load(simd, &a), F32::load(simd, &b));
                 (a.if_less_than(b).to_bits().to_tile(), a.if_greater_than(b).to_bits().to_tile())
             }, else unreachable!());
