@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::io::AsyncReadExt;
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
@@ -138,6 +138,18 @@ pub fn subject_of_results(run: &str) -> String {
     format!("fasi.results.{run}")
 }
 
+/// When two clients make the same stream, queue or bucket at once, the server may refuse one, which then finds it made.
+async fn despite_rivals<T, E, F: Future<Output = Result<T, E>>>(get_or_make: impl Fn() -> F) -> Result<T, E> {
+    let started = Instant::now();
+    for pause in [20, 200].map(Duration::from_millis) {
+        match get_or_make().await {
+            Err(_) if started.elapsed() < TIMEOUT => tokio::time::sleep(pause).await,
+            outcome => return outcome,
+        }
+    }
+    get_or_make().await
+}
+
 impl Link {
     pub fn open(server: &Server) -> Result<(Runtime, Link), Error> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
@@ -188,7 +200,7 @@ impl Link {
             max_age: LIFETIME,
             ..Default::default()
         };
-        let stream = self.jetstream.get_or_create_stream(config).await;
+        let stream = despite_rivals(|| self.jetstream.get_or_create_stream(config.clone())).await;
         stream.map_err(|error| self.trouble("use JetStream", format_args!("{error}; the server needs the flag -js")))
     }
 
@@ -203,9 +215,8 @@ impl Link {
             max_waiting: 1 << 20,
             ..Default::default()
         };
-        self.stream()
-            .await?
-            .get_or_create_consumer(&queue(kind), config)
+        let (stream, name) = (self.stream().await?, queue(kind));
+        despite_rivals(|| stream.get_or_create_consumer(&name, config.clone()))
             .await
             .map_err(|error| self.trouble("join the queue", error))
     }
@@ -213,18 +224,14 @@ impl Link {
     pub async fn put(&self, name: &str, mut blob: &[u8]) -> Result<(), Error> {
         let patience = 5 * TIMEOUT + Duration::from_secs(blob.len() as u64 >> 20);
         let put = async {
-            let bucket = match self.jetstream.get_object_store(BUCKET).await {
-                Ok(bucket) => bucket,
-                Err(_) => {
-                    self.jetstream
-                        .create_object_store(object_store::Config {
-                            bucket: BUCKET.to_owned(),
-                            max_age: LIFETIME,
-                            ..Default::default()
-                        })
-                        .await?
+            let config = object_store::Config { bucket: BUCKET.to_owned(), max_age: LIFETIME, ..Default::default() };
+            let bucket = despite_rivals(|| async {
+                match self.jetstream.get_object_store(BUCKET).await {
+                    Ok(bucket) => Ok(bucket),
+                    Err(_) => self.jetstream.create_object_store(config.clone()).await,
                 }
-            };
+            })
+            .await?;
             // Writing it again would pull it from under the workers of another run.
             let is_fresh = |info: object_store::ObjectInfo| {
                 info.modified

@@ -147,6 +147,25 @@ fn repeated_and_malformed_messages_change_nothing() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn clients_may_reach_a_new_server_all_at_once() {
+    for _ in 0..10 {
+        let (nats, together) = (Nats::start(&[]), std::sync::Barrier::new(16));
+        std::thread::scope(|scope| {
+            for _ in 0..16 {
+                scope.spawn(|| {
+                    together.wait();
+                    Worker::new(nats.url())
+                        .interrupt_with(Arc::new(true.into()))
+                        .run(&Cpu::default().threads(1))
+                        .unwrap();
+                });
+            }
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn two_runs_do_not_mix() {
     let crew = Crew::of(2);
     std::thread::scope(|scope| {
