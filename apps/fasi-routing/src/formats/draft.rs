@@ -53,8 +53,8 @@ pub struct DraftLink {
 pub struct Draft<'a> {
     pub file: &'a str,
     pub warnings: Vec<String>,
-    /// The cost if none is asked for and none has a usual name.
-    pub only_number: Option<String>,
+    /// An edge list's columns of numbers.
+    pub measures: Vec<String>,
     /// Whether the format has no way to say that links are one-way.
     pub is_direction_unknown: bool,
     nodes: Vec<Node>,
@@ -105,17 +105,22 @@ impl<'a> Draft<'a> {
     }
 
     fn usual_cost(&mut self) -> Cost {
-        let named = USUAL_COSTS
-            .into_iter()
-            .find(|name| self.has_attribute(name))
-            .map(String::from)
-            .or(self.only_number.clone());
+        let named = USUAL_COSTS.into_iter().find(|name| self.has_attribute(name)).map(String::from).or(self
+            .measures
+            .first()
+            .filter(|_| self.measures.len() == 1)
+            .cloned());
         match (&self.off_the_globe[..], named) {
             ([], _) => Cost::Kilometres,
             (_, Some(name)) => Cost::Attribute(name),
             (unplaced, None) => {
                 if unplaced.len() < self.nodes.len() {
                     self.warnings.push(format!("{}: {}, so the cost is hops", self.file, self.unplaced()));
+                } else if let [first, second, ..] = &self.measures[..] {
+                    let (file, first, second) = (self.file, excerpt(first), excerpt(second));
+                    self.warnings.push(format!(
+                        "{file}: {first} or {second} could be the cost; until one is chosen, it is hops"
+                    ));
                 }
                 Cost::Hops
             }

@@ -1,13 +1,34 @@
 //! A table with a row for each link.
 
 use super::draft::{Attributes, Draft, DraftLink};
-use super::lookalikes;
+use super::lookalikes::{self, LINES_LOOKED_AT};
 use fasi_core::Error;
 use fasi_table::{Table, excerpt, without_zero_fraction};
 
+const MOST_TITLE_LINES: usize = 10;
+
 const ENDS: [&[&str]; 2] = [
-    &["source", "src", "from", "tail", "start", "origin", "u", "node1", "nodea", "sourceid", "fromnode", "fromid"],
-    &["target", "dst", "dest", "destination", "to", "head", "end", "v", "node2", "nodeb", "targetid", "tonode", "toid"],
+    &[
+        "source", "src", "from", "tail", "start", "origin", "u", "node1", "nodea", "city1", "citya", "sourceid",
+        "fromnode", "fromid",
+    ],
+    &[
+        "target",
+        "dst",
+        "dest",
+        "destination",
+        "to",
+        "head",
+        "end",
+        "v",
+        "node2",
+        "nodeb",
+        "city2",
+        "cityb",
+        "targetid",
+        "tonode",
+        "toid",
+    ],
 ];
 
 fn ends_in(names: &[impl AsRef<str>]) -> Option<[usize; 2]> {
@@ -30,35 +51,54 @@ fn is_header(rows: &[Vec<&str>]) -> bool {
     names_ends || is_all_words && !rows[0].iter().any(recurs) && (0..rows[0].len()).any(is_numeric)
 }
 
-/// Reads the table, without a title that stands above a header of ends.
-fn table_of(text: &str, file: &str) -> Result<(Table, Option<String>), Error> {
-    let read = |text: &str| Table::parse_words(file, text.as_bytes(), is_header);
-    let whole = read(text);
-    let is_named = |table: &Table| table.header().and_then(ends_in).is_some();
-    if !whole.as_ref().is_ok_and(is_named) {
-        // As a comment, the line keeps the others' numbers.
+fn cells_of(line: &str) -> Vec<&str> {
+    let delimiters = [',', ';', '\t', '|'];
+    let cells: Vec<_> =
+        if line.contains(delimiters) { line.split(delimiters).collect() } else { line.split(' ').collect() };
+    cells.into_iter().map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
+}
+
+/// Blanks the lines above a header that names the ends, and gives the first of them that has text.
+fn without_title(text: &str) -> (String, Option<&str>) {
+    let is_directive =
+        |line: &str| line.trim_start().starts_with('#') || line.trim_start_matches('"').starts_with("sep=");
+    let cells = |line| if is_directive(line) { Vec::new() } else { cells_of(line) };
+    let first: Vec<_> = text.lines().take(LINES_LOOKED_AT).map(cells).collect();
+    // Nodes may be called `source` and `target` too, but are then in other links.
+    let occurs_once = |name: &str| first.iter().filter(|row| row.contains(&name)).count() == 1;
+    let is_named = |row: &Vec<&str>| {
+        ends_in(row).is_some_and(|ends| ends.iter().all(|end| occurs_once(row[*end])))
+            && row.iter().all(|cell| cell.parse::<f64>().is_err())
+    };
+    let above = first.iter().take(MOST_TITLE_LINES + 1).position(is_named).unwrap_or(0);
+    let kept = |(number, line): (usize, &'_ str)| {
+        if number < above && !is_directive(line) { "\n".to_owned() } else { line.to_owned() }
+    };
+    (
+        text.split_inclusive('\n').enumerate().map(kept).collect(),
+        first[..above].iter().find_map(|row| row.first().copied()),
+    )
+}
+
+fn table_of(text: &str, draft: &Draft<'_>) -> Result<Table, Error> {
+    let read = |text: &str| Table::parse_words(draft.file, text.as_bytes(), is_header);
+    read(text).map_err(|error| {
         let (blank, rest) = text.split_at(text.len() - text.trim_start().len());
-        match read(&format!("{blank}#{rest}")) {
-            Ok(table) if is_named(&table) => {
-                let title = excerpt(rest.lines().next().unwrap_or_default());
-                return Ok((table, Some(format!("{file}: skipped the title {title}"))));
-            }
-            Ok(table) if whole.is_err() && table.width() > 1 => {
-                let line = blank.matches('\n').count() + 1;
-                let advice = "if it is a title, start it with #";
-                return Err(Error::input(format!(
-                    "{file}:{line}: this line does not fit the links below it; {advice}"
-                )));
-            }
-            _ => {}
+        match rest.split_once('\n').map(|(_, below)| read(below)) {
+            Some(Ok(table)) if table.width() > 1 && table.rows() > 1 => draft.error(
+                blank.matches('\n').count() + 1,
+                "this line does not fit the links below it; if it is a title, start it with #",
+            ),
+            _ => Error::input(error),
         }
-    }
-    Ok((whole.map_err(Error::input)?, None))
+    })
 }
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     lookalikes::refuse_text(text, draft)?;
-    let (table, skipped) = table_of(text, draft.file)?;
+    let (text, title) = without_title(text);
+    let table = table_of(&text, draft)?;
+    let skipped = title.map(|title| format!("{}: skipped the title {}", draft.file, excerpt(title)));
     if table.width() < 2 {
         return Err(draft.error(
             table.line(0),
@@ -79,9 +119,8 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
                 table.text(row, *column).trim_start_matches(['-', '.']).starts_with(|c: char| c.is_ascii_digit())
             })
     };
-    if let [column] = others.iter().map(|(column, _)| *column).filter(is_measure).collect::<Vec<_>>()[..] {
-        draft.only_number = Some(names[column].clone());
-    }
+    draft.measures =
+        others.iter().map(|(column, _)| *column).filter(is_measure).map(|column| names[column].clone()).collect();
     (draft.warnings, draft.is_direction_unknown) =
         (skipped.into_iter().chain(table.warnings().to_vec()).collect(), true);
     for row in 0..table.rows() {

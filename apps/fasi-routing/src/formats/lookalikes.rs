@@ -5,7 +5,7 @@ use fasi_core::Error;
 use fasi_table::Table;
 use std::collections::HashSet;
 
-const LINES_LOOKED_AT: usize = 100;
+pub const LINES_LOOKED_AT: usize = 100;
 
 pub fn refuse_text(text: &str, draft: &Draft<'_>) -> Result<(), Error> {
     let lines: Vec<_> = text.lines().take(LINES_LOOKED_AT).map(str::trim).collect();
@@ -33,7 +33,9 @@ fn is_lgl(lines: &[&str]) -> bool {
 pub fn refuse_matrix(table: &Table, draft: &Draft<'_>) -> Result<(), Error> {
     let (rows, labels) = (table.rows(), table.width().wrapping_sub(table.rows()));
     let is_zero = |text: &str| text.is_empty() || text.parse() == Ok(0.0);
-    let has_empty_diagonal = || (0..rows).all(|row| is_zero(table.text(row, labels + row)));
+    // With a word in its corner, the row of labels may not have been taken for a header.
+    let has_label_row = labels == 0 && (1..rows).all(|row| table.text(row, 0) == table.text(0, row));
+    let has_empty_diagonal = || (usize::from(has_label_row)..rows).all(|row| is_zero(table.text(row, labels + row)));
     // Three numbered links with weights are as square as a matrix, but their diagonal is not empty.
     if rows >= 3 && labels <= 1 && has_empty_diagonal() {
         let cause =

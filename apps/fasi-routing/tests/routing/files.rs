@@ -99,7 +99,14 @@ fn a_file_that_is_cut_short_is_refused() {
 #[test]
 fn a_title_above_a_header_is_skipped_with_a_warning() {
     let list = "from,to,km\na,b,3\nb,c,4\n";
-    for title in ["My network\n", "My network,,\n", "\nRoads\n\n", "Roads,2024,draft\n"] {
+    for title in [
+        "My network\n",
+        "My network,,\n",
+        "\nRoads\n\n",
+        "Roads,2024,draft\n",
+        "Road network 2026,,\n,,\n",
+        ",,\nRoads,,\nin km,,\n",
+    ] {
         let network = parse(&format!("{title}{list}"));
         assert_eq!(links(&network), links(&parse(list)), "{title}");
         assert!(network.warnings()[0].contains("title"), "{title}");
@@ -112,13 +119,26 @@ fn what_only_looks_like_an_edge_list_is_named() {
         ("My network\na,b,3\nb,c,4\n", "file:1: this line does not fit"),
         ("0 1 5\n1 0 2\n5 2 0\n", "adjacency matrix"),
         (",a,b,c\na,0,1,5\nb,1,0,2\nc,5,2,0\n", "adjacency matrix"),
+        ("From/To,a,b,c\na,0,1,5\nb,1,0,2\nc,5,2,0\n", "adjacency matrix"),
+        ("Node,1,2,3\n1,,4,9\n2,4,,3\n3,9,3,\n", "adjacency matrix"),
         ("# a\nb 1.5\nc 2\n# b\nc 1\n", "LGL"),
         ("# a\nb\nc\n# b\nc\n", "LGL"),
     ] {
         let error = Reader::default().parse("file", text).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
-    for text in ["0 1 5\n1 2 2\n2 0 7\n", "# core\na b\nb c\n# access\nc d\n"] {
+    for text in [
+        "1 2 3\n2 3 5\n3 1 4\n",
+        "source,a\nsource,target\na,target\n",
+        "City A,City B\na,b\nb,c\nc,d\n",
+        "# core\na b\nb c\n# access\nc d\n",
+    ] {
         assert_eq!(parse(text).links().len(), 3, "{text}");
     }
+}
+
+#[test]
+fn several_columns_of_numbers_leave_the_cost_to_the_user() {
+    let network = parse("from,to,miles,minutes\na,b,3,9\n");
+    assert!(network.links()[0].cost == 1.0 && network.warnings()[0].contains("`miles` or `minutes`"));
 }
