@@ -128,6 +128,8 @@ impl Trials {
 pub struct Stage<T: Real> {
     /// Its function's name, which checkpoints store.
     pub name: &'static str,
+    /// The tokens of a user's module, which tell a checkpoint of an edit. FASI's own have none, so they can be tidied.
+    pub source: &'static str,
     /// The code.
     pub program: Program<T>,
     /// The same with `IS_FPGA` set, and a generator that needs no multiplier. It needs the feature `fpga-stages`.

@@ -39,7 +39,10 @@ pub fn fitness(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn algorithm(arguments: TokenStream, item: TokenStream) -> TokenStream {
     without_arguments("algorithm", arguments)
-        .and_then(|()| stages::expand(syn::parse(item)?, stages::Author::User, false))
+        .and_then(|()| match syn::parse(item)? {
+            syn::Item::Mod(module) => stages::expand(module, stages::Author::User, false),
+            other => Err(syn::Error::new_spanned(other, "put this in a module, and `#[algorithm]` on that")),
+        })
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

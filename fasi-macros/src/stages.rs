@@ -4,7 +4,7 @@ use crate::wrapper::{BUFFERS, Draws, Roles, Wrapper, take_roles};
 use crate::{embed, runtime};
 use fasi_lang::front::{Origin, Role, Source};
 use fasi_lang::ir::{Kernel, Stmt, walk_mut};
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 /// Who wrote the move.
@@ -40,6 +40,8 @@ impl Profile {
 struct Shared {
     /// The module's items, and the log table if it asked for that.
     items: TokenStream,
+    /// For `Stage::source`.
+    source: String,
     has_log_table: bool,
     usual: Source,
     /// Only a program that links the FPGA platform pays for these translations.
@@ -47,7 +49,7 @@ struct Shared {
 }
 
 impl Shared {
-    fn of(items: &[syn::Item], has_log_table: bool) -> syn::Result<Shared> {
+    fn of(items: &[syn::Item], source: String, has_log_table: bool) -> syn::Result<Shared> {
         let mut items = quote!(#(#items)*);
         if has_log_table {
             let entries = (0..256).map(|k| -fasi_lang::math::ln_f64((f64::from(k) + 0.5) / 256.0) as f32);
@@ -55,12 +57,13 @@ impl Shared {
         }
         let usual = Source::new(TokenStream::new(), Origin::File)?;
         let for_fpga = cfg!(feature = "fpga-stages").then(|| usual.with_fpga_generator());
-        Ok(Shared { items, has_log_table, for_fpga, usual })
+        Ok(Shared { items, source, has_log_table, for_fpga, usual })
     }
 }
 
 pub fn expand(mut module: syn::ItemMod, author: Author, has_log_table: bool) -> syn::Result<TokenStream> {
     let items = &mut module.content.get_or_insert_default().1;
+    let source = if author == Author::User { words(quote!(#(#items)*)) } else { String::new() };
     let (mut roles, mut moves) = (Roles::new(), Vec::new());
     for item in items.iter_mut() {
         let syn::Item::Fn(function) = item else { continue };
@@ -76,7 +79,7 @@ pub fn expand(mut module: syn::ItemMod, author: Author, has_log_table: bool) -> 
     if moves.is_empty() {
         return Err(syn::Error::new(module.ident.span(), "this module needs a `pub fn` that moves one coordinate"));
     }
-    let (rt, shared, mut stages) = (runtime(), Shared::of(items, has_log_table)?, TokenStream::new());
+    let (rt, shared, mut stages) = (runtime(), Shared::of(items, source, has_log_table)?, TokenStream::new());
     for (name, attributes) in moves {
         let wrapper = Wrapper::of(&name, &roles, author)?;
         let (stage, settings) = (stage(&name, &wrapper, &shared, author)?, &wrapper.settings);
@@ -113,13 +116,26 @@ pub fn expand(mut module: syn::ItemMod, author: Author, has_log_table: bool) -> 
     })
 }
 
+/// The tokens without doc comments, in a form that does not depend on how a compiler prints them.
+fn words(tokens: TokenStream) -> String {
+    let word = |token| match token {
+        TokenTree::Group(group) => match words(group.stream()) {
+            inside if inside.starts_with("doc = ") => String::new(),
+            inside => format!("( {inside}) "),
+        },
+        TokenTree::Punct(mark) if mark.as_char() == '#' => String::new(),
+        other => format!("{other} "),
+    };
+    tokens.into_iter().map(word).collect()
+}
+
 /// An expression of type `Stage<T>`.
 fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) -> syn::Result<TokenStream> {
-    let (rt, items) = (runtime(), &shared.items);
+    let (rt, Shared { items, source, .. }) = (runtime(), shared);
     let translate = |base: &Source, real: &syn::Ident, draws, profile: Profile| {
         let (function, constants) = (wrapper.function(name, draws), profile.constants(author));
-        let source = base.with_items(quote!(#function type Real = #real; #constants #items))?;
-        let kernel = source.translate(&source.functions()[0], Role::Stage(BUFFERS))?.kernel;
+        let wrapped = base.with_items(quote!(#function type Real = #real; #constants #items))?;
+        let kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(BUFFERS))?.kernel;
         if author == Author::User && draws == Draws::AsNeeded { without_failures(kernel, name) } else { Ok(kernel) }
     };
     let program = |base, profile| {
@@ -149,7 +165,7 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
     let (name, Wrapper { reads, runners_up, .. }) = (name.to_string(), wrapper);
     Ok(quote! {
         #rt::Stage {
-            name: #name, program: #usual, for_fpga: #for_fpga, for_fpga_with_log_table: #with_table,
+            name: #name, source: #source, program: #usual, for_fpga: #for_fpga, for_fpga_with_log_table: #with_table,
             reads: &[#(#rt::Reads::#reads),*], runners_up: #runners_up,
         }
     })

@@ -56,7 +56,7 @@ pub fn take_roles(function: &mut syn::ItemFn) -> syn::Result<Vec<(syn::Attribute
 fn unknown_role(tokens: impl ToTokens) -> syn::Error {
     syn::Error::new_spanned(
         tokens,
-        "say what this is, as with `#[position]` or `#[setting]`; `docs/own-algorithm.md` lists the attributes, and which of them a prologue may take",
+        "this needs an attribute that FASI knows, such as `#[position]` or `#[setting]`; `docs/own-algorithm.md` lists them, and those that a `#[once]` function may take",
     )
 }
 
@@ -78,6 +78,15 @@ impl Wrapper {
         }
         let mut wrapper = Wrapper::default();
         for (role, parameter) in &roles[stage] {
+            let is_real = ["position", "best", "leader", "mean", "ring_best", "low", "high", "setting", "progress"];
+            let is_fixed =
+                matches!(&*parameter.ty, syn::Type::Path(ty) if ty.path.is_ident("f32") || ty.path.is_ident("f64"));
+            if is_fixed && is_real.iter().any(|name| role.path().is_ident(name)) {
+                return Err(syn::Error::new_spanned(
+                    &parameter.ty,
+                    "write `Real`: a move serves searches in `f32` and in `f64`",
+                ));
+            }
             let argument = match wrapper.of_coordinate(role) {
                 Some(argument) => argument,
                 None if role.path().is_ident("leaders") => wrapper.leaders(&parameter.ty)?,

@@ -21,11 +21,12 @@ fn checksum(words: impl IntoIterator<Item = u64>) -> u32 {
 impl Identity {
     pub fn of<T: Real>(settings: &Settings<'_, T>, course: &Course<T>, frame: &Frame<T>, label: &str) -> Identity {
         let words = |numbers: &[T]| numbers.iter().map(|x| x.to_word()).collect::<Vec<_>>();
-        let (name, parameters, population) = match course {
+        let (name, source, parameters, population) = match course {
             Course::Swarm(plan) => {
-                (plan.dataflow.map_dimension.name, plan.dataflow.settings.as_slice(), plan.population)
+                let stage = &plan.dataflow.map_dimension;
+                (stage.name, stage.source, plan.dataflow.settings.as_slice(), plan.population)
             }
-            Course::Host(recipe) => (recipe.name(), &[][..], settings.population.unwrap_or(0)),
+            Course::Host(recipe) => (recipe.name(), "", &[][..], settings.population.unwrap_or(0)),
         };
         let outputs = settings.objective.0.outputs();
         let shape = [size_of::<T>(), outputs.objectives, outputs.constraints];
@@ -35,6 +36,7 @@ impl Identity {
             ("scale for some variable", checksum((0..frame.dims()).map(|dim| frame.scale(dim) as u64))),
             ("direction", settings.is_maximised.into()),
             ("algorithm", crc32fast::hash(name.as_bytes())),
+            ("text of the algorithm", crc32fast::hash(source.as_bytes())),
             ("setting of the algorithm", checksum(parameters.iter().map(|setting| setting.to_bits()))),
             ("population", population as u32),
             ("treatment of noise", settings.samples.is_some().into()),

@@ -44,6 +44,38 @@ fn an_objective_that_differs_only_near_the_best_point_is_another() {
 }
 
 #[test]
+fn an_edit_makes_an_algorithm_another_but_a_comment_does_not() {
+    #[fasi::algorithm]
+    mod first {
+        pub fn step(#[position] x: Real, #[leader] leader: Real) -> Real {
+            x + 1.5 * (leader - x)
+        }
+    }
+    #[fasi::algorithm]
+    mod commented {
+        /// Overshoots.
+        pub fn step(#[position] x: Real, #[leader] leader: Real) -> Real {
+            x + 1.5 * (leader - x)
+        }
+    }
+    #[fasi::algorithm]
+    mod edited {
+        pub fn step(#[position] x: Real, #[leader] leader: Real) -> Real {
+            x + 0.5 * (leader - x)
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let search = || {
+        let search = fasi::minimize(fasi::builtins::sphere::objective(), Bounds::uniform(2, -1.0..=1.0));
+        search.population(16).iterations(5).seed(1).checkpoint(Checkpoint::new(folder.path().join("saved")))
+    };
+    search().algorithm(first::step()).run(&Cpu::default()).unwrap();
+    search().algorithm(commented::step()).run(&Cpu::default()).unwrap();
+    let error = search().algorithm(edited::step()).run(&Cpu::default()).unwrap_err();
+    assert!(error.to_string().contains("text of the algorithm"), "{error}");
+}
+
+#[test]
 fn a_damaged_or_foreign_file_is_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("saved");

@@ -1,7 +1,8 @@
 use crate::{quick, run, table, text};
 use fasi_cpu::Cpu;
-use fasi_neuro::{Evolver, FinalTraining, Fitness, Phase, Progress, Score, Split, search};
+use fasi_neuro::{Evolver, FinalTraining, Fitness, Phase, Progress, Score, Settings, Split, search};
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -119,6 +120,26 @@ fn a_stopped_search_resumes_to_the_same_model() {
     let error =
         search(&data, "a").settings(settings.clone()).checkpoint(folder.path()).run(&Cpu::default()).unwrap_err();
     assert!(error.to_string().contains("table or setting"), "{error}");
+}
+
+/// A sample is never changed: a new version adds a folder.
+#[test]
+fn a_search_that_version_1_saved_goes_on() {
+    let (folder, stored) = (tempfile::tempdir().unwrap(), "tests/networks/stored/1/topology.ckpt");
+    std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join(stored), folder.path().join("topology.ckpt")).unwrap();
+    let rows: String = (0..60).map(|row| format!("{},{},{}\n", row % 23, row % 7, row % 23 * (row % 7))).collect();
+    let (data, mut settings, mut generations) = (table(&format!("a,b,y\n{rows}")), Settings::default(), Vec::new());
+    (settings.phases, settings.hidden, settings.steps) = (vec![Phase::Topology], [6, 4], 50);
+    (settings.population, settings.generations) = (4, 3);
+    let note = |progress: &Progress| {
+        if let Progress::Generation { number, .. } = progress {
+            generations.push(*number);
+        }
+        ControlFlow::Continue(())
+    };
+    let resumed = search(&data, "y").settings(settings).checkpoint(folder.path()).on_progress(note);
+    assert_eq!(resumed.run(&Cpu::default()).unwrap().seed, 7);
+    assert!(generations[0] >= 2 && generations.ends_with(&[3]), "{generations:?}");
 }
 
 #[test]
