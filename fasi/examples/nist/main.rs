@@ -1,6 +1,6 @@
 //! Fits six of NIST's Statistical Reference Datasets, and compares with their certified residuals.
 //!
-//! Usage: `cargo run --release --example nist -- FOLDER`, the folder holding `Misra1a.dat` and the rest.
+//! Usage: `cargo run --release -p fasi --example nist -- FOLDER`, the folder holding `Misra1a.dat` and the rest.
 
 mod models;
 
