@@ -4,6 +4,7 @@ use super::draft::{Attributes, Draft, DraftLink};
 use super::lookalikes::{self, LINES_LOOKED_AT};
 use fasi_core::Error;
 use fasi_table::{Table, excerpt, without_zero_fraction};
+use std::collections::HashMap;
 
 const MOST_TITLE_LINES: usize = 10;
 
@@ -94,6 +95,23 @@ fn table_of(text: &str, draft: &Draft<'_>) -> Result<Table, Error> {
     })
 }
 
+/// No list of nodes catches a slip here, so `LEEDS` in one row would quietly cut a link from `Leeds`.
+fn respelt_node(table: &Table, ends: [usize; 2], draft: &Draft<'_>) -> Option<String> {
+    let plain = |name: &str| name.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let mut spellings = HashMap::new();
+    (0..table.rows()).flat_map(|row| ends.map(|column| (row, table.text(row, column)))).find_map(|(row, name)| {
+        if name.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let first = *spellings.entry(plain(name)).or_insert(name);
+        (first != name).then(|| {
+            let (name, first) = (excerpt(name), excerpt(first));
+            let cause = format!("{name} and {first} were taken as two nodes; if they are one, spell them alike");
+            draft.error(table.line(row), cause).to_string()
+        })
+    })
+}
+
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     lookalikes::refuse_text(text, draft)?;
     let (text, title) = without_title(text);
@@ -121,8 +139,9 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     };
     draft.measures =
         others.iter().map(|(column, _)| *column).filter(is_measure).map(|column| names[column].clone()).collect();
-    (draft.warnings, draft.is_direction_unknown) =
-        (skipped.into_iter().chain(table.warnings().to_vec()).collect(), true);
+    draft.warnings =
+        skipped.into_iter().chain(table.warnings().to_vec()).chain(respelt_node(&table, ends, draft)).collect();
+    draft.is_direction_unknown = true;
     for row in 0..table.rows() {
         let (line, mut attributes) = (table.line(row), Attributes::default());
         for id in ends.map(|column| without_zero_fraction(table.text(row, column))) {

@@ -114,6 +114,17 @@ fn a_title_above_a_header_is_skipped_with_a_warning() {
 }
 
 #[test]
+fn names_that_differ_by_a_slip_stay_apart_with_a_warning() {
+    let with = |name: &str| parse(&format!("from,to,km\nNew York,Boston,3\n{name},Albany,4\n"));
+    for name in ["NEW YORK", "New York.", "New  York"] {
+        let network = with(name);
+        assert_eq!(network.nodes().len(), 4, "{name}");
+        assert!(network.warnings()[0].starts_with(&format!("file:3: `{name}` and `New York`")), "{name}");
+    }
+    assert!(with("New York").warnings().is_empty() && with("Newark").warnings().is_empty());
+}
+
+#[test]
 fn what_only_looks_like_an_edge_list_is_named() {
     for (text, cause) in [
         ("My network\na,b,3\nb,c,4\n", "file:1: this line does not fit"),
