@@ -94,6 +94,8 @@ pub struct Common {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub tables: crate::table_flags::TableFlags,
 }
 
 #[derive(Args, Clone)]
@@ -162,9 +164,8 @@ pub struct Run {
     /// Search for the highest value
     #[arg(long, visible_alias = "maximise")]
     pub maximize: bool,
-    /// The objective is noisy: distrust lucky draws, and report the mean of N fresh ones
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "32", value_parser = count::<usize>)]
-    pub noisy: Option<usize>,
+    #[command(flatten)]
+    pub noise: crate::search::Noise,
     /// The algorithm [default: auto; qpso for an FPGA and for emit]
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
     pub algorithm: Option<AlgorithmName>,

@@ -28,6 +28,7 @@ mod settings;
 mod sheets;
 mod simulator;
 mod source;
+mod table_flags;
 mod tables;
 mod tsp;
 mod variables;

@@ -1,12 +1,19 @@
 //! Turns the flags of `fasi run` into a search.
 
-use crate::arguments::{AlgorithmName, Run};
+use crate::arguments::{AlgorithmName, Run, count};
 use crate::failure::{Failure, tell};
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
 use fasi::prelude::*;
 use fasi::{Knobs, Objective, Real, Search};
 use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct Noise {
+    /// The objective is noisy: distrust lucky draws, and report the mean of N fresh ones
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "32", value_parser = count::<usize>)]
+    noisy: Option<usize>,
+}
 
 pub fn describe<T: Real>(
     run: &Run,
@@ -21,7 +28,7 @@ pub fn describe<T: Real>(
     for start in &variables.starts {
         search = search.start_at(&start.iter().map(|x| T::nearest(*x)).collect::<Vec<_>>());
     }
-    search = given(search, run.noisy, Search::noisy);
+    search = given(search, run.noise.noisy, Search::noisy);
     let time_limit = run.seconds.map(|seconds| {
         Duration::try_from_secs_f64(seconds)
             .map_err(|_| Failure::input(format!("--seconds {seconds} is not a length of time")))

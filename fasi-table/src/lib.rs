@@ -16,6 +16,7 @@
 //! ```
 
 mod cell;
+mod content;
 mod decimal;
 mod decode;
 mod error;
@@ -23,6 +24,7 @@ mod footer;
 mod header;
 mod layout;
 mod limits;
+mod options;
 mod records;
 mod separator;
 mod shape;
@@ -30,8 +32,10 @@ mod table;
 mod words;
 mod xml;
 
+pub use content::Content;
 pub use decode::{DecodeError, decode_text};
 pub use error::{Error, excerpt};
+pub use options::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 pub use table::{Numbers, Table, read_text};
 pub use words::without_zero_fraction;
 pub use xml::{XmlExcess, check_xml};

@@ -72,6 +72,25 @@ impl Table {
         build().map_err(|problem: Problem| problem.in_file(name))
     }
 
+    /// Reads a table that has a column of numbers.
+    pub fn of(content: &crate::Content, _: &crate::TableOptions) -> Result<Self, Error> {
+        Self::parse(content.name(), content.text().unwrap_or_default().as_bytes())
+    }
+
+    /// Reads a table whose cells may all be words. `is_header` is shown the block's first lines.
+    pub fn of_words(
+        content: &crate::Content,
+        _: &crate::TableOptions,
+        is_header: impl Fn(&[Vec<&str>]) -> bool,
+    ) -> Result<Self, Error> {
+        Self::parse_words(content.name(), content.text().unwrap_or_default().as_bytes(), is_header)
+    }
+
+    /// One line that says what was read: the file, its lines, the rows and the columns.
+    pub fn summary(&self) -> String {
+        format!("{}: read {} of {}", self.name, count(self.rows(), "row"), count(self.width(), "column"))
+    }
+
     fn build(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
         let text = text_with_plain_line_ends(bytes)?;
         let mut warnings = Warnings::default();
