@@ -15,7 +15,7 @@ pub fn translate(file: &str, function: Option<&str>) -> Result<Translated, Failu
     if reading.map_err(|error| Failure::input(format!("cannot read {file}: {error}")))? > limits::SOURCE_BYTES {
         bad_input!("{file} is larger than the limit of {} bytes; pass large tables with --data", limits::SOURCE_BYTES);
     }
-    let text = fasi_table::decode_text(&bytes).map_err(|error| Failure::input(format!("{file}: {error}")))?;
+    let text = fasi_table::decode_text(&bytes);
     let located = |error: syn::Error| Failure::input(excerpt(file, &text, &error));
     let source = Source::from_text(&text).map_err(located)?;
     source.translate(&choose(&source, file, function)?, Role::Objective).map_err(located)

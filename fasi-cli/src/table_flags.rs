@@ -13,12 +13,15 @@ pub struct TableFlags {
     /// A workbook's sheet, by name or by number from 1
     #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = scoped(|name| Ok(name.to_owned())))]
     sheet: Vec<Scoped<String>>,
-    /// Which block of rows, from 1, in a file that has several
-    #[arg(long, help_heading = HEADING, value_name = "N", value_parser = scoped(ordinal))]
-    block: Vec<Scoped<usize>>,
+    /// Which block of rows, from 1, in a file that has several; or all of them, joined
+    #[arg(long, help_heading = HEADING, value_name = "N|all", value_parser = scoped(block))]
+    block: Vec<Scoped<Block>>,
     /// The line that names the columns, or none
     #[arg(long, help_heading = HEADING, value_name = "N|none", value_parser = scoped(header))]
     header_line: Vec<Scoped<Header>>,
+    /// The header has no name for the first column, in this file or in all
+    #[arg(long, help_heading = HEADING, value_name = "FILE", require_equals = true, num_args = 0..=1, default_missing_value = "", value_parser = file_or_all)]
+    row_names: Vec<Scoped<()>>,
     /// What stands between cells: comma, semicolon, tab, bar or space
     #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = scoped(separator))]
     separator: Vec<Scoped<Separator>>,
@@ -31,9 +34,15 @@ pub struct TableFlags {
     /// Lines to leave out, as in 2,10-12,90-
     #[arg(long, help_heading = HEADING, value_name = "LINES", value_parser = scoped(lines))]
     skip_lines: Vec<Scoped<Vec<RangeInclusive<usize>>>>,
-    /// Lines that are rows, though they look like totals, units or comments
+    /// Lines that are rows, though they look like totals or comments, or stop short
     #[arg(long, help_heading = HEADING, value_name = "LINES", value_parser = scoped(lines))]
     keep_lines: Vec<Scoped<Vec<RangeInclusive<usize>>>>,
+}
+
+#[derive(Clone, Copy)]
+enum Block {
+    Number(usize),
+    All,
 }
 
 /// A flag's value, for one file or for all.
@@ -62,6 +71,7 @@ impl TableFlags {
         let mut named = files(&self.sheet)
             .chain(files(&self.block))
             .chain(files(&self.header_line))
+            .chain(files(&self.row_names))
             .chain(files(&self.separator))
             .chain(files(&self.decimal))
             .chain(files(&self.date_order))
@@ -75,7 +85,11 @@ impl TableFlags {
 
     fn apply(&self, options: TableOptions, file: Option<&Path>) -> TableOptions {
         let options = values(&self.sheet, file).fold(options, TableOptions::sheet);
-        let options = values(&self.block, file).fold(options, TableOptions::block);
+        let options = values(&self.block, file).fold(options, |options, block| match block {
+            Block::Number(number) => options.block(number),
+            Block::All => options.all_blocks(),
+        });
+        let options = values(&self.row_names, file).fold(options, |options, ()| options.row_names());
         let options = values(&self.header_line, file).fold(options, TableOptions::header_line);
         let options = values(&self.separator, file).fold(options, TableOptions::separator);
         let options = values(&self.decimal, file).fold(options, TableOptions::decimal);
@@ -117,6 +131,17 @@ fn scoped<V>(parse: fn(&str) -> Parsed<V>) -> impl Fn(&str) -> Parsed<Scoped<V>>
 
 fn ordinal(text: &str) -> Parsed<usize> {
     text.trim().parse().ok().filter(|number| *number > 0).ok_or("expected a number from 1")
+}
+
+fn file_or_all(text: &str) -> Parsed<Scoped<()>> {
+    Ok(Scoped { file: (!text.is_empty()).then(|| text.into()), value: () })
+}
+
+fn block(text: &str) -> Parsed<Block> {
+    if text.eq_ignore_ascii_case("all") {
+        return Ok(Block::All);
+    }
+    ordinal(text).map(Block::Number).or(Err("expected a number from 1, or all"))
 }
 
 fn header(text: &str) -> Parsed<Header> {

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::decode::DecodeError;
 use crate::limits::MAX_BYTES;
 
 /// Why a table or a column could not be read. Displays as `file:line: cause; what to do`.
@@ -17,7 +16,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// Whether the file has no number, so that [`Table::parse_words`](crate::Table::parse_words) might read it.
+    /// Whether the file has no number, so that [`Table::of_words`](crate::Table::of_words) might read it.
     pub fn is_for_lack_of_numbers(&self) -> bool {
         matches!(self.cause, Cause::NoNumbers(_))
     }
@@ -38,71 +37,116 @@ impl std::error::Error for Error {}
 pub(crate) enum Cause {
     #[error("cannot read the file: {0}")]
     Io(std::io::Error),
-    #[error(transparent)]
-    Decode(DecodeError),
+    #[error("this is not text; save it as UTF-8")]
+    NotText,
+    #[error("this is neither text nor a whole xlsx, xls or ods workbook; save it as one of those, or as CSV in UTF-8")]
+    NotATable,
+    #[error("the workbook is damaged, or locked with a password ({0}); save it again, or as CSV")]
+    DamagedWorkbook(String),
     #[error("the file is over the limit of {} MiB; keep only the data you need", MAX_BYTES >> 20)]
     TooLarge,
+    #[error("the workbook unpacks to over the limit of {} MiB; save the sheet that you need as CSV", MAX_BYTES >> 20)]
+    UnpacksTooLarge,
     #[error("the table is over the limit of {0} {1}; keep only the data you need")]
     TooMany(usize, &'static str),
     #[error("the file has no rows; it is empty, or holds only a header or comments")]
     Empty,
     #[error(
-        "no row holds a number (the last is {0}); write plain numbers, without units, between \
-         commas, semicolons, tabs or spaces"
+        "there are no rows of numbers (this line is {0}); if there should be, name their separator with --separator"
     )]
     NoNumbers(String),
     #[error("{0} is not a known separator; use a comma, semicolon, tab, `|` or space")]
     UnknownSeparator(String),
+    #[error("several sheets hold a table; choose one with --sheet: {0}")]
+    SeveralSheets(String),
+    #[error("there is no sheet {wanted}; the sheets are {list}")]
+    NoSuchSheet { wanted: String, list: String },
     #[error(
-        "{text} has {} where the table has {} separated by {separator}; give every row the same \
-         cells (NA for a missing one, quotes around one that holds a separator), or start the \
-         line with # if it is not data",
-        count(*.found, "cell"), count(*.width, "column")
+        "the file has {blocks} blocks of rows; choose one with --block N{}:{list}",
+        if *.can_join { ", or join them with --block all" } else { "" }
     )]
-    Ragged { text: String, found: usize, width: usize, separator: &'static str },
+    SeveralBlocks { blocks: usize, can_join: bool, list: String },
+    #[error("there is no block {number}; the blocks are:{list}")]
+    NoSuchBlock { number: usize, list: String },
+    #[error("the blocks have different columns, so --block all cannot join them; choose one with --block N:{list}")]
+    UnlikeBlocks { list: String },
+    #[error("{0} starts rows with another separator than the rest; choose one with --separator")]
+    OtherSeparator(String),
     #[error(
-        "{text} has {} but the rows below have {}; give each column one name (and quote numbers \
-         that hold a comma), or start the line with # if it is a title",
-        count(*.found, "cell"), count(*.width, "column")
+        "{text} has {} where the table has {} separated by {separator}; leave it out with --skip-lines {line}{}",
+        count(*.found, "cell"), count(*.width, "column"),
+        if .found < .width { format!(", or read its last cells as missing with --keep-lines {}", .line) }
+        else { ", or put quotes around a cell that holds the separator".to_owned() }
     )]
-    HeaderWidth { text: String, found: usize, width: usize },
+    Ragged { text: String, line: usize, found: usize, width: usize, separator: &'static str },
     #[error(
-        "{0} could be a damaged row or a header with numbers for names; correct the row, put the \
-         names in double quotes, or start the line with # to skip it"
+        "{text} has {} but the rows below have {}; give --header-line {line} if the names begin at the first \
+         column{}, or --header-line none to choose columns by number",
+        count(*.found, "name"), count(*.width, "column"),
+        if .found + 1 == *.width { ", --row-names if they begin at the second" } else { "" }
     )]
-    DamagedFirstRow(String),
+    HeaderWidth { text: String, line: usize, found: usize, width: usize },
+    #[error("--header-line names this line, but no rows follow it")]
+    NoRowsBelowHeader,
+    #[error("--header-line names this line, but it is empty or not above the rows, which begin at line {0}")]
+    NoHeaderThere(usize),
     #[error(
-        "{text} is not a row of numbers, and line {above} already looks like the header; correct the \
-         row, or start the line that is not the header with #"
+        "{text} could be the header, a row or a title; give --header-line {line}, --keep-lines {line} or \
+         --skip-lines {line}"
+    )]
+    RowOrHeader { text: String, line: usize },
+    #[error(
+        "{text} could be the header, or a row under the header on line {above}; say which is the header with --header-line"
     )]
     TwoHeaders { text: String, above: usize },
-    #[error("{0} starts numbers above the table; keep one table in a file, or start these lines with #")]
-    NumbersAbove(String),
-    #[error("{0} looks like a total or a note, not data; delete the line or start it with #")]
-    Summary(String),
+    #[error("{text} could be a row or the columns' units; give --keep-lines {line} or --skip-lines {line}")]
+    RowOrUnits { text: String, line: usize },
+    #[error("{text} could be a row or a comment; give --keep-lines {lines} or --skip-lines {lines}")]
+    RowOrComment { text: String, lines: String },
     #[error(
-        "{0} could be one number with a comma in it or a row of several cells, and other rows \
-         have another count of commas; add a header line that names each column"
+        "{text} begins with a word where the rows have a number; give --skip-lines {lines} if it is not data, or \
+         else --keep-lines {lines}"
     )]
+    RowOrLabel { text: String, lines: String },
+    #[error(
+        "{text} looks like a total or a note; give --skip-lines {lines} if it is not data, or else --keep-lines {lines}"
+    )]
+    RowOrSummary { text: String, lines: String },
+    #[error("the comma in {0} could mark decimals or separate cells; give --decimal comma or --separator comma")]
     CommaOrColumns(String),
-    #[error("{text} in column {column} is not a number; correct it, or write NA if it is missing")]
-    NotANumber { text: String, column: String },
-    #[error("{text} in column {column} is too large for a 64-bit float; rescale the column")]
-    Overflow { text: String, column: String },
-    #[error(
-        "{text} in column {column} has a different decimal mark from line {other}; use one mark \
-         throughout the column"
-    )]
-    MixedMarks { text: String, column: String, other: usize },
-    #[error(
-        "the comma of {text} in column {column} could mark decimals or thousands; add a fourth \
-         decimal (a 0) to one value, or save the numbers without thousands separators"
-    )]
-    DecimalsOrThousands { text: String, column: String },
+    #[error("{text} in column {column} {fault}")]
+    Cell { text: String, column: String, fault: CellFault },
     #[error("there is no column {selector}; {columns}")]
     NoSuchColumn { selector: String, columns: String },
     #[error("{selector} could mean column {first} or {second}; write #{first} or #{second}")]
     AmbiguousColumn { selector: String, first: usize, second: usize },
+}
+
+/// Why a cell is no number.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CellFault {
+    #[error("is not a number; correct it, write NA if it is missing, or leave its line out with --skip-lines")]
+    NotANumber,
+    #[error("is not a date or a time like the rest of its column; correct it, or leave its line out with --skip-lines")]
+    NotADate,
+    #[error(
+        "is not a number like the rest of its column, which has no unit; correct it, or leave its line out with --skip-lines"
+    )]
+    StrayUnit,
+    #[error("is not in {0} like the first of its column; use one unit throughout")]
+    OtherUnit(String),
+    #[error("is too large for a 64-bit float; rescale the column")]
+    Overflow,
+    #[error("has a different decimal mark from line {0}; use one mark throughout the column")]
+    MixedMarks(usize),
+    #[error("does not have the decimal mark that --decimal gives")]
+    NotTheGivenMark,
+    #[error("could have a decimal mark or a thousands separator; give --decimal point or --decimal comma")]
+    DecimalsOrThousands,
+    #[error("could begin with its day or its month; give --date-order dmy or --date-order mdy")]
+    DayOrMonth,
+    #[error("has its day and month in another order than the rest of its column")]
+    MixedDateOrders,
 }
 
 impl Cause {
@@ -163,4 +207,21 @@ pub fn excerpt(text: &str) -> String {
 /// `1 cell`, `2 cells`.
 pub(crate) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// `line 2`, `lines 2 to 9`.
+pub(crate) fn line_span(first: usize, last: usize) -> String {
+    if first == last { format!("line {first}") } else { format!("lines {first} to {last}") }
+}
+
+/// Rising lines as the flags take them: `2,5-7`.
+pub(crate) fn line_list(lines: impl Iterator<Item = usize>) -> String {
+    const MAX_RANGES: usize = 100;
+    let lines: Vec<usize> = lines.collect();
+    let mut ranges = lines.chunk_by(|line, next| line + 1 == *next).map(|range| match range {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => range[0].to_string(),
+    });
+    let listed = ranges.by_ref().take(MAX_RANGES).collect::<Vec<_>>().join(",");
+    if ranges.next().is_some() { listed + ",..." } else { listed }
 }

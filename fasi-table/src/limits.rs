@@ -8,3 +8,5 @@ pub(crate) const MAX_CELLS: usize = 50_000_000;
 pub(crate) const MAX_QUOTED_BYTES: usize = 64 << 10;
 /// Enough for any `f64` written out in full.
 pub(crate) const MAX_NUMBER_BYTES: usize = 2000;
+/// Over all the sheets that are read. `calamine` takes far more memory for a cell than a text file does.
+pub(crate) const MAX_WORKBOOK_CELLS: usize = 10_000_000;

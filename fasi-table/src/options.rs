@@ -18,6 +18,28 @@ pub enum Separator {
     Spaces,
 }
 
+impl Separator {
+    pub(crate) fn byte(self) -> u8 {
+        match self {
+            Self::Tab => b'\t',
+            Self::Semicolon => b';',
+            Self::Bar => b'|',
+            Self::Comma => b',',
+            Self::Spaces => b' ',
+        }
+    }
+
+    pub(crate) fn plural(self) -> &'static str {
+        match self {
+            Self::Tab => "tabs",
+            Self::Semicolon => "semicolons",
+            Self::Bar => "bars",
+            Self::Comma => "commas",
+            Self::Spaces => "spaces",
+        }
+    }
+}
+
 /// The character between the whole part of a number and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -48,6 +70,13 @@ pub enum DateOrder {
     MonthFirst,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Blocks {
+    /// Counted from 1.
+    One(usize),
+    All,
+}
+
 /// Settles what a table's content leaves open. Whatever is not set is found from the content.
 ///
 /// Messages name the flag of the `fasi` command that settles a doubt. Each method here has its flag's name.
@@ -56,7 +85,8 @@ pub enum DateOrder {
 #[must_use]
 pub struct TableOptions {
     pub(crate) sheet: Option<String>,
-    pub(crate) block: Option<usize>,
+    pub(crate) blocks: Option<Blocks>,
+    pub(crate) has_row_names: bool,
     pub(crate) header: Option<Header>,
     pub(crate) separator: Option<Separator>,
     pub(crate) decimal: Option<DecimalMark>,
@@ -73,7 +103,17 @@ impl TableOptions {
 
     /// Chooses one of several blocks of rows, counted from 1.
     pub fn block(self, block: usize) -> Self {
-        Self { block: Some(block), ..self }
+        Self { blocks: Some(Blocks::One(block)), ..self }
+    }
+
+    /// Joins all the blocks of rows, which must have the same columns. The flag is `--block all`.
+    pub fn all_blocks(self) -> Self {
+        Self { blocks: Some(Blocks::All), ..self }
+    }
+
+    /// Says that the header has no name for the first column, as when R writes row names.
+    pub fn row_names(self) -> Self {
+        Self { has_row_names: true, ..self }
     }
 
     /// Says which line names the columns, or that none does.
@@ -102,9 +142,21 @@ impl TableOptions {
         self
     }
 
-    /// Takes these lines for rows, though they look like totals, units or comments. It may be called again for more.
+    /// Takes these lines for rows, though they look like totals or comments, or stop short. It may be called again for more.
     pub fn keep_lines(mut self, lines: RangeInclusive<usize>) -> Self {
         self.kept.push(lines);
         self
+    }
+
+    pub(crate) fn skips(&self, line: usize) -> bool {
+        self.skipped.iter().any(|lines| lines.contains(&line))
+    }
+
+    pub(crate) fn keeps(&self, line: usize) -> bool {
+        self.kept.iter().any(|lines| lines.contains(&line)) && !self.is_header(line)
+    }
+
+    pub(crate) fn is_header(&self, line: usize) -> bool {
+        self.header == Some(Header::Line(line))
     }
 }

@@ -1,35 +1,47 @@
 //! The table that callers see.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use crate::cell::{self, Mark};
-use crate::decimal::{self, Decimals};
-use crate::decode::decode_text;
-use crate::error::{Cause, Error, Problem, Warnings, count, excerpt};
-use crate::layout::Layout;
-use crate::limits::{MAX_BYTES, MAX_LINES};
-use crate::records::{Cells, Records};
-use crate::{separator, words};
+use crate::cell::{self, Kind};
+use crate::column::{ColumnKind, Epoch, Format};
+use crate::content::{Body, Content};
+use crate::decimal::Decimals;
+use crate::error::{Cause, Error, Problem, Warnings, count, excerpt, line_span};
+use crate::grid::{self, Cell, Cells, Grid};
+use crate::layout::{Form, Layout};
+use crate::options::{DateOrder, Separator, TableOptions};
+use crate::workbook;
 
 /// A table with at least one row and one column. Cells stay text until a column is asked for, so
-/// columns of names or dates do no harm.
+/// columns of names do no harm.
 #[derive(Debug, Clone)]
 pub struct Table {
+    /// The file's name, and in a workbook the sheet's.
     name: String,
     header: Option<Vec<String>>,
+    header_line: Option<usize>,
+    /// The names in the other lines of a header that has several.
+    aliases: Vec<Vec<String>>,
     cells: Cells,
     rows: Vec<Row>,
-    /// One for each column.
-    decimals: Vec<Decimals>,
+    columns: Vec<Column>,
+    date_order: Option<DateOrder>,
+    may_be_one_column: bool,
     warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 struct Row {
     line: u32,
-    first_cell: u32,
+    cells: Range<u32>,
+}
+
+#[derive(Debug, Clone)]
+struct Column {
+    kind: Kind,
+    decimals: Decimals,
+    format: OnceLock<Format>,
 }
 
 /// One column as numbers.
@@ -39,84 +51,109 @@ pub struct Numbers {
     pub values: Vec<f64>,
     /// How many cells are missing. [`Table::warnings`] leaves it to the caller to report them.
     pub missing: usize,
+    /// How dates, times, percentages or units were converted, for the caller to report.
+    pub note: Option<String>,
 }
 
 impl Table {
-    /// Reads the table in a file.
+    /// Reads a table that has a column of values.
     ///
     /// # Errors
-    /// If the file cannot be read, and as for [`Table::parse`].
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let bytes = read_within_limit(path).map_err(|cause| cause.in_file(&name))?;
-        Self::parse(&name, &bytes)
+    /// If the content holds no such table, is past a limit, or leaves it unclear which lines are the rows.
+    pub fn of(content: &Content, options: &TableOptions) -> Result<Self, Error> {
+        Self::of_form(content, Form::Numbers, options)
     }
 
-    /// Reads a table from a file's content. `name` serves only in messages.
+    /// Reads a list that somebody typed: a row may stop short, and no row is a total.
     ///
     /// # Errors
-    /// If the content is not text, is past a limit, holds no number, has rows of unequal width, or
-    /// leaves it unclear where the rows start or end.
-    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        Self::build(name, bytes).map_err(|problem| problem.in_file(name))
+    /// As for [`Table::of`].
+    pub fn of_list(content: &Content, options: &TableOptions) -> Result<Self, Error> {
+        Self::of_form(content, Form::List, options)
     }
 
-    /// As [`Table::parse`], for a table that may hold no numbers, and has no title or notes. `is_header` is shown the first rows.
-    pub fn parse_words(name: &str, bytes: &[u8], is_header: impl FnOnce(&[Vec<&str>]) -> bool) -> Result<Self, Error> {
-        let build = || {
-            let text = text_with_plain_line_ends(bytes)?;
-            let records = words::split(&text)?;
-            let layout = words::layout(&records, is_header)?;
-            Ok(Self::assemble(name, records, layout, Warnings::default()))
-        };
-        build().map_err(|problem: Problem| problem.in_file(name))
-    }
-
-    /// Reads a table that has a column of numbers.
-    pub fn of(content: &crate::Content, _: &crate::TableOptions) -> Result<Self, Error> {
-        Self::parse(content.name(), content.text().unwrap_or_default().as_bytes())
-    }
-
-    /// Reads a table whose cells may all be words. `is_header` is shown the block's first lines.
+    /// Reads a table whose cells may all be words. `is_header` says whether the first of some lines names the columns.
+    ///
+    /// # Errors
+    /// As for [`Table::of`].
     pub fn of_words(
-        content: &crate::Content,
-        _: &crate::TableOptions,
+        content: &Content,
+        options: &TableOptions,
         is_header: impl Fn(&[Vec<&str>]) -> bool,
     ) -> Result<Self, Error> {
-        Self::parse_words(content.name(), content.text().unwrap_or_default().as_bytes(), is_header)
+        Self::of_form(content, Form::Words(&is_header), options)
+    }
+
+    /// To be replaced by [`Table::of`].
+    pub fn read(path: &std::path::Path) -> Result<Self, Error> {
+        Self::of(&Content::read(path)?, &TableOptions::default())
+    }
+
+    /// To be replaced by [`Table::of`].
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        Self::of(&Content::of_bytes(name, bytes.into())?, &TableOptions::default())
+    }
+
+    /// To be replaced by [`Table::of_words`].
+    pub fn parse_words(name: &str, bytes: &[u8], is_header: impl Fn(&[Vec<&str>]) -> bool) -> Result<Self, Error> {
+        Self::of_words(&Content::of_bytes(name, bytes.into())?, &TableOptions::default(), is_header)
+    }
+
+    fn of_form(content: &Content, form: Form, options: &TableOptions) -> Result<Self, Error> {
+        let file = content.name();
+        let mut warnings = Warnings::default();
+        let in_file = |problem: Problem| problem.in_file(file);
+        let mut may_be_one_column = false;
+        let (name, mut grid) = match (&content.body, form) {
+            (Body::Binary(bytes), _) => {
+                let (sheet, grid) = workbook::read(bytes, form, options).map_err(in_file)?;
+                (format!("{file}[{}]", excerpt(&sheet).trim_matches('`')), grid)
+            }
+            (Body::Text(text), Form::Words(_)) => (file.to_owned(), grid::of_words(text, options).map_err(in_file)?),
+            (Body::Text(text), _) => {
+                let split = grid::of_numbers(text, options, &mut warnings).map_err(in_file)?;
+                may_be_one_column = split.may_be_one_column;
+                (file.to_owned(), split.grid)
+            }
+        };
+        grid.is_padded |= matches!(form, Form::List) && grid.separator != Some(Separator::Spaces);
+        let layout = Layout::of(&grid, form, options, &mut warnings).map_err(|problem| problem.in_file(&name))?;
+        let warnings = warnings.in_file(&name);
+        Ok(Self { may_be_one_column, warnings, date_order: options.date_order, ..Self::assemble(name, grid, layout) })
+    }
+
+    fn assemble(name: String, grid: Grid, layout: Layout) -> Self {
+        let records = layout.rows.iter().map(|index| grid.get(*index as usize));
+        let columns = layout.kinds.into_iter().zip(layout.decimals);
+        Self {
+            name,
+            header: layout.heading.names,
+            header_line: layout.heading.index.map(|index| grid.get(index).line()),
+            aliases: layout.heading.aliases,
+            rows: records.map(|record| Row { line: record.line() as u32, cells: record.cell_range() }).collect(),
+            columns: columns.map(|(kind, decimals)| Column { kind, decimals, format: OnceLock::new() }).collect(),
+            cells: grid.cells,
+            date_order: None,
+            may_be_one_column: false,
+            warnings: Vec::new(),
+        }
     }
 
     /// One line that says what was read: the file, its lines, the rows and the columns.
     pub fn summary(&self) -> String {
-        format!("{}: read {} of {}", self.name, count(self.rows(), "row"), count(self.width(), "column"))
-    }
-
-    fn build(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
-        let text = text_with_plain_line_ends(bytes)?;
-        let mut warnings = Warnings::default();
-        let records = separator::split(&text, &mut warnings)?;
-        let layout = Layout::of(&records, &mut warnings)?;
-        Ok(Self::assemble(name, records, layout, warnings))
-    }
-
-    fn assemble(name: &str, records: Records, layout: Layout, mut warnings: Warnings) -> Self {
-        let decimals = decimal::of_columns(&records, &layout, &mut warnings);
-        let rows = records
-            .range(layout.rows)
-            .map(|record| Row { line: record.line() as u32, first_cell: record.first_cell() as u32 });
-        Self {
-            name: name.to_owned(),
-            header: layout.header,
-            rows: rows.collect(),
-            cells: records.cells,
-            decimals,
-            warnings: warnings.in_file(name),
-        }
+        let header = self.header_line.map_or("no header".to_owned(), |line| format!("the header on line {line}"));
+        format!(
+            "{}: read {} of {} from {}, with {header}",
+            self.name,
+            count(self.rows(), "row"),
+            count(self.width(), "column"),
+            line_span(self.line(0), self.line(self.rows() - 1))
+        )
     }
 
     /// The number of columns.
     pub fn width(&self) -> usize {
-        self.decimals.len()
+        self.columns.len()
     }
 
     /// The number of data rows.
@@ -143,7 +180,7 @@ impl Table {
     }
 
     /// The index, from 0, of the column with this name or this number from 1. `#2` is the second
-    /// column even if another is named `2`.
+    /// column even if another is named `2`. A name in another case counts if none is exact.
     ///
     /// # Errors
     /// If no column matches, or several do.
@@ -153,9 +190,7 @@ impl Table {
         if let Some(index) = selector.strip_prefix('#').and_then(position) {
             return Ok(index);
         }
-        let names = self.header.iter().flatten().enumerate();
-        let named = names.filter(|(_, name)| !name.is_empty() && *name == selector);
-        let mut matches = position(selector).into_iter().chain(named.map(|(index, _)| index));
+        let mut matches = position(selector).into_iter().chain(self.columns_named(selector));
         let first = matches.next().ok_or_else(|| self.no_such_column(excerpt(selector)))?;
         match matches.find(|&other| other != first) {
             None => Ok(first),
@@ -166,36 +201,115 @@ impl Table {
         }
     }
 
-    /// The values of a column, given by its index from 0.
+    /// Whether any column has this name, in any case.
+    pub fn has_column_named(&self, name: &str) -> bool {
+        !self.columns_named(name.trim()).is_empty()
+    }
+
+    fn columns_named(&self, wanted: &str) -> Vec<usize> {
+        let folded = |name: &str| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let wanted_folded = folded(wanted);
+        let tests: [&dyn Fn(&str) -> bool; 2] = [&|name| name == wanted, &|name| folded(name) == wanted_folded];
+        let aliases = self.aliases.iter().filter(|_| wanted.parse::<usize>().is_err());
+        let searches = self.header.iter().chain(aliases).flat_map(|names| tests.map(|test| (names, test)));
+        let mut found = searches.map(|(names, test)| {
+            let columns = (0..names.len().min(self.width())).filter(|column| !names[*column].is_empty());
+            columns.filter(|column| test(&names[*column])).collect::<Vec<_>>()
+        });
+        found.find(|columns| !columns.is_empty()).unwrap_or_default()
+    }
+
+    /// What most cells of a column hold. It panics if there is no such column.
+    pub fn kind(&self, column: usize) -> ColumnKind {
+        match self.format(column) {
+            Format::Dates { .. } => ColumnKind::Date,
+            Format::Times { .. } => ColumnKind::Time,
+            _ if self.columns[column].kind == Kind::Word => ColumnKind::Text,
+            _ => ColumnKind::Number,
+        }
+    }
+
+    /// The unit, currency or percent sign of a column's numbers. It panics if there is no such column.
+    pub fn unit(&self, column: usize) -> Option<&str> {
+        if let Format::Unit(unit) = self.format(column) { Some(unit) } else { None }
+    }
+
+    /// Whether the first column only names the rows, as in a matrix with labels or a table from pandas.
+    pub fn has_row_labels(&self) -> bool {
+        let labels = || (0..self.rows()).map(|row| self.text(row, 0));
+        let counts_from = |first: usize| labels().zip(first..).all(|(label, number)| label.parse() == Ok(number));
+        let is_index = |names: &[String]| {
+            (names[0].is_empty() && (counts_from(0) || counts_from(1))) || (self.rows() > 1 && labels().eq(&names[1..]))
+        };
+        self.width() > 1 && (self.columns[0].kind == Kind::Word || self.header().is_some_and(is_index))
+    }
+
+    /// Refuses a table of rows such as `1,5`, in which nothing says whether the comma is a decimal mark.
+    ///
+    /// A caller that uses the second column need not ask, since its user knows that there is one.
+    pub fn check_not_one_column(&self) -> Result<(), Error> {
+        if !self.may_be_one_column || self.width() < 2 {
+            return Ok(());
+        }
+        let text = excerpt(&format!("{},{}", self.text(0, 0), self.text(0, 1)));
+        Err(Cause::CommaOrColumns(text).at(self.line(0)).in_file(&self.name))
+    }
+
+    /// The values of a column, given by its index from 0. Dates and times count from the first.
     ///
     /// # Errors
-    /// If there is no such column, or a cell is neither missing nor clearly one number.
+    /// If there is no such column, or a cell is neither missing nor clearly one value of the column's kind.
     pub fn numbers(&self, column: usize) -> Result<Numbers, Error> {
         self.numbers_in(column, 0..self.rows())
     }
 
-    /// As [`Table::numbers`], for some of the rows.
-    ///
-    /// # Panics
-    /// If there is no such row.
+    /// As [`Table::numbers`], for some of the rows. It panics if there is no such row.
     pub fn numbers_in(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<Numbers, Error> {
+        self.convert(column, rows, Epoch::FirstRow)
+    }
+
+    /// As [`Table::numbers_in`], with dates as days since 1970 and times as seconds since midnight, so that files agree.
+    pub fn absolute_numbers_in(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<Numbers, Error> {
+        self.convert(column, rows, Epoch::Fixed)
+    }
+
+    fn convert(&self, column: usize, rows: impl Iterator<Item = usize>, epoch: Epoch) -> Result<Numbers, Error> {
         if column >= self.width() {
             return Err(self.no_such_column(column.saturating_add(1).to_string()));
         }
-        let values = rows
-            .map(|row| self.number(row, column).map_err(|cause| cause.at(self.line(row)).in_file(&self.name)))
-            .collect::<Result<Vec<_>, _>>()?;
-        let missing = values.iter().filter(|value| value.is_nan()).count();
-        Ok(Numbers { values, missing })
+        let format = self.format(column);
+        let mut first = None;
+        let mut read = Vec::with_capacity(rows.size_hint().0);
+        for row in rows {
+            let cell = self.cell(row, column);
+            let value = format.read(cell, self.columns[column].decimals).map_err(|fault| {
+                let cause = Cause::Cell { text: excerpt(cell.text), column: self.label(column), fault };
+                cause.at(self.line(row)).in_file(&self.name)
+            })?;
+            first = first.or((!value.1.is_nan()).then_some(cell.text));
+            read.push(value);
+        }
+        let (values, note) = format.convert(read, epoch, first.unwrap_or_default());
+        Ok(Numbers {
+            missing: values.iter().filter(|value| value.is_nan()).count(),
+            note: note.map(|note| format!("{}: column {} holds {note}", self.name, self.label(column))),
+            values,
+        })
     }
 
-    /// A cell as it is written, less its quotes.
-    ///
-    /// # Panics
-    /// If there is no such cell.
-    pub fn text(&self, row: usize, column: usize) -> &str {
+    fn format(&self, column: usize) -> &Format {
+        let Column { kind, format, .. } = &self.columns[column];
+        format.get_or_init(|| Format::of(*kind, (0..self.rows()).map(|row| self.cell(row, column)), self.date_order))
+    }
+
+    fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         assert!(column < self.width());
-        self.cells.get(self.rows[row].first_cell as usize + column)
+        self.cells.get(&self.rows[row].cells, column)
+    }
+
+    /// A cell as it is written, less its quotes. It panics if there is no such cell.
+    pub fn text(&self, row: usize, column: usize) -> &str {
+        self.cell(row, column).text
     }
 
     /// Whether a cell is empty, or says that it has no value. It panics if there is no such cell.
@@ -203,32 +317,10 @@ impl Table {
         cell::is_missing(self.text(row, column))
     }
 
-    /// Whether a cell is a number by either decimal mark. It panics if there is no such cell.
+    /// Whether a cell is a number, with or without a unit, or a date or a time. It panics if there is no such cell.
     pub fn is_number(&self, row: usize, column: usize) -> bool {
-        cell::is_number(self.text(row, column))
-    }
-
-    fn number(&self, row: usize, index: usize) -> Result<f64, Cause> {
-        let cell = self.text(row, index);
-        let decimals = self.decimals[index];
-        let value = match decimals {
-            Decimals::Shown(mark, _) => cell::parse(cell, mark),
-            Decimals::Unknown if cell.contains(',') => None,
-            Decimals::Unknown => cell::parse(cell, Mark::Point),
-        };
-        let overflows = |value: f64| value.is_infinite() && cell.contains(|c: char| c.is_ascii_digit());
-        match value {
-            Some(value) if !overflows(value) => return Ok(value),
-            None if cell::is_missing(cell) => return Ok(f64::NAN),
-            _ => {}
-        }
-        let (text, column) = (excerpt(cell), self.label(index));
-        Err(match decimals {
-            _ if value.is_some() => Cause::Overflow { text, column },
-            _ if !cell::is_number(cell) => Cause::NotANumber { text, column },
-            Decimals::Shown(_, other) => Cause::MixedMarks { text, column, other },
-            Decimals::Unknown => Cause::DecimalsOrThousands { text, column },
-        })
+        let cell = self.cell(row, column);
+        cell.kind.is_value() || (cell.kind == Kind::Neutral && cell::number::is_number(cell.text))
     }
 
     /// The column's number, and its name if it has one.
@@ -249,48 +341,9 @@ impl Table {
             }
             format!("the columns are {}", labels.join(", "))
         } else {
-            format!("the table has {} and no header, so give a number from 1 to {width}", count(width, "column"))
+            let table = format!("the table from line {} has {} and no header", self.line(0), count(width, "column"));
+            format!("{table}, so give a number from 1 to {width}, or the line of the names with --header-line")
         };
         Cause::NoSuchColumn { selector, columns }.in_file(&self.name)
     }
-}
-
-/// A file's text in any encoding that a table may have, with `\n` ending each line.
-///
-/// # Errors
-/// If the file cannot be read, is not text, or is past the limits on bytes and lines.
-pub fn read_text(path: &Path) -> Result<String, Error> {
-    let text = read_within_limit(path).and_then(|bytes| text_with_plain_line_ends(&bytes));
-    text.map_err(|cause| cause.in_file(&path.display().to_string()))
-}
-
-fn read_within_limit(path: &Path) -> Result<Vec<u8>, Cause> {
-    let file = File::open(path).map_err(Cause::Io)?;
-    let size = file.metadata().map_err(Cause::Io)?.len();
-    if size > MAX_BYTES as u64 {
-        return Err(Cause::TooLarge);
-    }
-    // A pipe has no size, so the read is bounded too.
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Cause::Io)?;
-    Ok(bytes)
-}
-
-fn text_with_plain_line_ends(bytes: &[u8]) -> Result<String, Cause> {
-    if bytes.len() > MAX_BYTES {
-        return Err(Cause::TooLarge);
-    }
-    let mut text = decode_text(bytes).map_err(Cause::Decode)?;
-    // DOS programs end a file with Ctrl-Z.
-    text.truncate(text.trim_end_matches('\u{1a}').len());
-    // Python's csv module writes CR CR LF on Windows unless told otherwise.
-    for line_end in ["\r\r\n", "\r\n", "\r"] {
-        if text.contains(line_end) {
-            text = text.replace(line_end, "\n");
-        }
-    }
-    if text.lines().nth(MAX_LINES).is_some() {
-        return Err(Cause::TooMany(MAX_LINES, "lines"));
-    }
-    Ok(text)
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use fasi_table::Table;
+use fasi_table::{Content, Table};
 
 fn shared(file: &str) -> Option<Table> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(file);
@@ -13,7 +13,7 @@ fn shared(file: &str) -> Option<Table> {
         writeln!(stderr, "skipped: ../shared/data/{file} is absent").unwrap();
         return None;
     }
-    Some(Table::read(&path).unwrap())
+    Some(Table::of(&Content::read(&path).unwrap(), &crate::options()).unwrap())
 }
 
 #[test]

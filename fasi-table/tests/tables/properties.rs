@@ -1,6 +1,8 @@
 //! Seeded random tables in random dialects.
 
-use fasi_table::{Error, Table};
+use crate::layouts::pick;
+use crate::{options, try_read};
+use fasi_table::{Content, Error, Header, Table};
 use fastrand::Rng;
 
 const CASES: u64 = 1000;
@@ -11,10 +13,6 @@ struct Saved {
     /// The index in `lines` of the first row.
     first_row: usize,
     columns: Vec<Vec<f64>>,
-}
-
-fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
-    options[rng.usize(..options.len())]
 }
 
 fn random_table(rng: &mut Rng) -> Saved {
@@ -52,7 +50,7 @@ fn random_table(rng: &mut Rng) -> Saved {
 }
 
 fn read(text: &str) -> Result<Vec<Vec<f64>>, Error> {
-    let table = Table::parse("t", text.as_bytes())?;
+    let table = try_read(text, &options())?;
     (0..table.width()).map(|column| Ok(table.numbers(column)?.values)).collect()
 }
 
@@ -88,13 +86,59 @@ fn a_damaged_row_is_never_dropped() {
 #[test]
 fn nothing_panics() {
     let pieces = [
-        "1", "2.5", "1,234", "0", ",", ",", ";", "\t", " ", "\n", "\n", "\n", "\r", "\"", "#", "x", "é", "NA", "---",
-        "\u{a0}", "\u{feff}", "\u{2212}", "Total", "a:", "sep=", "(s)",
+        "1",
+        "2.5",
+        "1,234",
+        "0",
+        ",",
+        ",",
+        ";",
+        "\t",
+        " ",
+        "\n",
+        "\n",
+        "\n",
+        "\r",
+        "\"",
+        "#",
+        "x",
+        "é",
+        "NA",
+        "---",
+        "\u{a0}",
+        "\u{feff}",
+        "\u{2212}",
+        "Total",
+        "a:",
+        "sep=",
+        "(s)",
+        "#1",
+        "%",
+        "12:30",
+        "2024-01-05",
+        "$",
+        "Mean",
+        "e9",
     ];
     for seed in 0..10 * CASES {
         let rng = &mut Rng::with_seed(seed);
-        let text: String = (0..rng.usize(..24)).map(|_| pick(rng, &pieces)).collect();
-        if let Ok(table) = Table::parse("t", text.as_bytes()) {
+        let text: String = (0..rng.usize(..40)).map(|_| pick(rng, &pieces)).collect();
+        let line = rng.usize(1..4);
+        let options = match rng.u8(..10) {
+            0 => options().header_line(Header::Line(line)),
+            1 => options().keep_lines(line..=line + 1),
+            2 => options().skip_lines(line..=line).all_blocks(),
+            3 => options().row_names().block(line),
+            _ => options(),
+        };
+        let content = Content::of_text("t", &text).unwrap();
+        let has_header = rng.bool();
+        let tables = [
+            Table::of(&content, &options),
+            Table::of_list(&content, &options),
+            Table::of_words(&content, &options, |_| has_header),
+        ];
+        for table in tables.into_iter().flatten() {
             assert!(table.rows() > 0 && table.width() > 0, "{text:?}");
             assert!(table.header().is_none_or(|names| names.len() == table.width()), "{text:?}");
             (0..table.width()).for_each(|column| drop(table.numbers(column)));

@@ -1,0 +1,47 @@
+//! Tables that may hold no numbers, and lists that people type.
+
+use crate::options;
+use fasi_table::{Content, Error, Table};
+
+fn links(text: &str) -> Result<String, Error> {
+    let table = Table::of_words(&Content::of_text("t", text)?, &options(), |lines| lines[0][0] == "from")?;
+    Ok((0..table.rows()).map(|row| format!("{}{} ", table.text(row, 0), table.text(row, 1))).collect())
+}
+
+#[test]
+fn text_around_words_is_skipped() {
+    for text in [
+        "A B\nB C\n",
+        "from;to\nA;B\nB;C\n",
+        "The roads of a town\nfrom,to\nA,B\nB,C\nEnd\n",
+        "Some roads\n\nfrom to\nA B\nB C\n",
+        "Roads,,\nMade by,Ann,\n,,\nfrom,to,km\nA,B,1\nB,C,2\nTotal,,3\n",
+        "Made by,Ann\nYear,2024\nfrom,to,km\n,,km\nA,B,1\nB,C,2\n",
+        "# from to\nA B\nB C\n",
+        "A B 1,5\nB C 2,5\n",
+    ] {
+        assert_eq!(links(text).unwrap_or_else(|error| error.to_string()), "AB BC ", "{text:?}");
+    }
+    assert_eq!(links("from,to\n#a,b\nb,#c\n").unwrap(), "#ab b#c ");
+    assert_eq!(links("from,to\nA,B\n\",C\n\",D\n").unwrap(), "AB AC AD ");
+}
+
+#[test]
+fn words_of_another_width_are_refused() {
+    for (text, cause) in [
+        ("A,B\nB,C,1\nC,D,2\n", "t:1: `A,B` has 2 cells"),
+        ("from,to\nA,B\nB,C\nC,D,E\n", "t:4: `C,D,E` has 3 cells"),
+        ("from,to\nA,B\nB,C\n\nfrom,to\nC,D\nD,E\n", "2 blocks"),
+    ] {
+        let message = links(text).unwrap_or_else(|error| error.to_string());
+        assert!(message.contains(cause), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn a_list_has_short_rows_and_no_totals() {
+    let content = Content::of_text("t", "name,low,high,scale\na,0,1\nb,1,2,log\ntotal,1,3\n").unwrap();
+    let table = Table::of_list(&content, &options()).unwrap();
+    assert_eq!(table.numbers(2).unwrap().values, [1.0, 2.0, 3.0]);
+    assert_eq!(table.text(1, 3), "log");
+}
