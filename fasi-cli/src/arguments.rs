@@ -20,7 +20,7 @@ pub enum Command {
     #[command(after_help = RUN_NOTES)]
     Run(Box<Run>),
     /// Evaluate an objective at one point
-    Eval(Eval),
+    Eval(Box<Eval>),
     /// Write a search's kernels for a device, or its Vitis HLS project for an FPGA
     Emit(Box<Emit>),
     /// Set Vitis's synthesis report beside the prediction, and fail if the design falls short
@@ -210,6 +210,8 @@ pub struct Run {
     /// Draw the convergence, or the Pareto front
     #[arg(long, value_name = "FILE.svg|png", conflicts_with_all = ["runs", "group_by"])]
     pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: crate::outputs::Force,
 }
 
 #[derive(Args)]
@@ -223,7 +225,7 @@ pub struct Emit {
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// For hls: replace files even if they have been edited
+    /// The same as --force: replace files even if they have been edited
     #[arg(long)]
     pub overwrite: bool,
     /// For hls: a kernel that evaluates given points, as `fasi eval` needs on a card

@@ -3,14 +3,23 @@
 use crate::arguments::{Emit, Language, Place, PlatformName, Run};
 use crate::failure::{Failure, bad_input};
 use crate::objective::Problem;
+use crate::outputs::{Force, Outputs, kinds};
 use crate::settings::Settings;
 use crate::variables::Variables;
-use crate::{fpga, outputs, search};
+use crate::{fpga, search};
 use fasi::{Bounds, Real};
+use fasi_core::output::Draft;
 use fasi_device::Properties;
 use fasi_lang::group::Program;
 use serde_json::json;
-use std::fs;
+use std::path::Path;
+use std::{fs, io};
+
+impl Emit {
+    fn force(&self) -> Force {
+        Force { force: self.overwrite || self.run.force.force }
+    }
+}
 
 /// Writes the files and gives what is to be printed.
 pub fn emit<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> Result<String, Failure> {
@@ -60,20 +69,29 @@ fn kernels<T: Real>(
 
 /// Takes each file's name and text, and gives what is to be printed.
 pub fn write_kernels(
-    Emit { run, out, .. }: &Emit,
+    emit @ Emit { run, out, .. }: &Emit,
     kernels: impl IntoIterator<Item = (String, String)>,
 ) -> Result<String, Failure> {
-    fs::create_dir_all(out).map_err(|error| Failure::other(format!("cannot write {}: {error}", out.display())))?;
+    let unwritten = |path: &Path, error: io::Error| Failure::other(format!("cannot write {}: {error}", path.display()));
+    fs::create_dir_all(out).map_err(|error| unwritten(out, error))?;
+    let kernels: Vec<_> = kernels.into_iter().map(|(name, text)| (out.join(name), text)).collect();
+    let mut outputs = Outputs::new(run.inputs(), emit.force());
+    // The kernels belong together, so all are drafted before any is replaced.
+    let mut drafts = Vec::new();
+    for (path, text) in &kernels {
+        outputs.claim(path, kinds::kernel())?;
+        drafts.push((path, Draft::new(path, text.as_bytes()).map_err(|error| unwritten(path, error))?));
+    }
     let mut files = Vec::new();
-    for (name, text) in kernels {
-        outputs::write(&out.join(&name), text)?;
-        files.push(out.join(name).display().to_string());
+    for (path, draft) in drafts {
+        draft.commit().map_err(|error| unwritten(path, error))?;
+        files.push(path.display().to_string());
     }
     Ok(if run.common.json { json!({ "files": files }).to_string() } else { files.join("\n") })
 }
 
 fn project<T: Real>(
-    Emit { run, out, overwrite, evaluate_only, .. }: &Emit,
+    emit @ Emit { run, out, evaluate_only, .. }: &Emit,
     problem: &Problem<T>,
     mut settings: Settings,
 ) -> Result<String, Failure> {
@@ -99,9 +117,11 @@ fn project<T: Real>(
     } else {
         fpga.project(search)?
     };
-    let written = if *overwrite { project.overwrite(out) } else { project.write(out) };
+    let mut outputs = Outputs::new(run.inputs(), emit.force());
+    project.files().try_for_each(|(path, _)| outputs.reserve(&out.join(path)))?;
+    let written = if emit.force().force { project.overwrite(out) } else { project.write(out) };
     written.map_err(|error| Failure {
-        message: error.to_string().replace("ask to overwrite them", "add --overwrite"),
+        message: error.to_string().replace("ask to overwrite them", "add --force or --overwrite"),
         ..error.into()
     })?;
     if !run.common.json {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 /// Why the command failed.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub message: String,
     pub status: u8,

@@ -1,25 +1,72 @@
 //! The files that a command writes.
 
+pub mod kinds;
+
 use crate::failure::{Failure, bad_input};
+use clap::Args;
+use fasi_core::output::{Kind, OutputError, OutputFile, is_same_file};
 use std::path::{Path, PathBuf};
 
-/// Finds out now what would otherwise fail, or do harm, after a long search.
-pub fn check<'a>(inputs: impl IntoIterator<Item = &'a Path>, outputs: &[&'a Option<PathBuf>]) -> Result<(), Failure> {
-    let mut taken: Vec<&Path> = inputs.into_iter().collect();
-    for path in outputs.iter().copied().flatten() {
-        if taken.iter().any(|other| {
-            other == path || other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|path| path == other))
-        }) {
-            bad_input!("{} is named twice, and writing it would destroy it", path.display());
-        }
-        if path.is_dir() || path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            bad_input!("cannot write {}: it is a folder, or its folder does not exist", path.display());
-        }
-        taken.push(path);
-    }
-    Ok(())
+#[derive(Args, Clone, Copy)]
+pub struct Force {
+    /// Replace an output's file even if FASI did not write it
+    #[arg(long)]
+    pub force: bool,
 }
 
-pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
-    std::fs::write(path, contents).map_err(|error| Failure::other(format!("cannot write {}: {error}", path.display())))
+/// Checks each of a command's outputs before the work starts, against its inputs and against each other.
+pub struct Outputs {
+    inputs: Vec<PathBuf>,
+    claimed: Vec<PathBuf>,
+    force: Force,
+}
+
+impl Outputs {
+    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>, force: Force) -> Outputs {
+        Outputs { inputs: inputs.into_iter().map(Into::into).collect(), claimed: Vec::new(), force }
+    }
+
+    /// The output, if the user asked for it.
+    pub fn optional(&mut self, path: Option<&Path>, kind: Kind) -> Result<Option<OutputFile>, Failure> {
+        path.map(|path| self.claim(path, kind)).transpose()
+    }
+
+    pub fn claim(&mut self, path: &Path, kind: Kind) -> Result<OutputFile, Failure> {
+        self.reserve(path)?;
+        let file = OutputFile::new(path, kind).force(self.force.force);
+        file.check()?;
+        Ok(file)
+    }
+
+    /// Refuses a path that the command has another use for, even with `--force`.
+    pub fn reserve(&mut self, path: &Path) -> Result<(), Failure> {
+        if self.inputs.iter().any(|input| input.exists() && is_same_file(input, path)) {
+            bad_input!("{} is named twice: the command reads it, and writing it would destroy it", path.display());
+        }
+        if self.claimed.iter().any(|other| is_same_file(other, path)) {
+            bad_input!("{} is named twice, and one output would destroy the other", path.display());
+        }
+        self.claimed.push(path.to_owned());
+        Ok(())
+    }
+}
+
+/// Writes an output that the user asked for.
+pub fn write<B: AsRef<[u8]>>(file: Option<&OutputFile>, contents: impl FnOnce() -> B) -> Result<(), Failure> {
+    Ok(file.map_or(Ok(()), |file| file.write(contents().as_ref()))?)
+}
+
+/// Joins the outcomes of steps that have all been tried, so that an output that fails does not cost the others.
+pub fn all(outcomes: impl IntoIterator<Item = Result<(), Failure>>) -> Result<(), Failure> {
+    let join = |first: Failure, next: Failure| Failure { message: first.message + "\n" + &next.message, ..first };
+    outcomes.into_iter().filter_map(Result::err).reduce(join).map_or(Ok(()), Err)
+}
+
+impl From<OutputError> for Failure {
+    fn from(error: OutputError) -> Failure {
+        match error {
+            OutputError::Foreign(error) => Failure::input(format!("{error}; choose another name, or add --force")),
+            OutputError::Unwritable(error) => error.into(),
+        }
+    }
 }

@@ -2,10 +2,11 @@
 
 use crate::arguments::Machine;
 use crate::failure::{Failure, bad_input, tell};
+use crate::outputs::{Force, Outputs};
 use crate::plot::{Map, PlotFile, embed};
 use crate::progress::Bar;
 use crate::settings::given;
-use crate::{outputs, print, report, sheets};
+use crate::{print, report, sheets};
 use clap::{Args, ValueEnum};
 use fasi_routing::{Cost, Network, Preset, Reader, Route, Router, Status};
 use serde_json::{Value, json};
@@ -60,6 +61,8 @@ pub struct Routing {
     /// Draw the network, and the route if there is just one
     #[arg(long, value_name = "FILE.svg|png")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -84,8 +87,7 @@ fn cost(name: &str) -> Result<Cost, std::convert::Infallible> {
 }
 
 pub fn run(routing: &Routing) -> Result<(), Failure> {
-    let plot = routing.plot.as_deref().map(PlotFile::new).transpose().map_err(Failure::input)?;
-    outputs::check([&*routing.file], &[&routing.plot])?;
+    let plot = PlotFile::optional(routing.plot.as_deref(), &mut Outputs::new([&routing.file], routing.force))?;
     let reader = given(Reader::default(), routing.cost.clone(), Reader::cost);
     let network = given(reader, (routing.directed || routing.undirected).then_some(routing.directed), Reader::directed)
         .read(&routing.file)?;
@@ -208,7 +210,7 @@ fn draw(plot: &PlotFile, routing: &Routing, network: &Network, routes: &[Route])
         (routing.file.display().to_string(), network.nodes().iter().map(|node| node.name.clone()).collect());
     let map =
         Map { title: &title, notes, places: &places(network), names, links, way: route.map_or(&[], Route::nodes) };
-    plot.map(&map).map_err(Failure::other)
+    plot.map(&map)
 }
 
 /// A node with no place goes among its nearest that have one. If most have none, all are placed by their hops.

@@ -3,13 +3,15 @@
 use crate::arguments::{AlgorithmName, Run};
 use crate::failure::{Failure, tell};
 use crate::objective::Problem;
+use crate::outputs::{Outputs, kinds};
 use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
 use crate::{command, interrupt, outputs, platform, print, progress, report, search, sheets};
 use fasi::{Checkpoint, ErrorKind, Platform, Real, Search, Solution};
+use fasi_core::output::checkpoint_kind;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -21,8 +23,10 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
     let (objective, variables) = (problem.bind(&run.common, &mut settings)?, Variables::of(run, problem)?);
     let has_horizon = run.common.set.iter().any(|assignment| assignment.name == "horizon");
     let mut search = search::describe(run, objective, &variables, &mut settings)?;
-    let plot = run.plot.as_deref().map(PlotFile::new).transpose().map_err(Failure::input)?;
-    check_outputs(run)?;
+    let mut outputs = Outputs::new(run.inputs(), run.force);
+    let history = outputs.optional(run.history.as_deref(), kinds::history(&variables.labels()))?;
+    let plot = PlotFile::optional(run.plot.as_deref(), &mut outputs)?;
+    let saved = outputs.optional(run.checkpoint.as_deref(), checkpoint_kind())?;
     if plot.is_some() || run.history.is_some() {
         search = search.history();
     }
@@ -32,7 +36,11 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         search = search.checkpoint(given(checkpoint, interval, Checkpoint::every));
     }
     let platform = platform::open(&run.common.place, run.threads, settings)?;
-    if let Some(path) = run.checkpoint.as_ref().filter(|path| path.exists()) {
+    // Only `--force` lets another kind of file come this far.
+    if let Some(file) = saved.filter(|file| file.is_foreign().is_ok_and(|is_foreign| is_foreign)) {
+        file.write(&[])?;
+    }
+    if let Some(path) = run.checkpoint.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0)) {
         tell(
             "note",
             &format!(
@@ -48,25 +56,19 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         );
     }
     let found = solve(given(search, progress::bar(run), Search::on_progress), run, &platform)?;
-    if run.common.json {
+    let printed = if run.common.json {
         let mut object = report::solution(&found, &variables);
         object.extend(report::place(&run.common.place, &platform));
-        print(&serde_json::Value::from(object).to_string())?;
+        print(&serde_json::Value::from(object).to_string())
     } else {
-        print(&report::text(&found, &variables, &platform))?;
-    }
+        print(&report::text(&found, &variables, &platform))
+    };
     if !found.is_feasible() {
         tell("warning", "no feasible point was found; this one breaks its constraints the least");
     }
-    if let Some(path) = &run.history {
-        let sheet = if found.front().is_empty() {
-            sheets::history(&found, &variables)
-        } else {
-            sheets::front(&found, &variables)
-        };
-        outputs::write(path, sheet)?;
-    }
-    plot.map_or(Ok(()), |plot| draw(&plot, run, &found))
+    let sheet = if found.front().is_empty() { sheets::history } else { sheets::front };
+    let written = outputs::write(history.as_ref(), || sheet(&found, &variables));
+    outputs::all([printed, written, plot.map_or(Ok(()), |plot| draw(&plot, run, &found))])
 }
 
 /// If a program fails, the error has the best that it had reached.
@@ -97,17 +99,23 @@ fn solve<T: Real>(search: Search<'static, T>, run: &Run, platform: &impl Platfor
     command::check_not_penalised(&found, run.common.penalty).map(|()| found)
 }
 
-fn check_outputs(run: &Run) -> Result<(), Failure> {
-    let data = run.common.data.iter().map(|assignment| Path::new(crate::tables::split_source(&assignment.value).0));
-    let inputs = data.chain(run.params.as_deref()).chain(run.common.objective.as_deref().map(Path::new));
-    outputs::check(inputs, &[&run.checkpoint, &run.history, &run.plot])
+impl Run {
+    /// The files that it may read. Any word of a `--command` may be one, as may what follows `=` in a word.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let common = &self.common;
+        let words = common.command.as_deref().and_then(shlex::split).unwrap_or_default();
+        let values = words.iter().filter_map(|word| Some(word.split_once('=')?.1));
+        let data = common.data.iter().map(|assignment| crate::tables::split_source(&assignment.value).0);
+        let named = words.iter().map(String::as_str).chain(values).chain(data).chain(common.objective.as_deref());
+        named.map(PathBuf::from).chain(self.params.clone()).chain(common.place.xclbin.clone()).collect()
+    }
 }
 
 fn draw<T: Real>(plot: &PlotFile, run: &Run, found: &Solution<T>) -> Result<(), Failure> {
     let title = run.common.objective.as_deref().or(run.common.command.as_deref()).unwrap_or_default();
     if !found.front().is_empty() {
         let points: Vec<Vec<f64>> = found.front().iter().map(|point| report::widened(&point.values)).collect();
-        return plot.front(title, &[], &points).map_err(Failure::other);
+        return plot.front(title, &[], &points);
     }
     let mut points: Vec<_> = found
         .history()
@@ -115,5 +123,5 @@ fn draw<T: Real>(plot: &PlotFile, run: &Run, found: &Solution<T>) -> Result<(), 
         .map(|step| (step.evaluations, step.value.into(), step.violation == T::default()))
         .collect();
     points.extend(points.last().map(|&(_, value, is_feasible)| (found.evaluations(), value, is_feasible)));
-    plot.convergence(title, "best value", &points).map_err(Failure::other)
+    plot.convergence(title, "best value", &points)
 }

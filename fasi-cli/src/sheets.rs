@@ -3,6 +3,9 @@
 use crate::variables::Variables;
 use fasi::{Real, Solution};
 
+/// They come before the variables.
+pub const HISTORY_COLUMNS: [&str; 4] = ["iteration", "evaluations", "value", "violation"];
+
 /// A header and its rows. Short rows are filled out.
 pub fn sheet(header: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -31,7 +34,7 @@ pub fn history<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
         let counts = [step.iteration, step.evaluations].map(|count| count.to_string());
         [counts.into(), numbers([&step.value, &step.violation]), numbers(&step.position)].concat()
     });
-    sheet(&[names(["iteration", "evaluations", "value", "violation"]), variables.labels()].concat(), rows)
+    sheet(&[names(HISTORY_COLUMNS), variables.labels()].concat(), rows)
 }
 
 pub fn front<T: Real>(found: &Solution<T>, variables: &Variables) -> String {

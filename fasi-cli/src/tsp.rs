@@ -2,6 +2,7 @@
 
 use crate::arguments::{Assignment, Machine, assignment, count, seconds};
 use crate::failure::{Failure, bad_input, tell};
+use crate::outputs::{Force, Outputs, kinds};
 use crate::plot::{Map, PlotFile, embed};
 use crate::progress::Bar;
 use crate::settings::{Settings, given};
@@ -60,6 +61,8 @@ pub struct Tsp {
     /// Draw the tour
     #[arg(long, value_name = "FILE.svg|png")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -78,8 +81,9 @@ enum Algorithm {
 type Outcome = (Vec<usize>, report::Object, Vec<String>);
 
 pub fn run(tsp: &Tsp) -> Result<(), Failure> {
-    let plot = tsp.plot.as_deref().map(PlotFile::new).transpose().map_err(Failure::input)?;
-    outputs::check([&*tsp.file].into_iter().chain(tsp.score.as_deref()), &[&tsp.out, &tsp.plot])?;
+    let mut outputs = Outputs::new([&tsp.file].into_iter().chain(&tsp.score), tsp.force);
+    let out = outputs.optional(tsp.out.as_deref(), kinds::tour())?;
+    let plot = PlotFile::optional(tsp.plot.as_deref(), &mut outputs)?;
     let instance = &Instance::read(&tsp.file)?;
     instance.warnings().iter().for_each(|warning| tell("warning", warning));
     let (order, fields, lines) = match &tsp.score {
@@ -87,21 +91,22 @@ pub fn run(tsp: &Tsp) -> Result<(), Failure> {
         None => search(tsp, instance)?,
     };
     let (length, labels) = (instance.length(&order), order.iter().map(|city| &instance.labels()[*city]));
-    if tsp.json {
+    let printed = if tsp.json {
         let id =
             |label: &Label| if let Label::Number(number) = label { json!(number) } else { json!(label.to_string()) };
         let mut object = report::object([("length", json_length(length)), ("tour", labels.map(id).collect())]);
         object.extend(fields);
-        print(&Value::from(object).to_string())?;
+        print(&Value::from(object).to_string())
     } else {
         let listed = match order.len() {
             cities if cities > MOST_LISTED && tsp.out.is_some() => format!("{cities} cities"),
             _ => labels.map(|label| sheets::printable(&label.to_string())).collect::<Vec<_>>().join(", "),
         };
-        print(&[vec![format!("tour         {listed}"), format!("length       {length}")], lines].concat().join("\n"))?;
-    }
-    tsp.out.iter().try_for_each(|path| outputs::write(path, instance.tour_file(&order)?))?;
-    plot.map_or(Ok(()), |plot| draw(&plot, instance, order))
+        print(&[vec![format!("tour         {listed}"), format!("length       {length}")], lines].concat().join("\n"))
+    };
+    let tour = instance.tour_file(&order)?;
+    let written = outputs::write(out.as_ref(), || tour);
+    outputs::all([printed, written, plot.map_or(Ok(()), |plot| draw(&plot, instance, order))])
 }
 
 /// TSPLIB's lengths are whole numbers, and are written so.
@@ -180,5 +185,4 @@ fn draw(plot: &PlotFile, instance: &Instance, mut order: Vec<usize>) -> Result<(
     order.push(order[0]);
     let names = instance.labels().iter().map(Label::to_string).collect();
     plot.map(&Map { title: instance.name(), notes, places: &places, names, links: Vec::new(), way: &order })
-        .map_err(Failure::other)
 }

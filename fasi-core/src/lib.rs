@@ -31,6 +31,8 @@ mod noise;
 mod objective;
 mod order;
 #[doc(hidden)]
+pub mod output;
+#[doc(hidden)]
 pub mod platform;
 mod program;
 mod real;

@@ -4,7 +4,6 @@ pub use crate::__require as require;
 pub use crate::adapt::one_output;
 pub use crate::batch::Outcomes;
 pub use crate::bounds::Region;
-pub use crate::checkpoint::replace_file;
 pub use crate::dataflow::{Dataflow, EXTRA_ROWS, Method, Reads, SUM_RUN, Shared, Stage};
 pub use crate::driver::{Driver, Iteration, Rules};
 pub use crate::evaluation::{Evaluate, EvaluateOne, one_output_at_a_time};

@@ -3,8 +3,9 @@
 use crate::data::{Data, Input, Target, encode};
 use crate::network::{self, Network, activations, layers, softmax, winner};
 use crate::{Score, Task};
+use fasi_core::Error;
+use fasi_core::output::{Kind, OutputError, OutputFile};
 use fasi_core::platform::require;
-use fasi_core::{Error, ErrorKind};
 use fasi_table::excerpt;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -229,11 +230,31 @@ impl Model {
     }
 
     /// Writes it as JSON, with a version. Every later FASI reads that.
+    ///
+    /// # Errors
+    ///
+    /// If the path holds a file that is not a model, or cannot be written. The old file is then left whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let text = serde_json::to_string(&File { format: FORMAT.to_owned(), version: VERSION, model: &self.0 })
-            .expect("it has no map");
-        fasi_core::platform::replace_file(path.as_ref(), &[text.as_bytes(), b"\n"])
-            .map_err(|error| Error::new(ErrorKind::Io, format!("cannot write {}: {error}", path.as_ref().display())))
+        OutputFile::new(path.as_ref(), Model::kind()).write(self.to_json().as_bytes()).map_err(OutputError::into_error)
+    }
+
+    /// The text that [`Model::save`] writes.
+    pub fn to_json(&self) -> String {
+        let file = File { format: FORMAT.to_owned(), version: VERSION, model: &self.0 };
+        serde_json::to_string(&file).expect("it has no map") + "\n"
+    }
+
+    /// Models of any version, as a kind of output.
+    #[doc(hidden)]
+    pub fn kind() -> Kind {
+        Kind::new("a model", |head| head.starts_with(format!(r#"{{"format":"{FORMAT}","#).as_bytes()))
+    }
+
+    /// What [`Model::to_onnx`] gives, as a kind of output.
+    #[doc(hidden)]
+    pub fn onnx_kind() -> Kind {
+        // Protobuf's field 1 is the version of the IR, and field 2 is the producer.
+        Kind::new("an ONNX file", |head| matches!(head, [0x08, _, 0x12, 4, b'F', b'A', b'S', b'I', ..]))
     }
 
     /// Reads what [`Model::save`] wrote.

@@ -1,7 +1,8 @@
 //! What is done with a stored model.
 
 use crate::failure::{Failure, tell};
-use crate::{outputs, print, sheets};
+use crate::outputs::{Force, Outputs, kinds};
+use crate::{print, sheets};
 use clap::Args;
 use fasi_neuro::{Model, Prediction};
 use serde_json::json;
@@ -16,6 +17,8 @@ pub struct Predict {
     /// Write the CSV to a file
     #[arg(long, value_name = "FILE.csv", conflicts_with = "json")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -26,15 +29,19 @@ pub struct Export {
     /// From `fasi nn search --out`
     model: PathBuf,
     /// The file to write
-    #[arg(long, value_name = "FILE.onnx", required = true)]
-    out: Option<PathBuf>,
+    #[arg(long, value_name = "FILE.onnx")]
+    out: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn predict(predict: &Predict) -> Result<(), Failure> {
-    outputs::check([&*predict.model, &predict.table], &[&predict.out])?;
     let model = Model::load(&predict.model)?;
     let predictions = model.predict(&super::read(&predict.table)?)?;
     predictions.warnings.iter().for_each(|warning| tell("warning", warning));
+    let id_names: Vec<String> = predictions.ids.iter().map(|(name, _)| name.clone()).collect();
+    let mut outputs = Outputs::new([&predict.model, &predict.table], predict.force);
+    let out = outputs.optional(predict.out.as_deref(), kinds::predictions(&id_names))?;
     let parts = predictions.rows.iter().map(|row| match row {
         Prediction::Class { label, probabilities, .. } => (json!(label), sheets::as_text(label), &probabilities[..]),
         Prediction::Number(number) => (json!(number), format!("{number:?}"), &[][..]),
@@ -50,8 +57,7 @@ pub fn predict(predict: &Predict) -> Result<(), Failure> {
         return print(&object.to_string());
     }
     let (chances, ids) = (model.classes().iter().map(|class| format!("p({class})")), &predictions.ids);
-    let header: Vec<_> =
-        ["prediction".to_owned()].into_iter().chain(chances).chain(ids.iter().map(|(name, _)| name.clone())).collect();
+    let header: Vec<_> = ["prediction".to_owned()].into_iter().chain(chances).chain(id_names).collect();
     let rows = parts.enumerate().map(|(row, (_, text, probabilities))| {
         [
             vec![text],
@@ -61,10 +67,10 @@ pub fn predict(predict: &Predict) -> Result<(), Failure> {
         .concat()
     });
     let sheet = sheets::sheet(&header, rows);
-    predict.out.as_ref().map_or_else(|| print(sheet.trim_end_matches('\n')), |path| outputs::write(path, &sheet))
+    out.map_or_else(|| print(sheet.trim_end_matches('\n')), |file| Ok(file.write(sheet.as_bytes())?))
 }
 
-pub fn export(Export { model, out }: &Export) -> Result<(), Failure> {
-    outputs::check([&**model], &[out])?;
-    out.iter().try_for_each(|path| outputs::write(path, Model::load(model)?.to_onnx()))
+pub fn export(Export { model, out, force }: &Export) -> Result<(), Failure> {
+    let out = Outputs::new([model], *force).claim(out, Model::onnx_kind())?;
+    Ok(out.write(&Model::load(model)?.to_onnx())?)
 }

@@ -3,13 +3,14 @@
 use crate::arguments::{Assignment, Machine, PlatformName, assignment, count};
 use crate::cluster::{self, Remote};
 use crate::failure::{Failure, bad_input, tell};
+use crate::outputs::{Force, Outputs};
 use crate::platform::AnyPlatform;
 use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
 use crate::{interrupt, outputs, print, report, sheets};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use fasi_neuro::{Evolver, FinalTraining, Fitness, Found, Phase, Progress, Score, Split, Task, Topology};
+use fasi_neuro::{Evolver, FinalTraining, Fitness, Found, Model, Phase, Progress, Score, Split, Task, Topology};
 use serde_json::{Value, json};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -87,6 +88,8 @@ pub struct Search {
     /// Draw the Pareto front
     #[arg(long, value_name = "FILE.svg|png")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -100,13 +103,16 @@ fn one_of<V: ToString + Copy + Send + Sync>(values: &'static [V]) -> impl TypedV
 }
 
 pub fn run(arguments: &Search) -> Result<(), Failure> {
-    let (settings, plot) =
-        (settings(arguments)?, arguments.plot.as_deref().map(PlotFile::new).transpose().map_err(Failure::input)?);
-    if plot.is_some() && !settings.phases.contains(&Phase::Topology) {
+    let settings = settings(arguments)?;
+    if arguments.plot.is_some() && !settings.phases.contains(&Phase::Topology) {
         bad_input!("--plot draws the front of the topology phase, which is switched off");
     }
-    let inputs = [&*arguments.table].into_iter().chain(arguments.test.as_deref()).chain(arguments.binary.as_deref());
-    outputs::check(inputs, &[&arguments.out, &arguments.onnx, &arguments.plot])?;
+    let inputs = [&arguments.table].into_iter().chain(&arguments.test).chain(&arguments.binary);
+    let mut outputs = Outputs::new(inputs, arguments.force);
+    arguments.checkpoint.iter().try_for_each(|folder| outputs.reserve(folder))?;
+    let out = outputs.optional(arguments.out.as_deref(), Model::kind())?;
+    let onnx = outputs.optional(arguments.onnx.as_deref(), Model::onnx_kind())?;
+    let plot = PlotFile::optional(arguments.plot.as_deref(), &mut outputs)?;
     let (data, test, platform) =
         (super::read(&arguments.table)?, arguments.test.as_deref().map(super::read).transpose()?, open(arguments)?);
     let search = fasi_neuro::search(&data, &arguments.target).settings(settings).interrupt_with(interrupt::flag());
@@ -118,18 +124,21 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
         search.remote(|trials| cluster.objective(fasi_neuro::HANDLER, &trials.encode(), trials.outputs().objectives, 0))
     })
     .run(&platform)?;
-    if arguments.json {
+    let printed = if arguments.json {
         let mut object = as_json(&found);
         object.extend(report::place(&arguments.machine.place(), &platform));
-        print(&Value::from(object).to_string())?;
+        print(&Value::from(object).to_string())
     } else {
-        print(&as_text(&found))?;
-    }
-    arguments.out.iter().try_for_each(|path| found.model.save(path))?;
-    arguments.onnx.iter().try_for_each(|path| outputs::write(path, found.model.to_onnx()))?;
+        print(&as_text(&found))
+    };
     let points: Vec<_> = found.front.iter().map(|point| vec![point.connections as f64, point.error]).collect();
     let draw = |plot: PlotFile| plot.front(&arguments.table.display().to_string(), &["connections", "error"], &points);
-    plot.map_or(Ok(()), draw).map_err(Failure::other)
+    outputs::all([
+        printed,
+        outputs::write(out.as_ref(), || found.model.to_json()),
+        outputs::write(onnx.as_ref(), || found.model.to_onnx()),
+        plot.map_or(Ok(()), draw),
+    ])
 }
 
 fn open(Search { machine, binary, remote, .. }: &Search) -> Result<AnyPlatform, Failure> {

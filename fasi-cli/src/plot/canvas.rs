@@ -7,11 +7,12 @@ use plotters::prelude::*;
 pub const FONT: &str = "sans-serif";
 pub const BLUE: RGBColor = RGBColor(0, 104, 178);
 pub const ORANGE: RGBColor = RGBColor(230, 140, 0);
-const INK: RGBColor = RGBColor(30, 30, 30);
+pub const INK: RGBColor = RGBColor(30, 30, 30);
 pub const GREY: RGBColor = RGBColor(100, 100, 100);
 const GRID: RGBColor = RGBColor(228, 228, 228);
 
 pub const HEADING_HEIGHT: u32 = 66;
+pub const TITLE_TOP: u32 = 14;
 pub const X_LABELS_HEIGHT: u32 = 50;
 /// A generous width for a character of a tick's label.
 pub const CHAR_WIDTH: u32 = 9;
@@ -48,7 +49,9 @@ impl<B: DrawingBackend> Canvas<B> {
 
     pub fn heading(&self, title: &str, notes: &[String]) -> Drawn<B> {
         let width = self.area.dim_in_pixel().0 - 2 * MARGIN * self.zoom;
-        for (text, style, top) in [(title, self.style(23, INK), 14), (&notes.join("; "), self.style(16, GREY), 42)] {
+        for (text, style, top) in
+            [(title, self.style(23, INK), TITLE_TOP), (&notes.join("; "), self.style(16, GREY), 42)]
+        {
             let corner = ((MARGIN * self.zoom) as i32, (top * self.zoom) as i32);
             self.area.draw_text(&self.fitted(text, &style, width), &style, corner)?;
         }

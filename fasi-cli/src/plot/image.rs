@@ -1,6 +1,7 @@
 //! Turns a figure into the bytes of a file.
 
 use super::canvas::{Canvas, FONT, Figure};
+use super::recognise::SOFTWARE;
 use plotters::prelude::*;
 use plotters::style::register_font;
 use std::error::Error;
@@ -23,6 +24,8 @@ pub fn png(figure: &impl Figure) -> Result<Vec<u8>, Box<dyn Error>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width / 2, height / 2);
     encoder.set_color(png::ColorType::Rgb);
+    let [keyword, text] = SOFTWARE.map(String::from);
+    encoder.add_text_chunk(keyword, text)?;
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&halved(&pixels, 3 * width as usize))?;
     writer.finish()?;

@@ -1,5 +1,7 @@
 use super::PlotFile;
 use super::axis::Axis;
+use crate::failure::Failure;
+use crate::outputs::{Force, Outputs};
 use std::fs;
 use std::path::Path;
 
@@ -20,10 +22,16 @@ const AWKWARD: &[&[f64]] = &[
     &[1e9 + 0.01, 1e9],
 ];
 
+fn claim(path: &Path) -> Result<PlotFile, Failure> {
+    let mut outputs = Outputs::new(None::<&Path>, Force { force: false });
+    PlotFile::optional(Some(path), &mut outputs).map(Option::unwrap)
+}
+
 fn plotted(name: &str, plot: impl Fn(&PlotFile)) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
-    plot(&PlotFile::new(&path).unwrap());
+    plot(&claim(&path).unwrap());
+    assert!(claim(&path).is_ok(), "a plot must be known for one");
     fs::read(path).unwrap()
 }
 
@@ -50,10 +58,10 @@ fn paths_are_checked_at_once() {
     for (name, cause) in
         [("a.pdf", ".svg or .png"), ("a", ".svg or"), ("no/a.png", "no folder"), ("folder.svg", "is a")]
     {
-        let error = PlotFile::new(&folder.path().join(name)).unwrap_err().to_string();
+        let error = claim(&folder.path().join(name)).err().unwrap().message;
         assert!(error.contains(cause), "{error}");
     }
-    PlotFile::new(Path::new("here.SVG")).unwrap();
+    claim(&folder.path().join("here.SVG")).unwrap();
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod fpga;
 mod long_searches;
 #[cfg(unix)]
 mod networks;
+#[cfg(unix)]
+mod outputs;
 mod problems;
 mod routes;
 mod simulators;

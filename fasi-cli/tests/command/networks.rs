@@ -48,3 +48,17 @@ fn mistakes_are_named() {
     folder.fails(&format!("{QUICK} --out rows.csv"), 2, "would destroy it");
     folder.fails("nn predict rows.csv new.csv", 2, "not a FASI model");
 }
+
+#[test]
+fn each_output_replaces_only_its_own_kind() {
+    let folder = folder();
+    folder.json(&format!("{QUICK} --out model --onnx onnx"));
+    for _ in 0..2 {
+        assert!(folder.fasi("nn predict model new.csv --out predicted.csv").status.success());
+    }
+    folder.json(&format!("{QUICK} --out model --onnx onnx"));
+    folder.fails(&format!("{QUICK} --out onnx"), 2, "not a model");
+    folder.fails("nn export model --out predicted.csv", 2, "not an ONNX file");
+    std::fs::write(folder.path().join("predicted.csv"), "prediction,truth\nhigh,low\n").unwrap();
+    folder.fails("nn predict model new.csv --out predicted.csv", 2, "--force");
+}

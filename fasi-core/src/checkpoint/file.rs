@@ -1,23 +1,26 @@
 //! A checkpoint on disk: [`MAGIC`], the version and the CRC-32 of the contents as little-endian `u32`s, and the contents in postcard.
 
 use super::Saved;
+use crate::output::{Kind, OutputError, OutputFile};
 use crate::{Error, ErrorKind};
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::Path;
 
 const MAGIC: &[u8; 16] = b"FASI checkpoint\n";
 const VERSION: u32 = 1;
 
-/// `None` if there is no file.
+/// `None` if there is no file, or an empty one such as `mktemp` makes.
 pub(super) fn read(path: &Path) -> Result<Option<Saved>, Error> {
     let refusal = |cause: &dyn std::fmt::Display| {
         Error::new(ErrorKind::InvalidInput, format!("{} {cause}; it has been left alone", path.display()))
     };
     let unreadable = |error: io::Error| refusal(&format_args!("cannot be read ({error})"));
-    let mut file = match File::open(path) {
+    let mut file = match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        opened => opened.map_err(unreadable)?,
+        Ok(found) if !found.is_file() => return Err(refusal(&"is not an ordinary file, which a checkpoint must be")),
+        Ok(found) if found.len() == 0 => return Ok(None),
+        _ => File::open(path).map_err(unreadable)?,
     };
     let (mut head, mut contents) = (Vec::new(), Vec::new());
     Read::by_ref(&mut file).take(MAGIC.len() as u64 + 8).read_to_end(&mut head).map_err(unreadable)?;
@@ -35,31 +38,17 @@ pub(super) fn read(path: &Path) -> Result<Option<Saved>, Error> {
     saved.flatten().map(Some).ok_or_else(|| refusal(&"is a damaged checkpoint"))
 }
 
-/// Where a checkpoint is written before it takes the old one's place. A process that is killed leaves at most this one behind.
-fn draft(path: &Path) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(".fasi-draft");
-    name.into()
+/// Checkpoints of any version, as a kind of output.
+pub fn kind() -> Kind {
+    Kind::new("a checkpoint", |head| head.starts_with(MAGIC))
 }
 
 pub(super) fn check_writable(path: &Path) -> Result<(), Error> {
-    let written = File::create(draft(path)).and_then(|_| fs::remove_file(draft(path)));
-    written.map_err(|error| {
-        Error::new(ErrorKind::InvalidInput, format!("cannot write the checkpoint {}: {error}", path.display()))
-    })
-}
-
-/// Writes a file so that a failure or a kill leaves the old one whole.
-pub fn replace_file(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
-    let mut file = File::create(draft(path))?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
-    // Otherwise a power cut could leave the new name on an empty file.
-    file.sync_all()?;
-    fs::rename(draft(path), path)
+    OutputFile::new(path, kind()).check().map_err(OutputError::into_error)
 }
 
 pub(super) fn write(path: &Path, saved: &Saved) -> Result<(), Error> {
     let contents = postcard::to_allocvec(saved).expect("writing to memory cannot fail");
-    replace_file(path, &[MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes(), &contents])
-        .map_err(|error| Error::new(ErrorKind::Io, format!("cannot write the checkpoint {}: {error}", path.display())))
+    let bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes(), &contents].concat();
+    OutputFile::new(path, kind()).write(&bytes).map_err(OutputError::into_error)
 }

@@ -3,7 +3,7 @@
 mod file;
 mod identity;
 
-pub use file::replace_file;
+pub use file::kind;
 
 use crate::frame::Frame;
 use crate::host::HostState;

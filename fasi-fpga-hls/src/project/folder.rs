@@ -1,6 +1,7 @@
 //! Writes a project over an earlier one, and knows from a list of checksums which files have been edited.
 
 use crate::refusal;
+use fasi_core::output::Draft;
 use fasi_core::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -45,10 +46,17 @@ pub fn write(folder: &Path, files: &[(String, String)], edited: Edited) -> Resul
     }
     let sums = files.iter().map(|(path, text)| format!("{}  {path}\n", checksum(text.as_bytes())));
     let new_list = (LIST.to_owned(), format!("{HEADER}\n{}", sums.collect::<String>()));
+    let unwritten = |path: &str, error: io::Error| {
+        Error::new(ErrorKind::Io, format!("cannot write {}: {error}", folder.join(path).display()))
+    };
+    // All are drafted before any is replaced, so that a full disk does not leave half of each project.
+    let mut drafts = Vec::new();
     for (path, text) in files.iter().chain([&new_list]) {
-        let path = folder.join(path);
-        replace(&path, text)
-            .map_err(|error| Error::new(ErrorKind::Io, format!("cannot write {}: {error}", path.display())))?;
+        let drafted = draft(&folder.join(path), text).map_err(|error| unwritten(path, error))?;
+        drafts.extend(drafted.map(|draft| (path, draft)));
+    }
+    for (path, draft) in drafts {
+        draft.commit().map_err(|error| unwritten(path, error))?;
     }
     // Another board's scripts would only mislead.
     let left_over = written
@@ -59,9 +67,11 @@ pub fn write(folder: &Path, files: &[(String, String)], edited: Edited) -> Resul
 }
 
 /// A file that is already right keeps its date, so that `make` does not synthesise again.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn draft<'a>(path: &Path, text: &'a str) -> io::Result<Option<Draft<'a>>> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
-        return Ok(());
+        return Ok(None);
     }
-    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text))
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    Draft::rehearse(path)?;
+    Draft::new(path, text.as_bytes()).map(Some)
 }
