@@ -14,6 +14,7 @@ mod routing;
 mod scaling;
 mod soma;
 mod study;
+mod tables;
 mod throughput;
 mod tsp;
 
@@ -26,6 +27,7 @@ fn main() -> Outcome<()> {
         ["peers", folder] => peers::run(folder.as_ref()),
         ["pso", python, script] => pso::run(python, script),
         ["scaling"] => scaling::run(),
+        ["tables"] => tables::run(),
         ["limit"] => limit::run(),
         ["study", folder] => study::run(folder.as_ref()),
         ["study-plots", folder] => study::plot(folder.as_ref()),

@@ -153,8 +153,7 @@ impl Binder<'_> {
 /// The columns that were asked for; or those that a struct's fields name; or all.
 fn select(part: &Part<'_>, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
     let table = part.table();
-    let is_named =
-        |name: &str| table.header().is_some_and(|header| header.iter().any(|known| known.eq_ignore_ascii_case(name)));
+    let is_named = |name: &str| table.has_column_named(name);
     let names: Vec<String> = match (selectors, row) {
         (Some(whole), _) if is_named(whole) => vec![whole.to_owned()],
         (Some(list), _) => list.split(',').map(|selector| selector.trim().to_owned()).collect(),
@@ -165,7 +164,7 @@ fn select(part: &Part<'_>, selectors: Option<&str>, row: &Layout) -> Result<Vec<
         {
             fields.iter().map(|(member, _)| member_name(member)).collect()
         }
-        (None, _) => return Ok(part.data_columns()),
+        (None, _) => return Ok(part.data_columns(width(row))),
     };
     Ok(names.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?)
 }

@@ -79,6 +79,12 @@ fn execute(command: &Command) -> Result<(), Failure> {
         Command::Emit(emit) => &emit.run.common,
         Command::Eval(eval) => &eval.common,
     };
+    let params = match command {
+        Command::Run(run) => run.params.as_deref(),
+        Command::Emit(emit) => emit.run.params.as_deref(),
+        _ => None,
+    };
+    common.check_table_flags(params)?;
     let settings = Settings::new(&common.set)?;
     match objective::load(common)? {
         Loaded::Single(problem) => execute_on(command, &problem, settings),

@@ -107,7 +107,7 @@ impl<T: Real> Problem<T> {
         group_by: Option<&str>,
         settings: &mut Settings,
     ) -> Result<Vec<Case<T>>, Failure> {
-        let tables = Tables::read(&common.data, group_by)?;
+        let tables = Tables::read(&common.data, group_by, &common.tables)?;
         let Problem::File { translated, .. } = self else {
             return Ok(vec![Case { group: None, objective: Ok(self.with_data(Vec::new())) }]);
         };

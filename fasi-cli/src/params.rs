@@ -1,17 +1,15 @@
 //! Reads `--params FILE`: a row for each variable, with its name, bounds, scale and start.
 
-mod by_hand;
 mod columns;
+mod switch;
 #[cfg(test)]
 mod tests;
 
 use columns::Columns;
-use fasi_table::Table;
+use fasi_table::{Content, Table, TableOptions, excerpt};
 use std::collections::HashMap;
 use std::path::Path;
-
-/// A larger file was not typed, and gets no allowances for that.
-const MOST_TYPED_BYTES: u64 = 1 << 20;
+use switch::Switch;
 
 /// How a variable's range is searched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +33,8 @@ pub struct Params {
     pub variables: Vec<Variable>,
     /// One value for each variable, if the file gives any.
     pub start: Option<Vec<f64>>,
+    /// Says what was read.
+    pub summary: String,
     /// Each begins with the file's name.
     pub warnings: Vec<String>,
 }
@@ -50,16 +50,9 @@ pub enum ParamsError {
 }
 
 impl Params {
-    pub fn read(path: &Path) -> Result<Params, ParamsError> {
-        let (name, table) = (path.display().to_string(), Table::read(path));
-        let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_TYPED_BYTES);
-        let text = if is_small { std::fs::read(path).unwrap_or_default() } else { Vec::new() };
-        let table = table.or_else(|error| Table::parse(&name, &by_hand::padded(&text)).or(Err(error)))?;
-        let mut params = Params::from_table(&name, &table)?;
-        let warning =
-            |line| format!("{name}:{line}: this is skipped as a comment; if it is a variable, put its name in quotes");
-        params.warnings.extend(by_hand::doubtful_comments(&text).map(warning));
-        Ok(params)
+    pub fn read(path: &Path, options: &TableOptions) -> Result<Params, ParamsError> {
+        let content = Content::read(path)?;
+        Params::from_table(content.name(), &Table::of_list(&content, options)?)
     }
 
     fn from_table(file: &str, table: &Table) -> Result<Params, ParamsError> {
@@ -67,29 +60,54 @@ impl Params {
         let columns =
             Columns::of(table, &mut notes).map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
         let (lows, highs) = (table.numbers(columns.low)?.values, table.numbers(columns.high)?.values);
-        let starts = match columns.start {
+        let mut starts = match columns.start {
             Some(column) => table.numbers(column)?.values,
             None => vec![f64::NAN; table.rows()],
         };
 
         let mut variables = Vec::new();
         let mut line_of_name = HashMap::new();
+        let has_ticks = |column| (0..table.rows()).any(|row| switch::is_tick(table.text(row, column)));
+        let switches: Vec<_> = columns.switches.iter().map(|&(column, yes)| (column, yes, has_ticks(column))).collect();
         for row in 0..table.rows() {
             let (line, name) = (table.line(row), table.text(row, columns.name).trim());
             let located = |cause| ParamsError::Row { file: file.to_owned(), line, cause };
             check_name(name, line_of_name.insert(name, line)).map_err(located)?;
-            let named = |cause| located(format!("{} {cause}", quoted(name)));
-            let scale = Scale::parse(columns.scale.map_or("", |column| table.text(row, column))).map_err(named)?;
-            let variable = Variable { name: name.to_owned(), low: lows[row], high: highs[row], scale };
+            let named = |cause| located(format!("{} {cause}", excerpt(name)));
+            let cell = |column: Option<usize>| column.map_or("", |column| table.text(row, column));
+            if !cell(columns.formula).is_empty() && !table.is_missing(row, columns.formula.unwrap_or_default()) {
+                return Err(named("is tied to others by a formula; work it out in the objective instead".to_owned()));
+            }
+            let mut is_fixed = false;
+            let mut scale = match Switch::named(cell(columns.scale)) {
+                Some(switch) => {
+                    is_fixed = switch == Switch::Fixed;
+                    Scale::Linear
+                }
+                None => Scale::parse(cell(columns.scale)).map_err(named)?,
+            };
+            for (column, named_scale) in [(columns.is_log, Scale::Log), (columns.is_integer, Scale::Integer)] {
+                if switch::is_yes(cell(column)).map_err(named)? {
+                    scale = named_scale;
+                }
+            }
+            for &(column, yes, has_ticks) in &switches {
+                is_fixed |= yes.read(table.text(row, column), has_ticks).map_err(named)? == Switch::Fixed;
+            }
+            let mut variable = Variable { name: name.to_owned(), low: lows[row], high: highs[row], scale };
+            if is_fixed {
+                variable.fix_at(starts[row]).map_err(named)?;
+                // Its value is no start for the others.
+                starts[row] = f64::NAN;
+            }
             variable.check_bounds().and_then(|()| variable.check_start(starts[row])).map_err(named)?;
             variables.push(variable);
         }
 
         let start = complete_start(&variables, &starts, &mut notes);
         let notes = notes.iter().map(|note| format!("{file}: {note}"));
-        // The table doubts that a row such as `x,0,1` is data, but here it is the usual kind.
-        let of_table = table.warnings().iter().filter(|warning| !warning.contains("was read as data"));
-        Ok(Params { variables, start, warnings: of_table.cloned().chain(notes).collect() })
+        let warnings = table.warnings().iter().cloned().chain(notes).collect();
+        Ok(Params { variables, start, summary: table.summary(), warnings })
     }
 }
 
@@ -103,14 +121,26 @@ impl Scale {
             "integer" | "int" => Ok(Scale::Integer),
             number if number.parse::<f64>().is_ok() => Err(format!(
                 "has the scale {}; write linear, log or integer, or if it is the start, head its column `start`",
-                quoted(text)
+                excerpt(text)
             )),
-            _ => Err(format!("has the unknown scale {}; write linear, log or integer", quoted(text))),
+            _ => Err(format!("has the unknown scale {}; write linear, log or integer", excerpt(text))),
         }
     }
 }
 
 impl Variable {
+    /// Makes both bounds this value. NaN is a value that was not given.
+    fn fix_at(&mut self, value: f64) -> Result<(), String> {
+        if value.is_nan() && self.low != self.high {
+            return Err("is fixed, but has no value; give one in a column `start` or `value`".to_owned());
+        }
+        self.check_start(value)?;
+        self.low = if value.is_nan() { self.low } else { value };
+        self.high = self.low;
+        self.scale = Scale::Linear;
+        Ok(())
+    }
+
     fn check_bounds(&self) -> Result<(), String> {
         let Variable { low, high, scale, .. } = *self;
         for (bound, side) in [(low, "lower"), (high, "upper")] {
@@ -154,8 +184,8 @@ impl Variable {
 fn check_name(name: &str, earlier_line: Option<usize>) -> Result<(), String> {
     match earlier_line {
         _ if name.is_empty() => Err("the variable has no name".to_owned()),
-        _ if name.contains(char::is_control) => Err(format!("the name {} holds a control character", quoted(name))),
-        Some(line) => Err(format!("the name {} is already used on line {line}", quoted(name))),
+        _ if name.contains(char::is_control) => Err(format!("the name {} holds a control character", excerpt(name))),
+        Some(line) => Err(format!("the name {} is already used on line {line}", excerpt(name))),
         None => Ok(()),
     }
 }
@@ -163,21 +193,15 @@ fn check_name(name: &str, earlier_line: Option<usize>) -> Result<(), String> {
 fn complete_start(variables: &[Variable], given: &[f64], notes: &mut Vec<String>) -> Option<Vec<f64>> {
     const MAX_LISTED: usize = 10;
     let rows = || variables.iter().zip(given);
-    let lacking: Vec<_> = rows().filter(|(_, start)| start.is_nan()).map(|(each, _)| quoted(&each.name)).collect();
-    if lacking.len() == variables.len() {
+    if given.iter().all(|start| start.is_nan()) {
         return None;
     }
+    let lacking = rows().filter(|(each, start)| start.is_nan() && each.low < each.high);
+    let lacking: Vec<_> = lacking.map(|(each, _)| excerpt(&each.name)).collect();
     if !lacking.is_empty() {
         let (listed, rest) = lacking.split_at(lacking.len().min(MAX_LISTED));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         notes.push(format!("no start is given for {}{more}, so the middle of the range is used", listed.join(", ")));
     }
     Some(rows().map(|(variable, &start)| if start.is_nan() { variable.middle() } else { start }).collect())
-}
-
-/// Text from the file, in backticks, short and safe to print on one line.
-fn quoted(text: &str) -> String {
-    let mut chars = text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
-    let shown: String = chars.by_ref().take(60).collect();
-    format!("`{shown}{}`", if chars.next().is_some() { "..." } else { "" })
 }

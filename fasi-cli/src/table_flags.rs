@@ -1,6 +1,8 @@
 //! The flags that settle how a table is read. Every command that reads one has them.
 
+use crate::arguments::{Common, Run};
 use crate::failure::{Failure, bad_input};
+use crate::tables::split_source;
 use clap::Args;
 use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 use std::ops::RangeInclusive;
@@ -52,15 +54,30 @@ struct Scoped<V> {
     value: V,
 }
 
+impl Run {
+    /// The options for `--params`. Flags that name no file are for `--data`, if there is any.
+    pub fn params_options(&self, file: &Path) -> TableOptions {
+        let flags = &self.common.tables;
+        if self.common.data.is_empty() {
+            flags.options_for(file)
+        } else {
+            flags.apply(TableOptions::default(), Some(file))
+        }
+    }
+}
+
+impl Common {
+    /// Refuses a flag that names a file other than those of `--data`, and `params`.
+    pub fn check_table_flags(&self, params: Option<&Path>) -> Result<(), Failure> {
+        let data = self.data.iter().map(|assignment| Path::new(split_source(&assignment.value).0));
+        self.tables.check_files(&data.chain(params).collect::<Vec<_>>())
+    }
+}
+
 impl TableFlags {
     /// The options for a file: those given for all files, and then those given for it by name.
     pub fn options_for(&self, file: &Path) -> TableOptions {
         self.apply(self.apply(TableOptions::default(), None), Some(file))
-    }
-
-    /// Only the options that were given for this file by name.
-    pub fn own_options_for(&self, file: &Path) -> TableOptions {
-        self.apply(TableOptions::default(), Some(file))
     }
 
     /// Refuses a flag that names a file which the command does not read.

@@ -1,10 +1,14 @@
 //! The files that `--data` names, each read once and split as `--group-by` says.
 
+mod groups;
+
 use crate::arguments::Assignment;
 use crate::failure::{Failure, bad_input, tell};
-use fasi_table::Table;
+use crate::table_flags::TableFlags;
+use fasi_table::{ColumnKind, Content, Table};
+use groups::Groups;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 pub struct Tables {
@@ -19,6 +23,8 @@ struct File {
     split: Option<(usize, HashMap<String, Vec<usize>>)>,
     /// For each column, the rows that were read and held no number.
     missing: RefCell<BTreeMap<usize, BTreeSet<usize>>>,
+    /// The columns that have had their note, which every group would repeat.
+    noted: RefCell<BTreeSet<usize>>,
 }
 
 /// The rows of a file that one objective gets.
@@ -41,53 +47,53 @@ pub fn split_source(source: &str) -> (&str, Option<&str>) {
         .unwrap_or(whole)
 }
 
+/// Prints how a table was read.
+pub fn report(summary: &str, warnings: &[String]) {
+    tell("note", summary);
+    warnings.iter().for_each(|warning| tell("warning", warning));
+}
+
+/// Reads one of the files of `--data`.
+fn read_table(name: &str, data: &[Assignment], flags: &TableFlags) -> Result<Table, Failure> {
+    let sources = data.iter().map(|assignment| split_source(&assignment.value));
+    let explain = |error: fasi_table::Error| {
+        let is_alone = sources.clone().all(|(file, _)| file == name);
+        let hint = format!("\nto give a flag for this file alone, put `{name}=` before its value");
+        Failure::input(format!("{error}{}", if is_alone || !error.is_doubt() { "" } else { &hint }))
+    };
+    let path = Path::new(name);
+    let table = Table::of(&Content::read(path)?, &flags.options_for(path)).map_err(explain)?;
+    let mut selectors = sources.clone().filter(|(file, _)| *file == name).map(|(_, selectors)| selectors);
+    if selectors.all(|selectors| matches!(selectors, Some("1" | "#1"))) {
+        table.check_not_one_column().map_err(explain)?;
+    }
+    report(&table.summary(), table.warnings());
+    Ok(table)
+}
+
 impl Tables {
-    pub fn read(data: &[Assignment], group_by: Option<&str>) -> Result<Tables, Failure> {
-        let (mut files, mut groups, mut seen, mut refusal) = (BTreeMap::new(), Vec::new(), HashSet::new(), None);
+    pub fn read(data: &[Assignment], group_by: Option<&str>, flags: &TableFlags) -> Result<Tables, Failure> {
+        let mut files = BTreeMap::new();
+        let mut groups = Groups::default();
+        let mut refusal = None;
         for name in data.iter().map(|assignment| split_source(&assignment.value).0) {
             if files.contains_key(name) {
                 continue;
             }
-            let table = Table::read(Path::new(name))?;
-            table.warnings().iter().for_each(|warning| tell("warning", warning));
-            // `Sample` in one file and `sample` in another are surely one column.
-            let in_any_case = |selector: &str| {
-                let names = table
-                    .header()?
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, name)| name.to_lowercase() == selector.trim().to_lowercase());
-                Some(names.map(|(column, _)| column).collect::<Vec<_>>()).filter(|all| all.len() == 1)?.pop()
-            };
-            let find = |selector| table.column(selector).or_else(|error| in_any_case(selector).ok_or(error));
-            let column = match group_by.map(|selector| (selector.trim(), find(selector))) {
-                Some((selector, Err(error)))
-                    if table.header().is_some_and(|names| names.iter().any(|name| name == selector)) =>
-                {
-                    bad_input!("--group-by: {error}")
+            let table = read_table(name, data, flags)?;
+            let split = match group_by.map(|selector| (selector, table.column(selector))) {
+                Some((_, Ok(column))) => Some((column, groups.split(name, &table, column)?)),
+                Some((selector, Err(error))) if table.has_column_named(selector) => bad_input!("--group-by: {error}"),
+                Some((_, Err(error))) => {
+                    refusal.get_or_insert(error);
+                    None
                 }
-                Some((_, column)) => column.map_err(|error| refusal.get_or_insert(error)).ok(),
                 None => None,
             };
-            if let Some(row) =
-                column.and_then(|column| (0..table.rows()).find(|row| table.text(*row, column).trim().is_empty()))
-            {
-                bad_input!(
-                    "{name}:{}: --group-by finds no group in this row; if cells were merged, fill them down",
-                    table.line(row)
-                );
-            }
-            let split = column.map(|column| {
-                let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
-                for row in 0..table.rows() {
-                    let group = table.text(row, column).trim();
-                    groups.extend(seen.insert(group.to_owned()).then(|| group.to_owned()));
-                    rows.entry(group.to_owned()).or_default().push(row);
-                }
-                (column, rows)
-            });
-            files.insert(name.to_owned(), File { table, split, missing: RefCell::default() });
+            files
+                .insert(name.to_owned(), File { table, split, missing: RefCell::default(), noted: RefCell::default() });
         }
+        let groups = groups.into_names();
         for (name, _) in files.iter().filter(|(_, file)| file.split.is_none() && !groups.is_empty()) {
             tell("note", &format!("{name} has no column to group by, so every group gets all of it"));
         }
@@ -146,16 +152,32 @@ impl<'a> Part<'a> {
         self.table().line(self.row(position))
     }
 
-    /// Every column but the one that names the groups.
-    pub fn data_columns(&self) -> Vec<usize> {
-        (0..self.table().width())
-            .filter(|column| self.whole.split.as_ref().is_none_or(|(key, _)| key != column))
-            .collect()
+    /// The columns for a parameter that names none: all but the one of the groups, and one that only labels the rows.
+    /// `wanted` is how many the parameter takes, if its type says.
+    pub fn data_columns(&self, wanted: Option<usize>) -> Vec<usize> {
+        let is_key = |column: &usize| self.whole.split.as_ref().is_some_and(|(key, _)| key == column);
+        let mut columns: Vec<usize> = (0..self.table().width()).filter(|column| !is_key(column)).collect();
+        if columns.first() == Some(&0) && wanted != Some(columns.len()) && self.table().has_row_labels() {
+            self.note(0, &format!("{}: column 1 labels the rows, and is left out", self.file));
+            columns.remove(0);
+        }
+        columns
+    }
+
+    fn note(&self, column: usize, note: &str) {
+        if self.whole.noted.borrow_mut().insert(column) {
+            tell("note", note);
+        }
     }
 
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, Failure> {
         let rows = || (0..self.len()).map(|position| self.row(position));
         let numbers = self.table().numbers_in(column, rows())?;
+        if let Some(note) = &numbers.note {
+            let is_clock = matches!(self.table().kind(column), ColumnKind::Date | ColumnKind::Time);
+            let per_group = if is_clock && self.rows.is_some() { "; each group counts from its own first" } else { "" };
+            self.note(column, &format!("{note}{per_group}"));
+        }
         if numbers.missing > 0 {
             let empty = rows().zip(&numbers.values).filter(|(_, value)| value.is_nan()).map(|(row, _)| row);
             self.whole.missing.borrow_mut().entry(column).or_default().extend(empty);

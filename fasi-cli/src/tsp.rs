@@ -30,7 +30,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = NOTES)]
 pub struct Tsp {
-    /// A TSPLIB file, or a table with x and y or with latitude and longitude
+    /// A TSPLIB file, a table with x and y or with latitude and longitude, or a matrix of distances
     file: PathBuf,
     /// Stop after this much time [default: on stalling, or after 10]
     #[arg(long, value_name = "S", value_parser = seconds)]
@@ -66,6 +66,8 @@ pub struct Tsp {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    tables: crate::table_flags::TableFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -84,7 +86,9 @@ pub fn run(tsp: &Tsp) -> Result<(), Failure> {
     let mut outputs = Outputs::new([&tsp.file].into_iter().chain(&tsp.score), tsp.force);
     let out = outputs.optional(tsp.out.as_deref(), kinds::tour())?;
     let plot = PlotFile::optional(tsp.plot.as_deref(), &mut outputs)?;
-    let instance = &Instance::read(&tsp.file)?;
+    tsp.tables.check_files(&[&tsp.file])?;
+    let instance = &Instance::read_with(&tsp.file, &tsp.tables.options_for(&tsp.file))?;
+    instance.summary().inspect(|summary| tell("note", summary));
     instance.warnings().iter().for_each(|warning| tell("warning", warning));
     let (order, fields, lines) = match &tsp.score {
         Some(path) => (instance.read_tour(path)?, report::Object::new(), Vec::new()),

@@ -33,8 +33,9 @@ impl Variables {
             }
             return Ok(Variables { bounds, names: None, starts });
         };
-        let Params { variables, start, warnings } = Params::read(path).map_err(Failure::input)?;
-        warnings.iter().for_each(|warning| tell("warning", warning));
+        let Params { variables, start, summary, warnings } =
+            Params::read(path, &run.params_options(path)).map_err(Failure::input)?;
+        crate::tables::report(&summary, &warnings);
         let plain = Bounds::new(variables.iter().map(|variable| variable.low..=variable.high));
         let bounds = variables.iter().enumerate().fold(plain, |bounds, (index, variable)| match variable.scale {
             Scale::Linear => bounds,

@@ -16,6 +16,31 @@ pub struct Error {
 }
 
 impl Error {
+    /// Whether the file could mean several things, so that an option would settle it.
+    pub fn is_doubt(&self) -> bool {
+        use Cause::*;
+        matches!(
+            self.cause,
+            SeveralSheets(_)
+                | NoSuchSheet { .. }
+                | SeveralBlocks { .. }
+                | NoSuchBlock { .. }
+                | UnlikeBlocks { .. }
+                | OtherSeparator(_)
+                | Ragged { .. }
+                | HeaderWidth { .. }
+                | NoRowsBelowHeader
+                | NoHeaderThere(_)
+                | RowOrHeader { .. }
+                | TwoHeaders { .. }
+                | RowOrUnits { .. }
+                | RowOrComment { .. }
+                | RowOrLabel { .. }
+                | RowOrSummary { .. }
+                | CommaOrColumns(_)
+        )
+    }
+
     /// Whether the file has no number, so that [`Table::of_words`](crate::Table::of_words) might read it.
     pub fn is_for_lack_of_numbers(&self) -> bool {
         matches!(self.cause, Cause::NoNumbers(_))

@@ -21,6 +21,7 @@ pub struct Instance {
     pub(crate) display: Vec<[f64; 2]>,
     pub(crate) fixed: FixedEdges,
     pub(crate) warnings: Vec<String>,
+    pub(crate) summary: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -129,6 +130,7 @@ impl Instance {
             display,
             fixed,
             warnings,
+            summary: None,
         })
     }
 
@@ -156,6 +158,11 @@ impl Instance {
     /// What each is called.
     pub fn labels(&self) -> &[Label] {
         &self.labels
+    }
+
+    /// One line that says which lines, rows and columns were read, if it came from a table.
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
     }
 
     /// What the user should know of how its file was read.

@@ -24,6 +24,7 @@ mod search;
 mod tally;
 
 pub use ant_system::{AntSystem, Roulette};
+pub use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 pub use instance::{Instance, Label};
 pub use search::{Search, shortest};
 pub use tally::Tour;

@@ -1,18 +1,45 @@
 //! Which column of a table of variables holds what.
 
-use super::quoted;
-use fasi_table::Table;
+use super::switch::Switch;
+use fasi_table::{Table, excerpt};
 
-/// Each role's name and then its synonyms, in the order of a file with no header.
-const ROLES: [&[&str]; 5] = [
-    &["name", "variable", "var", "parameter", "param", "variablename", "parametername"],
-    &["low", "lo", "min", "minimum", "lower", "lowerbound", "lowerlimit", "lb", "from"],
-    &["high", "hi", "max", "maximum", "upper", "upperbound", "upperlimit", "ub", "to"],
-    &["scale", "type", "kind", "scaling"],
-    &["start", "initial", "init", "x0", "guess", "initialvalue", "initialguess", "startvalue"],
+/// The first five are in the order of a file with no header.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Name,
+    Low,
+    High,
+    Scale,
+    Start,
+    /// The start, unless another column gives that.
+    Value,
+    Vary,
+    Fixed,
+    IsLog,
+    IsInteger,
+    /// A formula that ties the variable to others, as lmfit has.
+    Formula,
+}
+
+/// Each role's usual heading, and then its synonyms.
+const HEADINGS: [(Role, &[&str]); 11] = [
+    (Role::Name, &["name", "variable", "var", "parameter", "param", "variablename", "parametername"]),
+    (Role::Low, &["low", "lo", "min", "minimum", "lower", "lowerbound", "lowerlimit", "lb", "from"]),
+    (Role::High, &["high", "hi", "max", "maximum", "upper", "upperbound", "upperlimit", "ub", "to"]),
+    (Role::Scale, &["scale", "type", "kind", "scaling"]),
+    (
+        Role::Start,
+        &["start", "initial", "init", "x0", "guess", "initialvalue", "initialguess", "startvalue", "initvalue"],
+    ),
+    (Role::Value, &["value", "val", "nominal", "nominalvalue", "default"]),
+    (Role::Vary, &["vary", "varied", "free", "fit", "fitted", "optimize", "optimise", "estimate", "active", "refine"]),
+    (Role::Fixed, &["fixed", "fix", "frozen", "freeze", "constant", "const", "hold", "locked", "lock"]),
+    (Role::IsLog, &["log", "logscale"]),
+    (Role::IsInteger, &["integer", "int"]),
+    (Role::Formula, &["expr", "expression"]),
 ];
 
-const EXPECTED: &str = "name, low, high and optionally scale and start";
+const EXPECTED: &str = "name, low, high and optionally scale, start and vary";
 
 pub struct Columns {
     pub name: usize,
@@ -20,55 +47,96 @@ pub struct Columns {
     pub high: usize,
     pub scale: Option<usize>,
     pub start: Option<usize>,
+    /// The columns that say whether a variable is fixed, each with what its `yes` means.
+    pub switches: Vec<(usize, Switch)>,
+    pub is_log: Option<usize>,
+    pub is_integer: Option<usize>,
+    pub formula: Option<usize>,
 }
 
 impl Columns {
     pub fn of(table: &Table, notes: &mut Vec<String>) -> Result<Columns, String> {
-        let found = match table.header() {
-            Some(header) if header.iter().any(|heading| role_of(heading).is_some()) => by_heading(header)?,
-            header => {
-                if let Some(header) = header {
-                    notes.push(format!(
-                        "{} was taken for the header but names no known column, so the columns are read as {EXPECTED}",
-                        quoted(&header.join(", "))
-                    ));
-                }
-                std::array::from_fn(|role| (role < table.width()).then_some(role))
-            }
+        let roles = roles(table, notes)?;
+        let find = |role| roles.iter().position(|found| *found == Some(role));
+        let required = |role| {
+            find(role).ok_or_else(|| format!("there is no column `{}`; the columns must be {EXPECTED}", heading(role)))
         };
-        let required = |role: usize| {
-            found[role]
-                .ok_or_else(|| format!("there is no column `{}`; the columns must be {EXPECTED}", ROLES[role][0]))
+        let mut columns = Columns {
+            name: required(Role::Name)?,
+            low: required(Role::Low)?,
+            high: required(Role::High)?,
+            scale: find(Role::Scale),
+            start: find(Role::Start).or(find(Role::Value)),
+            switches: [(Role::Vary, Switch::Varied), (Role::Fixed, Switch::Fixed)]
+                .into_iter()
+                .filter_map(|(role, yes)| Some((find(role)?, yes)))
+                .collect(),
+            is_log: find(Role::IsLog),
+            is_integer: find(Role::IsInteger),
+            formula: find(Role::Formula),
         };
-        let columns =
-            Columns { name: required(0)?, low: required(1)?, high: required(2)?, scale: found[3], start: found[4] };
 
-        let is_used = |column: usize| (0..table.rows()).any(|row| !table.text(row, column).is_empty());
-        for column in (0..table.width()).filter(|&column| !found.contains(&Some(column)) && is_used(column)) {
+        let is_unread = |column: &usize| match roles[*column] {
+            Some(Role::Value) => find(Role::Start).is_some(),
+            role => role.is_none(),
+        };
+        for column in (0..table.width()).filter(is_unread) {
+            let cells = (0..table.rows()).map(|row| table.text(row, column)).filter(|text| !text.is_empty());
+            let cells: Vec<&str> = cells.collect();
             let heading = table.header().map(|header| &header[column]).filter(|heading| !heading.is_empty());
-            let label = heading.map_or((column + 1).to_string(), |heading| quoted(heading));
-            notes.push(format!("column {label} is ignored; those that are read are {EXPECTED}"));
+            let label = heading.map_or((column + 1).to_string(), |heading| excerpt(heading));
+            if cells.is_empty() {
+                continue;
+            } else if cells.iter().all(|text| Switch::named(text).is_some()) {
+                columns.switches.push((column, Switch::Varied));
+            } else if cells.iter().all(|text| super::switch::is_yes_or_no(text)) {
+                return Err(format!(
+                    "column {label} says yes or no of each variable; head it `vary` or `fixed` if that is what it \
+                     means, or else remove it"
+                ));
+            } else {
+                notes.push(format!("column {label} is ignored; those that are read are {EXPECTED}"));
+            }
         }
         Ok(columns)
     }
 }
 
-fn by_heading(header: &[String]) -> Result<[Option<usize>; 5], String> {
-    let mut found = [None; 5];
-    for (column, heading) in header.iter().enumerate() {
-        if let Some(role) = role_of(heading)
-            && let Some(earlier) = found[role].replace(column)
-        {
-            let (first, second) = (quoted(&header[earlier]), quoted(heading));
-            return Err(format!("the columns {first} and {second} both mean `{}`; keep one", ROLES[role][0]));
+/// The role of each column.
+fn roles(table: &Table, notes: &mut Vec<String>) -> Result<Vec<Option<Role>>, String> {
+    let header = table.header().unwrap_or_default();
+    let roles: Vec<Option<Role>> = header.iter().map(|heading| role_of(heading)).collect();
+    if roles.iter().all(Option::is_none) {
+        if !header.is_empty() {
+            let header = excerpt(&header.join(", "));
+            notes.push(format!(
+                "{header} was taken for the header but names no known column, so the columns are read as name, low, \
+                 high, scale and start"
+            ));
+        }
+        return Ok((0..table.width()).map(|column| HEADINGS[..5].get(column).map(|(role, _)| *role)).collect());
+    }
+    for (role, _) in HEADINGS {
+        let mut named = header.iter().zip(&roles).filter(|(_, found)| **found == Some(role));
+        if let (Some((first, _)), Some((second, _))) = (named.next(), named.next()) {
+            let (first, second) = (excerpt(first), excerpt(second));
+            return Err(format!("the columns {first} and {second} both mean `{}`; keep one", heading(role)));
         }
     }
-    Ok(found)
+    // pandas gives its index no name.
+    let has_name = roles.contains(&Some(Role::Name));
+    let is_index = |column: usize| column == 0 && header[0].is_empty() && !has_name;
+    Ok((0..).zip(roles).map(|(column, role)| if is_index(column) { Some(Role::Name) } else { role }).collect())
 }
 
-/// Case, spaces, punctuation and a remark in brackets do not count.
-fn role_of(heading: &str) -> Option<usize> {
+fn heading(role: Role) -> &'static str {
+    HEADINGS[role as usize].1[0]
+}
+
+/// Case, spaces, punctuation, a leading `is` and a remark in brackets do not count.
+fn role_of(heading: &str) -> Option<Role> {
     let before_remark = heading.split(['(', '[']).next().unwrap_or_default();
     let plain: String = before_remark.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    ROLES.iter().position(|names| names.contains(&plain.as_str()))
+    let plain = plain.strip_prefix("is").unwrap_or(&plain);
+    HEADINGS.iter().find(|(_, names)| names.contains(&plain)).map(|(role, _)| *role)
 }

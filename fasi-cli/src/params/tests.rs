@@ -1,8 +1,8 @@
 use super::{Params, ParamsError, Scale};
-use fasi_table::Table;
+use fasi_table::{Content, Table, TableOptions};
 
 fn parse(text: &str) -> Result<Params, ParamsError> {
-    Params::from_table("p.csv", &Table::parse("p.csv", text.as_bytes())?)
+    Params::from_table("p.csv", &Table::of_list(&Content::of_text("p.csv", text)?, &TableOptions::default())?)
 }
 
 fn rows(params: &Params) -> Vec<(&str, f64, f64, Scale)> {
@@ -83,6 +83,10 @@ fn a_wrong_row_is_refused_with_its_line() {
 #[test]
 fn wrong_columns_are_refused() {
     for (text, cause) in [
+        ("name,low,high,use\nx,0,5,yes\n", "head it `vary` or `fixed`"),
+        ("name,low,high,vary\nx,0,5,no\n", "is fixed, but has no value"),
+        ("name,low,high,vary\nx,0,5,maybe\n", "where yes or no belongs"),
+        ("name,low,high,expr\nx,0,5,2*y\n", "tied to others"),
         ("name,low,top\nx,0,5\n", "no column `high`"),
         ("x,5\ny,6\n", "no column `high`"),
         ("name,low,min,high\nx,0,0,5\n", "`low` and `min` both mean `low`"),
@@ -90,4 +94,27 @@ fn wrong_columns_are_refused() {
         let error = parse(text).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_variable_that_is_not_varied_is_fixed_at_its_value() {
+    for text in [
+        "name,value,min,max,vary,expr\nk,3,-inf,inf,False,\nw,2,1,5,True,\n",
+        "name;low;high;start;Is fixed?\nk;0;9;3;1\nw;1;5;2;0\n",
+        "name,low,high,start,fit\nk,,,3\nw,1,5,2,x\n",
+        "name,low,high,guess,status\nk,0,9,3,fixed\nw,1,5,2,free\n",
+        "name,low,high,type,start\nk,0,9,constant,3\nw,1,5,,2\n",
+    ] {
+        let params = parse(text).unwrap();
+        assert_eq!(rows(&params), [("k", 3.0, 3.0, Scale::Linear), ("w", 1.0, 5.0, Scale::Linear)], "{text}");
+        assert_eq!((params.start, params.warnings), (Some(vec![3.0, 2.0]), vec![]), "{text}");
+    }
+}
+
+#[test]
+fn any_name_is_a_variable() {
+    let params = parse("name,low,high,log\n% solids,0,1\n#teeth,1,2,yes\ntotal,1,3\n").unwrap();
+    let expected =
+        [("% solids", 0.0, 1.0, Scale::Linear), ("#teeth", 1.0, 2.0, Scale::Log), ("total", 1.0, 3.0, Scale::Linear)];
+    assert_eq!(rows(&params), expected);
 }

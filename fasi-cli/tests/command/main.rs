@@ -13,6 +13,7 @@ mod outputs;
 mod problems;
 mod routes;
 mod simulators;
+mod tables;
 mod tsp;
 
 use approx::assert_relative_eq;

@@ -6,7 +6,7 @@ mod models;
 
 use fasi::Objective;
 use fasi::prelude::*;
-use fasi_table::Table;
+use fasi_table::{Content, Table, TableOptions};
 use models::residual;
 use std::error::Error;
 use std::path::Path;
@@ -35,7 +35,8 @@ fn fit_all(folder: &Path, seeds: u64) -> Result<(), Box<dyn Error>> {
     let mut missed = Vec::new();
     for (name, model) in problems {
         let path = folder.join(format!("{name}.dat"));
-        let (table, text) = (Table::read(&path)?, std::fs::read_to_string(&path)?);
+        let table = Table::of(&Content::read(&path)?, &TableOptions::default())?;
+        let text = std::fs::read_to_string(&path)?;
         let (xs, ys) = (table.numbers(table.column("x")?)?.values, table.numbers(table.column("y")?)?.values);
         let (bounds, certified) = (wide_bounds(&text), certified_residual(&text)?);
         let (mut reached, mut evaluations) = (0, 0);

@@ -1,10 +1,12 @@
 //! A table with a row for each city.
 
+use super::degrees::{self, EAST_WEST, Hemispheres, NORTH_SOUTH};
+use super::distances::Matrix;
 use crate::instance::fault_of;
 use crate::metric::Metric;
 use crate::{Instance, Label};
 use fasi_core::Error;
-use fasi_table::Table;
+use fasi_table::{ColumnKind, Content, Table, TableOptions, excerpt};
 use std::collections::HashSet;
 
 const LATITUDE: &[&str] = &["latitude", "lat"];
@@ -19,44 +21,93 @@ struct Columns {
     label: Option<usize>,
 }
 
-pub fn parse(file: &str, text: &str) -> Result<Instance, Error> {
-    let table = Table::parse(file, text.as_bytes()).map_err(Error::input)?;
-    let Columns { metric, axes, label } =
-        Columns::of(&table).map_err(|cause| Error::input(format!("{file}: {cause}")))?;
+pub fn parse(content: &Content, options: &TableOptions) -> Result<Instance, Error> {
+    let file = content.name();
+    let names_latitude = |lines: &[Vec<&str>]| {
+        lines[0].iter().flat_map(|heading| words(heading)).any(|word| LATITUDE.contains(&word.as_str()))
+    };
+    let table = match Table::of(content, options) {
+        // Degrees with their minutes are no numbers.
+        Err(error) if error.is_for_lack_of_numbers() => {
+            Table::of_words(content, options, names_latitude).ok().filter(|table| table.header().is_some()).ok_or(error)
+        }
+        other => other,
+    };
+    let table = table.map_err(Error::input)?;
+    let has_header = table.header().is_some();
+    let mut instance = match (Matrix::of(&table), Columns::of(&table)) {
+        (Some(matrix), columns) if matrix.is_named_twice || !has_header || columns.is_err() => matrix.read(file)?,
+        (_, Ok(columns)) => of_points(file, &table, &columns)?,
+        (_, Err(cause)) => return Err(Error::input(format!("{file}: {cause}"))),
+    };
+    instance.warnings.splice(0..0, table.warnings().iter().cloned());
+    instance.summary = Some(table.summary());
+    Ok(instance)
+}
+
+fn of_points(file: &str, table: &Table, Columns { metric, axes, label }: &Columns) -> Result<Instance, Error> {
     let mut points = vec![[0.0; 3]; table.rows()];
-    for (axis, column) in axes.into_iter().enumerate() {
-        points
-            .iter_mut()
-            .zip(table.numbers(column).map_err(Error::input)?.values)
-            .for_each(|(point, value)| point[axis] = value);
+    for (axis, column) in axes.iter().copied().enumerate() {
+        let values = if *metric == Metric::GreatCircle {
+            angles(file, table, column, [NORTH_SOUTH, EAST_WEST][axis])?
+        } else if table.unit(column) == table.unit(axes[0]) {
+            table.numbers(column).map_err(Error::input)?.values
+        } else {
+            return Err(Error::input(format!(
+                "{file}: columns {} and {} have different units",
+                axes[0] + 1,
+                column + 1
+            )));
+        };
+        points.iter_mut().zip(values).for_each(|(point, value)| point[axis] = value);
     }
-    if let Some((row, fault)) = points.iter().enumerate().find_map(|(row, point)| Some((row, fault_of(point, metric)?)))
-    {
+    let mut faults = points.iter().enumerate().filter_map(|(row, point)| Some((row, fault_of(point, *metric)?)));
+    if let Some((row, fault)) = faults.next() {
         return Err(Error::input(format!("{file}:{}: {fault}", table.line(row))));
     }
-    let mut instance = Instance::between(points, metric).map_err(|error| Error::input(format!("{file}: {error}")))?;
-    instance.warnings = table.warnings().to_vec();
-    if let Some(column) = label {
-        let (texts, mut seen): (Vec<&str>, _) =
-            ((0..table.rows()).map(|row| table.text(row, column).trim()).collect(), HashSet::from([""]));
-        // `007` is a name.
-        let number =
-            |text: &&str| text.parse().ok().filter(|number: &i64| number.to_string() == *text).map(Label::Number);
-        match texts.iter().position(|text| !seen.insert(text)) {
-            Some(row) => instance.warnings.push(format!(
-                "{file}:{}: this city's name is empty or repeated, so the cities are counted from 1 instead",
-                table.line(row)
-            )),
-            None => {
-                instance.labels = texts
-                    .iter()
-                    .map(number)
-                    .collect::<Option<_>>()
-                    .unwrap_or_else(|| texts.iter().map(|text| Label::Name((*text).to_owned())).collect())
-            }
-        }
+    let mut instance = Instance::between(points, *metric).map_err(|error| Error::input(format!("{file}: {error}")))?;
+    match label.map(|column| labels(&(0..table.rows()).map(|row| table.text(row, column)).collect::<Vec<_>>())) {
+        Some(Ok(labels)) => instance.labels = labels,
+        Some(Err(row)) => instance.warnings.push(format!(
+            "{file}:{}: this city's name is empty or repeated, so the cities are counted from 1 instead",
+            table.line(row)
+        )),
+        None => {}
     }
     Ok(instance)
+}
+
+/// A column of latitudes or of longitudes, in decimal degrees.
+fn angles(file: &str, table: &Table, column: usize, hemispheres: Hemispheres) -> Result<Vec<f64>, Error> {
+    let is_plain = table.unit(column).is_none() && table.kind(column) == ColumnKind::Number;
+    if let Some(numbers) = table.numbers(column).ok().filter(|_| is_plain) {
+        return Ok(numbers.values);
+    }
+    let angle = |row: usize| {
+        let text = table.text(row, column);
+        degrees::parse(text, hemispheres).ok_or_else(|| {
+            let [positive, negative] = hemispheres;
+            Error::input(format!(
+                "{file}:{}: {} in column {} is not a number of degrees, such as -12.5, 12.5 {negative} or 12°30'{positive}",
+                table.line(row),
+                excerpt(text),
+                column + 1
+            ))
+        })
+    };
+    (0..table.rows()).map(angle).collect()
+}
+
+/// The cities' labels, or else the first city whose name is empty or repeated.
+pub fn labels(names: &[&str]) -> Result<Vec<Label>, usize> {
+    let mut seen = HashSet::from([""]);
+    if let Some(city) = names.iter().position(|name| !seen.insert(name)) {
+        return Err(city);
+    }
+    // `007` is a name.
+    let number = |name: &&str| name.parse().ok().filter(|number: &i64| number.to_string() == *name).map(Label::Number);
+    let numbers = names.iter().map(number).collect::<Option<_>>();
+    Ok(numbers.unwrap_or_else(|| names.iter().map(|name| Label::Name((*name).to_owned())).collect()))
 }
 
 /// `Latitude (deg)` and `x_coord` count by their words, less these.
@@ -91,7 +142,7 @@ impl Columns {
             }
             ref found => Ok(found.first().copied()),
         };
-        let is_text = |column: &usize| table.numbers(*column).is_err();
+        let is_text = |column: &usize| table.kind(*column) != ColumnKind::Number || table.numbers(*column).is_err();
         let (metric, axes) = if let (Some(north), Some(east)) = (named(LATITUDE)?, named(LONGITUDE)?) {
             (Metric::GreatCircle, vec![north, east])
         } else if let (Some(x), Some(y)) = (named(AXES[0])?, named(AXES[1])?) {
@@ -105,7 +156,7 @@ impl Columns {
             let has_label = table.width() == 3 && (is_text(&0) || counts_rows(0));
             return match table.width() - usize::from(has_label) {
                 2 if headings.is_empty() => Ok(Columns { metric: Metric::Straight, axes: vec![table.width() - 2, table.width() - 1], label: has_label.then_some(0) }),
-                _ => Err("this is not TSPLIB, and as a table it needs a header with `x` and `y`, or with `latitude` and `longitude`".to_owned()),
+                _ => Err("this is not TSPLIB, and as a table it needs a header with `x` and `y`, or with `latitude` and `longitude`, or to be a square matrix of distances".to_owned()),
             };
         };
         let others = || (0..table.width()).filter(|column| !axes.contains(column));

@@ -116,6 +116,43 @@ fn tables_have_points_or_places() {
 }
 
 #[test]
+fn places_may_have_hemispheres_and_minutes() {
+    let expected = parse("lat,lon\n-33.5,151.25\n51.5,-0.75\n").distance(0, 1);
+    for text in [
+        "lat,lon\n33.5 S,151.25 E\n51.5 N,0.75 W\n",
+        "lat;lon\nS33,5;E151,25\nN51,5;W0,75\n",
+        "name,lat,lon\nA,33°30'S,151°15'E\nB,51°30'00\"N,0°45'W\n",
+        "lat,lon\n-33.5°,151.25°\n51.5°,-0.75°\n",
+    ] {
+        assert_eq!(parse(text).distance(0, 1), expected, "{text}");
+    }
+    assert_eq!(parse("lat,lon\n1 S,2\n3 S,4\n").layout(), parse("lat,lon\n-1,2\n-3,4\n").layout());
+    assert!(Instance::parse("file", "lat,lon\n2 E,3 N\n").unwrap_err().to_string().contains("`2 E` in column 1"));
+}
+
+#[test]
+fn a_square_table_is_a_matrix() {
+    for text in [
+        "0,4,7\n4,0,5\n7,5,0\n",
+        "-\t4\t7\n4\t-\t5\n7\t5\t-\n",
+        "p,q,r\n0,4,7\n4,0,5\n7,5,0\n",
+        "km;x;y;z\nx;;4;7\ny;;;5\nz;;;\n",
+        ",r,p,q\np,7,0,4\nq,5,4,0\nr,0,7,5\n",
+        ",1,2,3\n1,0,0,0\n2,4,0,0\n3,7,5,0\n",
+    ] {
+        let matrix = parse(text);
+        let distances = [(0, 1), (1, 0), (0, 2), (2, 1)].map(|(from, to)| matrix.distance(from, to));
+        assert_eq!(distances, [4.0, 4.0, 7.0, 5.0], "{text}");
+    }
+    let one_way = parse(",a,b,c\na,0,1,9\nb,8,0,2\nc,3,inf,0\n");
+    assert_eq!([one_way.distance(0, 1), one_way.distance(1, 0)], [1.0, 8.0]);
+    assert_eq!(one_way.labels()[2], Label::Name("c".to_owned()));
+    assert_eq!(parse("x,y,z\n0,3,4\n0,0,0\n1,1,0\n").distance(0, 1), 5.0);
+    let gap = Instance::parse("file", "0,1,2\n3,0,\n5,6,0\n").unwrap_err();
+    assert!(gap.to_string().contains("file:2: column 3 has no distance"), "{gap}");
+}
+
+#[test]
 fn a_tour_file_is_written_only_for_a_tour() {
     let square = parse(SQUARE);
     assert!(square.tour_file(&[2, 0, 3, 1]).unwrap().contains("TOUR_SECTION\n3\n1\n4\n2\n-1"));
