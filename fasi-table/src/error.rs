@@ -86,11 +86,8 @@ pub(crate) enum Cause {
     SeveralSheets(String),
     #[error("there is no sheet {wanted}; the sheets are {list}")]
     NoSuchSheet { wanted: String, list: String },
-    #[error(
-        "the file has {blocks} blocks of rows; choose one with --block N{}:{list}",
-        if *.can_join { ", or join them with --block all" } else { "" }
-    )]
-    SeveralBlocks { blocks: usize, can_join: bool, list: String },
+    #[error("the file has {blocks} blocks of rows; choose one with --block N{joining}:{list}")]
+    SeveralBlocks { blocks: usize, joining: String, list: String },
     #[error("there is no block {number}; the blocks are:{list}")]
     NoSuchBlock { number: usize, list: String },
     #[error("the blocks have different columns, so --block all cannot join them; choose one with --block N:{list}")]

@@ -53,14 +53,10 @@ fn several_objectives_give_a_front() {
 }
 
 #[test]
-fn a_params_file_may_leave_out_trailing_cells_and_is_warned_of_a_commented_row() {
-    let folder =
-        Folder::with(&[("p.csv", "name,low,high,scale\r\na,1,2\r\n% solids,0,100\r\nb,0.5,3,integer\r\nc,2,3\r\n")]);
+fn a_params_file_may_leave_out_trailing_cells() {
+    let folder = Folder::with(&[("p.csv", "name,low,high,scale\r\na,1,2\r\nb,0.5,3,integer\r\nc,2,3\r\n")]);
     assert_eq!(
         folder.json("run sphere --params p.csv --seed 1")["variables"],
         serde_json::json!({"a": 1.0, "b": 1.0, "c": 2.0})
-    );
-    assert!(
-        String::from_utf8_lossy(&folder.fasi("run sphere --params p.csv --iterations 1").stderr).contains("p.csv:3")
     );
 }

@@ -28,7 +28,7 @@ impl Kind {
             Kind::Empty
         } else if !text.bytes().any(|byte| byte.is_ascii_digit()) {
             Kind::without_digits(text)
-        } else if is_number(text) {
+        } else if number::is_plain(text) || is_number(text) {
             Kind::Number
         } else if Moment::parse(text).is_some() {
             Kind::Moment
@@ -44,7 +44,9 @@ impl Kind {
     fn without_digits(text: &str) -> Kind {
         if is_missing(text) || text.parse::<f64>().is_ok() {
             Kind::Neutral
-        } else if starts_with_spreadsheet_error(text) || matches!(text, "-" | "--" | "\u{2013}" | "\u{2014}") {
+        } else if starts_with_spreadsheet_error(text)
+            || text.chars().all(|c| matches!(c, '-' | '\u{2013}' | '\u{2014}' | '.' | '…'))
+        {
             Kind::Damaged
         } else {
             Kind::Word

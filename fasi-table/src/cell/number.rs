@@ -14,6 +14,12 @@ pub(crate) fn is_number(text: &str) -> bool {
     parse_either(text).is_some()
 }
 
+/// Whether a text that has a digit is like `-12.5`, as nearly all numbers are. This is far quicker than parsing it.
+pub(crate) fn is_plain(text: &str) -> bool {
+    let mut others = text.strip_prefix('-').unwrap_or(text).bytes().filter(|byte| !byte.is_ascii_digit());
+    matches!((others.next(), others.next()), (None | Some(b'.'), None)) && text.len() <= MAX_NUMBER_BYTES
+}
+
 /// The value under the first mark that gives one.
 pub(crate) fn parse_either(text: &str) -> Option<f64> {
     parse(text, DecimalMark::Point).or_else(|| parse(text, DecimalMark::Comma))

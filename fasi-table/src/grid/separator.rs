@@ -204,8 +204,10 @@ fn is_content(line: &str) -> bool {
     !line.trim().is_empty() && comment_text(line).is_none()
 }
 
+/// The lines that are no comments, and those that begin like `#12`.
 fn content(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| is_content(line))
+    let is_numbered = |line: &str| matches!(line.as_bytes(), [b'#', b'0'..=b'9', ..]);
+    text.lines().filter(move |line| is_content(line) || is_numbered(line))
 }
 
 /// What the commas mean in a file whose every row, like `1,5`, is also one number.
@@ -232,11 +234,15 @@ impl Commas {
         let mut first_with_comma = None;
         let mut is_uneven = false;
         let mut has_leading_zero = false;
+        let mut last_whole = None;
+        let mut is_rising = true;
         for (number, line) in lines.map(|(number, line)| (number, line.trim())) {
             if is_content(line) && is_number(line) {
                 first_row.get_or_insert(number);
                 is_uneven |= *first_row_commas.get_or_insert(commas(line)) != commas(line);
-                if let Some((_, rest)) = line.split_once(',') {
+                if let Some((whole, rest)) = line.split_once(',') {
+                    let whole = whole.parse::<i64>().ok();
+                    is_rising &= std::mem::replace(&mut last_whole, whole) < whole;
                     first_with_comma.get_or_insert((number, line));
                     has_leading_zero |= matches!(rest.as_bytes(), [b'0', b'0'..=b'9', ..]);
                 }
@@ -267,12 +273,12 @@ impl Commas {
             _ if options.decimal == Some(DecimalMark::Point) => {
                 Ok(if is_uneven || has_leading_zero { Self::Decimal } else { Self::Separate })
             }
-            // Under a title of one word, whole numbers in two columns look just the same.
+            Some(1) if is_one_name && (is_uneven || has_leading_zero) => Ok(Self::Decimal),
+            // Under a title of one word, `x` and `y` in whole numbers look just the same.
+            Some(1) if is_one_name && is_rising => ask(),
             Some(1) if is_one_name => {
-                if !is_uneven && !has_leading_zero {
-                    let message = format!("{} was read as one number; for two, give --separator comma", excerpt(line));
-                    warnings.add(number, message);
-                }
+                let message = format!("{} was read as one number; for two, give --separator comma", excerpt(line));
+                warnings.add(number, message);
                 Ok(Self::Decimal)
             }
             _ if has_leading_zero => Ok(Self::Decimal),

@@ -31,6 +31,12 @@ impl Block {
         self.rows.iter().map(|index| grid.get(*index as usize))
     }
 
+    /// Whether its rows touch each other and hold no word, as in most long tables.
+    pub(super) fn is_plain(&self, grid: &Grid) -> bool {
+        self.last(grid).index - self.first(grid).index + 1 == self.rows.len()
+            && self.records(grid).all(|row| row.kinds().all(|kind| kind != Kind::Word))
+    }
+
     pub(crate) fn first<'a>(&self, grid: &'a Grid) -> Record<'a> {
         grid.get(self.rows[0] as usize)
     }
@@ -49,6 +55,9 @@ pub(super) fn find(grid: &Grid, options: &TableOptions) -> Vec<Block> {
 /// Leaves out the records that have a value but are no rows, and divides the run where another table begins.
 fn divide(grid: &Grid, run: Run) -> Vec<Block> {
     let whole = Block::new(grid, run);
+    if whole.is_plain(grid) {
+        return vec![whole];
+    }
     let shape = &whole.shape;
     let has_keys = 2 * whole.records(grid).filter(|record| record.is_setting()).count() > whole.rows.len()
         && !shape.leads_with_values();
@@ -100,11 +109,16 @@ fn divide(grid: &Grid, run: Run) -> Vec<Block> {
     blocks
 }
 
-/// Whether words are so common in a first column of numbers that it holds names, such as the numbers of tickets.
+/// Whether a first column of numbers holds names: its words are common, as among tickets, or they name groups of rows.
 pub(super) fn has_mixed_names(grid: &Grid, block: &Block) -> bool {
     let is_labelled = |record: &Record| block.shape.is_labelled(*record);
     let inner = block.records(grid).skip_while(is_labelled).filter(is_labelled).count();
-    inner >= 10 && 10 * inner >= block.rows.len() && block.shape.width() > 2
+    let lead = block.shape.lead();
+    let mut pairs = block.records(grid).zip(block.records(grid).skip(1));
+    (inner >= 10 && 10 * inner >= block.rows.len() && block.shape.width() > 2)
+        || pairs.any(|(row, next)| {
+            is_labelled(&row) && row.cell(lead).kind == Kind::Word && row.cell(lead).text == next.cell(lead).text
+        })
 }
 
 /// What the names of a block's rows look like.

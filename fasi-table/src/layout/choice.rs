@@ -72,6 +72,15 @@ impl Candidate {
         })
     }
 
+    /// Whether it is a few numbers one to a line, or of prose, above a far longer table. Instruments write settings so.
+    fn is_dwarfed_by(&self, grid: &Grid, other: &Candidate) -> bool {
+        let shape = &self.block.shape;
+        let is_prose = grid.is_split_at_spaces() && shape.value_columns().count() < shape.count_text_columns();
+        (shape.width() == 1 || is_prose)
+            && self.block.rows[0] < other.block.rows[0]
+            && 10 * self.block.rows.len() < other.block.rows.len()
+    }
+
     fn describe(&self, grid: &Grid) -> String {
         let first = self.block.first(grid);
         let shown = self.header.map_or(first, |header| grid.get(header));
@@ -108,8 +117,10 @@ pub(super) fn rivals(grid: &Grid, mut candidates: Vec<Candidate>) -> Vec<Candida
     let Some(largest) = candidates.iter().filter(|each| is_best(each)).max_by_key(|each| each.block.rows.len()) else {
         return candidates;
     };
-    let is_rival =
-        |each: &Candidate| is_best(each) || (each.is_like(grid, largest) && !each.is_preamble_of(grid, largest));
+    let is_rival = |each: &Candidate| {
+        (is_best(each) && !each.is_dwarfed_by(grid, largest))
+            || (each.is_like(grid, largest) && !each.is_preamble_of(grid, largest))
+    };
     let mut verdicts = candidates.iter().map(is_rival).collect::<Vec<_>>().into_iter();
     candidates.retain(|_| verdicts.next() == Some(true));
     candidates
@@ -143,12 +154,23 @@ pub(super) fn choose(
         }
         _ => 0..rivals.len(),
     };
-    for candidate in &rivals[chosen.clone()] {
-        check(candidate, &rivals)?;
+    if are_alike(&rivals[chosen.clone()]) {
+        rivals[chosen.clone()].iter().try_for_each(|candidate| check(candidate, &rivals))?;
     }
     if chosen.len() > 1 && options.blocks != Some(Blocks::All) {
-        let can_join = are_alike(&rivals) && have_same_names(grid, &rivals);
-        return Err(Cause::SeveralBlocks { blocks: rivals.len(), can_join, list: list(&rivals) }.into());
+        let touch = |pair: &[Candidate]| pair[0].block.last(grid).touches(pair[1].block.first(grid));
+        let joining = if are_alike(&rivals) && have_same_names(grid, &rivals) {
+            ", or join them with --block all".to_owned()
+        } else if rivals.windows(2).all(touch) {
+            let [first, last] =
+                [rivals[0].block.first(grid), rivals[rivals.len() - 1].block.last(grid)].map(Record::line);
+            format!(
+                ", or read them as one, in which short rows lack their last cells, with --keep-lines {first}-{last}"
+            )
+        } else {
+            String::new()
+        };
+        return Err(Cause::SeveralBlocks { blocks: rivals.len(), joining, list: list(&rivals) }.into());
     }
     if chosen.len() == 1 {
         return Ok(rivals.swap_remove(chosen.start));
@@ -184,7 +206,9 @@ pub(super) fn check_edges(
             && shape.may_be_damaged_row(*record)
     };
     let is_under_header = |record: &Record| matches!(options.header, Some(Header::Line(line)) if record.line() < line);
-    let above = block.first(grid).above().filter(|record| !states_size(*record) && !is_under_header(record));
+    // A comment such as `#DATA` marks where the rows begin.
+    let nearest = block.first(grid).upwards().find(|record| record.role() != Role::Blank);
+    let above = nearest.filter(|record| record.is_content() && !states_size(*record) && !is_under_header(record));
     match above.filter(is_damaged_row).or(block.last(grid).below().filter(is_damaged_row)) {
         Some(record) => Err(ragged(record, shape.width())),
         None => Ok(()),

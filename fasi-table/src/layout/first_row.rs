@@ -35,6 +35,10 @@ pub(super) fn judge(grid: &Grid, top: Record, block: &Block) -> Verdict {
         top.texts().take(top.filled()).skip(1).eq(all_below.map(|row| row.cell(0).text))
     };
     let counts_up = own.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+    // A symmetric matrix repeats its first row in its first column too. Its corner is then like the rest of its diagonal.
+    if labels_matrix && !counts_up && (1..).zip(&below).all(|(column, row)| row.cell(column).text == top.cell(0).text) {
+        return if top.cell(0).kind == Kind::Empty { Verdict::Doubt } else { Verdict::Row };
+    }
     let is_from_pandas =
         top.cell(0).kind == Kind::Empty && counts_up && own.first() == Some(&0.0) && second.cell(0).text == "0";
     let is_year = |number: &f64| number.fract() == 0.0 && (1800.0..=2100.0).contains(number);

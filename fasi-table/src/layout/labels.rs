@@ -50,6 +50,7 @@ impl Label {
 pub(super) struct Labels<'a> {
     block: &'a Block,
     has_mixed_names: bool,
+    usually_has_lead: bool,
     /// By column and text.
     uses: HashMap<(usize, &'a str), Uses>,
     seen: Seen,
@@ -92,7 +93,14 @@ impl<'a> Labels<'a> {
             }
             above = label;
         }
-        Self { block, has_mixed_names: blocks::has_mixed_names(grid, block), uses, seen: Seen::default() }
+        let without_lead = block.records(grid).filter(|row| row.cell(block.shape.lead()).kind == Kind::Empty).count();
+        Self {
+            block,
+            usually_has_lead: 3 * without_lead <= block.rows.len(),
+            has_mixed_names: blocks::has_mixed_names(grid, block),
+            uses,
+            seen: Seen::default(),
+        }
     }
 
     /// Whether no other row has this row's label.
@@ -106,7 +114,7 @@ impl<'a> Labels<'a> {
 
     pub(super) fn label(&self, record: Record) -> Label {
         let Some((column, text)) = label_cell(record) else {
-            let is_absent = record.cell(self.block.shape.lead()).kind == Kind::Empty;
+            let is_absent = self.usually_has_lead && record.cell(self.block.shape.lead()).kind == Kind::Empty;
             return if is_absent { Label::Absent } else { Label::Ordinary };
         };
         let Uses { count, is_repeated } = self.uses[&(column, text)];

@@ -43,12 +43,12 @@ pub(super) fn in_text(record: Record, width: usize) -> Option<Vec<String>> {
     readings.into_iter().find_map(|names| without_label(names, width))
 }
 
-/// Drops a label such as `Data:` or `Columns:` that stands before the names.
+/// Drops a label such as `Data:` or `~A` that stands before the names.
 fn without_label(mut names: Vec<String>, width: usize) -> Option<Vec<String>> {
     while names.last().is_some_and(String::is_empty) {
         names.pop();
     }
-    if names.len() == width + 1 && names[0].ends_with(':') {
+    if names.len() == width + 1 && (names[0].ends_with(':') || names[0].starts_with('~')) {
         names.remove(0);
     }
     let is_name = |name: &String| {

@@ -48,10 +48,10 @@ impl Tally {
         self.is_in_stretch = kind.is_value();
     }
 
-    fn kind(&self) -> Kind {
+    /// `may_have_settings` is whether the records that begin with a word could be settings, which may outnumber the rows.
+    fn kind(&self, may_have_settings: bool) -> Kind {
         let values = self.numbers + self.quantities + self.moments;
-        // Settings above the rows, and totals below them, may outnumber them.
-        let is_unbroken = values > 1 && self.stretches == 1;
+        let is_unbroken = may_have_settings && values > 1 && self.stretches == 1 && self.is_in_stretch;
         if values == 0 || (values < self.words && !is_unbroken) {
             return if self.words + self.damaged > 0 { Kind::Word } else { Kind::Empty };
         }
@@ -65,13 +65,16 @@ impl Shape {
         let mut tallies = Vec::<Tally>::new();
         let mut room = usize::MAX;
         let mut has_marked = false;
+        let mut may_have_settings = true;
         for row in rows {
             tallies.resize(tallies.len().max(row.filled()), Tally::default());
             tallies.iter_mut().zip(row.kinds()).for_each(|(tally, kind)| tally.add(kind));
             room = room.min(row.room());
+            may_have_settings &=
+                row.count_filled() <= 2 || row.kinds().find(|kind| *kind != Kind::Empty) != Some(Kind::Word);
             has_marked |= row.role() == Role::Marked;
         }
-        let mut columns: Vec<Kind> = tallies.iter().map(Tally::kind).collect();
+        let mut columns: Vec<Kind> = tallies.iter().map(|tally| tally.kind(may_have_settings)).collect();
         // Every name is like `#12`.
         if has_marked && columns[0] == Kind::Empty {
             columns[0] = Kind::Word;

@@ -1,7 +1,8 @@
 //! Whether a row's values summarise other rows, and how likely that is by chance.
 
+use crate::cell::Kind;
 use crate::cell::number::{parse, without_unit};
-use crate::grid::Cell;
+use crate::grid::{Cell, Origin};
 use crate::options::DecimalMark;
 
 /// A value, with the place of its last written digit.
@@ -13,8 +14,8 @@ pub(super) struct Written {
 
 impl Written {
     pub(super) fn of(cell: Cell, mark: DecimalMark) -> Option<Self> {
-        let text = if cell.kind == crate::cell::Kind::Quantity { without_unit(cell.text) } else { cell.text };
-        let mark = if cell.origin == crate::grid::Origin::Stored { DecimalMark::Point } else { mark };
+        let text = if cell.kind == Kind::Quantity { without_unit(cell.text) } else { cell.text };
+        let mark = if cell.origin == Origin::Stored { DecimalMark::Point } else { mark };
         let value = parse(text, mark).filter(|value| value.is_finite())?;
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let decimal = if mark == DecimalMark::Point { '.' } else { ',' };
@@ -47,11 +48,13 @@ pub(super) struct Totals {
     sum: f64,
     low: f64,
     high: f64,
+    /// The last three values.
+    recent: [f64; 3],
 }
 
 impl Default for Totals {
     fn default() -> Self {
-        Self { count: 0, nonzero: 0, sum: 0.0, low: f64::INFINITY, high: f64::NEG_INFINITY }
+        Self { count: 0, nonzero: 0, sum: 0.0, low: f64::INFINITY, high: f64::NEG_INFINITY, recent: [f64::NAN; 3] }
     }
 }
 
@@ -60,6 +63,7 @@ impl Totals {
         self.count += 1;
         self.nonzero += usize::from(value != 0.0);
         self.sum += value;
+        self.recent = [self.recent[1], self.recent[2], value];
         self.low = self.low.min(value);
         self.high = self.high.max(value);
     }
@@ -69,7 +73,10 @@ impl Totals {
         let spread = self.sum.abs().max(self.high - self.low);
         // Two terms add up to a third far more often than several do.
         let rarity = if self.nonzero > 2 { 0.2 } else { 1.0 };
-        let chance = if self.nonzero < 2 { 1.0 } else { (rarity * written.grain() / spread).min(1.0) };
+        // In 0, 5, 10, 15 the last is the sum of the rest.
+        let [a, b, c] = self.recent;
+        let goes_on = written.shows(c + (c - b), 0) && written.shows(c + (b - a), 0);
+        let chance = if self.nonzero < 2 || goes_on { 1.0 } else { (rarity * written.grain() / spread).min(1.0) };
         (self.count > 0 && written.shows(self.sum, self.count)).then_some(chance)
     }
 

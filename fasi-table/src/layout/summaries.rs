@@ -49,6 +49,9 @@ pub(super) fn remove(
     rows: Rows,
     warnings: &mut Warnings,
 ) -> Result<Vec<usize>, Problem> {
+    if !may_have_any(grid, block, marks) {
+        return Ok(Vec::new());
+    }
     let verdicts = Judge::new(grid, block, marks, rows).verdicts();
     let with = |wanted: &[Verdict]| -> Vec<Record> {
         block.records(grid).zip(&verdicts).filter(|(_, verdict)| wanted.contains(verdict)).map(|(row, _)| row).collect()
@@ -78,6 +81,23 @@ pub(super) fn remove(
     let mut verdicts = verdicts.iter();
     block.rows.retain(|_| verdicts.next() == Some(&Verdict::Data));
     Ok(summaries)
+}
+
+/// With no label and no gap, only the last row can be a summary, and in every column. So one column can rule it out.
+fn may_have_any(grid: &Grid, block: &Block, marks: &[DecimalMark]) -> bool {
+    let shape = &block.shape;
+    let has_lead = |row: Record| row.kinds().nth(shape.lead()).is_some_and(|kind| kind != Kind::Empty);
+    let Some(column) = shape.value_columns().find(|column| shape.columns[*column] != Kind::Moment) else {
+        return false;
+    };
+    let Some(last) = Written::of(block.last(grid).cell(column), marks[column]) else { return true };
+    if shape.count_text_columns() > 0 || !block.is_plain(grid) || !block.records(grid).all(has_lead) {
+        return true;
+    }
+    let mut totals = Totals::default();
+    let above = block.records(grid).take(block.rows.len() - 1);
+    above.filter_map(|row| Written::of(row.cell(column), marks[column])).for_each(|written| totals.add(written.value));
+    totals.as_sum(last).or(totals.as_mean(last)).is_some()
 }
 
 struct Judge<'a> {

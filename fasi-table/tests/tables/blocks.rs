@@ -20,12 +20,20 @@ fn text_in_any_wording_is_skipped() {
             ("Gain,5\nRate,2\n\nid,y\na,7\nb,9\n", "y", Y),
             ("3,1,0.5\n2\nfreq,z\n100,7\n10,9\n", "z", Y),
             ("2\n1.5 7\n2.5 9\n", "2", Y),
+            ("2.5\n#DATA\n1.5\t7\n2.5\t9\n", "2", Y),
             ("y\n7\n9\nEOF\n", "y", Y),
             ("Gain: 5\nRate: 20\nMode: 300\nScans: 4000\nPixels: 2\n1.5,7\n2.5,9\n", "2", Y),
             ("Run 5, by Ann\n1.5,7,0\n2.5,9,0\n", "2", Y),
             ("id,y\na,7\nb,9\n\nSource: a survey,\n", "y", Y),
         ],
     );
+}
+
+#[test]
+fn bare_numbers_far_above_a_long_table_are_its_settings() {
+    let rows: String = (0..40).map(|row| format!("{row}.5\t7\n")).collect();
+    let text = format!("Slit\n5\n10\n2.5\nDATA\n{rows}");
+    assert_columns(&options(), &[(&text, "2", &[7.0; 40])]);
 }
 
 const SEVERAL: [&str; 8] = [
@@ -68,6 +76,12 @@ fn gaps_within_one_table_do_not_divide_it() {
             ("x,y\n\n1,3\n\n2,5\n\n1,7\n\n2,9\n", "y", all),
         ],
     );
+}
+
+#[test]
+fn numbered_footnotes_do_not_make_settings_of_the_rows() {
+    let text = "a,7,1\nb,9,2\nc,8,4\nNotes:,,\n1,Estimated,\n2,Revised,\n";
+    assert_columns(&options().block(1), &[(text, "2", &[7.0, 9.0, 8.0])]);
 }
 
 #[test]

@@ -57,6 +57,7 @@ fn cells_that_are_not_clearly_numbers() {
         ("x;y\n1,5;2\n2.5;3\n", "t:3: `2.5` in column 1 (`x`) has a different decimal mark from line 2"),
         ("1,5\n2\n", "--decimal comma or --separator comma"),
         ("Route 66,5\nRoute 7,25\n", "--decimal comma or --separator comma"),
+        ("Counts\n7,1517\n15,810\n", "--decimal comma or --separator comma"),
         ("x,y\n", "no rows of numbers"),
         ("sep=:\n1:2\n", "not a known separator"),
     ]);

@@ -26,14 +26,13 @@ pub fn parse(content: &Content, options: &TableOptions) -> Result<Instance, Erro
     let names_latitude = |lines: &[Vec<&str>]| {
         lines[0].iter().flat_map(|heading| words(heading)).any(|word| LATITUDE.contains(&word.as_str()))
     };
+    // Degrees with a letter or with minutes are no numbers, so only the header shows where such a table is.
+    let of_angles = || Table::of_words(content, options, names_latitude).ok().filter(|table| table.header().is_some());
     let table = match Table::of(content, options) {
-        // Degrees with their minutes are no numbers.
-        Err(error) if error.is_for_lack_of_numbers() => {
-            Table::of_words(content, options, names_latitude).ok().filter(|table| table.header().is_some()).ok_or(error)
-        }
-        other => other,
+        Ok(table) if table.header().is_none() => of_angles().unwrap_or(table),
+        Err(error) if error.is_for_lack_of_numbers() => of_angles().ok_or(error).map_err(Error::input)?,
+        other => other.map_err(Error::input)?,
     };
-    let table = table.map_err(Error::input)?;
     let has_header = table.header().is_some();
     let mut instance = match (Matrix::of(&table), Columns::of(&table)) {
         (Some(matrix), columns) if matrix.is_named_twice || !has_header || columns.is_err() => matrix.read(file)?,
