@@ -5,7 +5,7 @@ use crate::failure::tell;
 use crate::platform::AnyPlatform;
 use crate::sheets;
 use crate::variables::Variables;
-use fasi::{DeviceReport, Real, Solution, Tradeoff};
+use fasi::{DeviceReport, Real, Solution, Stop, Tradeoff};
 use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
@@ -38,6 +38,14 @@ fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
     fields
 }
 
+/// If the clock had a say in the result, the flags that repeat it in place of `--seconds`.
+fn repeat<T: Real>(found: &Solution<T>) -> Option<String> {
+    let has_varied = found.schedule().is_some_and(|schedule| schedule.fixed_horizon().is_none());
+    let schedule = found.schedule().map(|schedule| format!(" --set schedule={schedule}")).unwrap_or_default();
+    (found.stop() == Stop::Time || has_varied)
+        .then(|| format!("--seed {} --iterations {}{schedule}", found.seed(), found.iterations()))
+}
+
 pub fn solution<T: Real>(found: &Solution<T>, variables: &Variables) -> Object {
     let mut fields = object([("value", json!(json_number(found.value())))]);
     fields.extend(point(found.position(), variables));
@@ -54,6 +62,8 @@ pub fn solution<T: Real>(found: &Solution<T>, variables: &Variables) -> Object {
         (!found.constraints().is_empty()).then(|| ("constraints".to_owned(), json!(widened(found.constraints())))),
     );
     fields.extend(found.standard_error().map(|error| ("standard_error".to_owned(), json!(error))));
+    fields.extend(found.schedule().map(|schedule| ("schedule".to_owned(), json!(schedule.to_string()))));
+    fields.extend(repeat(found).map(|flags| ("repeat".to_owned(), json!(flags))));
     if !found.front().is_empty() {
         let tradeoff = |tradeoff: &Tradeoff<T>| {
             object([("values", json!(widened(&tradeoff.values)))])
@@ -103,11 +113,13 @@ pub fn text<T: Real>(found: &Solution<T>, variables: &Variables, platform: &AnyP
         (!found.constraints().is_empty())
             .then(|| format!("constraints  {}", sheets::numbers(found.constraints()).join(","))),
     );
+    let advice = if found.stop() == Stop::Effort { "; a larger budget may find better" } else { "" };
     lines.extend([
-        format!("stopped by   {}, after {} iterations", found.stop(), found.iterations()),
+        format!("stopped by   {}, after {} iterations{advice}", found.stop(), found.iterations()),
         format!("evaluations  {} in {seconds:.3} s ({speed:.3e} a second)", found.evaluations()),
         format!("seed         {}", found.seed()),
     ]);
+    lines.extend(repeat(found).map(|flags| format!("repeat with  {flags}")));
     if let Some((report, device)) = found.device_report().zip(platform.accelerator()) {
         let [initialisation, transfer, kernel] =
             [report.initialisation, report.transfer, report.kernel].map(|time| time.as_secs_f64());

@@ -5,14 +5,27 @@ use crate::failure::{Failure, tell};
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
 use fasi::prelude::*;
-use fasi::{Knobs, Objective, Real, Search};
+use fasi::{Knobs, Objective, Real, Schedule, Search};
 use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Noise {
-    /// The objective is noisy: distrust lucky draws, and report the mean of N fresh ones
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "32", value_parser = count::<usize>)]
-    noisy: Option<usize>,
+    /// The objective is noisy: distrust lucky draws, and report the mean of N fresh ones; `off` trusts every value [default: noisy if the function draws from its Rng]
+    #[arg(long, value_name = "N|off", num_args = 0..=1, require_equals = true, default_missing_value = "32", value_parser = noisy)]
+    noisy: Option<Noisy>,
+}
+
+#[derive(Clone, Copy)]
+enum Noisy {
+    Samples(usize),
+    Off,
+}
+
+fn noisy(text: &str) -> Result<Noisy, &'static str> {
+    if text.trim().eq_ignore_ascii_case("off") {
+        return Ok(Noisy::Off);
+    }
+    count(text).map(Noisy::Samples).map_err(|_| "expected a number of samples, or `off`")
 }
 
 pub fn describe<T: Real>(
@@ -28,7 +41,10 @@ pub fn describe<T: Real>(
     for start in &variables.starts {
         search = search.start_at(&start.iter().map(|x| T::nearest(*x)).collect::<Vec<_>>());
     }
-    search = given(search, run.noise.noisy, Search::noisy);
+    search = given(search, run.noise.noisy, |search, noisy| match noisy {
+        Noisy::Samples(samples) => search.noisy(samples),
+        Noisy::Off => search.ignore_noise(),
+    });
     let time_limit = run.seconds.map(|seconds| {
         Duration::try_from_secs_f64(seconds)
             .map_err(|_| Failure::input(format!("--seconds {seconds} is not a length of time")))
@@ -41,11 +57,17 @@ pub fn describe<T: Real>(
     search = given(search, run.seed, Search::seed);
     search = given(search, settings.count("stall")?, Search::stall);
     search = given(search, settings.count("horizon")?, Search::horizon);
+    search = given(search, schedule(settings)?, Search::schedule);
     search = given(search, settings.count("step_cap")?, Search::step_cap);
     let mut knobs = Knobs::default();
     (knobs.group_size, knobs.reducers) = (settings.count("group_size")?, settings.count("reducers")?);
     knobs.tune = settings.switch("tune")?;
     Ok(search.knobs(knobs))
+}
+
+fn schedule(settings: &mut Settings) -> Result<Option<Schedule>, Failure> {
+    let parse = |text: String| text.parse().map_err(|error| Failure::input(format!("--set schedule={text}: {error}")));
+    settings.take("schedule").map(parse).transpose()
 }
 
 fn with_algorithm<'a, T: Real>(

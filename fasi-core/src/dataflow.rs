@@ -20,7 +20,8 @@ use crate::order::BuiltIn;
 use crate::platform::require;
 use crate::program::Program;
 use crate::sealed::Sealed;
-use crate::{Error, Real};
+use crate::{Error, ErrorKind, Real};
+use fasi_lang::ir::SiteInfo;
 use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
 use std::any::Any;
 
@@ -30,6 +31,9 @@ pub const SUM_RUN: usize = 128;
 
 /// The trials of one iteration must have numbers that fit the generator's key.
 pub const MOST_TRIALS: u64 = LASTING_STREAMS >> TRIAL_SHIFT;
+
+/// Set in the fault that a device or an FPGA reports, if its site is in the move and not in the objective.
+pub const IN_MOVE: u32 = 1 << 30;
 
 /// The rows of [`Reads::Everyone`] after the coordinates.
 pub const EXTRA_ROWS: usize = 2;
@@ -130,6 +134,8 @@ pub struct Stage<T: Real> {
     pub name: &'static str,
     /// The tokens of a user's module, which tell a checkpoint of an edit. FASI's own have none, so they can be tidied.
     pub source: &'static str,
+    /// The file of a user's move. FASI's own have none: they are tested never to fail, so a platform may drop their checks.
+    pub file: Option<&'static str>,
     /// The code.
     pub program: Program<T>,
     /// The same with `IS_FPGA` set, and a generator that needs no multiplier. It needs the feature `fpga-stages`.
@@ -140,6 +146,16 @@ pub struct Stage<T: Real> {
     pub reads: &'static [Reads],
     /// How many of the best members after the leader it reads.
     pub runners_up: usize,
+    /// Whether it has a schedule.
+    pub reads_progress: bool,
+}
+
+impl<T: Real> Stage<T> {
+    /// The error for a move that failed at a site of one of its programs.
+    pub fn failure(&self, SiteInfo { line, column, fault }: &SiteInfo) -> Error {
+        let file = self.file.unwrap_or("FASI");
+        Error::new(ErrorKind::Objective, format!("{file}:{line}:{column}: {fault} (in the algorithm `{}`)", self.name))
+    }
 }
 
 /// Something that a platform must store or compute only if a stage reads it.

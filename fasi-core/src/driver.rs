@@ -4,6 +4,7 @@ use crate::Real;
 use crate::adapt::View;
 use crate::platform::Plan;
 use crate::real::is_better;
+use crate::schedule::{Pacer, Schedule, TOLERANCE};
 use crate::snapshot::Snapshot;
 use crate::solution::DeviceReport;
 use crate::tally::{DEFAULT_ITERATIONS, Limits, Tally};
@@ -56,7 +57,8 @@ pub struct Driver<'a, T: Real> {
     per_iteration: u64,
     /// The evaluations that were made outside the iterations.
     pub(crate) aside: u64,
-    pub(crate) horizon: u64,
+    /// There is one if the schedule is to span the time limit.
+    pacer: Option<Pacer>,
     /// The swarm is handed back to the host after this iteration, or after this time.
     pub(crate) pause_after: u64,
     pub(crate) pause_at: Option<Instant>,
@@ -69,16 +71,14 @@ pub struct Driver<'a, T: Real> {
 
 impl<'a, T: Real> Driver<'a, T> {
     pub(crate) fn new(mut tally: Tally<'a, T>, plan: &Plan<T>, view: Option<&'a View>) -> Self {
-        if !tally.limits.has_budget() {
-            tally.limits.iterations = Some(DEFAULT_ITERATIONS);
-        }
+        tally.ensure_a_budget();
         let mut driver = Driver {
             aside: tally.solution.evaluations,
             tally,
             view,
             population: plan.population as u64,
             per_iteration: plan.population as u64 * plan.trials,
-            horizon: 0,
+            pacer: None,
             pause_after: u64::MAX,
             pause_at: None,
             leading: T::nearest(f64::NAN),
@@ -86,8 +86,56 @@ impl<'a, T: Real> Driver<'a, T> {
             last_improved: 0,
             is_timed: false,
         };
-        driver.horizon = driver.tally.limits.horizon.or(driver.last_iteration()).unwrap_or(DEFAULT_ITERATIONS).max(1);
+        let last = driver.last_iteration();
+        let solution = &mut *driver.tally.solution;
+        solution.has_schedule = plan.dataflow.map_dimension.reads_progress;
+        match (&plan.schedule, last) {
+            (Some(given), _) => solution.schedule.copy_from(given),
+            (None, None) if solution.has_schedule => {
+                solution.schedule.make_room();
+                driver.pacer = Some(Pacer::default());
+            }
+            (None, last) => solution.schedule.first = last.unwrap_or(DEFAULT_ITERATIONS).max(1),
+        }
         driver
+    }
+
+    /// Keeps the horizons that a resumed search has had, and gives the rest of it those of its new limits.
+    pub(crate) fn follow_on_from(&mut self, earlier: Schedule, plan: &Plan<T>) {
+        let share = self.tally.share_of_time();
+        let goes_on = self.tally.is_running();
+        let schedule = &mut self.tally.solution.schedule;
+        let wanted = std::mem::replace(schedule, earlier);
+        match &mut self.pacer {
+            _ if !goes_on || !self.tally.solution.has_schedule => {}
+            Some(pacer) => schedule.change(self.next, pacer.revise(self.next, share)),
+            None if plan.schedule.is_some() => schedule.continue_as(&wanted, self.next),
+            // A horizon beyond the budget was set for a search that is run in parts.
+            None => schedule.change(self.next, wanted.first.max(schedule.fixed_horizon().unwrap_or(0))),
+        }
+    }
+
+    /// Takes the schedule of a run that shares its launches, since they are all given one horizon.
+    pub fn keep_pace_with(&mut self, other: &Driver<'_, T>) {
+        if self.pacer.is_some() {
+            self.pacer = other.pacer;
+            self.tally.solution.schedule.copy_from(&other.tally.solution.schedule);
+        }
+    }
+
+    #[inline]
+    fn horizon_at(&self, index: u64) -> T {
+        T::nearest(self.tally.solution.schedule.horizon_at(index) as f64)
+    }
+
+    /// The first iteration after `index` that has other [`Driver::rules`], or the largest number.
+    pub fn next_change_of_rules(&self, index: u64) -> u64 {
+        self.tally.solution.schedule.next_change(index)
+    }
+
+    /// A position of the swarm's as the objective is given it.
+    pub(crate) fn users_position(&self, position: &[T]) -> Vec<T> {
+        self.view.map_or_else(|| position.to_vec(), |view| view.position(position))
     }
 
     /// Starts the clock again, for a run that has been waiting for its turn or for its kernels.
@@ -132,7 +180,7 @@ impl<'a, T: Real> Driver<'a, T> {
         self.goes_on().then(|| Iteration {
             index: self.next,
             // In `T`, as a device that has no `f64` must work it out.
-            progress: f64::min((T::nearest(self.next as f64) / T::nearest(self.horizon as f64)).into(), 1.0),
+            progress: f64::min((T::nearest(self.next as f64) / self.horizon_at(self.next)).into(), 1.0),
             population: self.population,
             evaluations: self.whole_evaluations_through(self.next).min(self.budget()) + self.aside
                 - self.tally.solution.evaluations,
@@ -143,7 +191,8 @@ impl<'a, T: Real> Driver<'a, T> {
     pub fn next_stretch(&self) -> Option<Range<u64>> {
         let last =
             if self.tally.wants_every_iteration() { self.next } else { self.last_iteration().unwrap_or(u64::MAX) };
-        self.goes_on().then(|| self.next..last.min(self.pause_after).saturating_add(1))
+        let end = last.min(self.pause_after).saturating_add(1).min(self.next_change_of_rules(self.next));
+        self.goes_on().then_some(self.next..end)
     }
 
     /// How long the search is sure to go on, at this pace. A target or a stall limit may end it at any time.
@@ -154,19 +203,20 @@ impl<'a, T: Real> Driver<'a, T> {
         by_count.into_iter().chain(time).min().filter(|_| target.is_none() && stall.is_none()).unwrap_or_default()
     }
 
-    /// What is left of the time limit.
-    pub fn time_left(&self) -> Option<Duration> {
-        self.tally.time_left()
+    /// How long a device may run before it reports, if there is a time limit.
+    pub fn longest_stretch(&self) -> Option<Duration> {
+        let to_keep_pace = self.tally.limits.time.filter(|_| self.pacer.is_some()).map(|time| time.mul_f64(TOLERANCE));
+        self.tally.time_left().into_iter().chain(to_keep_pace).min()
     }
 
-    /// The rules that a device must apply after every iteration of a stretch.
-    pub fn rules(&self) -> Rules<T> {
+    /// The rules that a device must apply after every iteration of a stretch that begins at `first`.
+    pub fn rules(&self, first: u64) -> Rules<T> {
         let target = self.tally.target().map(|target| self.view.map_or(T::at_most(target), |view| view.target(target)));
         Rules {
             target: target.unwrap_or(T::nearest(f64::NAN)),
             stall: self.tally.limits.stall.unwrap_or(u64::MAX),
             budget: self.budget(),
-            horizon: T::nearest(self.horizon as f64),
+            horizon: self.horizon_at(first),
         }
     }
 
@@ -183,6 +233,11 @@ impl<'a, T: Real> Driver<'a, T> {
         self.take(index, last_improved, value, position);
         self.tally.solution.evaluations = self.whole_evaluations_through(index).min(self.budget()) + self.aside;
         self.tally.record(last_improved);
+        if let Some(pacer) = self.pacer.as_mut().filter(|_| self.tally.is_running()) {
+            let share = self.tally.share_of_time();
+            let schedule = &mut self.tally.solution.schedule;
+            schedule.change(self.next, pacer.horizon(self.next, share, schedule.horizon_at(self.next)));
+        }
         if self.pause_at.is_some_and(|moment| Instant::now() >= moment) {
             self.pause_after = index;
         }

@@ -35,8 +35,10 @@ pub mod output;
 #[doc(hidden)]
 pub mod platform;
 mod program;
+mod race;
 mod real;
 mod sampler;
+mod schedule;
 mod score;
 mod sealed;
 mod search;
@@ -61,6 +63,7 @@ pub use host::{Auto, CmaEs, Nsga2, Restarts};
 pub use objective::{Objective, Output, from_fn};
 pub use platform::{Knobs, Platform};
 pub use real::Real;
+pub use schedule::Schedule;
 pub use search::{Search, maximize, minimize};
 pub use solution::{DeviceReport, Improvement, Solution, Stop, Tradeoff};
 pub use solver::Solver;

@@ -1,12 +1,26 @@
-//! Keeps a swarm from trusting lucky draws.
+//! Whether a search is noisy, and what keeps a swarm from trusting lucky draws.
 
 use crate::Real;
 use crate::platform::Region;
+use crate::race::FINALISTS;
 use crate::real::is_better;
-use crate::sampler::FINALISTS;
 use crate::score::{narrowed, widened};
 use crate::snapshot::Snapshot;
 use serde::{Deserialize, Serialize};
+
+/// The samples of a noisy search that names no number.
+pub(crate) const USUAL_SAMPLES: usize = 32;
+
+/// What the user has said of noise.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Noise {
+    /// Nothing, so the objective is noisy if it draws from its generator.
+    Detected,
+    /// It is noisy, and the final mean is to have this many samples.
+    Samples(usize),
+    /// Every value is to be trusted.
+    Ignored,
+}
 
 /// Every member's best is evaluated again after one iteration in so many.
 pub(crate) const REFRESH_INTERVAL: u64 = 3;
@@ -56,6 +70,8 @@ impl Established {
             all => all.iter().map(|known| (known.position.clone(), known.mean)).collect(),
         };
         members.sort_by(|a, b| is_better(b.1, a.1).cmp(&is_better(a.1, b.1)));
+        // A small budget may have left members with no position at all.
+        members.truncate(members.partition_point(|(_, value)| !value.is_nan()).max(1));
         let half = &members[..members.len().div_ceil(2)];
         let centre = (0..swarm.dims()).map(|dim| {
             let mean: f64 = half.iter().map(|(position, _)| position[dim] / half.len() as f64).sum();
@@ -65,5 +81,28 @@ impl Established {
             .into_iter()
             .chain(members.iter().take(FINALISTS).map(|(position, _)| narrowed(position)))
             .collect()
+    }
+}
+
+/// The stall limit of a noisy swarm. Some lucky draw beats the leader in most iterations, so only a new record among the means counts.
+pub(crate) struct Stall {
+    limit: u64,
+    record: f64,
+    set_at: u64,
+}
+
+impl Stall {
+    pub fn after(limit: u64) -> Stall {
+        Stall { limit, record: f64::NAN, set_at: 0 }
+    }
+
+    /// Takes a swarm that has just been refreshed.
+    pub fn is_reached<T: Real>(&mut self, swarm: &Snapshot<T>) -> bool {
+        let leading: f64 = swarm.leader().0.into();
+        if is_better(leading, self.record) {
+            self.record = leading;
+            self.set_at = swarm.iteration;
+        }
+        swarm.iteration - self.set_at >= self.limit
     }
 }

@@ -185,6 +185,11 @@ impl<'a, T: Real> Objective<'a, T> {
         self.check_dims(dims).map(|()| &self.0)
     }
 
+    /// Whether it is known to give other values at the same point. Nothing is known of a closure.
+    pub(crate) fn is_random(&self) -> bool {
+        matches!(&self.0, Body::Kernel(bound) if bound.program.is_random())
+    }
+
     pub(crate) fn check_dims(&self, given: usize) -> Result<(), Error> {
         require!(self.0.outputs().count() > 0, "the objective returns an empty array");
         let taken = self.dims().unwrap_or(given);

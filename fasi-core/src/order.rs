@@ -1,11 +1,14 @@
 //! A batch as plain data, which another machine can run.
 
 use crate::frame::Start;
+use crate::noise::Noise;
 use crate::objective::Bound;
 use crate::score::{narrowed, widened};
 use crate::settings::Settings;
 use crate::tally::Limits;
-use crate::{Auto, BatchRun, Bounds, CmaEs, De, Ga, Knobs, Nsga2, Objective, Pso, Qpso, Real, Search, Soma, minimize};
+use crate::{
+    Auto, BatchRun, Bounds, CmaEs, De, Ga, Knobs, Nsga2, Objective, Pso, Qpso, Real, Schedule, Search, Soma, minimize,
+};
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::AtomicBool;
 
@@ -50,11 +53,12 @@ pub struct Order {
     population: Option<usize>,
     knobs: Knobs,
     limits: Limits,
+    schedule: Option<Schedule>,
     seed: u64,
     start: Start<f64>,
     start_points: Vec<Vec<f64>>,
     step_cap: u64,
-    samples: Option<usize>,
+    noise: Noise,
     keeps_history: bool,
     has_a_front: bool,
 }
@@ -74,7 +78,7 @@ fn converted<A: Real, B: Real>(start: &Start<A>) -> Start<B> {
 impl Order {
     /// `None` for a user's own algorithm.
     pub(crate) fn of<T: Real>(settings: &Settings<'_, T>, seed: u64) -> Option<Order> {
-        let Settings { is_maximised, built_in, population, knobs, limits, step_cap, samples, keeps_history, .. } =
+        let Settings { is_maximised, built_in, population, knobs, limits, step_cap, noise, keeps_history, .. } =
             *settings;
         (built_in.is_some() || settings.method.is_none()).then(|| Order {
             bounds: settings.bounds.clone(),
@@ -83,11 +87,12 @@ impl Order {
             population,
             knobs,
             limits,
+            schedule: settings.schedule.clone(),
             seed,
             start: converted(&settings.start),
             start_points: settings.start_points.iter().map(|point| widened(point)).collect(),
             step_cap,
-            samples,
+            noise,
             keeps_history,
             has_a_front: settings.objective.0.outputs().objectives > 1,
         })
@@ -95,9 +100,8 @@ impl Order {
 
     /// The search, whose settings are checked as any other's are.
     pub fn search<'a, T: Real>(&self, objective: Objective<'a, T>) -> Search<'a, T> {
-        let Order {
-            is_maximised, algorithm, population, knobs, limits, seed, step_cap, samples, keeps_history, ..
-        } = *self;
+        let Order { is_maximised, algorithm, population, knobs, limits, seed, step_cap, noise, keeps_history, .. } =
+            *self;
         let mut search = algorithm
             .into_iter()
             .fold(minimize(objective, self.bounds.clone()), |search, algorithm| algorithm.apply(search));
@@ -108,11 +112,12 @@ impl Order {
             population,
             knobs,
             limits,
+            schedule: self.schedule.clone(),
             seed,
             start,
             start_points,
             step_cap,
-            samples,
+            noise,
             keeps_history,
             ..search.settings
         };

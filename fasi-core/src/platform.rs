@@ -4,7 +4,7 @@ pub use crate::__require as require;
 pub use crate::adapt::one_output;
 pub use crate::batch::Outcomes;
 pub use crate::bounds::Region;
-pub use crate::dataflow::{Dataflow, EXTRA_ROWS, Method, Reads, SUM_RUN, Shared, Stage};
+pub use crate::dataflow::{Dataflow, EXTRA_ROWS, IN_MOVE, Method, Reads, SUM_RUN, Shared, Stage};
 pub use crate::driver::{Driver, Iteration, Rules};
 pub use crate::evaluation::{Evaluate, EvaluateOne, one_output_at_a_time};
 pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
@@ -16,7 +16,7 @@ pub use crate::solver::{fresh_seed, inspect};
 pub use crate::tally::DEFAULT_ITERATIONS;
 pub use fasi_lang::Outputs;
 
-use crate::{Error, Real};
+use crate::{Error, Real, Schedule};
 use serde::{Deserialize, Serialize};
 
 /// See [`Platform::hardware`].
@@ -104,6 +104,10 @@ pub struct Plan<T: Real> {
     pub dims: usize,
     /// The tuning knobs.
     pub knobs: Knobs,
+    /// The horizon, if the user gave it.
+    pub(crate) schedule: Option<Schedule>,
+    /// Whether the platform's swarm has snapshots.
+    pub(crate) can_be_read_back: bool,
 }
 
 /// The paper's tuning knobs. They change a search's speed and never its result.

@@ -1,7 +1,7 @@
 //! A kernel as a platform gets it: IR always, and SIMD code if the macro could build it.
 
 use crate::simd::{Isa, Tile};
-use fasi_lang::ir::{Kernel, Site};
+use fasi_lang::ir::{Expr, Input, Kernel, Site, Stmt, walk};
 use fasi_lang::{Column, Inputs};
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
@@ -10,13 +10,14 @@ use std::sync::{Arc, OnceLock};
 pub struct Embedded<T> {
     encoded: &'static [u8],
     decoded: OnceLock<Kernel>,
+    is_random: OnceLock<bool>,
     native: Option<Native<T>>,
 }
 
 impl<T> Embedded<T> {
     /// Takes the output of [`Kernel::encode`].
     pub const fn new(encoded: &'static [u8], native: Option<Native<T>>) -> Self {
-        Embedded { encoded, decoded: OnceLock::new(), native }
+        Embedded { encoded, decoded: OnceLock::new(), is_random: OnceLock::new(), native }
     }
 }
 
@@ -51,6 +52,20 @@ impl<T> Program<T> {
         match self {
             Program::Embedded(embedded) => embedded.native,
             Program::Translated(_) => None,
+        }
+    }
+
+    /// Whether it draws from the generator that it is given.
+    pub fn is_random(&self) -> bool {
+        let reads_the_seed = || {
+            let mut is_read = false;
+            walk(&self.kernel().body, &mut |stmt| is_read |= matches!(stmt, Stmt::Let(_, Expr::Input(Input::Seed))));
+            is_read
+        };
+        match self {
+            // A control loop asks before every solve.
+            Program::Embedded(embedded) => *embedded.is_random.get_or_init(reads_the_seed),
+            Program::Translated(_) => reads_the_seed(),
         }
     }
 

@@ -1,18 +1,19 @@
 //! Evaluates points for the host: start points, a host algorithm's batches, and a search's conclusion.
 
 use crate::frame::Frame;
+use crate::noise::Noise;
 use crate::objective::Body;
 use crate::platform::{Evaluate, Platform, require};
-use crate::score::{Score, Tried, narrowed, widened};
+use crate::race::Race;
+use crate::score::{Score, Tried, widened};
 use crate::settings::Settings;
 use crate::tally::Tally;
 use crate::{Error, Real};
 use fasi_lang::Inputs;
 use fasi_lang::random::LASTING_STREAMS;
 
-/// The most points that race at the end of a noisy search, and the rounds that halve them.
-pub(crate) const FINALISTS: usize = 8;
-const ROUNDS: usize = FINALISTS.ilog2() as usize;
+/// Unless the user names the samples, the end of a noisy search takes at most one part in so many of the budget.
+const MOST_OF_BUDGET: u64 = 4;
 
 type Factory<T> = dyn Fn(&Body<'_, T>, usize) -> Result<Box<dyn Evaluate<T>>, Error> + Send;
 
@@ -96,16 +97,33 @@ impl<'s, 'a, T: Real> Sampler<'s, 'a, T> {
     }
 
     /// Keeps back the evaluations that the start points and the conclusion need.
-    pub fn reserve(&self, tally: &mut Tally<'_, T>, starts: usize, confirms: bool) -> Result<(), Error> {
-        let reserved = self.settings.samples.map_or(confirms.into(), |samples| (ROUNDS + 1) * samples) as u64;
-        let Some(budget) = &mut tally.limits.evaluations else { return Ok(()) };
-        let least = reserved + starts as u64 + 1;
-        require!(
-            *budget >= least,
-            "an evaluation budget of {budget} is too small: with its start points and its final evaluations, this search needs {least}"
-        );
-        *budget -= reserved;
-        Ok(())
+    ///
+    /// A noisy search concludes with a race, which draws `length` times its samples and takes the target over.
+    pub fn reserve(
+        &self,
+        tally: &mut Tally<'_, T>,
+        starts: usize,
+        confirms: bool,
+        length: usize,
+    ) -> Result<Option<Race>, Error> {
+        let Settings { samples, noise, .. } = *self.settings;
+        let mut reserved = samples.map_or(confirms.into(), |samples| length * samples) as u64;
+        if let Some(budget) = &mut tally.limits.evaluations {
+            if samples.is_some() && noise == Noise::Detected {
+                reserved = reserved.min(*budget / MOST_OF_BUDGET).max(1);
+            }
+            let least = reserved + starts as u64 + 1;
+            require!(
+                *budget >= least,
+                "an evaluation budget of {budget} is too small: with its start points and its final evaluations, this search needs {least}"
+            );
+            *budget -= reserved;
+        }
+        let race = samples.map(|_| Race { draws: reserved, target: tally.target() });
+        if race.is_some() {
+            tally.limits.target = None;
+        }
+        Ok(race)
     }
 
     pub fn try_starts(
@@ -131,48 +149,6 @@ impl<'s, 'a, T: Real> Sampler<'s, 'a, T> {
         let solution = &mut *tally.solution;
         let outputs = self.evaluate(&solution.position, &mut solution.evaluations)?;
         solution.take(&self.tried(&solution.position, &outputs));
-        Ok(())
-    }
-
-    /// Halves the finalists by their means until one is left, and then reports a fresh mean of that one.
-    pub fn race(
-        &mut self,
-        mut finalists: Vec<Vec<f64>>,
-        samples: usize,
-        tally: &mut Tally<'_, T>,
-    ) -> Result<(), Error> {
-        let (solution, width) = (&mut *tally.solution, self.outputs());
-        let end = solution.evaluations + ((ROUNDS + 1) * samples) as u64;
-        finalists.truncate(FINALISTS);
-        let mut field: Vec<(Vec<T>, Vec<f64>)> = finalists.iter().map(|point| (narrowed(point), Vec::new())).collect();
-        // A draw that failed says nothing of the mean.
-        let sound = |outputs: Vec<T>| -> Vec<f64> {
-            widened(&outputs).chunks(width).filter(|draw| !draw.iter().any(|x| x.is_nan())).flatten().copied().collect()
-        };
-        let mean = |draws: &[f64]| -> Vec<f64> {
-            (0..width)
-                .map(|output| draws.chunks(width).map(|draw| draw[output]).sum::<f64>() / (draws.len() / width) as f64)
-                .collect()
-        };
-        let rounds = field.len().next_power_of_two().ilog2() as usize;
-        while field.len() > 1 {
-            let each = ROUNDS * samples / rounds / field.len();
-            let points: Vec<T> = field.iter().flat_map(|(point, _)| point.repeat(each)).collect();
-            let outputs = self.evaluate(&points, &mut solution.evaluations)?;
-            field
-                .iter_mut()
-                .zip(outputs.chunks(each * width))
-                .for_each(|((_, draws), new)| draws.extend(sound(new.to_vec())));
-            field.sort_by(|a, b| self.score(&mean(&a.1)).order(&self.score(&mean(&b.1))));
-            field.truncate(field.len().div_ceil(2));
-        }
-        let (winner, count) = (field.swap_remove(0).0, (end - solution.evaluations) as usize);
-        let draws = sound(self.evaluate(&winner.repeat(count), &mut solution.evaluations)?);
-        let (means, count) = (mean(&draws), (draws.len() / width) as f64);
-        let squares: f64 = draws.iter().step_by(width).map(|value| (value - means[0]).powi(2)).sum();
-        solution.take(&self.tried(&winner, &means));
-        solution.standard_error = Some((squares / ((count - 1.0) * count)).sqrt());
-        tally.note();
         Ok(())
     }
 }

@@ -3,11 +3,12 @@
 use crate::batch::{self, BatchRun};
 use crate::checkpoint::Checkpoint;
 use crate::dataflow::Algorithm;
+use crate::noise::Noise;
 use crate::platform::{Knobs, Platform};
 use crate::settings::Settings;
 use crate::solver::Solver;
 use crate::tally::Callback;
-use crate::{Bounds, Error, Objective, Real, Solution};
+use crate::{Bounds, Error, Objective, Real, Schedule, Solution};
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -29,8 +30,8 @@ pub fn maximize<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<
 /// A search that has not started. [`minimize`] or [`maximize`] makes one.
 ///
 /// It ends at the first of its limits. With none on iterations, evaluations or time, [`Auto`](crate::Auto) and
-/// [`CmaEs`](crate::CmaEs) stop by themselves, and the rest run 2000 iterations. Settings are checked by
-/// [`Search::run`] or [`Search::prepare`].
+/// [`CmaEs`](crate::CmaEs) stop by themselves, and the rest run 2000 iterations and report
+/// [`Stop::Effort`](crate::Stop::Effort). Settings are checked by [`Search::run`] or [`Search::prepare`].
 ///
 /// ```
 /// use fasi_core::{Bounds, De, Error, Platform, builtins, minimize};
@@ -94,6 +95,8 @@ impl<'a, T: Real> Search<'a, T> {
     }
 
     /// Stops once the value is this or better, at a feasible point.
+    ///
+    /// In a noisy search that value is a fresh mean, which must be better by two standard errors.
     pub fn target(mut self, value: f64) -> Self {
         self.settings.limits.target = Some(value);
         self
@@ -107,10 +110,17 @@ impl<'a, T: Real> Search<'a, T> {
 
     /// The iterations over which schedules such as QPSO's `β` run their course.
     ///
-    /// By default these are the iterations that the budget allows, or 2000 if only time limits it.
-    /// With the horizon set, a short search is exactly the beginning of a longer one.
-    pub fn horizon(mut self, iterations: u64) -> Self {
-        self.settings.limits.horizon = Some(iterations);
+    /// By default these are the iterations that the budget allows. If only time limits the search, the schedule spans
+    /// that time. With the horizon set, a short search is exactly the beginning of a longer one.
+    pub fn horizon(self, iterations: u64) -> Self {
+        self.schedule(Schedule::fixed(iterations))
+    }
+
+    /// Gives each iteration the horizon that it had in an earlier search, in place of [`Search::horizon`].
+    ///
+    /// With that search's seed, and its iterations in place of its time limit, this repeats it exactly.
+    pub fn schedule(mut self, schedule: Schedule) -> Self {
+        self.settings.schedule = Some(schedule);
         self
     }
 
@@ -143,8 +153,17 @@ impl<'a, T: Real> Search<'a, T> {
     /// The best points are evaluated again as the search goes. At its end the finalists race, and the
     /// value is the mean of this many fresh `samples` of the winner, at least 8. The end takes four
     /// times that from the evaluation budget.
+    ///
+    /// An annotated function that draws from its [`Rng`](crate::Rng) is noisy without this, with 32 samples,
+    /// or fewer if its end would take more than a quarter of the budget.
     pub fn noisy(mut self, samples: usize) -> Self {
-        self.settings.samples = Some(samples);
+        self.settings.noise = Noise::Samples(samples);
+        self
+    }
+
+    /// Trusts every value, even of a function that draws from its [`Rng`](crate::Rng). The result is then the best single draw.
+    pub fn ignore_noise(mut self) -> Self {
+        self.settings.noise = Noise::Ignored;
         self
     }
 
@@ -166,7 +185,7 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
-    /// The most steps that one open-ended loop may take in one evaluation, by default ten million.
+    /// The most steps that one open-ended loop may take in one evaluation or move, by default ten million.
     pub fn step_cap(mut self, steps: u64) -> Self {
         self.settings.step_cap = steps;
         self
@@ -209,10 +228,14 @@ impl<'a, T: Real> Search<'a, T> {
     /// Each result is what that run would give alone, and one that fails leaves the others be. The
     /// outer error is for what concerns them all, such as a bad setting or a lost device.
     pub fn run_batch(
-        self,
+        mut self,
         runs: impl IntoIterator<Item = BatchRun<'a, T>>,
         platform: &impl Platform,
     ) -> Result<Vec<Result<Solution<T>, Error>>, Error> {
-        batch::run(&self, &runs.into_iter().collect::<Vec<_>>(), platform)
+        let runs: Vec<_> = runs.into_iter().collect();
+        // If any run is noisy, each is a search of its own and settles that for itself.
+        let is_random = runs.iter().any(|run| run.objective.as_ref().unwrap_or(&self.settings.objective).is_random());
+        self.settings.settle_noise(is_random);
+        batch::run(&self, &runs, platform)
     }
 }

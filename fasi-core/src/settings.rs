@@ -5,11 +5,12 @@ use crate::checkpoint::Checkpoint;
 use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS, Method};
 use crate::frame::Start;
 use crate::host::{Auto, Nsga2, Recipe};
+use crate::noise::{Noise, USUAL_SAMPLES};
 use crate::objective::DEFAULT_STEP_CAP;
 use crate::order::BuiltIn;
 use crate::platform::{Knobs, Plan, require};
 use crate::tally::Limits;
-use crate::{Bounds, Error, Objective, Real};
+use crate::{Bounds, Error, Objective, Real, Schedule};
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -30,11 +31,13 @@ pub(crate) struct Settings<'a, T: Real> {
     pub population: Option<usize>,
     pub knobs: Knobs,
     pub limits: Limits,
+    pub schedule: Option<Schedule>,
     pub seed: Option<u64>,
     pub start: Start<T>,
     pub start_points: Vec<Vec<T>>,
     pub step_cap: u64,
-    /// For the final mean, if the objective is noisy.
+    pub noise: Noise,
+    /// For the final mean, if the search is noisy. [`Settings::settle_noise`] fills it in.
     pub samples: Option<usize>,
     pub keeps_history: bool,
     pub checkpoint: Option<Checkpoint>,
@@ -69,10 +72,12 @@ impl<'a, T: Real> Settings<'a, T> {
             population: None,
             knobs: Knobs::default(),
             limits: Limits::default(),
+            schedule: None,
             seed: None,
             start: Start::default(),
             start_points: Vec::new(),
             step_cap: DEFAULT_STEP_CAP,
+            noise: Noise::Detected,
             samples: None,
             keeps_history: false,
             checkpoint: None,
@@ -80,29 +85,33 @@ impl<'a, T: Real> Settings<'a, T> {
         }
     }
 
+    /// Decides whether the search is noisy, once it is known whether its objective is random.
+    pub fn settle_noise(&mut self, is_random: bool) {
+        self.samples = match self.noise {
+            Noise::Detected => is_random.then_some(USUAL_SAMPLES),
+            Noise::Samples(samples) => Some(samples),
+            Noise::Ignored => None,
+        };
+    }
+
     /// Checks the settings, and fills in the defaults.
     pub fn course(&self, is_fixed_function: bool) -> Result<Course<T>, Error> {
         let (limits, knobs, is_multiple) = (self.limits, self.knobs, self.objective.0.outputs().objectives > 1);
         require!(limits.evaluations != Some(0), "the evaluation budget must be at least 1");
         require!(!limits.target.is_some_and(f64::is_nan), "the target is NaN");
-        for (name, count) in [("stall", limits.stall), ("horizon", limits.horizon), ("step_cap", Some(self.step_cap))] {
+        for (name, count) in [("stall", limits.stall), ("step_cap", Some(self.step_cap))] {
             require!(count != Some(0), "{name} must be at least 1");
         }
         for (name, count) in [("group_size", knobs.group_size), ("reducers", knobs.reducers)] {
             require!(count != Some(0), "{name} must be at least 1");
         }
+        self.schedule.iter().try_for_each(Schedule::check)?;
+        if let Noise::Samples(samples) = self.noise {
+            require!(SAMPLES.contains(&samples), "a noisy search needs from 8 to a million samples");
+        }
         require!(
-            self.samples.is_none_or(|samples| SAMPLES.contains(&samples)),
-            "a noisy search needs from 8 to a million samples"
-        );
-        let has_value_rule = limits.target.is_some() || limits.stall.is_some();
-        require!(
-            !has_value_rule || self.samples.is_none(),
-            "one lucky draw would decide a target or a stall limit, so a noisy search takes neither"
-        );
-        require!(
-            !is_multiple || (!has_value_rule && self.samples.is_none()),
-            "a search with several objectives takes no target or stall limit, and cannot be noisy"
+            !is_multiple || (limits.target.is_none() && limits.stall.is_none()),
+            "a search with several objectives takes no target or stall limit"
         );
         let method = match self.method.clone() {
             None if is_fixed_function && !is_multiple => Qpso::default().method(),
@@ -111,18 +120,17 @@ impl<'a, T: Real> Settings<'a, T> {
         };
         match method? {
             Method::Swarm(dataflow) => {
-                let pauses = self.checkpoint.is_some() || self.samples.is_some();
                 require!(
-                    !(is_fixed_function && pauses),
-                    "an FPGA's swarm cannot be read back, so it has no checkpoints and cannot be noisy"
+                    !(is_fixed_function && self.checkpoint.is_some()),
+                    "an FPGA's swarm cannot be read back, so it has no checkpoints"
                 );
-                self.plan(dataflow).map(Course::Swarm)
+                self.plan(dataflow, !is_fixed_function).map(Course::Swarm)
             }
             Method::Host(recipe) => recipe.check(self).map(|()| Course::Host(recipe)),
         }
     }
 
-    fn plan(&self, dataflow: Dataflow<T>) -> Result<Plan<T>, Error> {
+    fn plan(&self, dataflow: Dataflow<T>, can_be_read_back: bool) -> Result<Plan<T>, Error> {
         let (usual, least) = (dataflow.usual_population, dataflow.least_population);
         let affordable = |budget: u64| {
             let members = budget / ITERATIONS_TO_AFFORD / dataflow.trials.count(usual);
@@ -151,6 +159,8 @@ impl<'a, T: Real> Settings<'a, T> {
             trials,
             dims: self.bounds.dims(),
             knobs: self.knobs,
+            schedule: self.schedule.clone(),
+            can_be_read_back,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! What a search found.
 
 use crate::score::{Score, Tried, narrowed};
-use crate::{Error, ErrorKind, Real};
+use crate::{Error, ErrorKind, Real, Schedule};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::Duration;
@@ -23,6 +23,9 @@ pub struct Solution<T> {
     pub(crate) history: Vec<Improvement<T>>,
     pub(crate) front: Vec<Tradeoff<T>>,
     pub(crate) is_maximised: bool,
+    pub(crate) schedule: Schedule,
+    /// Whether the algorithm reads its progress.
+    pub(crate) has_schedule: bool,
 }
 
 /// The best point at some moment of a search.
@@ -87,6 +90,8 @@ pub enum Stop {
     Interrupted,
     /// It had no budget, and its restarts had long stopped finding anything better. Or a tour is known to be the shortest.
     Converged,
+    /// It had no budget, and reached FASI's own limit without converging. A larger budget may find better.
+    Effort,
 }
 
 impl fmt::Display for Stop {
@@ -129,6 +134,8 @@ impl<T: Real> Solution<T> {
             device,
             standard_error,
             is_maximised,
+            schedule: self.schedule,
+            has_schedule: self.has_schedule,
         }
     }
 
@@ -149,7 +156,18 @@ impl<T: Real> Solution<T> {
             history: Vec::new(),
             front: Vec::new(),
             is_maximised,
+            schedule: Schedule::endless(),
+            has_schedule: false,
         }
+    }
+
+    /// Nothing found yet, in the memory that it has.
+    pub(crate) fn start_again(&mut self, seed: u64) {
+        let position = std::mem::take(&mut self.position);
+        let mut changes = std::mem::take(&mut self.schedule.changes);
+        changes.clear();
+        *self = Solution::start(position, seed, self.is_maximised);
+        self.schedule.changes = changes;
     }
 
     /// How the best point ranks.
@@ -214,6 +232,14 @@ impl<T: Real> Solution<T> {
     /// The seed, which repeats the search.
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    /// The horizon of each iteration, if the algorithm has a schedule, as QPSO does.
+    ///
+    /// A search that a time limit ended is repeated by its seed, its iterations and this; see
+    /// [`Search::schedule`](crate::Search::schedule).
+    pub fn schedule(&self) -> Option<&Schedule> {
+        self.has_schedule.then_some(&self.schedule)
     }
 
     /// Why the search ended.

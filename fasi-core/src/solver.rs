@@ -17,7 +17,7 @@ use std::hash::{BuildHasher, RandomState};
 ///
 /// [`Search::prepare`](crate::Search::prepare) makes one. A solve compiles nothing, unless it is given
 /// another function or is the first on a device, which may tune itself. For a swarm on one CPU thread, once
-/// the first has sized the objective's scratch space, it allocates nothing either.
+/// the first has sized the objective's scratch space, it allocates nothing either, unless it is noisy.
 ///
 /// ```
 /// use fasi_core::{Bounds, Error, Platform, builtins, minimize};
@@ -114,13 +114,14 @@ impl<'a, T: Real> Solver<'a, T> {
         let Solver { settings, callbacks, course, swarm, evaluators, rewritten, frame, solution } = self;
         course.check(&settings.objective, frame.dims())?;
         frame.place_start(&settings.start)?;
+        settings.settle_noise(settings.objective.is_random());
         let keeper = settings
             .checkpoint
             .as_ref()
             .map(|checkpoint| Keeper::open(checkpoint, settings, course, frame))
             .transpose()?;
         let seed = keeper.as_ref().and_then(Keeper::seed).or(settings.seed).unwrap_or_else(fresh_seed);
-        *solution = Solution::start(std::mem::take(&mut solution.position), seed, settings.is_maximised);
+        solution.start_again(seed);
         let [on_iteration, on_progress] = [&mut callbacks.on_iteration, &mut callbacks.on_progress]
             .map(|callback| callback.as_mut().map(|callback| &mut **callback as &mut Callback<'_, T>));
         let adapted =
@@ -157,9 +158,11 @@ impl<'a, T: Real> Solver<'a, T> {
 ///
 /// The algorithm is QPSO and the seed 1, unless they are set.
 pub fn inspect<T: Real, R>(
-    Search { settings, .. }: Search<'_, T>,
+    Search { mut settings, .. }: Search<'_, T>,
     look: impl FnOnce(&Plan<T>, &Run<'_, T>, &Driver<'_, T>) -> Result<R, Error>,
 ) -> Result<R, Error> {
+    // What is built here runs with no host to watch the clock.
+    settings.limits.time = None;
     let (course, mut frame, seed) =
         (settings.course(true)?, Frame::new(&settings.bounds, &settings.start)?, settings.seed.unwrap_or(1));
     course.check(&settings.objective, frame.dims())?;

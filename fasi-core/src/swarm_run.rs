@@ -4,10 +4,11 @@ use crate::adapt::Adapted;
 use crate::checkpoint::{Keeper, State, SwarmState};
 use crate::driver::Driver;
 use crate::frame::{Frame, Start};
-use crate::noise::{Established, REFRESH_INTERVAL};
+use crate::noise::{Established, REFRESH_INTERVAL, Stall};
 use crate::platform::{Plan, Run, Swarm};
+use crate::race::RACE_LENGTH;
 use crate::sampler::Sampler;
-use crate::score::{narrowed, widened};
+use crate::score::{Tried, narrowed, widened};
 use crate::snapshot::Snapshot;
 use crate::tally::Tally;
 use crate::{Error, Real, Stop};
@@ -15,6 +16,52 @@ use crate::{Error, Real, Stop};
 /// A start that puts one member on a point, and the rest all over the bounds.
 pub(crate) fn all_around<T>(centre: Vec<T>) -> Start<T> {
     Start { centre, spread: Some(1.0) }
+}
+
+/// What the host knows of a swarm besides its members.
+#[derive(Default)]
+struct Notes {
+    best_start: Option<Tried>,
+    established: Established,
+}
+
+impl Notes {
+    fn save<T: Real>(
+        &self,
+        snapshot: &Snapshot<T>,
+        driver: &mut Driver<'_, T>,
+        keeper: &mut Keeper,
+    ) -> Result<(), Error> {
+        let schedule = &driver.tally.solution.schedule;
+        let state = SwarmState {
+            snapshot: snapshot.converted(),
+            aside: driver.aside,
+            horizon: schedule.first,
+            best_start: self.best_start.clone(),
+            established: self.established.clone(),
+        };
+        keeper.save(State::of_swarm(state, &schedule.changes), &mut driver.tally)
+    }
+
+    /// The points that race for a noisy search. Of a swarm that cannot be read back, only the leader is known.
+    fn finalists<T: Real>(
+        &self,
+        snapshot: Option<&Snapshot<T>>,
+        run: &Run<'_, T>,
+        driver: &Driver<'_, T>,
+    ) -> Vec<Vec<f64>> {
+        let mut finalists: Vec<Vec<f64>> = match snapshot {
+            Some(snapshot) => {
+                let members = self.established.finalists(snapshot, run.bounds);
+                members.iter().map(|point| widened(&driver.users_position(point))).collect()
+            }
+            None => vec![widened(&driver.tally.solution.position)],
+        };
+        if let Some(start) = &self.best_start {
+            finalists.insert(0, start.position.clone());
+        }
+        finalists
+    }
 }
 
 pub(crate) fn run<'r, T: Real>(
@@ -29,33 +76,50 @@ pub(crate) fn run<'r, T: Real>(
     // A member can begin exactly on the centre, unless a scale rounds it.
     let centre = settings.start.spread.filter(|_| !frame.scales().is_empty()).map(|_| &settings.start.centre);
     let starts: Vec<&[T]> = settings.start_points.iter().chain(centre).map(Vec::as_slice).collect();
-    sampler.reserve(&mut tally, starts.len(), confirms)?;
-    let stored = match keeper.as_mut().and_then(|keeper| keeper.restore(&mut tally)) {
-        Some(State::Swarm(stored)) => Some(*stored),
-        _ => None,
-    };
-    let best_start = match &stored {
-        Some(stored) => stored.best_start.clone(),
-        None => sampler
-            .try_starts(&starts, frame, &mut tally.solution.evaluations)?
-            .into_iter()
-            .min_by(|a, b| a.score.order(&b.score)),
-    };
-    if let (Some(best), None) = (&best_start, settings.start.spread) {
+    let race = sampler.reserve(&mut tally, starts.len(), confirms, RACE_LENGTH)?;
+    let stored = keeper.as_mut().and_then(|keeper| keeper.restore(&mut tally)).and_then(State::into_swarm);
+    let mut notes = Notes::default();
+    if let Some((stored, _)) = &stored {
+        notes.best_start = stored.best_start.clone();
+        // The budget must give the horizon that it gave at first.
+        tally.solution.evaluations = starts.len() as u64;
+    } else {
+        let tried = sampler.try_starts(&starts, frame, &mut tally.solution.evaluations)?;
+        notes.best_start = tried.into_iter().min_by(|a, b| a.score.order(&b.score));
+    }
+    if let (Some(best), None) = (&notes.best_start, settings.start.spread) {
         frame.place_start(&all_around(narrowed(&best.position)))?;
     }
     let (objective, view) =
         adapted.map_or((&settings.objective.0, None), |adapted| (&adapted.body, Some(&adapted.view)));
     let run = frame.run(objective, tally.solution.seed, settings.step_cap);
+    let refreshes = race.is_some() && plan.can_be_read_back;
+    let mut refresher = refreshes.then(|| sampler.another_evaluator(objective)).transpose()?;
+    let mut stall = tally.limits.stall.take_if(|_| refreshes).map(Stall::after);
     let mut driver = Driver::new(tally, plan, view);
-    let mut refresher = settings.samples.map(|_| sampler.another_evaluator(objective)).transpose()?;
-    let (mut snapshot, mut established): (Option<Snapshot<T>>, _) = (None, Established::default());
-    if let Some(stored) = stored {
-        (driver.aside, driver.horizon, established) =
-            (stored.aside, settings.limits.horizon.unwrap_or(stored.horizon), stored.established);
+    let mut snapshot: Option<Snapshot<T>> = None;
+    if let Some((stored, schedule)) = stored {
+        driver.aside = stored.aside;
+        notes.established = stored.established;
         driver.resume(snapshot.insert(stored.snapshot.converted()));
+        driver.follow_on_from(schedule, plan);
     }
+    let mut winner = None;
     while driver.tally.is_running() {
+        if let Some((race, snapshot)) = race.zip(snapshot.as_ref())
+            && snapshot.iteration.is_multiple_of(REFRESH_INTERVAL)
+            && race.is_due(snapshot.iteration / REFRESH_INTERVAL + 1, &driver.tally)
+        {
+            // A search that goes on from here runs the same race.
+            keeper.iter_mut().try_for_each(|keeper| notes.save(snapshot, &mut driver, keeper))?;
+            let finalists = notes.finalists(Some(snapshot), &run, &driver);
+            let mean = race.run(finalists, &mut sampler, &mut driver.tally.solution.evaluations)?;
+            driver.aside += race.draws;
+            if race.is_won_by(&mean) {
+                winner = Some(mean);
+                break;
+            }
+        }
         let next = snapshot.as_ref().map_or(0, |snapshot| snapshot.iteration + 1);
         // An iteration that is cut short cannot be gone on from, so the one before it is saved.
         let before_the_cut =
@@ -76,49 +140,42 @@ pub(crate) fn run<'r, T: Real>(
         }
         let (population, spent) = (plan.population as u64, driver.tally.solution.evaluations);
         let is_affordable = driver.tally.limits.evaluations.is_none_or(|budget| spent + population <= budget);
+        let mut stop = driver.tally.solution.stop;
         if let Some(refresher) =
             refresher.as_mut().filter(|_| iteration.is_multiple_of(REFRESH_INTERVAL) && is_affordable)
         {
             let mut fresh = vec![T::default(); plan.population];
             refresher.evaluate(objective, &snapshot.best, sampler.inputs(spent), &mut fresh)?;
-            established.refresh(snapshot, &fresh);
+            notes.established.refresh(snapshot, &fresh);
             driver.aside += population;
+            if stall.as_mut().is_some_and(|stall| stall.is_reached(snapshot)) && stop == Stop::Running {
+                stop = Stop::Stall;
+            }
         }
-        let stop = driver.tally.solution.stop;
         driver.resume(snapshot);
         if stop != Stop::Running {
             driver.tally.solution.stop = stop;
         }
         let is_last_whole = !driver.tally.is_running() || driver.cuts_short(iteration + 1);
         if let Some(keeper) = keeper.as_mut().filter(|keeper| is_last_whole || keeper.is_due()) {
-            let (aside, horizon) = (driver.aside, driver.horizon);
-            let state = SwarmState {
-                snapshot: snapshot.converted(),
-                aside,
-                horizon,
-                best_start: best_start.clone(),
-                established: established.clone(),
-            };
-            keeper.save(State::Swarm(Box::new(state)), &mut driver.tally)?;
+            notes.save(snapshot, &mut driver, keeper)?;
         }
     }
-    let tally = &mut driver.tally;
-    if let Some((samples, snapshot)) = settings.samples.zip(snapshot) {
-        let decoded = |point: Vec<T>| widened(&view.map_or_else(|| point.clone(), |view| view.position(&point)));
-        let finalists = best_start
-            .map(|start| start.position)
-            .into_iter()
-            .chain(established.finalists(&snapshot, run.bounds).into_iter().map(decoded));
-        sampler.race(finalists.collect(), samples, tally)?;
-    } else if confirms || best_start.is_some() {
+    if let Some(race) = race {
+        let finalists = notes.finalists(snapshot.as_ref(), &run, &driver);
+        let evaluations = &mut driver.tally.solution.evaluations;
+        let winner = winner.map_or_else(|| race.run(finalists, &mut sampler, evaluations), Ok)?;
+        race.conclude(&winner, &mut driver.tally);
+    } else {
+        let tally = &mut driver.tally;
         if confirms {
             sampler.confirm(tally)?;
         }
-        if let Some(start) = best_start.filter(|start| start.score < tally.solution.score()) {
+        if let Some(start) = notes.best_start.filter(|start| start.score < tally.solution.score()) {
             tally.solution.take(&start);
             tally.note();
         }
     }
-    tally.read_clock();
+    driver.tally.read_clock();
     Ok(())
 }

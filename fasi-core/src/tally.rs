@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-/// The iterations of a search that has no budget, and the horizon of one with only a time limit.
+/// The iterations of a search that has no budget.
 pub const DEFAULT_ITERATIONS: u64 = 2000;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -22,7 +22,6 @@ pub struct Limits {
     pub time: Option<Duration>,
     pub target: Option<f64>,
     pub stall: Option<u64>,
-    pub horizon: Option<u64>,
 }
 
 impl Limits {
@@ -46,7 +45,11 @@ pub(crate) struct Tally<'a, T: Real> {
     /// The time that earlier processes gave the search.
     pub time_before: Duration,
     watchers: Watchers<'a, T>,
+    /// Whether the limit on iterations is FASI's own.
+    has_own_limit: bool,
     started: Instant,
+    /// What the clock showed when the rules were last applied, if there is a time limit.
+    spent: Duration,
     next_progress: Duration,
 }
 
@@ -57,8 +60,18 @@ impl<'a, T: Real> Tally<'a, T> {
             solution,
             time_before: Duration::ZERO,
             watchers,
+            has_own_limit: false,
             started: Instant::now(),
+            spent: Duration::ZERO,
             next_progress: PROGRESS_INTERVAL,
+        }
+    }
+
+    /// For an algorithm that cannot tell when it has converged.
+    pub fn ensure_a_budget(&mut self) {
+        if !self.limits.has_budget() {
+            self.limits.iterations = Some(DEFAULT_ITERATIONS);
+            self.has_own_limit = true;
         }
     }
 
@@ -68,6 +81,13 @@ impl<'a, T: Real> Tally<'a, T> {
 
     pub fn time_left(&self) -> Option<Duration> {
         self.limits.time.map(|limit| limit.saturating_sub(self.started.elapsed()))
+    }
+
+    /// The share of all its time that the search had used when it was last judged. Earlier processes count.
+    #[inline]
+    pub fn share_of_time(&self) -> f64 {
+        let before = self.time_before.as_secs_f64();
+        (before + self.spent.as_secs_f64()) / (before + self.limits.time.unwrap_or(Duration::MAX).as_secs_f64())
     }
 
     pub fn read_clock(&mut self) {
@@ -94,16 +114,21 @@ impl<'a, T: Real> Tally<'a, T> {
     /// Applies the rules to the solution as it stands.
     #[inline]
     pub fn judge(&mut self, last_improved: u64) {
-        let (Limits { iterations, evaluations, stall, .. }, solution) = (self.limits, &*self.solution);
+        let Limits { iterations, evaluations, stall, time, .. } = self.limits;
+        if time.is_some() {
+            self.spent = self.started.elapsed();
+        }
+        let solution = &*self.solution;
+        let out_of_iterations = if self.has_own_limit { Stop::Effort } else { Stop::Iterations };
         let rules = [
             (
                 self.target().is_some_and(|target| solution.is_feasible() && solution.score().value <= target),
                 Stop::Target,
             ),
-            (iterations.is_some_and(|limit| solution.iterations >= limit), Stop::Iterations),
+            (iterations.is_some_and(|limit| solution.iterations >= limit), out_of_iterations),
             (evaluations.is_some_and(|limit| solution.evaluations >= limit), Stop::Evaluations),
             (stall.is_some_and(|limit| solution.iterations - last_improved >= limit), Stop::Stall),
-            (self.time_left() == Some(Duration::ZERO), Stop::Time),
+            (time.is_some_and(|limit| self.spent >= limit), Stop::Time),
             (self.is_interrupted(), Stop::Interrupted),
         ];
         self.solution.stop = rules.into_iter().find(|(met, _)| *met).map_or(Stop::Running, |(_, stop)| stop);

@@ -49,6 +49,7 @@ impl<T: Real> CpuSwarm<T> {
                 isa: target.isa,
                 scatter: Executor::new(&plan.scatter.program, target),
                 map_dimension: Executor::new(&dataflow.map_dimension.program, target),
+                stage: dataflow.map_dimension.clone(),
                 evaluator: Evaluator::new(objective, target),
                 group_size,
                 trial_size,

@@ -5,6 +5,7 @@ const FIRST: u64 = argument("first");
 const ITERATIONS: u64 = argument("iterations");
 const TRIALS: u64 = argument("trials");
 const TRIAL_SHIFT: u32 = argument("trial_shift");
+const IN_MOVE: u32 = argument("in_move");
 const BUDGET: u64 = argument("budget");
 const HORIZON: Real = argument("horizon");
 const IS_ALONE: bool = argument("is_alone");
@@ -81,13 +82,15 @@ impl Member {
                 break;
             }
             let clock = iteration | trial << TRIAL_SHIFT;
+            let mut failed_site = 0;
             if iteration > 0 {
                 let (low, high, leader) = (frame(run, Side::Low), frame(run, Side::High), vector(LEADER, run));
                 let (settings, progress) = (SETTINGS.view(0, 1, SETTING_COUNT), (iteration as Real / HORIZON).min(1.0));
                 let around = Surroundings { low, high, leader, settings, progress };
-                map_dimension(self.place, clock, self.position, self.best, around);
+                failed_site = map_dimension(self.place, clock, self.position, self.best, around);
             }
             let (value, fault) = objective(self.position, run, self.place.slot(), (SEED.get(run), clock, member));
+            let fault = if MOVE_CAN_FAIL & (failed_site != 0) { (failed_site | IN_MOVE) as u64 } else { fault };
             // A member that has seen only NaN has nothing worth keeping, so its best follows it.
             record.is_at_best = (value < record.best_value) | record.best_value.is_nan() | (fault != 0);
             if record.is_at_best {

@@ -6,6 +6,8 @@ const READS_RING: bool = argument("reads_ring");
 const READS_EVERYONE: bool = argument("reads_everyone");
 const RUNNERS: usize = argument("runners");
 const SETTING_COUNT: usize = argument("setting_count");
+/// Only a user's move can.
+const MOVE_CAN_FAIL: bool = argument("move_can_fail");
 
 const STAGE: Code = Code::named("map_dimension");
 const SETTINGS: Memory<Real> = Memory::global("settings");
@@ -60,7 +62,8 @@ fn runner_up(run: usize, rank: usize) -> View<Real> {
     vector(RUNNERS_UP, run * RUNNERS + rank)
 }
 
-fn map_dimension(place: Place, iteration: u64, x: View<Real>, best: View<Real>, around: Surroundings) {
+/// Gives 0, or one more than the site at which the move failed.
+fn map_dimension(place: Place, iteration: u64, x: View<Real>, best: View<Real>, around: Surroundings) -> u32 {
     // The trial is in the iteration's high bits, which leave its parity be.
     let (last_copy, member) = (copy_after(place.run, iteration + 1), place.member());
     let ring_best = shared_best(last_copy, if READS_RING { best_in_ring(last_copy, member) } else { member });
@@ -71,7 +74,8 @@ fn map_dimension(place: Place, iteration: u64, x: View<Real>, best: View<Real>, 
     let vectors = (around.low, around.high, around.leader, vector(MEAN, place.run));
     let rest = (around.settings, PROGRESS.view(0, 1, 1), everyone, POPULATION_COLUMN.view(0, 1, 1));
     let runners_up = RUNNERS_UP.view(place.run * RUNNERS * DIMS, 1, RUNNERS * DIMS);
-    STAGE.call(SEED.get(place.run), iteration, u64::MAX, member, (rows, vectors, rest, runners_up));
+    let step_cap = if MOVE_CAN_FAIL { STEP_CAP } else { u64::MAX };
+    STAGE.call(SEED.get(place.run), iteration, step_cap, member, (rows, vectors, rest, runners_up))
 }
 
 /// Starts every run of the launch afresh.

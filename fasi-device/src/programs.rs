@@ -3,7 +3,7 @@
 use crate::device::Properties;
 use crate::launch::size;
 use crate::layout::{Layout, USUAL_WIDTH};
-use fasi_core::platform::{Plan, Reads, Stage, inspect};
+use fasi_core::platform::{IN_MOVE, Plan, Reads, Stage, inspect};
 use fasi_core::{Error, Real, Search};
 use fasi_lang::group::{Lane, Linker, Maths, Packed, Program, Template};
 use fasi_lang::ir::{Scalar, Type};
@@ -74,7 +74,7 @@ pub fn link(
 }
 
 fn stage<T: Real>(stage: &Stage<T>) -> (&'static str, Lane<'_>) {
-    ("map_dimension", Lane { kernel: stage.program.kernel(), buffers: STAGE_BUFFERS, can_fail: false })
+    ("map_dimension", Lane { kernel: stage.program.kernel(), buffers: STAGE_BUFFERS, can_fail: stage.file.is_some() })
 }
 
 fn objective(packed: &Packed) -> (&'static str, Lane<'_>) {
@@ -90,6 +90,7 @@ pub fn scatter<T: Real>(plan: &Plan<T>, device: &Properties) -> Program {
         reads(&plan.dataflow.map_dimension, "reads_state", Reads::State),
         ("reads_ring", false.into()),
         ("runners", size(0)),
+        ("move_can_fail", false.into()),
     ];
     link(("scatter", T::TYPE), device, None, &constants, &[stage(&plan.scatter)])
 }
@@ -105,6 +106,8 @@ pub fn map_particle<T: Real>(plan: &Plan<T>, layout: &Layout, packed: &Packed, d
         ("setting_count", size(plan.dataflow.settings.len())),
         ("extent_words", size(2 * packed.extents.len())),
         ("trial_shift", TRIAL_SHIFT.into()),
+        ("move_can_fail", map_dimension.file.is_some().into()),
+        ("in_move", IN_MOVE.into()),
         ("width", size(layout.width)),
         ("most_threads", size(layout.width)),
         ("sum_run", size(layout.sum_run)),

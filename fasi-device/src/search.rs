@@ -8,8 +8,9 @@ use crate::layout::Layout;
 use crate::pools::Fault;
 use crate::swarms::Swarms;
 use crate::{Accelerator, tuning};
-use fasi_core::platform::{Bound, Driver, Job, Plan, Run, Snapshot, Swarm};
+use fasi_core::platform::{Bound, Driver, IN_MOVE, Job, Plan, Run, Snapshot, Swarm};
 use fasi_core::{DeviceReport, Error, Real};
+use fasi_lang::ir::Site;
 use std::mem::take;
 use std::time::{Duration, Instant};
 
@@ -67,7 +68,7 @@ impl<T: Real> DeviceSwarm<T> {
             self.settle_in(started)?;
         }
         entrants.iter_mut().for_each(|entrant| entrant.driver.restart_clock());
-        if entrants[0].driver.time_left().is_some() {
+        if entrants[0].driver.longest_stretch().is_some() {
             // New data may have made iterations much longer.
             self.stride = 1;
         }
@@ -85,21 +86,23 @@ impl<T: Real> DeviceSwarm<T> {
         self.swarms.start(runs)?;
         let mut next = runs[0].resume.map_or(0, |snapshot| snapshot.iteration + 1);
         if let Some(snapshot) = runs[0].resume {
-            self.swarms.restore(snapshot, entrants[0].driver.rules())?;
+            self.swarms.restore(snapshot, entrants[0].driver.rules(next))?;
         }
         while let Some((driver, allowed)) = entrants
             .iter()
             .filter(|entrant| entrant.failure.is_none())
             .find_map(|entrant| Some((&*entrant.driver, entrant.driver.next_stretch()?)))
         {
-            let stretch = next..allowed.end.min(next.saturating_add(self.stride));
+            // Swarms that have started again must be given each horizon that they had.
+            let end = allowed.end.min(driver.next_change_of_rules(next));
+            let stretch = next..end.min(next.saturating_add(self.stride));
             let count = stretch.end - stretch.start;
             if count == 0 {
                 let name = &self.swarms.accelerator.properties().name;
                 return Err(failure(format!("{name} lost count of its iterations; `fasi selftest` may show why")));
             }
-            let each = self.swarms.advance(stretch.clone(), driver.rules())?.div_f64(count as f64);
-            let span = driver.time_left().map_or(STRETCH, |left| left.min(STRETCH));
+            let each = self.swarms.advance(stretch.clone(), driver.rules(next))?.div_f64(count as f64);
+            let span = driver.longest_stretch().map_or(STRETCH, |longest| longest.min(STRETCH));
             self.stride = (span.div_duration_f64(each) as u64).clamp(1, self.stride.max(count * MOST_GROWTH));
             // Iteration 0 is not like the rest, and a driver may do its compiling in the first launch.
             let untuned = self.untuned.filter(|_| next > 0);
@@ -127,9 +130,13 @@ impl<T: Real> DeviceSwarm<T> {
 
     fn visit(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<Next, Error> {
         let (statuses, slots, mut next) = (self.swarms.statuses()?, self.swarms.slots(), Next::GoOn);
-        for ((status, run), Entrant { driver, failure }) in statuses.iter().zip(runs).zip(entrants) {
+        for ((status, run), Entrant { driver, failure }) in statuses.iter().zip(runs).zip(&mut *entrants) {
             let Some(awaited) = driver.next_stretch().filter(|_| failure.is_none()) else { continue };
             match self.swarms.pools.fault(status.fault) {
+                Some(Fault::Trap(trap)) if trap.site.0 & IN_MOVE != 0 => {
+                    let stage = &self.swarms.plan.dataflow.map_dimension;
+                    **failure = Some(stage.failure(&stage.program.kernel()[Site(trap.site.0 & !IN_MOVE)]))
+                }
                 Some(Fault::Trap(trap)) => {
                     **failure = Some(run.objective.kernel()?.failure(trap, Some(status.position)))
                 }
@@ -142,6 +149,11 @@ impl<T: Real> DeviceSwarm<T> {
                 None if status.iteration < awaited.start => {}
                 None => driver.report_stretch(status.iteration, status.last_improved, status.value, status.position),
             }
+        }
+        let mut running =
+            entrants.iter_mut().filter(|entrant| entrant.failure.is_none() && entrant.driver.next_stretch().is_some());
+        if let Some(first) = running.next() {
+            running.for_each(|entrant| entrant.driver.keep_pace_with(first.driver));
         }
         Ok(next)
     }

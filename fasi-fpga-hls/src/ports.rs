@@ -87,7 +87,7 @@ impl Port {
             Port::Iteration => "The iteration.",
             Port::LastImproved => "The last iteration that improved the value.",
             Port::Fault => {
-                "0, unless the objective failed; the position is then where, and `fasi eval` at it names the line. Bit 31 means that a Vec outgrew vec_capacity."
+                "0, unless the objective failed; the position is then where, and `fasi eval` at it names the line. Bit 31 means that a Vec outgrew vec_capacity, and bit 30 that your own algorithm failed."
             }
             Port::Value => "The best value.",
             Port::Position => "The best position.",

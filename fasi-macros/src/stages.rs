@@ -3,9 +3,10 @@
 use crate::wrapper::{BUFFERS, Draws, Roles, Wrapper, take_roles};
 use crate::{embed, runtime};
 use fasi_lang::front::{Origin, Role, Source};
-use fasi_lang::ir::{Kernel, Stmt, walk_mut};
+use fasi_lang::ir::{Kernel, SiteInfo, Stmt, walk, walk_mut};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
+use std::collections::HashSet;
 
 /// Who wrote the move.
 #[derive(Clone, Copy, PartialEq)]
@@ -135,8 +136,18 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
     let translate = |base: &Source, real: &syn::Ident, draws, profile: Profile| {
         let (function, constants) = (wrapper.function(name, draws), profile.constants(author));
         let wrapped = base.with_items(quote!(#function type Real = #real; #constants #items))?;
-        let kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(BUFFERS))?.kernel;
-        if author == Author::User && draws == Draws::AsNeeded { without_failures(kernel, name) } else { Ok(kernel) }
+        let mut kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(BUFFERS))?.kernel;
+        match (author, profile) {
+            (Author::User, _) => {
+                refuse_growth(&kernel, name)?;
+                // The wrapper's own checks always hold, and a move that has no others then costs no platform anything.
+                let wrappers = places(function);
+                drop_checks(&mut kernel, |site| wrappers.contains(&(site.line, site.column)));
+            }
+            (Author::Fasi, Profile::Fpga { .. }) => drop_checks(&mut kernel, |_| true),
+            (Author::Fasi, Profile::Usual) => {}
+        }
+        syn::Result::Ok(kernel)
     };
     let program = |base, profile| {
         let [single, double] = ["f32", "f64"].map(|real| {
@@ -162,27 +173,48 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
         _ => Ok(quote!(::core::option::Option::None)),
     };
     let (for_fpga, with_table) = (on_fpga(false)?, on_fpga(true)?);
-    let (name, Wrapper { reads, runners_up, .. }) = (name.to_string(), wrapper);
+    let (name, Wrapper { reads, runners_up, reads_progress, .. }) = (name.to_string(), wrapper);
+    let file = match author {
+        Author::User => quote!(::core::option::Option::Some(::core::file!())),
+        Author::Fasi => quote!(::core::option::Option::None),
+    };
     Ok(quote! {
         #rt::Stage {
-            name: #name, source: #source, program: #usual, for_fpga: #for_fpga, for_fpga_with_log_table: #with_table,
-            reads: &[#(#rt::Reads::#reads),*], runners_up: #runners_up,
+            name: #name, source: #source, file: #file, program: #usual, for_fpga: #for_fpga, for_fpga_with_log_table: #with_table,
+            reads: &[#(#rt::Reads::#reads),*], runners_up: #runners_up, reads_progress: #reads_progress,
         }
     })
 }
 
-/// A device has no way to report a move's failure, so to be the same everywhere a move never fails.
-fn without_failures(mut kernel: Kernel, name: &syn::Ident) -> syn::Result<Kernel> {
-    let mut is_unbounded = false;
-    walk_mut(&mut kernel.body, &mut |block| {
-        block.retain(|stmt| !matches!(stmt, Stmt::Check { .. }));
-        is_unbounded |= block
-            .iter()
-            .any(|stmt| matches!(stmt, Stmt::Reserve { len, .. } if kernel.values[len.index()].constant.is_none()));
+/// The line and column of each token, as a [`SiteInfo`] has them.
+fn places(tokens: TokenStream) -> HashSet<(u32, u32)> {
+    let mut all = HashSet::new();
+    for token in tokens {
+        let start = token.span().start();
+        all.insert((start.line as u32, start.column as u32 + 1));
+        if let TokenTree::Group(group) = token {
+            all.extend(places(group.stream()));
+        }
+    }
+    all
+}
+
+fn drop_checks(kernel: &mut Kernel, is_dropped: impl Fn(&SiteInfo) -> bool) {
+    let Kernel { body, sites, .. } = kernel;
+    walk_mut(body, &mut |block| {
+        block.retain(|stmt| !matches!(stmt, Stmt::Check { site, .. } if is_dropped(&sites[site.index()])))
     });
-    if is_unbounded {
+}
+
+/// A device has no scratch space for a move.
+fn refuse_growth(kernel: &Kernel, name: &syn::Ident) -> syn::Result<()> {
+    let mut grows = false;
+    walk(&kernel.body, &mut |stmt| {
+        grows |= matches!(stmt, Stmt::Reserve { len, .. } if kernel[*len].constant.is_none())
+    });
+    if grows {
         Err(syn::Error::new(name.span(), "a move cannot have a `Vec` that grows; use an array"))
     } else {
-        Ok(kernel)
+        Ok(())
     }
 }

@@ -24,6 +24,7 @@ pub struct Wrapper {
     /// The variants of `Reads` that the stage needs a platform to provide.
     pub reads: Vec<syn::Ident>,
     pub runners_up: usize,
+    pub reads_progress: bool,
     /// How many values `before_loop` has named.
     named: usize,
     pub settings: Vec<syn::Ident>,
@@ -149,6 +150,7 @@ impl Wrapper {
 
     fn of_member(&mut self, role: &syn::Attribute, parameter: &syn::PatType) -> syn::Result<TokenStream> {
         let name = role.path().require_ident()?;
+        self.reads_progress |= name == "progress";
         let trial_bits = (1u64 << TRIAL_SHIFT) - 1;
         Ok(match name.to_string().as_str() {
             "progress" | "member" | "rng" => quote!(#name),

@@ -42,8 +42,8 @@ pub use fasi_cluster::{Cluster, Server, Worker, WorkerShare};
 pub use fasi_core::__generated;
 pub use fasi_core::{
     Algorithm, Auto, BatchRun, Bounds, Checkpoint, CmaEs, De, DeviceReport, Error, ErrorKind, Ga, Improvement, Knobs,
-    Migration, Nsga2, Objective, Output, Platform, Pso, Qpso, Real, Restarts, Rng, Search, Solution, Solver, Soma,
-    Stop, Topology, Tradeoff, builtins, from_fn, maximize, minimize,
+    Migration, Nsga2, Objective, Output, Platform, Pso, Qpso, Real, Restarts, Rng, Schedule, Search, Solution, Solver,
+    Soma, Stop, Topology, Tradeoff, builtins, from_fn, maximize, minimize,
 };
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
 #[cfg(feature = "cuda")]

@@ -34,6 +34,8 @@ pub struct Kernel {
     pub has_state: bool,
     /// Whether the algorithm reads the mean.
     pub has_mean: bool,
+    /// Whether its move has checks, as only a user's does.
+    pub move_can_fail: bool,
     /// How many of the best members after the leader it reads.
     pub runners_up: usize,
     /// Its sizes, under their names in C++.

@@ -22,7 +22,8 @@ pub fn shortest(instance: &Instance) -> Search<'_> {
 
 /// A search that has not started. It is MAX-MIN Ant System with local search, unless [`Search::ant_system`] says otherwise.
 ///
-/// It ends at the first of its limits. With none on iterations or time, it ends when it stalls, or after ten seconds.
+/// It ends at the first of its limits. With none on iterations or time, it ends when it stalls, or after ten seconds
+/// with [`Stop::Effort`].
 #[must_use = "a search does nothing until it is run"]
 pub struct Search<'a> {
     instance: &'a Instance,

@@ -52,7 +52,8 @@ impl Tour {
         self.seed
     }
 
-    /// Why the search ended. [`Stop::Converged`] means that the tour is proved shortest.
+    /// Why the search ended. [`Stop::Converged`] means that the tour is proved shortest, and
+    /// [`Stop::Effort`] that a search with no budget had not stalled when its ten seconds were up.
     pub fn stop(&self) -> Stop {
         self.stop
     }
@@ -119,9 +120,11 @@ impl<'a> Tally<'a> {
     /// Why the search must end even in the middle of an iteration.
     pub fn alarm(&self) -> impl Fn() -> Option<Stop> + Sync + use<> {
         let (started, time, interrupt) = (self.started, self.limits.time, self.limits.interrupt.clone());
+        // Only a search with no budget has a patience, and its time limit is FASI's own.
+        let out_of_time = if self.patience.is_some() { Stop::Effort } else { Stop::Time };
         move || match &interrupt {
             Some(flag) if flag.load(Ordering::Relaxed) => Some(Stop::Interrupted),
-            _ => time.is_some_and(|limit| started.elapsed() >= limit).then_some(Stop::Time),
+            _ => time.is_some_and(|limit| started.elapsed() >= limit).then_some(out_of_time),
         }
     }
 

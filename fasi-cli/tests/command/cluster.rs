@@ -112,7 +112,7 @@ fn a_missing_server_worker_or_command_is_said() {
     folder.fails(&format!("run sphere --cluster {}", nats.url()), 1, "no worker is running");
     let _crew = workers(&folder, &nats.url(), 1);
     folder.fails(
-        &format!("run --command touch\tmade --bounds 0:1 --cluster {}", nats.url()),
+        &format!("run --command touch\tmade --bounds 0:1 --dims 1 --cluster {}", nats.url()),
         1,
         "no worker offers `--command touch made`",
     );

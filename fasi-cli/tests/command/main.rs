@@ -112,7 +112,7 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("run absent.rs", "cannot read absent.rs"),
         ("run empty.rs", "no objective"),
         ("run two.rs --bounds 0:1", "a, b; choose one with --function"),
-        ("run two.rs --function b --bounds 0:1", "two.rs:2:31: index out of range"),
+        ("run two.rs --function b --bounds 0:1 --dims 1", "two.rs:2:31: index out of range"),
         ("run two.rs --function a", "needs --bounds"),
         ("eval sphere --at 1,x", "`x` is not a number"),
         (line, "`ys` has no value"),
@@ -129,7 +129,7 @@ fn bad_input_exits_with_2_and_names_the_cause() {
 #[test]
 fn an_objective_that_is_always_nan_exits_with_1() {
     Folder::with(&[("f.rs", "fn f(x: &[f32]) -> f32 { x[0].ln() }")]).fails(
-        "run f.rs --bounds -2:-1 --iterations 3",
+        "run f.rs --bounds -2:-1 --dims 1 --iterations 3",
         1,
         "nothing was found",
     );

@@ -60,3 +60,45 @@ fn a_params_file_may_leave_out_trailing_cells() {
         serde_json::json!({"a": 1.0, "b": 1.0, "c": 2.0})
     );
 }
+
+#[test]
+fn a_single_range_needs_a_number_of_variables() {
+    let folder = Folder::with(&[("f.rs", "fn f(x: &[f64]) -> f64 { x.iter().map(|x| x * x).sum() }")]);
+    for command in ["run f.rs", "run f.rs --runs 2", "run --command cat", "emit hls f.rs --out hw"] {
+        folder.fails(&format!("{command} --bounds -1:1"), 2, "--dims");
+    }
+    for (flags, dims) in [("-1:1 --dims 1", 1), ("-1:1 --start 1,0,1", 3), ("-1:1,0:1", 2)] {
+        let report = folder.json(&format!("run f.rs --iterations 2 --bounds {flags}"));
+        assert_eq!(report["position"].as_array().unwrap().len(), dims);
+    }
+    let outside = folder.fasi("run f.rs --iterations 2 --bounds -1:1 --start 0,7");
+    assert!(String::from_utf8_lossy(&outside.stderr).contains("x2 at 7.0"));
+}
+
+#[test]
+fn a_function_that_draws_is_noisy_unless_that_is_turned_off() {
+    let folder =
+        Folder::with(&[("f.rs", "fn f(x: &[f64; 1], rng: &mut fasi::Rng) -> f64 { x[0] * x[0] + rng.f64() }")]);
+    let flags = "run f.rs --bounds -3:3 --evaluations 3000 --seed 1";
+    let batch = folder.json(&format!("{flags} --runs 2 --algorithm qpso"));
+    for report in [&folder.json(flags), &batch["runs"][1]] {
+        assert!(report["value"].as_f64() > Some(0.3) && report["standard_error"].is_f64(), "{report}");
+    }
+    let lucky = folder.json(&format!("{flags} --noisy=off"));
+    assert!(lucky["value"].as_f64() < Some(0.05) && lucky["standard_error"].is_null(), "{lucky}");
+    folder.fails(&format!("{flags} --noisy=of"), 2, "`off`");
+}
+
+#[test]
+fn a_timed_search_says_how_to_repeat_it() {
+    let folder = Folder::with(&[]);
+    for algorithm in ["qpso", "de"] {
+        let flags = format!("run rosenbrock --dims 300 --population 16 --algorithm {algorithm}");
+        let timed = folder.json(&format!("{flags} --seconds 0.1"));
+        let again = folder.json(&format!("{flags} {}", timed["repeat"].as_str().unwrap()));
+        assert!(again["position"] == timed["position"] && again["schedule"] == timed["schedule"], "{algorithm}");
+    }
+    let text = folder.fasi("run sphere --algorithm qpso --seed 1 --seconds 0.01").stdout;
+    assert!(String::from_utf8_lossy(&text).contains("repeat with  --seed 1 --iterations "));
+    folder.fails("run sphere --algorithm qpso --set schedule=9,5", 2, "a schedule is");
+}

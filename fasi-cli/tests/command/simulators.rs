@@ -29,7 +29,7 @@ fn a_failure_is_an_error_or_takes_the_penalty() {
         let report = simulator(failure).json(&format!("{} --penalty 1e9", flags.replace("200", "24")));
         assert!(report["position"][0].as_f64().unwrap() >= 10.0 && report["evaluations"] == 24);
     }
-    Folder::with(&[]).fails("run --command ./absent --bounds 0:1", 2, "absent");
+    Folder::with(&[]).fails("run --command ./absent --bounds 0:1 --dims 1", 2, "absent");
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 use crate::Real;
 use crate::frame::Frame;
+use crate::noise::Noise;
 use crate::objective::{Body, Bound};
 use crate::settings::{Course, Settings};
 use fasi_lang::{Inputs, interpret};
 use serde::{Deserialize, Serialize};
 
+const NOISE: &str = "treatment of noise";
 const PROBES: u32 = 3;
 const PROBE_STEP_CAP: u64 = 1_000_000;
 
@@ -39,7 +41,7 @@ impl Identity {
             ("text of the algorithm", crc32fast::hash(source.as_bytes())),
             ("setting of the algorithm", checksum(parameters.iter().map(|setting| setting.to_bits()))),
             ("population", population as u32),
-            ("treatment of noise", settings.samples.is_some().into()),
+            (NOISE, settings.samples.is_some().into()),
             (
                 "objective or data",
                 checksum(shape.map(|count| count as u64).into_iter().chain(probe(&settings.objective.0, frame))),
@@ -50,8 +52,11 @@ impl Identity {
     }
 
     /// The first thing in which a stored search differs from this one.
-    pub fn difference<'s>(&self, stored: &'s Identity) -> Option<&'s str> {
-        stored.0.iter().find(|part| !self.0.contains(part)).map(|(name, _)| name.as_str())
+    pub fn difference<'s, T: Real>(&self, stored: &'s Identity, settings: &Settings<'_, T>) -> Option<&'s str> {
+        // A search that has trusted its draws can begin to distrust them, and need not be told to.
+        let becomes_noisy = settings.noise == Noise::Detected && settings.samples.is_some();
+        let mut differences = stored.0.iter().filter(|part| !self.0.contains(part)).map(|(name, _)| name.as_str());
+        differences.find(|name| !(becomes_noisy && *name == NOISE))
     }
 }
 

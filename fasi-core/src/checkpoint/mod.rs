@@ -14,7 +14,7 @@ use crate::settings::{Course, Settings};
 use crate::snapshot::Snapshot;
 use crate::solution::Improvement;
 use crate::tally::Tally;
-use crate::{Error, Real};
+use crate::{Error, Real, Schedule};
 use identity::{Identity, Witness, witness};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -62,10 +62,8 @@ impl Checkpoint {
 
     /// A default population follows the budget, which may have been raised since.
     pub(crate) fn stored_population(&self) -> Option<usize> {
-        match file::read(&self.path).ok()??.state {
-            State::Swarm(stored) => Some(stored.snapshot.best_value.len()),
-            State::Host(_) => None,
-        }
+        let (swarm, _) = file::read(&self.path).ok()??.state.into_swarm()?;
+        Some(swarm.snapshot.best_value.len())
     }
 }
 
@@ -86,6 +84,27 @@ struct Saved {
 pub(crate) enum State {
     Swarm(Box<SwarmState>),
     Host(Box<HostState>),
+    /// A swarm whose horizon has changed, with each later horizon after the first iteration that had it.
+    RescheduledSwarm(Box<SwarmState>, Vec<(u64, u64)>),
+}
+
+impl State {
+    pub fn of_swarm(swarm: SwarmState, changes: &[(u64, u64)]) -> State {
+        match changes {
+            [] => State::Swarm(Box::new(swarm)),
+            _ => State::RescheduledSwarm(Box::new(swarm), changes.to_vec()),
+        }
+    }
+
+    pub fn into_swarm(self) -> Option<(SwarmState, Schedule)> {
+        let (swarm, changes) = match self {
+            State::Swarm(swarm) => (swarm, Vec::new()),
+            State::RescheduledSwarm(swarm, changes) => (swarm, changes),
+            State::Host(_) => return None,
+        };
+        let schedule = Schedule { first: swarm.horizon, changes };
+        Some((*swarm, schedule))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +112,7 @@ pub(crate) struct SwarmState {
     pub snapshot: Snapshot<f64>,
     /// The evaluations that were made outside the iterations.
     pub aside: u64,
+    /// That of the first iteration.
     pub horizon: u64,
     pub best_start: Option<Tried>,
     pub established: Established,
@@ -120,7 +140,7 @@ impl Keeper {
         let witness = witness(&settings.objective.0);
         if let Some(stored) = &stored {
             let has_other_seed = settings.seed.is_some_and(|seed| seed != stored.seed);
-            let difference = identity.difference(&stored.identity).or(has_other_seed.then_some("seed"));
+            let difference = identity.difference(&stored.identity, settings).or(has_other_seed.then_some("seed"));
             let difference =
                 difference.or_else(|| (witness(&stored.best.0) != stored.best.1).then_some("objective or data"));
             let path = checkpoint.path.display();

@@ -20,6 +20,11 @@ pub struct Attempt {
     least_lambda: usize,
 }
 
+/// A run is given up after this many.
+pub fn most_generations(dims: usize, lambda: usize) -> f64 {
+    300.0 + 150.0 * (dims as f64 + 3.0).powi(2) / (lambda as f64).sqrt()
+}
+
 impl Attempt {
     pub fn new(chart: Chart, cma: Cma, to_beat: Score, least_lambda: usize) -> Attempt {
         Attempt { chart, cma, progress: Progress::default(), to_beat, least_lambda }
@@ -51,7 +56,7 @@ impl Attempt {
             cma.set_lambda((cma.lambda / 4).max(*least_lambda));
             *to_beat = best;
         }
-        let is_overdue = cma.generation as f64 > 300.0 + 150.0 * (n as f64 + 3.0).powi(2) / (cma.lambda as f64).sqrt();
+        let is_overdue = cma.generation as f64 > most_generations(n, cma.lambda);
         let ending = cma.has_converged(&rulers, space.epsilon).then_some(Ending::Converged);
         let ending = ending.or((cma.is_degenerate() || is_overdue).then_some(Ending::Unfinished));
         ending.or_else(|| progress.ending((30 * n).div_ceil(cma.lambda), rival, space.epsilon))

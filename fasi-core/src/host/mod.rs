@@ -18,16 +18,20 @@ pub use recipe::{Auto, CmaEs, Nsga2, Recipe, Restarts};
 
 use crate::checkpoint::{Keeper, State};
 use crate::frame::Frame;
+use crate::race::{Mean, RACE_LENGTH, Race, fresh_mean};
 use crate::sampler::Sampler;
 use crate::score::{Score, Tried, narrowed, widened};
-use crate::solution::{Stop, Tradeoff};
-use crate::tally::{DEFAULT_ITERATIONS, Tally};
+use crate::solution::Tradeoff;
+use crate::tally::Tally;
 use crate::{Error, Real};
 use chart::Space;
 use dice::Dice;
 use nsga::Nsga;
 use portfolio::Portfolio;
 use serde::{Deserialize, Serialize};
+
+/// With a small budget, fewer points of a noisy front are kept, so that each has this many draws.
+const LEAST_DRAWS: u64 = 8;
 
 /// A host algorithm between two batches.
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,9 +60,11 @@ pub(crate) fn run<T: Real>(
     let (settings, space, width) = (sampler.settings, Space::new(frame), sampler.outputs());
     let centre = settings.start.spread.map(|_| &settings.start.centre);
     let starts: Vec<&[T]> = centre.into_iter().chain(&settings.start_points).map(Vec::as_slice).collect();
-    sampler.reserve(&mut tally, starts.len(), false)?;
-    if recipe == Recipe::Nsga2 && !tally.limits.has_budget() {
-        tally.limits.iterations = Some(DEFAULT_ITERATIONS);
+    let has_front = settings.objective.0.outputs().objectives > 1;
+    let race_length = if has_front { settings.population.unwrap_or(nsga::USUAL_SIZE) } else { RACE_LENGTH };
+    let race = sampler.reserve(&mut tally, starts.len(), false, race_length)?;
+    if recipe == Recipe::Nsga2 {
+        tally.ensure_a_budget();
     }
     let mut state = match keeper.as_mut().and_then(|keeper| keeper.restore(&mut tally)) {
         Some(State::Host(stored)) => *stored,
@@ -69,7 +75,18 @@ pub(crate) fn run<T: Real>(
         tally.judge(state.last_improved);
         state.stop_if_settled(&space, &mut tally);
     }
+    let mut winner = None;
     while tally.is_running() {
+        if let Some(race) = race.filter(|race| state.batches > 0 && race.is_due(state.batches, &tally)) {
+            // A search that goes on from here runs the same race.
+            keeper.iter_mut().try_for_each(|keeper| keeper.save(State::Host(Box::new(state.clone())), &mut tally))?;
+            let mean = race.run(state.finalists(&space, frame), &mut sampler, &mut state.evaluations)?;
+            tally.solution.evaluations = state.evaluations;
+            if race.is_won_by(&mean) {
+                winner = Some(mean);
+                break;
+            }
+        }
         let left = tally.limits.evaluations.map_or(u64::MAX, |budget| budget - state.evaluations);
         // A batch that is cut short cannot be gone on from, so the state before it is saved.
         let before = keeper.as_ref().filter(|_| left < state.largest_batch(&space) as u64).map(|_| state.clone());
@@ -113,12 +130,39 @@ pub(crate) fn run<T: Real>(
             keeper.save(State::Host(Box::new(state.clone())), &mut tally)?;
         }
     }
-    if let (Some(samples), Algorithm::Portfolio(portfolio)) = (settings.samples, &state.algorithm) {
-        let means = portfolio.finalists(&space).map(|mean| widened(&space.decode(frame, &mean)));
-        sampler.race(means.chain(state.best.map(|best| best.position)).collect(), samples, &mut tally)?;
+    if let Some(race) = race {
+        let winner = match (winner, &state.algorithm) {
+            (Some(winner), _) => winner,
+            (None, Algorithm::Nsga(nsga)) if has_front => confirm_front(nsga, race, &mut sampler, &mut tally)?,
+            _ => race.run(state.finalists(&space, frame), &mut sampler, &mut tally.solution.evaluations)?,
+        };
+        race.conclude(&winner, &mut tally);
     }
     tally.read_clock();
     Ok(())
+}
+
+fn tradeoff<T: Real>(tried: &Tried) -> Tradeoff<T> {
+    Tradeoff { values: narrowed(&tried.values), position: narrowed(&tried.position) }
+}
+
+/// Makes the front anew from fresh means of the members, and gives its first point.
+fn confirm_front<T: Real>(
+    nsga: &Nsga,
+    race: Race,
+    sampler: &mut Sampler<'_, '_, T>,
+    tally: &mut Tally<'_, T>,
+) -> Result<Mean, Error> {
+    let count = (race.draws / LEAST_DRAWS).clamp(1, nsga.members().len() as u64);
+    let mut means = Vec::new();
+    for (index, member) in (0..count).zip(nsga.members()) {
+        let draws = (race.draws + index) / count;
+        means.push(fresh_mean(&narrowed(&member.position), draws, sampler, &mut tally.solution.evaluations)?);
+    }
+    let members = means.iter().map(|mean| (Vec::new(), mean.tried.clone())).collect();
+    let confirmed = Nsga::new(Some(means.len()), sampler.settings.is_maximised, members);
+    tally.solution.front = confirmed.front().map(tradeoff).collect();
+    Ok(means.into_iter().min_by(|a, b| a.tried.score.order(&b.tried.score)).expect("there is a member"))
 }
 
 impl HostState {
@@ -157,6 +201,17 @@ impl HostState {
         }
     }
 
+    /// The points that race for a noisy search.
+    fn finalists<T: Real>(&self, space: &Space, frame: &Frame<T>) -> Vec<Vec<f64>> {
+        match &self.algorithm {
+            Algorithm::Portfolio(portfolio) => {
+                let means = portfolio.finalists(space).map(|mean| widened(&space.decode(frame, &mean)));
+                means.chain(self.best.iter().map(|best| best.position.clone())).collect()
+            }
+            Algorithm::Nsga(nsga) => nsga.members().map(|member| member.position.clone()).collect(),
+        }
+    }
+
     /// Puts how things stand into the solution.
     fn show<T: Real>(&self, tally: &mut Tally<'_, T>) {
         let solution = &mut *tally.solution;
@@ -164,8 +219,6 @@ impl HostState {
         (solution.iterations, solution.evaluations) = (self.batches.saturating_sub(1), self.evaluations);
         match (&self.algorithm, &self.best) {
             (Algorithm::Nsga(nsga), Some(best)) if best.values.len() > 1 => {
-                let tradeoff =
-                    |tried: &Tried| Tradeoff { values: narrowed(&tried.values), position: narrowed(&tried.position) };
                 solution.front = nsga.front().map(tradeoff).collect();
                 solution.take(nsga.front().next().unwrap_or(best));
             }
@@ -175,9 +228,11 @@ impl HostState {
     }
 
     fn stop_if_settled<T: Real>(&self, space: &Space, tally: &mut Tally<'_, T>) {
-        let is_settled = matches!(&self.algorithm, Algorithm::Portfolio(portfolio) if portfolio.is_settled(space, tally.limits.has_budget()));
-        if tally.is_running() && is_settled {
-            tally.solution.stop = Stop::Converged;
+        if let Algorithm::Portfolio(portfolio) = &self.algorithm
+            && tally.is_running()
+            && let Some(stop) = portfolio.own_stop(space, tally.limits.has_budget())
+        {
+            tally.solution.stop = stop;
         }
     }
 }

@@ -5,7 +5,7 @@ use super::dice::Dice;
 use crate::score::Tried;
 use serde::{Deserialize, Serialize};
 
-const USUAL_SIZE: usize = 100;
+pub const USUAL_SIZE: usize = 100;
 const CROSSOVER_CHANCE: f64 = 0.9;
 /// The distribution indices of simulated binary crossover and of polynomial mutation.
 const CROSSOVER_INDEX: f64 = 15.0;
@@ -35,6 +35,11 @@ impl Nsga {
 
     pub fn size(&self) -> usize {
         self.size
+    }
+
+    /// Best first, by front.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = &Tried> {
+        self.members.iter().map(|member| &member.tried)
     }
 
     /// Best in the first objective first.

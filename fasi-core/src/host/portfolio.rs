@@ -2,7 +2,7 @@
 //!
 //! Nothing here depends on the budget, so a short search is the beginning of a long one.
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, most_generations};
 use super::chart::{Chart, Ruler, Space};
 use super::cma::{Cma, ranking};
 use super::descent::Descent;
@@ -12,7 +12,8 @@ use super::progress::Ending;
 use super::recipe::{Recipe, Restarts};
 use super::shade::Shade;
 use super::sweep::Sweep;
-use crate::sampler::FINALISTS;
+use crate::Stop;
+use crate::race::FINALISTS;
 use crate::score::Score;
 use serde::{Deserialize, Serialize};
 
@@ -234,15 +235,21 @@ impl Portfolio {
         self.wants_polish |= self.ledger.recipe == Recipe::Auto && ending == Ending::Unfinished && leads;
     }
 
-    /// Whether the search should end by itself.
-    pub fn is_settled(&self, space: &Space, has_budget: bool) -> bool {
+    /// Why the search should end by itself, if it should.
+    pub fn own_stop(&self, space: &Space, has_budget: bool) -> Option<Stop> {
         let (total, last_gain) = (self.ledger.total(), self.ledger.last_gain());
         let patience = (PATIENCE * space.dims().max(3) as u64).max(500 * self.least_batch as u64);
-        let is_idle = total - last_gain >= patience.max(last_gain)
-            || total >= (10 * patience).min(MOST_EVALUATIONS.max(patience / 5));
-        let has_had_its_run =
-            self.ledger.recipe == Recipe::CmaEs(Restarts::Never) && self.ledger.runs(Regime::Large) > 0;
-        has_had_its_run || (!has_budget && (is_idle || space.is_a_point))
+        if self.ledger.recipe == Recipe::CmaEs(Restarts::Never) && self.ledger.runs(Regime::Large) > 0 {
+            let generations = total / self.least_batch as u64;
+            let was_given_up = generations as f64 > most_generations(space.dims(), self.least_batch);
+            Some(if was_given_up { Stop::Effort } else { Stop::Converged })
+        } else if has_budget {
+            None
+        } else if space.is_a_point || total - last_gain >= patience.max(last_gain) {
+            Some(Stop::Converged)
+        } else {
+            (total >= (10 * patience).min(MOST_EVALUATIONS.max(patience / 5))).then_some(Stop::Effort)
+        }
     }
 
     /// The means of the latest runs, which noise has not chosen.

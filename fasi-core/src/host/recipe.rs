@@ -113,7 +113,6 @@ impl Recipe {
 
     pub(crate) fn check<T: Real>(self, settings: &Settings<'_, T>) -> Result<(), Error> {
         let (population, dims) = (settings.population.unwrap_or(64), settings.bounds.dims());
-        require!(self != Recipe::Nsga2 || settings.samples.is_none(), "NSGA-II cannot be noisy; use another algorithm");
         require!(population >= 4, "a population of {population} is too small: this algorithm needs at least 4");
         require!(
             self != Recipe::Nsga2 || population <= MOST_IN_NSGA2,

@@ -70,7 +70,7 @@ impl<T: Real> Swarm<T> for Timed<T> {
             let (work, iteration) = (Work { code, run, board, spread: None }, board.iteration.index);
             for group in shard.groups(code.group_size) {
                 match timer.stage {
-                    StageName::MapDimension => shard.map_dimension(work, &group, iteration),
+                    StageName::MapDimension => shard.map_dimension(work, &group, iteration)?,
                     StageName::MapParticle => {
                         shard.evaluate(work, &group, iteration)?;
                         vectorised!(code.isa, simd => shard.keep(simd, &group));

@@ -13,7 +13,7 @@ use crate::memory::allocate;
 use crate::reducer::Board;
 use crate::ring::{Members, Ring};
 use crate::sums::Sums;
-use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, is_better};
+use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, Stage, is_better};
 use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector, vectorised};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
@@ -89,6 +89,8 @@ pub struct Code<T: Real> {
     pub isa: Isa,
     pub scatter: Executor<T>,
     pub map_dimension: Executor<T>,
+    /// What `map_dimension` was made from.
+    pub stage: Stage<T>,
     pub evaluator: Evaluator<T>,
     /// A multiple of [`SUM_RUN`].
     pub group_size: usize,
@@ -167,7 +169,7 @@ impl<T: Real> Shard<T> {
         self.sums.iter_mut().for_each(Sums::clear);
     }
 
-    /// Everything up to `reduce_group`. A failed evaluation is left in `failure`.
+    /// Everything up to `reduce_group`. A failed move or evaluation is left in `failure`.
     pub fn iterate(&mut self, work: Work<'_, T>) {
         self.begin(work);
         let (isa, first, mut leader_moved) = (work.code.isa, self.first, false);
@@ -178,8 +180,8 @@ impl<T: Real> Shard<T> {
                     if batch.is_empty() {
                         break;
                     }
-                    self.map_dimension(work, &batch, iteration);
-                    if let Err(error) = self.evaluate(work, &batch, iteration) {
+                    let moved = self.map_dimension(work, &batch, iteration);
+                    if let Err(error) = moved.and_then(|()| self.evaluate(work, &batch, iteration)) {
                         self.failure = Some(error);
                         return;
                     }
@@ -220,7 +222,7 @@ impl<T: Real> Shard<T> {
     }
 
     #[inline]
-    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) {
+    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Result<(), Error> {
         let (range, width, inputs) = (self.tiles_of(group), self.dims, self.inputs(work, group, iteration));
         // An array that the stage does not read is empty.
         let rows = |array| match <[_]>::get_mut(array, range.clone()) {
@@ -232,7 +234,8 @@ impl<T: Real> Shard<T> {
         let stage = if inputs.iteration == 0 { &work.code.scatter } else { &work.code.map_dimension };
         let (data, scratch) = (&work.board.columns, &mut self.stage_scratch);
         let block = &mut Block { isa: work.code.isa, inputs, count: group.len(), members, data, scratch };
-        stage.run(block).expect("a stage checks only the lengths of what the platform gives it");
+        // The scatter checks only the lengths of what it is given, so a failure is the move's.
+        stage.run(block).map_err(|trap| work.code.stage.failure(&work.code.stage.program.kernel()[trap.site]))
     }
 
     /// The first half of `map_particle`.

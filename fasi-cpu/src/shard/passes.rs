@@ -19,7 +19,7 @@ impl<T: Real> Shard<T> {
         match pass {
             Pass::Move => {
                 self.begin(work);
-                groups.for_each(|group| self.map_dimension(work, &group, iteration));
+                self.failure = groups.try_for_each(|group| self.map_dimension(work, &group, iteration)).err();
             }
             Pass::Evaluate => {
                 let mut leader_moved = false;
@@ -27,7 +27,7 @@ impl<T: Real> Shard<T> {
                     self.evaluate(work, &group, iteration)
                         .map(|()| leader_moved |= vectorised!(isa, simd => self.keep(simd, &group)))
                 });
-                self.failure = evaluated.err();
+                self.failure = self.failure.take().or(evaluated.err());
                 self.conclude(leader_moved);
             }
             Pass::Communicate => vectorised!(isa, simd => for group in groups { self.combine_group(simd, &group) }),

@@ -16,7 +16,7 @@ use crate::design::Design;
 use crate::ports::{Layout, OUTGROWN, Port, Ports};
 use crate::print::Source;
 use crate::{failure, refusal};
-use fasi_core::platform::{Bound, EvaluateOne, Trap};
+use fasi_core::platform::{Bound, EvaluateOne, IN_MOVE, Stage, Trap};
 use fasi_core::{Error, ErrorKind, Real};
 use fasi_lang::Inputs;
 use fasi_lang::ir::Site;
@@ -163,6 +163,13 @@ impl Results<'_> {
 
     pub fn reals<T: Real>(&self, port: Port) -> impl Iterator<Item = T> {
         self.layout.read(self.words, port).map(T::from_word)
+    }
+
+    /// Fails if a user's move did.
+    pub fn check_move<T: Real>(&self, stage: &Stage<T>) -> Result<(), Error> {
+        let site = (self.one(Port::Fault) as u32).checked_sub(IN_MOVE + 1);
+        let info = site.zip(stage.for_fpga.as_ref()).and_then(|(site, code)| code.kernel().sites.get(site as usize));
+        info.map_or(Ok(()), |info| Err(stage.failure(info)))
     }
 
     /// Fails if the objective did, at the position that `position` gives.

@@ -6,6 +6,7 @@ use crate::design::{Problem, RING, tree};
 use crate::lane::{Flushing, flush};
 use crate::ports::{OUTGROWN, Port};
 use fasi_core::Error;
+use fasi_core::platform::IN_MOVE;
 use fasi_lang::ir::{BinaryOp, Kernel, Scalar, Site, Type};
 use fasi_lang::random::TRIAL_SHIFT;
 use fasi_lang::{Column, Inputs, interpret_with};
@@ -195,7 +196,7 @@ impl Replay {
         let Problem { dims, population, .. } = self.built.design.problem;
         let scattered = |member| {
             let mut rows = [(); 3].map(|()| vec![0; dims]);
-            interpret_with(&Flushing, stage, inputs(member), &mut rows, shared).expect("a stage has no checks");
+            interpret_with(&Flushing, stage, inputs(member), &mut rows, shared).expect("the scatter has no checks");
             Member { rows, best_value: f64::NAN }
         };
         *self = Replay { members: (0..population).map(scattered).collect(), ..Replay::new(self.built.clone()) };
@@ -209,7 +210,8 @@ impl Replay {
         data: &[Column],
     ) -> Result<(), Site> {
         if let Some((stage, shared)) = stage {
-            interpret_with(&Flushing, stage, inputs, &mut self.members[member].rows, shared)?;
+            interpret_with(&Flushing, stage, inputs, &mut self.members[member].rows, shared)
+                .map_err(|site| Site(site.0 | IN_MOVE))?;
         }
         let value = self.value_at(&self.members[member].rows[0], inputs, data)?;
         let Member { rows: [position, _, best], best_value } = &mut self.members[member];

@@ -82,16 +82,18 @@ impl<T: Real> Swarm<T> for FpgaSwarm<T> {
         if !self.is_built_for(objective) {
             *self = FpgaSwarm::new(&self.backend, &self.built.design.settings, &self.plan, objective)?;
         }
-        let mut arguments = search_arguments(&self.built, &self.plan, run, driver.rules(), 0)?;
+        let mut arguments = search_arguments(&self.built, &self.plan, run, driver.rules(0), 0)?;
         let (mut session, layout) = (self.backend.session(&self.built)?, &self.built.ports.arguments);
         driver.restart_clock();
         while let Some(allowed) = driver.next_stretch() {
             let (started, count) = (Instant::now(), self.stride.min(allowed.end - allowed.start));
             layout.write(&mut arguments, Port::FirstIteration, [allowed.start]);
             layout.write(&mut arguments, Port::LastIteration, [allowed.start + count - 1]);
+            layout.write(&mut arguments, Port::Horizon, [driver.rules(allowed.start).horizon]);
             let results = session.call(&arguments)?;
             let (iteration, position) =
                 (results.one(Port::Iteration), results.reals(Port::Position).collect::<Vec<T>>());
+            results.check_move(&self.plan.dataflow.map_dimension)?;
             results.check(objective, || position.clone())?;
             if !(allowed.start..allowed.start + count).contains(&iteration)
                 || results.one(Port::LastImproved) > iteration
@@ -106,7 +108,7 @@ impl<T: Real> Swarm<T> for FpgaSwarm<T> {
                 T::from_word(results.one(Port::Value)),
                 &position,
             );
-            let span = driver.time_left().map_or(STRETCH, |left| left.min(STRETCH));
+            let span = driver.longest_stretch().map_or(STRETCH, |longest| longest.min(STRETCH));
             self.stride = ((span.div_duration_f64(started.elapsed()) * count as f64) as u64)
                 .clamp(1, self.stride.max(count * MOST_GROWTH));
         }

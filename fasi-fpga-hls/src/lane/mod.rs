@@ -8,7 +8,8 @@ pub use folded::{Folded, Pass, Step};
 pub use profile::{Flushing, flush, lower, maths_function};
 pub use straight::Straight;
 
-use fasi_lang::ir::{Array, Expr, Home, Kernel, Stmt, walk};
+use fasi_core::platform::IN_MOVE;
+use fasi_lang::ir::{Array, Expr, Home, Kernel, Site, Stmt, walk};
 use std::collections::BTreeSet;
 
 /// Which piece of an iteration some code is.
@@ -27,6 +28,11 @@ impl Role {
             Role::Move => "map_dimension",
             Role::Objective => "map_particle",
         }
+    }
+
+    /// What the kernel reports when this code fails at a site.
+    pub fn fault(self, site: Site) -> u32 {
+        (site.0 + 1) | if self == Role::Move { IN_MOVE } else { 0 }
     }
 
     /// The name of one of its data columns in the kernel's `Frame`.
@@ -51,8 +57,15 @@ pub struct Lengths {
     pub columns: Vec<usize>,
 }
 
-/// The member buffer to which straight code writes one more than its failing site, or 0.
-pub const FAULT_BUFFER: usize = 2;
+/// The member buffer to which straight code writes its [`Role::fault`], or 0.
+pub const FAULT_BUFFER: usize = 4;
+
+/// Whether some code has a check.
+pub fn can_fail(kernel: &Kernel) -> bool {
+    let mut has_check = false;
+    walk(&kernel.body, &mut |stmt| has_check |= matches!(stmt, Stmt::Check { .. }));
+    has_check
+}
 
 /// The tables that some code reads.
 pub fn tables(kernel: &Kernel) -> BTreeSet<Array> {

@@ -31,8 +31,6 @@ pub fn lower(source: &Kernel, lengths: &Lengths, unrolling: Unrolling) -> Kernel
             let product = builder.op(BinaryOp::Mul, a, b);
             builder.out.push(Stmt::Let(value, Expr::Binary(BinaryOp::Add, product, c)));
         }
-        // FASI's own code is tested never to fail.
-        Stmt::Check { .. } if lengths.role != Role::Objective => {}
         _ => builder.out.push(stmt),
     });
     reduce(&mut kernel, unrolling);

@@ -1,6 +1,6 @@
 //! Code with every loop unrolled and every branch a multiplexer, which a pipeline can take at one member a clock.
 
-use super::{FAULT_BUFFER, Lengths, Role, lower};
+use super::{FAULT_BUFFER, Lengths, Role, can_fail, lower};
 use fasi_lang::ir::builder::Builder;
 use fasi_lang::ir::{
     Array, ArrayInfo, BinaryOp, CompareOp, Expr, Home, Kernel, Label, Scalar, Stmt, Type, UnaryOp, Value, Var,
@@ -36,6 +36,7 @@ struct Straightener<'a> {
     /// The paths that have left for the end of each block.
     leavers: BTreeMap<Label, Vec<Path>>,
     fault: Value,
+    role: Role,
 }
 
 /// Why some code has to be folded.
@@ -48,11 +49,11 @@ impl Straight {
         let (mut kernel, mut body) = (meaning.clone(), Vec::new());
         let mut builder = Builder { kernel: &mut kernel, out: &mut body };
         let (is_taken, fault) = (builder.constant(true), builder.constant(0u32));
-        let mut straightener = Straightener { builder, leavers: BTreeMap::new(), fault };
+        let mut straightener = Straightener { builder, leavers: BTreeMap::new(), fault, role: lengths.role };
         let end = straightener.block(&meaning.body, Path { is_taken, contents: BTreeMap::new() }).ok()??;
         let Straightener { mut builder, fault, .. } = straightener;
         let mut stores: Vec<_> = end.contents.into_iter().collect();
-        if lengths.role == Role::Objective {
+        if lengths.role == Role::Objective || can_fail(&meaning) {
             builder.kernel.arrays.push(ArrayInfo { ty: Type::U32, home: Home::Member(FAULT_BUFFER) });
             stores.push((Place::Element(Array(builder.kernel.arrays.len() as u32 - 1), 0), fault));
         }
@@ -122,7 +123,7 @@ impl Straightener<'_> {
             Stmt::Store { array, index, value, .. } => _ = path.contents.insert(self.element(array, index)?, value),
             Stmt::Check { holds, site } => {
                 // The pipeline cannot stop, so it goes on and keeps the first fault.
-                let [none, code] = [0, site.0 + 1].map(|code| self.builder.constant(code));
+                let [none, code] = [0, self.role.fault(site)].map(|code| self.builder.constant(code));
                 let is_first = self.builder.test(CompareOp::Eq, self.fault, none);
                 let fails = self.both(path.is_taken, holds, false);
                 let fails_first = self.both(fails, is_first, true);

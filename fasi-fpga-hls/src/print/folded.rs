@@ -1,7 +1,7 @@
 //! Prints folded code as one function, which takes a tile of groups from `first` on.
 
 use super::scope::{Library, Scope, type_name, zero};
-use crate::lane::{Folded, Pass, Role, Step};
+use crate::lane::{Folded, Pass, Role, Step, can_fail};
 use crate::ports::OUTGROWN;
 use fasi_lang::c::{Expressions, var_name};
 use fasi_lang::ir::{Array, Expr, Home, Input, LaneOp, Stmt, Type, Value, Var};
@@ -26,10 +26,11 @@ pub fn print(code: &Folded, (lanes, sharing): (usize, u64), has_state: bool, lib
     let parameters = match role {
         Role::Scatter => format!("int lane, int first, {}", bank("position")),
         Role::Move => format!(
-            "int first, {}, {}const {}",
+            "int first, {}, {}const {}{}",
             bank("position"),
             if has_state { bank("state") + ", " } else { String::new() },
-            bank("best")
+            bank("best"),
+            if can_fail(&code.meaning) { ", Fault &fault" } else { "" }
         ),
         Role::Objective => format!("int first, const {}, real value[LANES][SLOTS], Fault &fault", bank("position")),
     };
@@ -140,11 +141,11 @@ impl Printer<'_> {
             }
             Stmt::Check { holds, site } => {
                 let holds = self.scope.operand(holds);
-                self.fail_unless(&holds, site.0 + 1);
+                self.fail_unless(&holds, self.role.fault(site));
             }
             Stmt::Reserve { array, len, site } => {
                 let fits = format!("{} <= {}", self.scope.operand(len), self.code.len_of(array));
-                self.fail_unless(&fits, (site.0 + 1) | OUTGROWN);
+                self.fail_unless(&fits, self.role.fault(site) | OUTGROWN);
             }
             Stmt::If { condition, .. } => {
                 let condition = self.scope.operand(condition);
@@ -235,7 +236,7 @@ impl Printer<'_> {
                 }
                 Stmt::Check { holds, site } => {
                     let holds = self.scope.operand(holds);
-                    self.scope.line(format!("note(in_group, {holds} ? 0u : {}u, place);", site.0 + 1));
+                    self.scope.line(format!("note(in_group, {holds} ? 0u : {}u, place);", self.role.fault(site)));
                 }
                 _ => self.plain(stmt),
             }

@@ -5,7 +5,7 @@ mod scope;
 mod straight;
 
 use crate::design::{Design, Form, RING, tree};
-use crate::lane::Role;
+use crate::lane::{Role, can_fail};
 use crate::plan::operators::{DEEPEST_LUTRAM, Kind};
 use crate::ports::Ports;
 use fasi_lang::ir::Type;
@@ -84,6 +84,7 @@ fn describe(design: &Design) -> Kernel {
         is_folded: matches!(design.form, Form::Folded { .. }),
         has_state,
         has_mean,
+        move_can_fail: design.meaning().map_dimension.is_some_and(can_fail),
         runners_up: problem.algorithm.map_or(0, |needs| needs.runners_up),
         sizes: vec![
             ("POPULATION", problem.population),

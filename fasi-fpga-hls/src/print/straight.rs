@@ -1,7 +1,7 @@
 //! Prints straight code as two functions: what all members share, and one lane of the pipeline.
 
 use super::scope::{Library, Scope, type_name};
-use crate::lane::{FAULT_BUFFER, Role, Straight, tables};
+use crate::lane::{FAULT_BUFFER, Role, Straight, can_fail, tables};
 use fasi_lang::c::Expressions;
 use fasi_lang::ir::{Array, Expr, Home, Stmt};
 use hls_templates::kernel::Lookup;
@@ -17,6 +17,9 @@ pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &
             format!("real x[DIMS], {}const real best[DIMS]", if has_state { "real state[DIMS], " } else { "" }),
         ),
     };
+    if role == Role::Move && can_fail(&code.meaning) {
+        parameters += ", uint32_t &site";
+    }
     tables(kernel).into_iter().for_each(|array| scope.define_table(array));
 
     scope.line(format!("struct {shared} {{"));
@@ -52,7 +55,8 @@ pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &
     }
     let mut element = |array: Array, index: &str| match (role, &kernel[array].home) {
         (_, Home::Member(0)) => format!("x[{index}]"),
-        (Role::Objective, Home::Member(buffer)) => (if *buffer == FAULT_BUFFER { "site" } else { "value" }).to_owned(),
+        (_, Home::Member(FAULT_BUFFER)) => "site".to_owned(),
+        (Role::Objective, Home::Member(_)) => "value".to_owned(),
         (_, Home::Member(buffer)) => format!("{}[{index}]", if *buffer == 1 { "state" } else { "best" }),
         _ => {
             let (name, used) = copies.get_mut(&array).expect("each lookup has its copies");

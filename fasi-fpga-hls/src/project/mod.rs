@@ -35,15 +35,16 @@ impl HlsProject {
     ) -> Result<Self, Error> {
         let (objective, layout) = (run.objective.kernel()?, &built.ports.arguments);
         let last = driver.last_iteration().unwrap_or(DEFAULT_ITERATIONS);
-        let defaults = search_arguments(built, plan, run, driver.rules(), last)?;
+        let defaults = search_arguments(built, plan, run, driver.rules(0), last)?;
         let mut tested = defaults.clone();
         layout.write(&mut tested, Port::Budget, [SAMPLED_POINTS]);
         let prediction = Prediction::of(built, &Replay::loop_steps(built, &tested)?, plan.trials, last);
         let each = if prediction.folded { prediction.ii } else { plan.dims as u64 };
         layout.write(&mut tested, Port::LastIteration, [last.min(TESTED_ITERATIONS)]);
-        layout.write(&mut tested, Port::Budget, [driver.rules().budget.min(TESTED_CLOCKS.div_ceil(each))]);
+        layout.write(&mut tested, Port::Budget, [driver.rules(0).budget.min(TESTED_CLOCKS.div_ceil(each))]);
         let mut session = Backend::Replayed.session(built)?;
         let expected = session.call(&tested)?;
+        expected.check_move(&plan.dataflow.map_dimension)?;
         expected.check(objective, || expected.reals(Port::Position).collect())?;
         Ok(HlsProject::new(built, &objective.file, prediction, defaults, kernel::testbench(&tested, expected.words)))
     }

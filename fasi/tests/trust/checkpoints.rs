@@ -10,7 +10,7 @@ fn a_search_in_parts_is_the_search_in_one_go() {
     type Limit = fn(Search<'static, f64>, u64) -> Search<'static, f64>;
     let limits: [Limit; 2] = [Search::iterations, |search, share| search.evaluations(101 * share)];
     for (name, choose) in ALGORITHMS {
-        for (limit, is_noisy) in [(limits[0], false), (limits[1], false), (limits[0], name != "nsga2")] {
+        for (limit, is_noisy) in [(limits[0], false), (limits[1], false), (limits[0], true)] {
             let folder = tempfile::tempdir().unwrap();
             let search = |share| {
                 let search =

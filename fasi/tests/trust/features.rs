@@ -1,7 +1,8 @@
-//! Maxima, scales, constraints, start points, history and noise.
+//! Maxima, scales, constraints, start points, history and the end of a search with no budget.
 
 use crate::{ALGORITHMS, in_bowl, run};
 use fasi::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[fasi::fitness]
 mod models {
@@ -19,10 +20,6 @@ mod models {
 
     pub fn needle(x: &[f64]) -> f64 {
         if x[0] == 0.123 && x[1] == 7.0 { -1.0 } else { x[0] * x[0] }
-    }
-
-    pub fn shaky(x: &[f64], rng: &mut fasi::Rng) -> f64 {
-        if rng.below(30) == 0 { f64::NAN } else { x[0] * x[0] + x[1] * x[1] + 2.0 * rng.f64() - 1.0 }
     }
 
     pub fn far_apart(x: &[f64]) -> f64 {
@@ -90,26 +87,22 @@ fn history_is_kept_only_on_request() {
 }
 
 #[test]
-fn a_lucky_draw_is_not_reported() {
-    for (name, choose) in ALGORITHMS.into_iter().filter(|(name, _)| *name != "nsga2") {
-        let search = || {
-            choose(fasi::minimize(models::shaky::objective(), Bounds::uniform(2, -5.0..=5.0)))
-                .population(if name == "soma-all-to-all" { 5 } else { 20 })
-                .evaluations(20_000)
-                .seed(1)
-        };
-        assert!(run(search()).value() < -0.8, "{name} has no luck to distrust");
-        let found = run(search().noisy(100));
-        let (truth, error) = (found.position().iter().map(|x| x * x).sum::<f64>(), found.standard_error().unwrap());
-        assert!(
-            truth < 0.2 && (0.04..0.07).contains(&error) && (found.value() - truth).abs() < 4.0 * error,
-            "{name}: {found:?}"
-        );
-    }
-}
-
-#[test]
 fn auto_needs_no_budget_and_no_hint_of_scale() {
     let found = run(fasi::minimize(models::far_apart::objective(), Bounds::uniform(3, -1e6..=1e6)).seed(1));
     assert!(found.stop() == Stop::Converged && found.value() < 1e-20, "{found:?}");
+}
+
+#[test]
+fn a_search_that_ends_at_fasis_own_limit_says_so() {
+    for (name, choose) in ALGORITHMS.into_iter().filter(|(name, _)| ["nsga2", "qpso", "de"].contains(name)) {
+        let search = || choose(in_bowl(2, [0.0, 1.0], 0.5)).population(8);
+        assert_eq!(run(search()).stop(), Stop::Effort, "{name}");
+        assert_eq!(run(search().iterations(2000)).stop(), Stop::Iterations, "{name}");
+    }
+    // Every evaluation is better than all before it, so there is no converging.
+    let calls = AtomicU64::new(0);
+    let sinking = || fasi::from_fn(|_: &[f64]| -(calls.fetch_add(1, Relaxed) as f64));
+    let once = CmaEs::default().restarts(Restarts::Never);
+    assert_eq!(run(fasi::minimize(sinking(), Bounds::uniform(2, 0.0..=1.0)).seed(1)).stop(), Stop::Effort);
+    assert_eq!(run(in_bowl(2, [0.0, 1.0], 0.5).algorithm(once).seed(1)).stop(), Stop::Converged);
 }

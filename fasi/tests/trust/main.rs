@@ -4,6 +4,8 @@ mod ask_tell;
 mod checkpoints;
 mod faults;
 mod features;
+mod noise;
+mod schedules;
 mod stored;
 
 use fasi::prelude::*;

@@ -15,6 +15,10 @@ mod models {
         (x[0] * x[2] - (x[1].ln() + 7.0).powi(2), [x[0] + x[2] - 9.5, 0.5 - x[2]])
     }
 
+    pub fn shaky(x: &[f32], noise: f32, rng: &mut fasi::Rng) -> f32 {
+        x[0] * x[0] + noise * (rng.f32() - 0.5)
+    }
+
     pub fn two_homes(x: &[f32]) -> [f32; 2] {
         [x[0] * x[0] + x[1] * x[1], (x[0] - 1.0).powi(2) + x[1] * x[1]]
     }
@@ -98,5 +102,26 @@ pub fn a_checkpoint_goes_on_with_the_same_bits<P: Platform>(platform: &P) {
             &whole,
             &format!("{name}, {population} members"),
         );
+    }
+}
+
+/// Alone and in a batch. Told to ignore the noise, a swarm draws in its own kernel and nowhere else.
+pub fn a_random_objective_gets_a_mean_and_the_reference_bits<P: Platform>(platform: &P) {
+    for (name, choose, _) in [algorithms()[0], algorithms()[4]] {
+        let search = || {
+            let search = fasi::minimize(models::shaky::objective(2.0), Bounds::new([-3.0..=3.0]));
+            choose(search).population(20).iterations(10).seed(1)
+        };
+        let found = search().run(platform).unwrap();
+        let bias = f64::from(found.value() - found.position()[0].powi(2));
+        assert!(bias.abs() < 4.0 * found.standard_error().unwrap(), "{name}: {found:?}");
+        assert_same(&found, &search().run(&reference_for(platform)).unwrap(), name);
+        let batch = search().run_batch([BatchRun::default(), BatchRun::default()], platform).unwrap();
+        assert_same(batch[1].as_ref().unwrap(), &found, name);
+
+        let batch = search().ignore_noise().run_batch([BatchRun::default()], platform).unwrap();
+        let lucky = batch[0].as_ref().unwrap();
+        assert!(lucky.value() < -0.7 && lucky.standard_error().is_none(), "{name}: {lucky:?}");
+        assert_same(lucky, &search().ignore_noise().run(&reference_for(platform)).unwrap(), name);
     }
 }

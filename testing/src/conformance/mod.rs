@@ -1,9 +1,11 @@
 //! What every platform must do. Each function is one test.
 
 mod features;
+mod moves;
 mod scheduling;
 
 pub use features::*;
+pub use moves::*;
 pub use scheduling::*;
 
 use crate::case::same_bits;
@@ -25,7 +27,8 @@ macro_rules! with_checks {
             each_rule_stops_at_the_same_iteration the_group_size_never_changes_the_result
             each_run_of_a_batch_gives_what_it_would_alone a_vec_may_grow_in_the_middle_of_a_search
             further_algorithms_give_the_reference_bits scales_and_constraints_give_the_reference_bits
-            a_checkpoint_goes_on_with_the_same_bits
+            a_checkpoint_goes_on_with_the_same_bits a_random_objective_gets_a_mean_and_the_reference_bits
+            a_move_that_fails_names_its_line a_timed_search_is_repeated_by_its_schedule
         }
     };
 }
