@@ -44,6 +44,7 @@ fn main() -> Outcome<()> {
         ["tsp", folder, peers @ ..] => tsp::quality(folder.as_ref(), peers),
         ["ant-system", folder, acotsp @ ..] => tsp::ant_system(folder.as_ref(), acotsp.first().copied()),
         ["routing", folder] => routing::run(folder.as_ref()),
+        ["routing-grid"] => routing::grid(),
         ["train", sizes @ ..] => {
             let sizes = sizes.iter().map(|size| size.parse()).collect::<Result<Vec<_>, _>>()?;
             println!("{}", fasi_neuro::checks::samples_per_second(&sizes, 200, 400, None)?);

@@ -5,6 +5,7 @@ use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_table::excerpt;
 use std::collections::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
 
 pub const MOST_NODES: usize = 1_000_000;
 pub const MOST_LINKS: usize = 5_000_000;
@@ -17,6 +18,7 @@ pub struct Network {
     pub(crate) nodes: Vec<Node>,
     pub(crate) links: Vec<Link>,
     pub(crate) cost: Cost,
+    pub(crate) summary: Option<String>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -32,6 +34,8 @@ pub struct Node {
     pub name: String,
     /// Where to draw it, across and up: its longitude and latitude, if it has those.
     pub layout: Option<[f64; 2]>,
+    /// Whether routes may only begin or end here, as at the zones of a TNTP file.
+    pub is_zone: bool,
 }
 
 /// A link. It may be parallel to another, or lead from a node to itself.
@@ -81,7 +85,24 @@ pub fn fault_of(cost: f64) -> Option<String> {
 
 impl Node {
     pub(crate) fn new(id: String, label: Option<String>, layout: Option<[f64; 2]>) -> Node {
-        Node { name: id.clone(), id, label, layout }
+        Node { name: id.clone(), id, label, layout, is_zone: false }
+    }
+}
+
+/// Gives each node its label for a name, where that cannot be taken for another node.
+fn name_by_labels(nodes: &mut [Node]) {
+    let labels: HashSet<_> = nodes.iter().filter_map(|node| node.label.as_deref()).collect();
+    let labels_suffice = labels.len() == nodes.len();
+    let mut uses = HashMap::<String, usize>::new();
+    for Node { id, label, .. } in nodes.iter().filter(|_| !labels_suffice && !labels.is_empty()) {
+        for text in label.iter().filter(|label| *label != id).chain([id]) {
+            *uses.entry(text.clone()).or_default() += 1;
+        }
+    }
+    for node in nodes {
+        if let Some(label) = node.label.as_ref().filter(|label| labels_suffice || uses[*label] == 1) {
+            node.name.clone_from(label);
+        }
     }
 }
 
@@ -108,21 +129,12 @@ impl Network {
             );
             require!(fault_of(*cost).is_none(), "link {index} {}", fault_of(*cost).unwrap_or_default());
         }
-        let mut uses = HashMap::<String, usize>::new();
-        for Node { id, label, .. } in &nodes {
-            label
-                .iter()
-                .filter(|label| *label != id)
-                .chain([id])
-                .for_each(|text| *uses.entry(text.clone()).or_default() += 1);
-        }
-        let labels_suffice =
-            nodes.iter().filter_map(|node| node.label.as_ref()).collect::<HashSet<_>>().len() == nodes.len();
-        for node in &mut nodes {
-            node.name =
-                node.label.as_ref().filter(|label| labels_suffice || uses[*label] == 1).unwrap_or(&node.id).clone();
-        }
-        Ok(Network { nodes, links, cost, warnings: Vec::new() })
+        name_by_labels(&mut nodes);
+        Ok(Network { nodes, links, cost, summary: None, warnings: Vec::new() })
+    }
+
+    pub(crate) fn has_zones(&self) -> bool {
+        self.nodes.iter().any(|node| node.is_zone)
     }
 
     /// The nodes.
@@ -140,6 +152,11 @@ impl Network {
         &self.cost
     }
 
+    /// One line that says what was read from its file: the nodes, the links, their direction and their cost.
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
+    }
+
     /// What the user should know of how its file was read.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -148,12 +165,14 @@ impl Network {
     /// The number of the node with this name, or else this id or label, in any capitals.
     pub fn node(&self, name: &str) -> Result<usize, Error> {
         const MOST_LISTED: usize = 12;
-        let (name, lower) = (name.trim(), name.trim().to_lowercase());
+        let name = name.trim();
+        let folded = |text: &str| text.nfc().collect::<String>().to_lowercase();
+        let lower = folded(name);
         let rules: [&dyn Fn(&Node) -> bool; 4] = [
             &|node| node.name == name,
             &|node| node.id == name,
             &|node| node.label.as_deref() == Some(name),
-            &|node| node.label.iter().chain([&node.id]).any(|text| text.to_lowercase() == lower),
+            &|node| node.label.iter().chain([&node.id]).any(|text| folded(text) == lower),
         ];
         let matching = |rule: &dyn Fn(&Node) -> bool| {
             (0..self.nodes.len()).filter(|node| rule(&self.nodes[*node])).collect::<Vec<_>>()

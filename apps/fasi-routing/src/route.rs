@@ -7,13 +7,13 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// A path, certified to cost at most 0.01% more than the shortest.
+    /// The shortest path. From a Hopfield network it is certified to cost at most 0.01% more than that.
     Shortest,
     /// A path from one of the paper's networks, which may not be the shortest.
     Valid,
     /// No path exists.
     Unreachable,
-    /// A path exists, but the network did not settle on one.
+    /// A path exists, but the Hopfield network that was asked for did not settle on one.
     Unsettled,
 }
 
@@ -28,10 +28,30 @@ impl fmt::Display for Status {
     }
 }
 
+/// What answered a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Dijkstra's algorithm, on the CPU.
+    Dijkstra,
+    /// A Hopfield network.
+    Hopfield,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Method::Dijkstra => "dijkstra",
+            Method::Hopfield => "hopfield",
+        })
+    }
+}
+
 /// The answer to a query.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     status: Status,
+    method: Method,
     /// The nodes and then the links, since an allocation is a large part of a small query's time.
     items: Vec<usize>,
     cost: f64,
@@ -40,7 +60,7 @@ pub struct Route {
 
 impl Route {
     pub(crate) fn without_a_path(status: Status, iterations: u32) -> Route {
-        Route { status, items: Vec::new(), cost: f64::INFINITY, iterations }
+        Route { status, method: Method::Hopfield, items: Vec::new(), cost: f64::INFINITY, iterations }
     }
 
     /// Takes the links if they are a working way from one node to the other. A walk that chooses by the node alone
@@ -63,7 +83,16 @@ impl Route {
             };
             (items[hop + 1], items[hops + 1 + hop], cost) = (next, index, cost + link.cost);
         }
-        if items[hops] == to { Route { status, items, cost, iterations } } else { unsettled }
+        if items[hops] == to { Route { status, items, cost, ..unsettled } } else { unsettled }
+    }
+
+    pub(crate) fn found_by(self, method: Method) -> Route {
+        Route { method, ..self }
+    }
+
+    /// What answered the query.
+    pub fn method(&self) -> Method {
+        self.method
     }
 
     /// Whether there is a path, and what is known of it.
@@ -86,7 +115,7 @@ impl Route {
         (!self.items.is_empty()).then_some(self.cost)
     }
 
-    /// The steps that the network took in its last attempt.
+    /// The steps that a Hopfield network took in its last attempt, or 0 if Dijkstra's algorithm answered.
     pub fn iterations(&self) -> u32 {
         self.iterations
     }

@@ -1,30 +1,27 @@
 //! A network made ready for queries.
 
-use crate::arcs::{Arcs, Weights};
-use crate::cpu::{self, Engine};
-use crate::device::DeviceRouter;
+use crate::dijkstra::Dijkstra;
+use crate::hopfield::Hopfield;
 use crate::network::fault_of;
-use crate::reach::Reach;
-use crate::{Link, Network, Route, Status};
+use crate::{Link, Method, Network, Route, Status};
 use fasi_core::platform::require;
 use fasi_core::{Error, Platform};
 use fasi_device::Site;
-use rayon::prelude::*;
 use std::fmt;
 
-/// The paper's network has a neuron for every pair of them.
-const MOST_PAPER_NODES: usize = 500;
-/// With less work than so many queries times arcs, waking a thread costs more than it saves.
-const LEAST_SHARE: usize = 20_000;
-/// At full pace the multipliers network can oscillate for ever among links that cost next to nothing. Such a query starts again at the next.
-const PACES: [f32; 3] = [1.0, 0.4, 0.15];
+/// Up to so many nodes a query takes the Hopfield network microseconds, so a device that was asked for is used.
+const MOST_NODES_FOR_A_DEVICE: usize = 200;
 
-/// Which Hopfield network finds the routes.
+/// What finds the routes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preset {
-    /// A neuron for each direction of each link, and an integrator for each node. It certifies its answers.
+    /// Dijkstra's algorithm, which is the faster. Only Hopfield networks run on a device, so there
+    /// [`Preset::Multipliers`] answers for up to 200 nodes. Every pair that has a path gets its shortest.
     #[default]
+    Auto,
+    /// A Hopfield network with a neuron for each direction of each link, and an integrator for each node. It certifies
+    /// its answers.
     Multipliers,
     /// That of Bastos-Filho and others, with their parameters and a neuron for every pair of nodes. It often fails.
     Paper,
@@ -36,38 +33,14 @@ pub enum Preset {
 pub struct Router {
     network: Network,
     preset: Preset,
-    arcs: Arcs,
     site: Site,
-    device: Option<DeviceRouter>,
-    /// Each is dropped by a change, and made again for the next query.
-    weights: Option<Weights>,
-    reach: Option<Reach>,
+    solver: Solver,
 }
 
-/// What the networks work from.
-#[derive(Clone, Copy)]
-pub struct Problem<'a> {
-    pub network: &'a Network,
-    pub arcs: &'a Arcs,
-    pub weights: &'a Weights,
-    pub preset: Preset,
-    /// One of [`PACES`].
-    pub pace: f32,
-}
-
-impl Problem<'_> {
-    /// Validates the arcs that a network chose, if it chose any.
-    pub fn answer(&self, ends: [usize; 2], arcs: Option<&[u32]>, steps: u32) -> Route {
-        let Some(arcs) = arcs else { return Route::without_a_path(Status::Unsettled, steps) };
-        let status = if self.preset == Preset::Multipliers { Status::Shortest } else { Status::Valid };
-        Route::along(
-            self.network,
-            ends,
-            arcs.iter().map(|arc| self.weights.links[*arc as usize] as usize),
-            status,
-            steps,
-        )
-    }
+enum Solver {
+    Dijkstra(Dijkstra),
+    /// With Dijkstra behind it, unless the Hopfield network was asked for by name.
+    Hopfield(Box<Hopfield>, Option<Dijkstra>),
 }
 
 impl fmt::Debug for Router {
@@ -77,16 +50,19 @@ impl fmt::Debug for Router {
 }
 
 impl Router {
-    /// Builds the neurons, and on a device compiles the kernel.
+    /// Chooses the method and prepares it. On a device that compiles a kernel.
     pub fn new(network: Network, preset: Preset, platform: &impl Platform) -> Result<Router, Error> {
-        let nodes = network.nodes.len();
-        require!(
-            preset != Preset::Paper || nodes <= MOST_PAPER_NODES,
-            "the paper's network takes at most {MOST_PAPER_NODES} nodes, not {nodes}"
-        );
-        let (arcs, site) = (Arcs::of(&network, preset), Site::of(platform)?);
-        let device = site.device.as_ref().map(|device| DeviceRouter::new(device, &arcs, preset)).transpose()?;
-        Ok(Router { network, preset, arcs, site, device, weights: None, reach: None })
+        let site = Site::of(platform)?;
+        let hopfield = |preset| Hopfield::new(&network, preset, site.device.as_ref()).map(Box::new);
+        let suits_a_device = network.nodes.len() <= MOST_NODES_FOR_A_DEVICE && !network.has_zones();
+        let solver = match preset {
+            Preset::Auto if site.device.is_some() && suits_a_device => {
+                Solver::Hopfield(hopfield(Preset::Multipliers)?, Some(Dijkstra::new(&network)))
+            }
+            Preset::Auto => Solver::Dijkstra(Dijkstra::new(&network)),
+            _ => Solver::Hopfield(hopfield(preset)?, None),
+        };
+        Ok(Router { network, preset, site, solver })
     }
 
     /// The network as it is now.
@@ -94,26 +70,37 @@ impl Router {
         &self.network
     }
 
-    fn change(&mut self, link: usize) -> Result<&mut Link, Error> {
-        require!(
-            link < self.network.links.len(),
-            "there is no link {link}: there are {}, counted from 0",
-            self.network.links.len()
-        );
-        self.weights = None;
+    /// The method that takes the queries. [`Route::method`] says which one answered each.
+    pub fn method(&self) -> Method {
+        match self.solver {
+            Solver::Dijkstra(_) => Method::Dijkstra,
+            Solver::Hopfield(..) => Method::Hopfield,
+        }
+    }
+
+    fn link(&mut self, link: usize) -> Result<&mut Link, Error> {
+        let links = self.network.links.len();
+        require!(link < links, "there is no link {link}: there are {links}, counted from 0");
         Ok(&mut self.network.links[link])
     }
 
     /// Changes a link's cost.
     pub fn set_cost(&mut self, link: usize, cost: f64) -> Result<(), Error> {
         require!(fault_of(cost).is_none(), "link {link} {}", fault_of(cost).unwrap_or_default());
-        self.change(link).map(|link| link.cost = cost)
+        self.link(link)?.cost = cost;
+        if let Solver::Hopfield(hopfield, _) = &mut self.solver {
+            hopfield.forget_costs();
+        }
+        Ok(())
     }
 
     /// Takes a link out of use, or puts it back.
     pub fn set_failed(&mut self, link: usize, has_failed: bool) -> Result<(), Error> {
-        self.reach = None;
-        self.change(link).map(|link| link.has_failed = has_failed)
+        self.link(link)?.has_failed = has_failed;
+        if let Solver::Hopfield(hopfield, _) = &mut self.solver {
+            hopfield.forget_failures();
+        }
+        Ok(())
     }
 
     /// Answers one query. [`Router::routes`] is far faster for each of many.
@@ -123,52 +110,21 @@ impl Router {
 
     /// Answers a query for each source and destination. No answer depends on the others, or on the threads.
     pub fn routes(&mut self, queries: &[[usize; 2]]) -> Result<Vec<Route>, Error> {
-        let Router { network, preset, arcs, site, device, weights, reach } = self;
+        let Router { network, site, solver, .. } = self;
+        let nodes = network.nodes.len();
         let last = queries.as_flattened().iter().copied().max().unwrap_or(0);
-        require!(last < arcs.nodes(), "there is no node {last}: there are {}, counted from 0", arcs.nodes());
-        if weights.is_none() {
-            let fresh = arcs.weights(network);
-            device.iter_mut().try_for_each(|device| device.load(&fresh))?;
-            *weights = Some(fresh);
-        }
-        let problem = Problem {
-            network,
-            arcs,
-            weights: weights.as_ref().expect("they are fresh"),
-            preset: *preset,
-            pace: PACES[0],
-        };
-        let reach = reach.get_or_insert_with(|| Reach::of(network));
-        let plain = |ends: &[usize; 2]| match ends[0] == ends[1] {
-            true => Some(Route::along(network, *ends, std::iter::empty(), Status::Shortest, 0)),
-            false => (!reach.connects(*ends)).then(|| Route::without_a_path(Status::Unreachable, 0)),
-        };
-        let mut routes: Vec<Option<Route>> = queries.iter().map(plain).collect();
-        let threads = site.threads.current_num_threads();
-        let share = queries
-            .len()
-            .div_ceil(if threads > 1 { 4 * threads } else { 1 })
-            .max(LEAST_SHARE / arcs.count().max(1))
-            .max(cpu::LANES);
-        let on_the_cpu = match preset {
-            Preset::Multipliers => cpu::Multipliers::answer,
-            _ => cpu::Paper::answer,
-        };
-        for pace in PACES.into_iter().take(if *preset == Preset::Multipliers { PACES.len() } else { 1 }) {
-            routes.iter_mut().for_each(|route| _ = route.take_if(|route| route.status() == Status::Unsettled));
-            let problem = Problem { pace, ..problem };
-            match device {
-                _ if routes.iter().all(Option::is_some) => break,
-                Some(device) => device.answer(problem, queries, &mut routes)?,
-                None if queries.len() <= share => on_the_cpu(problem, queries, &mut routes),
-                None => site.threads.install(|| {
-                    queries
-                        .par_chunks(share)
-                        .zip(routes.par_chunks_mut(share))
-                        .for_each(|(queries, routes)| on_the_cpu(problem, queries, routes));
-                }),
+        require!(last < nodes, "there is no node {last}: there are {nodes}, counted from 0");
+        match solver {
+            Solver::Dijkstra(dijkstra) => Ok(dijkstra.routes(network, queries, &site.threads)),
+            Solver::Hopfield(hopfield, dijkstra) => {
+                let mut routes = hopfield.routes(network, queries, &site.threads)?;
+                for (route, ends) in routes.iter_mut().zip(queries) {
+                    if let Some(dijkstra) = dijkstra.as_mut().filter(|_| route.status() == Status::Unsettled) {
+                        *route = dijkstra.routes(network, &[*ends], &site.threads).remove(0);
+                    }
+                }
+                Ok(routes)
             }
         }
-        Ok(routes.into_iter().map(|route| route.expect("every query is answered")).collect())
     }
 }

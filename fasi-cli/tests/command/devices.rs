@@ -11,7 +11,7 @@ fn folder() -> Folder {
     Folder::with(&[("line.rs", LINE), ("run.csv", READINGS)]).setting("LD_LIBRARY_PATH", ".")
 }
 
-fn with_stand_in() -> Folder {
+pub fn with_stand_in() -> Folder {
     let (folder, library) = (folder(), std::env::current_exe().unwrap().with_file_name("libfasi_cuda_stand_in.so"));
     std::os::unix::fs::symlink(library, folder.path().join("libcuda.so.1")).unwrap();
     folder

@@ -1,37 +1,33 @@
-//! A network as its file gives it, before names are looked up and a cost is chosen.
+//! A network as its file gives it, before its links have a cost and a direction.
 
-use super::{Cost, Reader};
+use super::Reader;
+use super::column::{Cells, Column, Listed};
+use super::cost::{Choices, Source};
+use super::direction::{self, Statement, Way};
+use super::words::{count, listed};
 use crate::network::{MOST_LINKS, MOST_NODES, fault_of};
-use crate::{Link, Network, Node};
+use crate::{Cost, Link, Network, Node};
 use fasi_core::Error;
-use fasi_core::geo::great_circle_km;
 use fasi_table::excerpt;
-use std::collections::{BTreeSet, HashMap};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt::Display;
 
-const USUAL_COSTS: [&str; 8] = ["cost", "weight", "length", "distance", "dist", "km", "metric", "value"];
-
+/// The named values of one node or link.
 #[derive(Default)]
-pub struct Attributes(pub Vec<(String, String)>);
+pub struct Attributes<'a>(pub Vec<(&'a str, Cow<'a, str>)>);
 
-impl Attributes {
-    pub fn add(&mut self, name: &str, value: &str) {
-        self.0.push((name.to_owned(), value.trim().to_owned()));
+impl<'a> Attributes<'a> {
+    pub fn add(&mut self, name: &'a str, value: impl Into<Cow<'a, str>>) {
+        self.0.push((name, value.into()));
     }
 
-    /// Capitals count only if that decides it.
+    /// The first that is not empty. Capitals count only if that decides it.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let find = |is_same: fn(&str, &str) -> bool| self.0.iter().find(|(known, _)| is_same(known, name));
-        find(str::eq)
-            .or_else(|| find(str::eq_ignore_ascii_case))
-            .map(|(_, value)| value.as_str())
-            .filter(|value| !value.is_empty())
-    }
-
-    /// Whether a link says of itself that it is one-way. Gephi has a `type` for that.
-    pub fn direction(&self) -> Option<bool> {
-        let stated = self.get("directed").map(|text| ["1", "true", "yes"].contains(&text.to_lowercase().as_str()));
-        stated.or(self.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("directed")).then_some(true))
+        let values = |is_same: fn(&str, &str) -> bool| {
+            self.0.iter().filter(move |(known, _)| is_same(known, name)).map(|(_, value)| value.trim())
+        };
+        values(str::eq).chain(values(str::eq_ignore_ascii_case)).find(|value| !value.is_empty())
     }
 
     fn pair(&self, names: [&[&str]; 2]) -> Option<[f64; 2]> {
@@ -42,25 +38,35 @@ impl Attributes {
     }
 }
 
+impl<'a> FromIterator<(&'a str, &'a str)> for Attributes<'a> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(values: I) -> Self {
+        Attributes(values.into_iter().map(|(name, value)| (name, value.into())).collect())
+    }
+}
+
 pub struct DraftLink {
-    pub ends: [String; 2],
-    pub is_directed: bool,
-    pub attributes: Attributes,
+    pub ends: [usize; 2],
+    /// What the format's own syntax says of this link.
+    pub way: Option<Way>,
     pub line: usize,
 }
 
 #[derive(Default)]
 pub struct Draft<'a> {
     pub file: &'a str,
+    pub format: &'static str,
+    /// How the summary of an edge list begins.
+    pub table_summary: Option<String>,
     pub warnings: Vec<String>,
-    /// An edge list's columns of numbers.
-    pub measures: Vec<String>,
-    /// Whether the format has no way to say that links are one-way.
-    pub is_direction_unknown: bool,
-    nodes: Vec<Node>,
-    numbers: HashMap<String, usize>,
+    pub statement: Statement,
+    pub nodes: Vec<Node>,
+    pub links: Vec<DraftLink>,
+    pub columns: Vec<Column>,
+    /// The column of an edge list that only counts its rows.
+    pub row_counter: Option<usize>,
+    node_numbers: HashMap<String, usize>,
+    column_numbers: HashMap<String, usize>,
     off_the_globe: Vec<usize>,
-    links: Vec<DraftLink>,
 }
 
 impl<'a> Draft<'a> {
@@ -72,24 +78,61 @@ impl<'a> Draft<'a> {
         Error::input(format!("{}:{line}: {cause}", self.file))
     }
 
-    pub fn has_node(&self, id: &str) -> bool {
-        self.numbers.contains_key(id)
+    pub fn error_in_file(&self, cause: impl Display) -> Error {
+        Error::input(format!("{}: {cause}", self.file))
     }
 
-    pub fn add_node(&mut self, id: &str, attributes: &Attributes, line: usize) -> Result<(), Error> {
-        if self.numbers.insert(id.to_owned(), self.nodes.len()).is_some() {
+    pub fn error_at_link(&self, link: usize, cause: impl Display) -> Error {
+        let [from, to] = self.links[link].ends.map(|node| self.name_of(node));
+        self.error(self.links[link].line, format!("the link from {from} to {to} {cause}"))
+    }
+
+    /// For a line that does not follow the format.
+    pub fn misfit(&self, line: usize, text: &str) -> Error {
+        self.error(line, format!("{} is not as {} has it", excerpt(text), self.format))
+    }
+
+    fn name_of(&self, node: usize) -> String {
+        excerpt(self.nodes[node].label.as_ref().unwrap_or(&self.nodes[node].id))
+    }
+
+    pub fn add_node(&mut self, id: &str, attributes: &Attributes<'_>, line: usize) -> Result<usize, Error> {
+        let node = self.nodes.len();
+        if self.node_numbers.insert(id.to_owned(), node).is_some() {
             return Err(self.error(line, format!("there is already a node with the id {}", excerpt(id))));
         }
-        if self.nodes.len() == MOST_NODES {
+        if node == MOST_NODES {
             return Err(self.error(line, format!("the limit is {MOST_NODES} nodes")));
         }
         let degrees = attributes.pair([&["longitude", "lon", "lng", "long"], &["latitude", "lat"]]);
         if !degrees.is_some_and(|[east, north]| east.abs() <= 360.0 && north.abs() <= 90.0) {
-            self.off_the_globe.push(self.nodes.len());
+            self.off_the_globe.push(node);
         }
         let label = attributes.get("label").or(attributes.get("name")).map(String::from);
         self.nodes.push(Node::new(id.to_owned(), label, degrees.or(attributes.pair([&["x"], &["y"]]))));
-        Ok(())
+        Ok(node)
+    }
+
+    /// Adds the nodes 1 to `last`, in formats that only count them.
+    pub fn add_numbered_nodes(&mut self, last: usize, line: usize) -> Result<(), Error> {
+        if last > MOST_NODES {
+            return Err(self.error(line, format!("the limit is {MOST_NODES} nodes")));
+        }
+        (1..=last).try_for_each(|id| self.add_node(&id.to_string(), &Attributes::default(), line).map(drop))
+    }
+
+    /// A node that the file has listed.
+    pub fn node(&self, id: &str, line: usize) -> Result<usize, Error> {
+        let missing = || self.error(line, format!("this names the node {}, which is not in the file", excerpt(id)));
+        self.node_numbers.get(id).copied().ok_or_else(missing)
+    }
+
+    /// A node that exists because a link names it.
+    pub fn node_or_new(&mut self, id: &str, line: usize) -> Result<usize, Error> {
+        match self.node_numbers.get(id) {
+            Some(node) => Ok(*node),
+            None => self.add_node(id, &Attributes::default(), line),
+        }
     }
 
     pub fn add_link(&mut self, link: DraftLink) -> Result<(), Error> {
@@ -100,114 +143,121 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn has_attribute(&self, name: &str) -> bool {
-        self.links.iter().any(|link| link.attributes.get(name).is_some())
+    /// Adds a link between nodes that the file has listed.
+    pub fn connect(&mut self, [from, to]: [&str; 2], way: Option<Way>, line: usize) -> Result<(), Error> {
+        let ends = [self.node(from, line)?, self.node(to, line)?];
+        self.add_link(DraftLink { ends, way, line })
     }
 
-    fn usual_cost(&mut self) -> Cost {
-        let named = USUAL_COSTS.into_iter().find(|name| self.has_attribute(name)).map(String::from).or(self
-            .measures
-            .first()
-            .filter(|_| self.measures.len() == 1)
-            .cloned());
-        match (&self.off_the_globe[..], named) {
-            ([], _) => Cost::Kilometres,
-            (_, Some(name)) => Cost::Attribute(name),
-            (unplaced, None) => {
-                if unplaced.len() < self.nodes.len() {
-                    self.warnings.push(format!("{}: {}, so the cost is hops", self.file, self.unplaced()));
-                } else if let [first, second, ..] = &self.measures[..] {
-                    let (file, first, second) = (self.file, excerpt(first), excerpt(second));
-                    self.warnings.push(format!(
-                        "{file}: {first} or {second} could be the cost; until one is chosen, it is hops"
-                    ));
-                }
-                Cost::Hops
-            }
+    /// Gives values to the link that was added last.
+    pub fn describe_link<'v>(&mut self, values: impl IntoIterator<Item = (&'v str, impl AsRef<str>)>) {
+        let link = self.links.len() - 1;
+        for (name, value) in values {
+            self.attribute(name).push(link, value.as_ref().trim());
         }
     }
 
-    fn unplaced(&self) -> String {
-        let first = &self.nodes[self.off_the_globe[0]];
-        let name = excerpt(first.label.as_ref().unwrap_or(&first.id));
-        match self.off_the_globe.len() - 1 {
+    /// The links' attribute of this name.
+    pub fn attribute(&mut self, name: &str) -> &mut Listed {
+        let index = self.column_numbers.get(name).copied().unwrap_or_else(|| {
+            self.column_numbers.insert(name.to_owned(), self.columns.len());
+            self.columns.push(Column { name: name.to_owned(), cells: Cells::Listed(Listed::default()) });
+            self.columns.len() - 1
+        });
+        match &mut self.columns[index].cells {
+            Cells::Listed(listed) => listed,
+            Cells::OfTable(..) => unreachable!("a table's columns are not numbered by name"),
+        }
+    }
+
+    /// Refuses a file that has fewer links than it announces.
+    pub fn expect_links(&self, announced: usize, line: usize) -> Result<(), Error> {
+        if self.links.len() < announced {
+            let cause =
+                format!("this announces {}, but the file ends after {}", count(announced, "link"), self.links.len());
+            return Err(self.error(line, cause));
+        }
+        Ok(())
+    }
+
+    /// Why kilometres cannot be the cost, if they cannot.
+    pub fn unplaced(&self) -> Option<String> {
+        let name = self.name_of(*self.off_the_globe.first()?);
+        Some(match self.off_the_globe.len() - 1 {
             0 => format!("node {name} has no latitude and longitude"),
             more => format!("node {name} and {more} more have no latitude and longitude"),
-        }
+        })
     }
 
-    fn check_cost(&self, cost: &Cost) -> Result<(), String> {
-        match cost {
-            Cost::Kilometres if !self.off_the_globe.is_empty() => {
-                Err(format!("{}; choose another cost", self.unplaced()))
-            }
-            Cost::Attribute(name) if !self.has_attribute(name) => {
-                let known: BTreeSet<_> = self
-                    .links
-                    .iter()
-                    .flat_map(|link| &link.attributes.0)
-                    .filter(|(_, value)| value.parse::<f64>().is_ok())
-                    .map(|(name, _)| name)
-                    .collect();
-                let known: String = known.into_iter().take(30).map(|name| format!(", {}", excerpt(name))).collect();
-                Err(format!("no link has a value for {}; the costs could be `hops`{known}", excerpt(name)))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn link(&self, link: &DraftLink, cost: &Cost, reader: &Reader) -> Result<Link, Error> {
-        let number = |id: &String| {
-            self.numbers.get(id).copied().ok_or_else(|| {
-                self.error(link.line, format!("a link names the node {}, which is not in the file", excerpt(id)))
-            })
-        };
-        let (from, to) = (number(&link.ends[0])?, number(&link.ends[1])?);
-        let refuse = |cause: String| {
-            let [from, to] =
-                [from, to].map(|node| excerpt(self.nodes[node].label.as_ref().unwrap_or(&self.nodes[node].id)));
-            self.error(link.line, format!("the link from {from} to {to} {cause}"))
-        };
-        let cost = match cost {
-            Cost::Hops => 1.0,
-            Cost::Kilometres => great_circle_km(
-                [from, to].map(|node| self.nodes[node].layout.map(|[east, north]| [north, east]).unwrap_or_default()),
-            ),
-            Cost::Attribute(name) => {
-                let text = link.attributes.get(name).ok_or_else(|| refuse(format!("has no {}", excerpt(name))))?;
-                text.parse().map_err(|_| {
-                    refuse(format!("has {} for its {}, which is not a number", excerpt(text), excerpt(name)))
-                })?
-            }
-        };
-        let is_directed = reader.is_directed.unwrap_or(link.is_directed);
-        fault_of(cost).map_or(Ok(Link { is_directed, ..Link::between(from, to, cost) }), |fault| Err(refuse(fault)))
+    /// The same, only if other nodes do have coordinates.
+    pub fn unplaced_among_placed(&self) -> Option<String> {
+        self.unplaced().filter(|_| self.off_the_globe.len() < self.nodes.len())
     }
 
     pub fn into_network(mut self, reader: &Reader) -> Result<Network, Error> {
-        let file = self.file;
-        let in_file = |cause: &dyn Display| Error::input(format!("{file}: {cause}"));
-        let cost = match reader.cost.clone() {
-            Some(Cost::Kilometres) if !self.off_the_globe.is_empty() && self.has_attribute("km") => {
-                Cost::Attribute("km".to_owned())
-            }
-            cost => cost.unwrap_or_else(|| self.usual_cost()),
+        let choices = Choices::of(&self);
+        let (source, passed_over) = match &reader.cost {
+            Some(cost) => (choices.find(cost)?, None),
+            None => choices.usual()?,
         };
-        self.check_cost(&cost).map_err(|cause| in_file(&cause))?;
-        let links = self.links.iter().map(|link| self.link(link, &cost, reader)).collect::<Result<Vec<_>, _>>()?;
-        if self.is_direction_unknown && reader.is_directed.is_none() {
-            let costs: HashMap<_, _> = links.iter().map(|link| ([link.from, link.to], link.cost)).collect();
-            let differs = |link: &Link| {
-                link.from != link.to && costs.get(&[link.to, link.from]).is_some_and(|back| *back != link.cost)
+        let links = self.finished_links(source, reader)?;
+        let others = if reader.cost.is_none() { choices.besides(source) } else { Vec::new() };
+        let cost = source.cost();
+        let summary = self.summary(&links, source, &others);
+        self.warnings.extend(passed_over.map(|cause| format!("{}: {cause}, so the cost is hops", self.file)));
+        let nodes = std::mem::take(&mut self.nodes);
+        let network = Network::of(nodes, links, cost).map_err(|error| self.error_in_file(error))?;
+        Ok(Network { summary: Some(summary), warnings: self.warnings, ..network })
+    }
+
+    fn finished_links(&self, source: Source<'_>, reader: &Reader) -> Result<Vec<Link>, Error> {
+        let costs = source.values(self)?;
+        let link = |index: usize, way: Way, cost: f64| {
+            let [from, to] = self.links[index].ends;
+            match (fault_of(cost), way) {
+                (Some(fault), _) => Err(self.error_at_link(index, fault)),
+                (None, Way::Both) => Ok(Link::between(from, to, cost)),
+                (None, Way::Forward) => Ok(Link::directed(from, to, cost)),
+                (None, Way::Backward) => Ok(Link::directed(to, from, cost)),
+            }
+        };
+        let indices = 0..self.links.len();
+        // pgRouting has a cost for each direction, and closes one with a negative cost.
+        let with_reverse = |forward| Some([forward, Source::reverse(forward, self)?]);
+        let both = with_reverse(source).or_else(|| with_reverse(Source::named("cost", self)?));
+        if let Some([forward, backward]) = both.filter(|_| reader.is_directed != Some(false)) {
+            let directions = [
+                (Way::Forward, forward.values(self)?, costs),
+                (Way::Backward, backward.values(self)?, source.reverse(self).unwrap_or(source).values(self)?),
+            ];
+            let open = |index: usize| {
+                let open = directions.iter().filter(move |(_, signs, _)| signs[index] >= 0.0);
+                open.map(move |(way, _, costs)| link(index, *way, costs[index]))
             };
-            let cause = "this link is also listed the other way, at another cost; both were taken as two-way, so say if they are directed";
-            self.warnings.extend(
-                links.iter().position(differs).map(|index| self.error(self.links[index].line, cause).to_string()),
-            );
+            return indices.flat_map(open).collect();
         }
-        Ok(Network {
-            warnings: self.warnings,
-            ..Network::of(self.nodes, links, cost).map_err(|error| in_file(&error))?
-        })
+        let ways = direction::ways(self, &costs, reader.is_directed)?;
+        indices.map(|index| link(index, ways[index], costs[index])).collect()
+    }
+
+    fn summary(&self, links: &[Link], source: Source<'_>, others: &[&str]) -> String {
+        let start = self.table_summary.clone().unwrap_or_else(|| format!("{}: read {}", self.file, self.format));
+        let links = match links.iter().filter(|link| link.is_directed).count() {
+            0 => count(links.len(), "two-way link"),
+            all if all == links.len() => count(all, "one-way link"),
+            some => format!("{} ({some} one-way)", count(links.len(), "link")),
+        };
+        let cost = match source.cost() {
+            Cost::Kilometres => "km between the nodes' coordinates".to_owned(),
+            Cost::Hops => "hops".to_owned(),
+            Cost::Attribute(name) if source.is_in_seconds() => format!("{} in seconds", excerpt(&name)),
+            Cost::Attribute(name) => excerpt(&name),
+        };
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", and --cost could make it {}", listed(others, "or"))
+        };
+        format!("{start}; {} and {links}; the cost is {cost}{others}", count(self.nodes.len(), "node"))
     }
 }

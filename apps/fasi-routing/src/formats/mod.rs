@@ -1,51 +1,46 @@
-//! Files of networks. Each format is read into a [`Draft`], which then gets its costs.
+//! Files of networks. Each format is read into a [`Draft`], and the same rules then give its links a cost and a direction.
 
+mod column;
+mod cost;
+mod dimacs;
+mod direction;
 mod draft;
 mod edge_list;
 mod gml;
+mod graphml;
 mod lookalikes;
+mod matrix_market;
+mod pajek;
 mod sndlib;
+mod tntp;
+mod words;
 mod xml;
+
+pub use cost::Cost;
 
 use crate::Network;
 use draft::Draft;
 use fasi_core::Error;
-use std::fmt;
+use fasi_table::{Content, TableOptions};
 use std::path::Path;
 
-/// What a link costs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cost {
-    /// The great-circle distance between its ends.
-    Kilometres,
-    /// 1.
-    Hops,
-    /// Its attribute, or its column, of this name.
-    Attribute(String),
-}
-
-impl fmt::Display for Cost {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Cost::Kilometres => "km",
-            Cost::Hops => "hops",
-            Cost::Attribute(name) => name,
-        })
-    }
-}
-
-/// Reads SNDlib (native or XML), GML, GraphML or an edge list. The content says which.
+/// Reads SNDlib (native or XML), GML, GraphML, Pajek, DIMACS, TNTP, Matrix Market, or an edge list in a text file or a
+/// workbook. The content says which.
+///
+/// Where a file leaves a doubt, the error names the flag of `fasi route` that settles it. Each method here has its
+/// flag's name.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Reader {
     cost: Option<Cost>,
     is_directed: Option<bool>,
+    ends: Option<[String; 2]>,
+    table: TableOptions,
 }
 
 impl Reader {
-    /// By default the cost is kilometres if every node has coordinates, or else an attribute with a name such as
-    /// `weight`, or else hops.
+    /// By default the cost is the number that the links carry, or else kilometres if every node has coordinates, or
+    /// else hops.
     pub fn cost(self, cost: Cost) -> Reader {
         Reader { cost: Some(cost), ..self }
     }
@@ -55,22 +50,54 @@ impl Reader {
         Reader { is_directed: Some(is_directed), ..self }
     }
 
+    /// Says which columns of an edge list hold the ends of its links, by name or by number from 1.
+    pub fn ends(self, from: impl Into<String>, to: impl Into<String>) -> Reader {
+        Reader { ends: Some([from.into(), to.into()]), ..self }
+    }
+
+    /// Says how to read the table of an edge list.
+    pub fn table(self, table: TableOptions) -> Reader {
+        Reader { table, ..self }
+    }
+
     /// Reads a file.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Network, Error> {
-        let path = path.as_ref();
-        self.parse(&path.display().to_string(), &fasi_table::read_text(path).map_err(Error::input)?)
+        self.network_in(&Content::read(path.as_ref()).map_err(Error::input)?)
     }
 
     /// As [`Reader::read`], from the text of a file with this name.
     pub fn parse(&self, file: &str, text: &str) -> Result<Network, Error> {
-        let (mut draft, text) = (Draft::new(file), text.trim_start_matches('\u{feff}'));
-        let parse = match text {
-            _ if text.trim_start().starts_with('<') => xml::parse,
-            _ if sndlib::recognises(text) => sndlib::parse,
-            _ if gml::recognises(text) => gml::parse,
-            _ => edge_list::parse,
-        };
-        parse(text, &mut draft)?;
+        self.network_in(&Content::of_text(file, text.trim_start_matches('\u{feff}')).map_err(Error::input)?)
+    }
+
+    fn network_in(&self, content: &Content) -> Result<Network, Error> {
+        let mut draft = Draft::new(content.name());
+        match content.text().and_then(|text| Some((text, parser_of(text)?))) {
+            Some((text, parse)) => {
+                parse(text, &mut draft)?;
+                if self.ends.is_some() || self.table != TableOptions::default() {
+                    let cause = format!("this is {}; --ends and the flags for tables are for edge lists", draft.format);
+                    return Err(draft.error_in_file(cause));
+                }
+            }
+            None => edge_list::parse(content, self, &mut draft)?,
+        }
         draft.into_network(self)
     }
+}
+
+type Parser = fn(&str, &mut Draft<'_>) -> Result<(), Error>;
+
+/// An edge list is whatever has the marks of no other format.
+fn parser_of(text: &str) -> Option<Parser> {
+    Some(match text {
+        _ if tntp::recognises(text) => tntp::parse,
+        _ if xml::recognises(text) => xml::parse,
+        _ if matrix_market::recognises(text) => matrix_market::parse,
+        _ if pajek::recognises(text) => pajek::parse,
+        _ if dimacs::recognises(text) => dimacs::parse,
+        _ if sndlib::recognises(text) => sndlib::parse,
+        _ if gml::recognises(text) => gml::parse,
+        _ => return None,
+    })
 }

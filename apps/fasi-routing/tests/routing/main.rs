@@ -1,4 +1,8 @@
 //! The library, as a user calls it.
 
+mod costs;
+mod directions;
+mod edge_lists;
 mod files;
+mod reading;
 mod routes;

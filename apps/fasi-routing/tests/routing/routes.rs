@@ -1,10 +1,14 @@
 use fasi_core::Rng;
 use fasi_cpu::Cpu;
 use fasi_routing::checks::{self, all_pairs, assert_shortest, scattered};
-use fasi_routing::{Link, Network, Preset, Router, Status};
+use fasi_routing::{Link, Method, Network, Preset, Router, Status};
 
 fn router(network: Network) -> Router {
     Router::new(network, Preset::Multipliers, &Cpu::default()).unwrap()
+}
+
+fn usual(network: Network) -> Router {
+    Router::new(network, Preset::default(), &Cpu::default()).unwrap()
 }
 
 fn grid(side: usize, [across, down]: [f64; 2]) -> Network {
@@ -26,6 +30,7 @@ fn seeded_networks_get_their_shortest_paths() {
     for (seed, cost) in (0..18).zip(costs.into_iter().cycle()) {
         let nodes = 2 + 2 * seed as usize;
         assert_shortest(&mut router(scattered(nodes, seed, cost)), &all_pairs(nodes));
+        assert_shortest(&mut usual(scattered(nodes, seed, cost)), &all_pairs(nodes));
     }
 }
 
@@ -35,7 +40,9 @@ fn one_way_links_loops_and_separate_parts_are_handled() {
         let mut rng = Rng::new(seed);
         let links =
             (0..20 + 8 * seed).map(|_| Link::directed(rng.below(25) as usize, rng.below(25) as usize, rng.f64()));
-        assert_shortest(&mut router(Network::new(25, links).unwrap()), &all_pairs(25));
+        let network = Network::new(25, links).unwrap();
+        assert_shortest(&mut usual(network.clone()), &all_pairs(25));
+        assert_shortest(&mut router(network), &all_pairs(25));
     }
 }
 
@@ -43,7 +50,26 @@ fn one_way_links_loops_and_separate_parts_are_handled() {
 fn costs_that_are_too_far_apart_get_no_certificate() {
     let links =
         [(0, 1, 1.0), (1, 2, 1.0), (0, 2, 1000.0), (2, 3, 1e50)].map(|(from, to, cost)| Link::between(from, to, cost));
-    assert_eq!(router(Network::new(4, links).unwrap()).route(0, 2).unwrap().status(), Status::Unsettled);
+    let network = Network::new(4, links).unwrap();
+    let route = router(network.clone()).route(0, 2).unwrap();
+    assert_eq!((route.status(), route.method()), (Status::Unsettled, Method::Hopfield));
+    let route = usual(network).route(0, 2).unwrap();
+    assert_eq!((route.cost(), route.method()), (Some(2.0), Method::Dijkstra));
+}
+
+#[test]
+fn dijkstra_follows_changes_and_depends_on_neither_its_batch_nor_the_threads() {
+    let mut rng = Rng::new(1);
+    let queries: Vec<_> = (0..600).map(|_| [rng.below(60) as usize, rng.below(900) as usize]).collect();
+    let [mut one, mut three] = [1, 3]
+        .map(|threads| Router::new(grid(30, [1.0, 1.0]), Preset::Auto, &Cpu::default().threads(threads)).unwrap());
+    let alone: Vec<_> = queries.iter().map(|[from, to]| one.route(*from, *to).unwrap()).collect();
+    assert_eq!(alone, three.routes(&queries).unwrap());
+    for link in 0..800 {
+        three.set_failed(2 * link, link % 2 == 0).unwrap();
+        three.set_cost(2 * link + 1, rng.f64()).unwrap();
+    }
+    assert_ne!(alone, assert_shortest(&mut three, &queries));
 }
 
 #[test]

@@ -1,16 +1,19 @@
 //! `fasi route`.
 
-use crate::arguments::Machine;
+mod places;
+
+use crate::arguments::{Machine, PlatformName};
 use crate::failure::{Failure, bad_input, tell};
 use crate::outputs::{Force, Outputs};
-use crate::plot::{Map, PlotFile, embed};
+use crate::plot::{Map, PlotFile};
 use crate::progress::Bar;
 use crate::settings::given;
+use crate::table_flags::TableFlags;
 use crate::{print, report, sheets};
 use clap::{Args, ValueEnum};
-use fasi_routing::{Cost, Network, Preset, Reader, Route, Router, Status};
+use fasi_routing::{Cost, Method, Network, Preset, Reader, Route, Router, Status};
+use places::places;
 use serde_json::{Value, json};
-use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -27,7 +30,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = NOTES, allow_negative_numbers = true)]
 pub struct Routing {
-    /// SNDlib (native or XML), GML, GraphML or a CSV edge list
+    /// An edge list (text or workbook), GraphML, GML, SNDlib, Pajek, DIMACS, TNTP or Matrix Market
     file: PathBuf,
     /// The source, by id or label
     #[arg(long, value_name = "NODE", requires = "to", required_unless_present = "all_pairs")]
@@ -38,9 +41,12 @@ pub struct Routing {
     /// Route every ordered pair of different nodes
     #[arg(long, conflicts_with_all = ["from", "to"])]
     all_pairs: bool,
-    /// km, hops, or an attribute of the links [default: km if every node has coordinates, else a weight, else hops]
+    /// km, hops, or an attribute of the links [default: the links' number, else km if every node has coordinates, else hops]
     #[arg(long, value_name = "NAME", value_parser = cost)]
     cost: Option<Cost>,
+    /// The columns of an edge list that hold each link's ends, by name or by number from 1
+    #[arg(long, value_name = "A,B", value_parser = ends)]
+    ends: Option<[String; 2]>,
     /// Take every link as one-way
     #[arg(long, conflicts_with = "undirected")]
     directed: bool,
@@ -53,9 +59,9 @@ pub struct Routing {
     /// Give the links from A to B another cost; may be repeated
     #[arg(long, num_args = 3, value_names = ["A", "B", "COST"])]
     link_cost: Vec<String>,
-    /// The Hopfield network
-    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t = PresetName::Multipliers)]
-    preset: PresetName,
+    /// Answer with this Hopfield network [default: Dijkstra's algorithm]
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
+    preset: Option<PresetName>,
     #[command(flatten)]
     machine: Machine,
     /// Draw the network, and the route if there is just one
@@ -66,6 +72,8 @@ pub struct Routing {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -86,24 +94,31 @@ fn cost(name: &str) -> Result<Cost, std::convert::Infallible> {
     })
 }
 
+fn ends(text: &str) -> Result<[String; 2], &'static str> {
+    let (from, to) = text.split_once(',').ok_or("expected two columns, as in from,to or 2,3")?;
+    Ok([from, to].map(String::from))
+}
+
 pub fn run(routing: &Routing) -> Result<(), Failure> {
     let plot = PlotFile::optional(routing.plot.as_deref(), &mut Outputs::new([&routing.file], routing.force))?;
-    let reader = given(Reader::default(), routing.cost.clone(), Reader::cost);
-    let network = given(reader, (routing.directed || routing.undirected).then_some(routing.directed), Reader::directed)
-        .read(&routing.file)?;
-    network.warnings().iter().for_each(|warning| tell("warning", warning));
+    let network = read(routing)?;
     let queries = match (&routing.from, &routing.to, network.nodes().len()) {
         (Some(from), Some(to), _) => vec![[find(&network, from)?, find(&network, to)?]],
         (.., nodes @ ..=MOST_NODES_FOR_ALL_PAIRS) => fasi_routing::checks::all_pairs(nodes),
         (.., nodes) => bad_input!("--all-pairs takes at most {MOST_NODES_FOR_ALL_PAIRS} nodes, not {nodes}"),
     };
     let preset = match routing.preset {
-        PresetName::Multipliers => Preset::Multipliers,
-        PresetName::Paper => Preset::Paper,
-        PresetName::PaperOnLinks => Preset::PaperOnLinks,
+        None => Preset::Auto,
+        Some(PresetName::Multipliers) => Preset::Multipliers,
+        Some(PresetName::Paper) => Preset::Paper,
+        Some(PresetName::PaperOnLinks) => Preset::PaperOnLinks,
     };
     let platform = routing.machine.open()?;
     let mut router = Router::new(network, preset, &platform)?;
+    let method = router.method();
+    if method == Method::Dijkstra && routing.machine.platform != PlatformName::Cpu {
+        tell("note", "Dijkstra's algorithm answers for this network, on the CPU; --preset asks for the device");
+    }
     change_links(routing, &mut router)?;
     let (started, bar, mut routes) = (Instant::now(), Bar::new(), Vec::new());
     for wave in queries.chunks(QUERIES_BETWEEN_REDRAWS) {
@@ -119,9 +134,13 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
         let mut object = report::object([
             ("routes", listed),
             ("cost", json!(network.cost().to_string())),
+            ("method", json!(method.to_string())),
             ("seconds", json!(seconds)),
         ]);
-        object.extend(report::place(&routing.machine.place(), &platform));
+        object.extend(match method {
+            Method::Dijkstra => report::object([("platform", json!(PlatformName::Cpu.name()))]),
+            _ => report::place(&routing.machine.place(), &platform),
+        });
         print(&Value::from(object).to_string())?;
     } else {
         print(&table(network, &queries, &routes))?;
@@ -131,12 +150,24 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
         count => tell(
             "warning",
             &format!(
-                "the network did not settle on a path for {count} of the {} pairs, though one exists",
+                "the Hopfield network did not settle on a path for {count} of the {} pairs; without --preset they get one",
                 routes.len()
             ),
         ),
     }
     plot.map_or(Ok(()), |plot| draw(&plot, routing, network, &routes))
+}
+
+fn read(routing: &Routing) -> Result<Network, Failure> {
+    routing.table.check_files(&[&routing.file])?;
+    let reader = Reader::default().table(routing.table.options_for(&routing.file));
+    let reader = given(reader, routing.cost.clone(), Reader::cost);
+    let reader = given(reader, routing.ends.clone(), |reader, [from, to]| reader.ends(from, to));
+    let reader = given(reader, (routing.directed || routing.undirected).then_some(routing.directed), Reader::directed);
+    let network = reader.read(&routing.file)?;
+    network.summary().into_iter().for_each(|summary| tell("note", summary));
+    network.warnings().iter().for_each(|warning| tell("warning", warning));
+    Ok(network)
 }
 
 fn find(network: &Network, name: &str) -> Result<usize, Failure> {
@@ -176,13 +207,14 @@ fn as_json(network: &Network, ends: [usize; 2], route: &Route) -> Value {
         "ids": route.cost().map(|_| nodes().map(|node| &node.id).collect::<Vec<_>>()),
         "cost": route.cost(),
         "status": route.status().to_string(),
+        "method": route.method().to_string(),
         "iterations": route.iterations(),
     })
 }
 
 fn table(network: &Network, queries: &[[usize; 2]], routes: &[Route]) -> String {
     let name = |node: &usize| network.nodes()[*node].name.clone();
-    let header = sheets::names(["from", "to", &format!("cost ({})", network.cost()), "status", "path"]);
+    let header = sheets::names(["from", "to", &format!("cost ({})", network.cost()), "status", "method", "path"]);
     let row = |([from, to], route): (&[usize; 2], &Route)| {
         let cost = route.cost().map_or("-".to_owned(), sheets::rounded);
         vec![
@@ -190,6 +222,7 @@ fn table(network: &Network, queries: &[[usize; 2]], routes: &[Route]) -> String 
             name(to),
             cost,
             route.status().to_string(),
+            route.method().to_string(),
             route.nodes().iter().map(name).collect::<Vec<_>>().join(" > "),
         ]
     };
@@ -211,38 +244,4 @@ fn draw(plot: &PlotFile, routing: &Routing, network: &Network, routes: &[Route])
     let map =
         Map { title: &title, notes, places: &places(network), names, links, way: route.map_or(&[], Route::nodes) };
     plot.map(&map)
-}
-
-/// A node with no place goes among its nearest that have one. If most have none, all are placed by their hops.
-fn places(network: &Network) -> Vec<[f64; 2]> {
-    let (nodes, mut neighbours) = (network.nodes(), vec![Vec::new(); network.nodes().len()]);
-    for link in network.links() {
-        neighbours[link.from].push(link.to);
-        neighbours[link.to].push(link.from);
-    }
-    let hops_from = |start: usize| {
-        let (mut hops, mut queue) = (vec![f64::INFINITY; nodes.len()], VecDeque::from([(start, 0.0)]));
-        while let Some((node, count)) = queue.pop_front() {
-            if count < hops[node] {
-                hops[node] = count;
-                queue.extend(neighbours[node].iter().map(|next| (*next, count + 1.0)));
-            }
-        }
-        hops
-    };
-    if nodes.iter().filter(|node| node.layout.is_none()).count() > (nodes.len() / 2).min(1000) {
-        return embed(nodes.len(), hops_from);
-    }
-    let easts = || nodes.iter().filter_map(|node| Some(node.layout?[0]));
-    let spread = (easts().fold(f64::MIN, f64::max) - easts().fold(f64::MAX, f64::min)) / 30.0;
-    let among_others = |node: usize| {
-        let weighted =
-            nodes.iter().zip(hops_from(node)).filter_map(|(other, hops)| Some((other.layout?, hops.min(1e3).powi(-4))));
-        let [x, y, total] = weighted
-            .fold([0.0; 3], |sums, ([x, y], weight)| [sums[0] + weight * x, sums[1] + weight * y, sums[2] + weight]);
-        // Nodes with the same neighbours must not hide each other.
-        let (up, across) = (2.4 * node as f64).sin_cos();
-        [x / total + spread * across, y / total + spread * up]
-    };
-    (0..nodes.len()).map(|node| nodes[node].layout.unwrap_or_else(|| among_others(node))).collect()
 }
