@@ -53,6 +53,18 @@ impl Network {
         }
         Network { sizes: sizes.to_vec(), weights }
     }
+
+    /// The median slope of the first layer's units, per standard deviation of the inputs.
+    pub fn median_slope(&self) -> f32 {
+        let first = layers(&self.sizes)[0];
+        let slope = |unit: usize| {
+            let weights = self.weights[unit..].iter().step_by(first.outputs).take(first.inputs);
+            weights.map(|weight| weight * weight).sum::<f32>().sqrt()
+        };
+        let mut slopes: Vec<f32> = (0..first.outputs).map(slope).collect();
+        slopes.sort_by(f32::total_cmp);
+        slopes[slopes.len() / 2]
+    }
 }
 
 /// Every layer's activations for one row, in `f64` and with the exact tanh.
@@ -132,6 +144,10 @@ impl Samples {
 
 pub fn shuffle<E>(items: &mut [E], rng: &mut Rng) {
     (1..items.len()).for_each(|index| items.swap(index, rng.below(index as u32 + 1) as usize));
+}
+
+pub fn squared_distance(from: &[f32], to: &[f32]) -> f32 {
+    from.iter().zip(to).map(|(from, to)| (to - from).powi(2)).sum()
 }
 
 pub fn mean(values: &[f64]) -> f64 {

@@ -106,3 +106,11 @@ pub enum Progress {
         error: f64,
     },
 }
+
+/// The first few items, for a note.
+pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST_LISTED: usize = 20;
+    let more = items.len().saturating_sub(MOST_LISTED);
+    let list = items.take(MOST_LISTED).collect::<Vec<_>>().join(", ");
+    if more == 0 { list } else { format!("{list} and {more} more") }
+}

@@ -2,8 +2,10 @@
 
 use crate::data::Input;
 use crate::network::Samples;
+use crate::train::Trainer;
 use faer::Mat;
-use fasi_core::{Bounds, Ga, Search, from_fn, minimize};
+use fasi_core::platform::{Closure, Outputs};
+use fasi_core::{Bounds, Ga, Objective, Search, minimize};
 
 /// The test costs the square of its rows.
 const MOST_ROWS: usize = 600;
@@ -48,8 +50,14 @@ fn delta(samples: &Samples, rows: &[u32], places: &[usize]) -> f32 {
     (0..rows.len()).map(of_row).sum::<f32>() / (2 * rows.len()) as f32
 }
 
-pub fn search<'a>(inputs: &'a [Input], samples: &'a Samples, rows: &'a [u32]) -> Search<'a, f32> {
-    let objective = from_fn(|point: &[f32]| delta(samples, &rows[..rows.len().min(MOST_ROWS)], &places(inputs, point)));
+pub fn search<'a>(inputs: &'a [Input], trainer: Trainer<'a>, rows: &'a [u32]) -> Search<'a, f32> {
+    let Trainer { samples, watch, .. } = trainer;
+    let call = move |point: &[f32], values: &mut [f32]| {
+        watch.check()?;
+        values[0] = delta(samples, &rows[..rows.len().min(MOST_ROWS)], &places(inputs, point));
+        Ok(())
+    };
+    let objective: Objective<'a, f32> = Closure::point_by_point(Outputs::VALUE, call).into();
     let search = minimize(objective, Bounds::uniform(inputs.len(), 0.0..=1.0)).start_at(&vec![0.75; inputs.len()]);
     search.algorithm(Ga::default()).population(POPULATION).iterations(GENERATIONS)
 }

@@ -3,7 +3,7 @@
 use super::{Stream, trial};
 use crate::data::Subsets;
 use crate::network::{self, Network, Samples, activations, layers, mean};
-use crate::train::{Course, MOST_JUDGED, Trainer};
+use crate::train::{Course, Initialisation, MOST_JUDGED, Trainer, Watch};
 use crate::{Evolver, Fitness, Settings, Topology};
 use fasi_core::platform::{Closure, Outputs, require};
 use fasi_core::{Bounds, De, Error, Ga, Nsga2, Objective, Search, Tradeoff, minimize};
@@ -11,6 +11,7 @@ use fasi_cpu::Cpu;
 use fasi_device::Accelerator;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// The name under which a worker offers [`Trials::objective`].
 pub const HANDLER: &str = "network-trainer";
@@ -20,6 +21,8 @@ const NESTED: (usize, u64) = (4, 1);
 pub const WEIGHTS_SEARCH: (usize, u64) = (8, 3);
 /// A smaller network is chosen if its error is within this factor of the least.
 const TOLERANCE: f64 = 1.03;
+/// How long an interrupted search may still train.
+const LAST_TRAINING: Duration = Duration::from_millis(500);
 
 /// All that a fitness depends on. A worker on another machine is sent this.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,6 +31,7 @@ pub struct Trials {
     pub(crate) subsets: Subsets,
     pub(crate) settings: Settings,
     pub(crate) seed: u64,
+    pub(crate) initialisation: Initialisation,
     /// In phase 4, where a point is the initial weights for these layers.
     pub(crate) hidden: Option<[usize; 2]>,
 }
@@ -57,7 +61,14 @@ impl Trials {
     /// Tells apart the searches that checkpoints belong to, so it is part of their format.
     /// A new setting may join it only where that is not at its default.
     pub(crate) fn checksum(&self) -> u32 {
-        let Trials { samples, subsets: Subsets { training, validation, optimisation }, settings, seed, hidden } = self;
+        let Trials {
+            samples,
+            subsets: Subsets { training, validation, optimisation },
+            settings,
+            seed,
+            initialisation,
+            hidden,
+        } = self;
         let Settings {
             // These show in the samples and the subsets.
             task: _,
@@ -84,7 +95,9 @@ impl Trials {
             (training, validation, optimisation, seed, hidden),
             (widest, fitness, initialisations, population, evolver, steps, batch, rate, table_tanh),
         );
-        crc32fast::hash(&postcard::to_allocvec(&parts).expect("writing to memory cannot fail"))
+        let mut bytes = postcard::to_allocvec(&parts).expect("writing to memory cannot fail");
+        bytes.extend((*initialisation == Initialisation::Sampled).then_some(1));
+        crc32fast::hash(&bytes)
     }
 
     /// Error and connections in phase 3, and the error in phase 4.
@@ -94,9 +107,17 @@ impl Trials {
 
     /// The fitness.
     pub fn objective(self: Arc<Self>, device: Option<Accelerator>) -> Objective<'static, f32> {
+        self.watched_objective(device, Arc::default())
+    }
+
+    pub(crate) fn watched_objective(
+        self: Arc<Self>,
+        device: Option<Accelerator>,
+        watch: Arc<Watch>,
+    ) -> Objective<'static, f32> {
         let outputs = self.outputs();
         let call = move |point: &[f32], values: &mut [f32]| {
-            let trainer = self.trainer(device.as_ref());
+            let trainer = self.trainer(device.as_ref(), &watch);
             if let Some(hidden) = self.hidden {
                 let start = Network { sizes: self.samples.sizes(hidden).into(), weights: point.to_vec() };
                 require!(layers(&start.sizes)[2].span().end == point.len(), "the weights do not fit the network");
@@ -111,8 +132,8 @@ impl Trials {
         Closure::point_by_point(outputs, call).into()
     }
 
-    pub(crate) fn trainer<'a>(&'a self, device: Option<&'a Accelerator>) -> Trainer<'a> {
-        Trainer { samples: &self.samples, settings: &self.settings, device }
+    pub(crate) fn trainer<'a>(&'a self, device: Option<&'a Accelerator>, watch: &'a Watch) -> Trainer<'a> {
+        Trainer { samples: &self.samples, settings: &self.settings, device, watch }
     }
 
     pub(crate) fn topology(&self, point: &[f32], error: f64) -> Topology {
@@ -129,19 +150,45 @@ impl Trials {
         trainer.train(start, trial(&trainer, &self.subsets), &mut Stream::Individual.rng(!self.seed, member))
     }
 
-    fn error_from(&self, trainer: Trainer<'_>, start: &Network, member: u32) -> Result<f64, Error> {
+    /// The error of a trained network, which is kept if it is the best so far.
+    fn error_of(&self, trainer: Trainer<'_>, network: Network) -> Result<f64, Error> {
         let rows = &self.subsets.optimisation;
-        Ok(mean(&trainer.losses(&self.train_from(trainer, start, member)?, &rows[..rows.len().min(MOST_JUDGED)])?))
+        let error = mean(&trainer.losses(&network, &rows[..rows.len().min(MOST_JUDGED)])?);
+        trainer.watch.offer(error, network);
+        Ok(error)
+    }
+
+    fn error_from(&self, trainer: Trainer<'_>, start: &Network, member: u32) -> Result<f64, Error> {
+        self.error_of(trainer, self.train_from(trainer, start, member)?)
+    }
+
+    fn start(&self, topology: Topology, member: u32) -> Network {
+        let rng = &mut Stream::Individual.rng(self.seed_of(topology), member);
+        self.initialisation.network(&self.samples.sizes(topology.hidden), &self.samples, &self.subsets.training, rng)
+    }
+
+    fn seed_of(&self, topology: Topology) -> u64 {
+        self.seed ^ topology.seed << 32
+    }
+
+    /// The model of an interrupted search: the best network that it has trained here, or this topology after a short
+    /// training if that is better. The generations may have run on a cluster, or before a checkpoint.
+    pub(crate) fn best_so_far(&self, trainer: Trainer<'_>, topology: Topology) -> Result<Network, Error> {
+        let best = trainer.watch.take_best();
+        let trainer = Trainer { watch: &Watch::default(), ..trainer };
+        let course = Course { deadline: Some(Instant::now() + LAST_TRAINING), ..trial(&trainer, &self.subsets) };
+        let last = trainer.train(&self.start(topology, 0), course, &mut Stream::Individual.rng(!self.seed, 0))?;
+        for network in best.into_iter().chain([last]) {
+            self.error_of(trainer, network)?;
+        }
+        Ok(trainer.watch.take_best().expect("one has been offered"))
     }
 
     /// A topology's error, and its best initial weights.
-    pub(crate) fn judge(
-        &self,
-        trainer: Trainer<'_>,
-        Topology { hidden, seed, .. }: Topology,
-    ) -> Result<(f64, Network), Error> {
-        let (seed, sizes) = (self.seed ^ seed << 32, self.samples.sizes(hidden));
-        let start = |member| Network::random(&sizes, &mut Stream::Individual.rng(seed, member));
+    pub(crate) fn judge(&self, trainer: Trainer<'_>, topology: Topology) -> Result<(f64, Network), Error> {
+        let seed = self.seed_of(topology);
+        let sizes = self.samples.sizes(topology.hidden);
+        let start = |member| self.start(topology, member);
         let starts = match self.settings.fitness {
             Fitness::Mean | Fitness::Best => (0..self.settings.initialisations as u32).map(start).collect(),
             Fitness::Autoencoder => vec![self.pretrained(trainer, start(0), seed)?],
@@ -178,13 +225,7 @@ impl Trials {
                 activations(&network.sizes, &network.weights, self.samples.input(*row)).swap_remove(index)
             });
             let samples = &Samples::to_replicate(layer.inputs, seen.map(|activation| activation as f32).collect());
-            let course = Course {
-                rows: &all,
-                validation: None,
-                steps: self.settings.steps.div_ceil(4),
-                decay: 0.0,
-                jitter: 0.1,
-            };
+            let course = Course { jitter: 0.1, ..Course::plain(&all, self.settings.steps.div_ceil(4)) };
             let coder = Trainer { samples, ..trainer }.train(
                 &Network::random(&[layer.inputs, layer.outputs, layer.inputs], rng),
                 course,

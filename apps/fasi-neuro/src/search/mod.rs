@@ -1,6 +1,8 @@
 //! The builder that describes a search.
 
+mod folder;
 mod prepare;
+mod proposals;
 mod run;
 
 use crate::{Data, Found, Progress, Settings, Trials};
@@ -77,7 +79,7 @@ impl<'a> Search<'a> {
         Search { checkpoint: Some(folder.into()), ..self }
     }
 
-    /// Once `flag` is set, the search ends its generation and trains the best that it has.
+    /// Once `flag` is set, the search ends within about a second, with the best network so far. On a cluster it first ends its generation.
     pub fn interrupt_with(self, flag: Arc<AtomicBool>) -> Self {
         Search { interrupt: flag, ..self }
     }

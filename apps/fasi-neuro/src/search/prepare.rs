@@ -5,6 +5,8 @@ use crate::data::{Encoding, Input, MOST_INPUTS, Subsets, Target, hold_out};
 use crate::model::Schema;
 use crate::network::Samples;
 use crate::phases::Stream;
+use crate::report::listed;
+use crate::train::Initialisation;
 use crate::{Progress, Task, Trials};
 use fasi_core::Error;
 use fasi_core::platform::require;
@@ -28,15 +30,10 @@ impl Search<'_> {
 
     /// Says what was done to some columns, if there are any.
     pub(super) fn note_columns(&self, what: &str, columns: &[usize]) {
-        const MOST_LISTED: usize = 20;
-        let names = self.data.names();
-        let listed: Vec<_> = columns.iter().take(MOST_LISTED).map(|column| excerpt(&names[*column])).collect();
-        let more = columns
-            .len()
-            .checked_sub(MOST_LISTED + 1)
-            .map(|more| format!(" and {} more", more + 1))
-            .unwrap_or_default();
-        columns.first().into_iter().for_each(|_| self.note(format!("{what}: {}{more}", listed.join(", "))));
+        if !columns.is_empty() {
+            let names = self.data.names();
+            self.note(format!("{what}: {}", listed(columns.iter().map(|column| excerpt(&names[*column])))));
+        }
     }
 
     fn column(&self, name: &str) -> Result<usize, Error> {
@@ -93,7 +90,14 @@ impl Search<'_> {
         let subsets = Subsets::of(&samples, &mut Stream::Subsets.rng(seed, 0));
         Ok(Prepared {
             schema,
-            trials: Trials { samples, subsets, settings: settings.clone(), seed, hidden: None },
+            trials: Trials {
+                samples,
+                subsets,
+                settings: settings.clone(),
+                seed,
+                initialisation: Initialisation::Glorot,
+                hidden: None,
+            },
             rows,
             test_rows,
         })

@@ -3,18 +3,26 @@
 pub mod bayesian;
 pub mod cpu;
 pub mod device;
+mod initial;
+mod watch;
+
+pub use initial::{Initialisation, MOST_INPUTS_FOR_SAMPLING};
+pub use watch::{Watch, interruption};
 
 use crate::Settings;
 use crate::network::{Network, Samples, mean, shuffle};
 use fasi_core::{Error, Rng};
 use fasi_device::Accelerator;
 use std::sync::LazyLock;
+use std::time::Instant;
 
 include!("../../kernels/rules.rs");
 
 /// Steps between looks at the validation rows, and the looks without a gain that end a training.
 const STRETCH: usize = 40;
 const PATIENCE: usize = 6;
+/// The weights times the samples between looks at the interrupt: under a tenth of a second's work.
+const WORK_BETWEEN_LOOKS: usize = 1 << 29;
 /// More rows than this tell little more of a network's error.
 pub const MOST_JUDGED: usize = 4000;
 /// A sample's noise begins at one of so many places in `NOISE`.
@@ -52,6 +60,7 @@ pub struct Trainer<'a> {
     pub samples: &'a Samples,
     pub settings: &'a Settings,
     pub device: Option<&'a Accelerator>,
+    pub watch: &'a Watch,
 }
 
 /// One training.
@@ -63,6 +72,19 @@ pub struct Course<'a> {
     pub steps: usize,
     pub decay: f32,
     pub jitter: f32,
+    /// It ends early at this time, with what it has.
+    pub deadline: Option<Instant>,
+}
+
+impl<'a> Course<'a> {
+    /// With no early stopping, decay or noise.
+    pub fn plain(rows: &'a [u32], steps: usize) -> Self {
+        Course { rows, validation: None, steps, decay: 0.0, jitter: 0.0, deadline: None }
+    }
+
+    fn is_overdue(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
 }
 
 impl<'a> Trainer<'a> {
@@ -78,7 +100,8 @@ impl<'a> Trainer<'a> {
         let (mut learner, mut deck, mut dealt) =
             (self.learner(network, batch)?, course.rows.to_vec(), course.rows.len());
         let (mut best, mut least, mut idle) = (network.weights.clone(), f64::INFINITY, 0);
-        for done in (0..course.steps).step_by(STRETCH) {
+        let between_looks = batch * (WORK_BETWEEN_LOOKS / (batch * network.weights.len())).max(1);
+        for done in (0..course.steps).step_by(STRETCH).take_while(|_| !course.is_overdue()) {
             let deal = |_| {
                 if dealt == deck.len() {
                     shuffle(&mut deck, rng);
@@ -89,10 +112,11 @@ impl<'a> Trainer<'a> {
             };
             let order: Vec<Sample> = (0..STRETCH.min(course.steps - done) * batch).map(deal).collect();
             let share = if course.validation.is_some() { 1.0 } else { 1.0 - done as f64 / course.steps as f64 };
-            learner.learn(
-                &order,
-                Step { rate: (share * self.settings.rate) as f32, decay: course.decay, jitter: course.jitter },
-            )?;
+            let step = Step { rate: (share * self.settings.rate) as f32, decay: course.decay, jitter: course.jitter };
+            for order in order.chunks(between_looks).take_while(|_| !course.is_overdue()) {
+                self.watch.check()?;
+                learner.learn(order, step)?;
+            }
             let Some(rows) = course.validation else { continue };
             let loss =
                 mean(&self.each_row(&mut *learner, batch, &rows[..rows.len().min(MOST_JUDGED)], Samples::loss)?);
@@ -133,6 +157,7 @@ impl<'a> Trainer<'a> {
     ) -> Result<Vec<f64>, Error> {
         let mut figures = Vec::with_capacity(rows.len());
         for rows in rows.chunks(batch) {
+            self.watch.check()?;
             let outputs = learner.outputs(&rows.iter().map(|row| [*row, 0]).collect::<Vec<_>>())?;
             figures.extend(
                 rows.iter()

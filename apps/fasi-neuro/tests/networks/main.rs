@@ -1,5 +1,7 @@
 //! The library, as a user calls it.
 
+mod curves;
+mod interrupts;
 mod models;
 mod searches;
 

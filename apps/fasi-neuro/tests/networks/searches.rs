@@ -142,6 +142,29 @@ fn a_search_that_version_1_saved_goes_on() {
     assert!(generations[0] >= 2 && generations.ends_with(&[3]), "{generations:?}");
 }
 
+/// Version 2 samples the initial weights for this zigzag, and version 1 must not begin to.
+#[test]
+fn a_stored_search_goes_on_by_the_rules_of_its_version() {
+    let rows: String = (0..240).map(|row| format!("{row},{}\n", (row % 48 - 24_i32).abs())).collect();
+    let data = table(&format!("x,y\n{rows}"));
+    let mut settings = Settings::default();
+    settings.phases = vec![Phase::Topology];
+    settings.hidden = [16, 4];
+    settings.steps = 600;
+    settings.batch = 32;
+    settings.population = 4;
+    settings.generations = 2;
+    let [first, second] = ["1", "2"].map(|version| {
+        let folder = tempfile::tempdir().unwrap();
+        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored").join(version).join("zigzag");
+        for file in std::fs::read_dir(stored).unwrap().map(Result::unwrap) {
+            std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+        }
+        search(&data, "y").settings(settings.clone()).checkpoint(folder.path()).run(&Cpu::default()).unwrap()
+    });
+    assert!(first.seed == 7 && second.seed == 7 && first.front != second.front);
+}
+
 #[test]
 fn a_table_of_words_is_read() {
     let rows: String = (0..60).map(|row| ["a;x;no\n", "a;y;yes\n", "b;x;yes\n", "b;y;no\n"][row % 4]).collect();
