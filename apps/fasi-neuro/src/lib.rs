@@ -25,6 +25,7 @@ mod settings;
 mod train;
 
 pub use data::Data;
+pub use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 pub use model::{Model, Prediction, Predictions};
 #[doc(hidden)]
 pub use phases::trials::{HANDLER, Trials};

@@ -93,6 +93,8 @@ pub enum Progress {
     Task(Task),
     /// What the user should know of the data, or what a phase decided.
     Note(String),
+    /// Something in the data that may not have been taken as the user meant.
+    Warning(String),
     /// A generation has been evaluated. The first is 0.
     #[non_exhaustive]
     Generation {

@@ -85,6 +85,8 @@ pub struct Settings {
     pub keep: Vec<String>,
     /// Columns of numbers that stand for categories.
     pub categories: Vec<String>,
+    /// Whether words that differ only in case or spacing are one class or category: yes.
+    pub merge_spellings: bool,
     /// The share of the rows that is kept for the test, unless that has a table of its own: 0.2.
     pub test_share: f64,
     /// The phases to run: all.
@@ -120,6 +122,7 @@ impl Default for Settings {
             ignore: Vec::new(),
             keep: Vec::new(),
             categories: Vec::new(),
+            merge_spellings: true,
             test_share: 0.2,
             phases: Phase::ALL.to_vec(),
             hidden: [60, 30],

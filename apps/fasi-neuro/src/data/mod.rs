@@ -1,23 +1,32 @@
 //! From a table to the rows that a network learns from.
 
 mod columns;
+mod kinds;
+mod labels;
+mod quantity;
 mod split;
 mod target;
 
-pub use columns::{Encoding, Input, LARGEST_INPUT, encode};
+pub use columns::{Encoding, Input, LARGEST_INPUT, REMEDY, encode};
+pub use labels::{Census, Labels, folded};
+pub use quantity::{Quantity, Unit};
 pub use split::{Subsets, dealt, hold_out};
 pub use target::{MOST_CLASSES, Target};
 
 use fasi_core::Error;
-use fasi_table::Table;
-use std::collections::HashSet;
+use fasi_table::{Content, Numbers, Table, TableOptions};
 use std::path::Path;
 
 /// After each category has become an input.
 pub const MOST_INPUTS: usize = 10_000;
-/// A column with more different amounts than this, and no more different words than that, holds measurements.
-const MOST_CODES: usize = 20;
-const MOST_PLACEHOLDERS: usize = 3;
+
+/// What the user should know of how columns were taken.
+#[derive(Default)]
+pub struct Remarks {
+    pub notes: Vec<String>,
+    /// Of what may not be as the user meant.
+    pub warnings: Vec<String>,
+}
 
 /// A table to learn from, to test on, or to predict for.
 #[derive(Clone, Debug)]
@@ -29,27 +38,44 @@ pub struct Data {
 }
 
 impl Data {
-    /// Reads a file.
+    /// Reads a text file or a workbook.
     pub fn read(path: impl AsRef<Path>) -> Result<Data, Error> {
-        let path = path.as_ref();
-        Data::parse(&path.display().to_string(), &fasi_table::read_text(path).map_err(Error::input)?)
+        Data::read_with(path, &TableOptions::default())
+    }
+
+    /// As [`Data::read`], with options that settle what the file leaves unclear.
+    pub fn read_with(path: impl AsRef<Path>, options: &TableOptions) -> Result<Data, Error> {
+        Data::of(&Content::read(path.as_ref()).map_err(Error::input)?, options)
     }
 
     /// As [`Data::read`], from the contents of a file with this name.
     pub fn parse(file: &str, text: &str) -> Result<Data, Error> {
-        let bytes = text.as_bytes();
+        Data::parse_with(file, text, &TableOptions::default())
+    }
+
+    /// As [`Data::read_with`], from the contents of a file with this name.
+    pub fn parse_with(file: &str, text: &str, options: &TableOptions) -> Result<Data, Error> {
+        Data::of(&Content::of_text(file, text).map_err(Error::input)?, options)
+    }
+
+    fn of(content: &Content, options: &TableOptions) -> Result<Data, Error> {
         // Among categories, the names are those that never recur.
         let is_header =
             |rows: &[Vec<&str>]| rows[1..].iter().all(|row| row.iter().zip(&rows[0]).all(|(cell, name)| cell != name));
-        let of = |table| Data { file: file.to_owned(), table, without_header: None };
-        match Table::parse(file, bytes) {
-            Err(error) if error.is_for_lack_of_numbers() => Table::parse_words(file, bytes, is_header).map(|table| {
-                let without_header = Table::parse_words(file, bytes, |_| false).ok().map(of).map(Box::new);
+        let of = |table| Data { file: content.name().to_owned(), table, without_header: None };
+        match Table::of(content, options) {
+            Err(error) if error.is_for_lack_of_numbers() => Table::of_words(content, options, is_header).map(|table| {
+                let without_header = Table::of_words(content, options, |_| false).ok().map(of).map(Box::new);
                 Data { without_header, ..of(table) }
             }),
             other => other.map(of),
         }
         .map_err(Error::input)
+    }
+
+    /// One line that says what was read: the file, its lines, the rows and the columns.
+    pub fn summary(&self) -> String {
+        self.table.summary()
     }
 
     /// What the user should know of how it was read.
@@ -58,51 +84,31 @@ impl Data {
     }
 
     /// A column with no name has its number from 1.
+    pub(crate) fn name(&self, column: usize) -> String {
+        let name = self.table.header().map(|names| &names[column]).filter(|name| !name.is_empty());
+        name.cloned().unwrap_or_else(|| (column + 1).to_string())
+    }
+
     pub(crate) fn names(&self) -> Vec<String> {
-        let name =
-            |column: usize| self.table.header().map(|names| &names[column]).filter(|name| !name.is_empty()).cloned();
-        (0..self.table.width()).map(|column| name(column).unwrap_or_else(|| (column + 1).to_string())).collect()
+        (0..self.table.width()).map(|column| self.name(column)).collect()
     }
 
-    /// `None` for a missing cell. `1` and `1.0` are the same category.
-    pub(crate) fn category(&self, row: usize, column: usize) -> Option<String> {
-        let text = self.table.text(row, column);
-        (!self.table.is_missing(row, column)).then(|| fasi_table::without_zero_fraction(text).to_owned())
+    pub(crate) fn all_rows(&self) -> Vec<usize> {
+        (0..self.table.rows()).collect()
     }
 
-    /// NaN for a missing cell.
-    pub(crate) fn numbers(&self, column: usize, rows: &[usize]) -> Result<Vec<f64>, Error> {
-        let values = self.table.numbers_in(column, rows.iter().copied()).map_err(Error::input)?.values;
-        match values.iter().position(|value| value.abs() > 1e30) {
+    /// A date or a time is the same number in every file.
+    pub(crate) fn numbers(&self, column: usize, rows: &[usize]) -> Result<Numbers, Error> {
+        let numbers = self.table.absolute_numbers_in(column, rows.iter().copied()).map_err(Error::input)?;
+        match numbers.values.iter().position(|value| value.abs() > 1e30) {
             Some(index) => Err(Error::input(format!(
                 "{}:{}: column {} holds {:e}, which is past ±1e30",
                 self.file,
                 self.table.line(rows[index]),
                 column + 1,
-                values[index]
+                numbers.values[index]
             ))),
-            None => Ok(values),
+            None => Ok(numbers),
         }
     }
-
-    /// Whether it is meant to hold numbers. Its other cells are then mistakes, and not categories.
-    pub(crate) fn is_numeric(&self, column: usize, rows: &[usize]) -> bool {
-        let present = || rows.iter().filter(|row| !self.table.is_missing(**row, column));
-        if 10 * present().filter(|row| self.table.is_number(**row, column)).count() >= 9 * present().count() {
-            return true;
-        }
-        let is_amount = |text: &&str| text.replace(['$', '€', '£', '¥', '%', ',', ' '], "").parse::<f64>().is_ok();
-        let (amounts, words): (HashSet<_>, HashSet<_>) =
-            present().map(|row| self.table.text(*row, column)).partition(is_amount);
-        amounts.len() > MOST_CODES && words.len() <= MOST_PLACEHOLDERS
-    }
-}
-
-/// The mean, and a scale within 8 of which every value lies. Rare values would otherwise swamp a network.
-fn centre_and_scale(values: &[f64]) -> (f64, f64) {
-    let mean = crate::network::mean(values);
-    let (squares, farthest) = values.iter().fold((0.0, 0.0), |(squares, farthest), value| {
-        (squares + (value - mean).powi(2), (value - mean).abs().max(farthest))
-    });
-    (mean, (squares / values.len() as f64).sqrt().max(farthest / LARGEST_INPUT).max(1e-30))
 }

@@ -3,11 +3,12 @@
 mod proto;
 
 use crate::Model;
-use crate::data::{Encoding, LARGEST_INPUT, Target};
+use crate::data::{Encoding, LARGEST_INPUT, Labels, Quantity, Target};
 use crate::model::Schema;
 use crate::network::layers;
 use prost::Message;
 use proto::{Attribute, DOUBLE, Entry, FLOAT, Graph, INT64, Node, OperatorSet, Port, STRING, Tensor};
+use serde_json::json;
 
 const CLASSICAL: &str = "ai.onnx.ml";
 
@@ -58,21 +59,35 @@ impl Graph {
         self.outputs.push(Port::new(name, element, width));
     }
 
+    /// Every known spelling has a mark of its own, and a product then adds those of each category.
+    fn one_hot(&mut self, column: &String, labels: &Labels) -> String {
+        let names = labels.names.iter().cloned().zip(0..);
+        let (texts, places): (Vec<String>, Vec<usize>) = names.chain(labels.spellings.iter().cloned()).unzip();
+        let marks = self.apply("OneHotEncoder", &[column], &[Attribute::of_strings("cats_strings", &texts)]);
+        if labels.spellings.is_empty() {
+            return marks;
+        }
+        let width = labels.names.len();
+        let row = |place: usize| (0..width).map(move |category| f32::from(category == place));
+        let sums = self.floats(&[texts.len(), width], &places.into_iter().flat_map(row).collect::<Vec<_>>());
+        self.apply("MatMul", &[&marks, &sums], &[])
+    }
+
     /// The numbers come first and then the categories, so the columns are put back in the model's order at the end.
     fn preprocess(&mut self, schema: &Schema) -> String {
         let (mut means, mut scales, mut lists, mut order) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut next_category =
-            schema.inputs.iter().filter(|input| matches!(input.encoding, Encoding::Number { .. })).count() as i64;
+            schema.inputs.iter().filter(|input| matches!(input.encoding, Encoding::Number(_))).count() as i64;
         for input in &schema.inputs {
             match &input.encoding {
-                Encoding::Number { mean, scale } => {
+                Encoding::Number(Quantity { mean, scale, .. }) => {
                     order.push(means.len() as i64);
                     means.push(*mean);
                     scales.push(*scale as f32);
                 }
                 Encoding::Categories(categories) => {
-                    order.extend((next_category..).take(categories.len()));
-                    next_category += categories.len() as i64;
+                    order.extend((next_category..).take(categories.names.len()));
+                    next_category += categories.names.len() as i64;
                     lists.push(categories);
                 }
             }
@@ -95,7 +110,7 @@ impl Graph {
             let categories = self.input("categories", STRING, lists.len());
             for (index, list) in (0..).zip(lists) {
                 let column = self.columns(&categories, &[], vec![index]);
-                parts.push(self.apply("OneHotEncoder", &[&column], &[Attribute::of_strings("cats_strings", list)]));
+                parts.push(self.one_hot(&column, list));
             }
         }
         let joined = self.apply("Concat", &parts.iter().collect::<Vec<_>>(), &[Attribute::of_integer("axis", 1)]);
@@ -117,12 +132,12 @@ impl Model {
             value = graph.apply("Gemm", &[&value, &weights, &biases], &[]);
         }
         match &schema.target {
-            Target::Number { mean, scale } => {
+            Target::Number(Quantity { mean, scale, .. }) => {
                 let scaled = graph.with_numbers("Mul", &value, &[*scale as f32]);
                 graph.with_numbers("Add", &scaled, &[*mean as f32]);
                 graph.output("prediction", FLOAT, 1);
             }
-            Target::Classes(labels) => {
+            Target::Classes(Labels { names: labels, .. }) => {
                 let names =
                     graph.constant(STRING, &[labels.len()], Tensor { strings: labels.clone(), ..Tensor::default() });
                 let winner = graph.apply("ArgMax", &[&value], &[Attribute::of_integer("axis", 1)]);
@@ -132,13 +147,6 @@ impl Model {
                 graph.output("probabilities", FLOAT, labels.len());
             }
         }
-        let names = |are_numbers: bool| {
-            let inputs =
-                schema.inputs.iter().filter(|input| matches!(input.encoding, Encoding::Number { .. }) == are_numbers);
-            inputs.map(|input| schema.columns[input.column].clone()).collect()
-        };
-        let lists: [(_, Vec<String>); 3] =
-            [("numbers", names(true)), ("categories", names(false)), ("classes", self.classes().to_vec())];
         proto::Model {
             ir_version: 7,
             producer: "FASI".to_owned(),
@@ -146,10 +154,40 @@ impl Model {
             operator_sets: [("", 13), (CLASSICAL, 1)]
                 .map(|(domain, version)| OperatorSet { domain: domain.to_owned(), version })
                 .into(),
-            metadata: lists
-                .map(|(key, names)| Entry { key: key.to_owned(), value: serde_json::Value::from(names).to_string() })
-                .into(),
+            metadata: self.metadata(),
         }
         .encode_to_vec()
+    }
+
+    /// What the inputs and the outputs are, in JSON.
+    fn metadata(&self) -> Vec<Entry> {
+        let schema = &self.0.schema;
+        let mut numbers = Vec::new();
+        let mut units = Vec::new();
+        let mut categories = Vec::new();
+        let mut values = Vec::new();
+        for input in &schema.inputs {
+            match &input.encoding {
+                Encoding::Number(quantity) => {
+                    numbers.push(&schema.columns[input.column]);
+                    units.push(quantity.unit.converted());
+                }
+                Encoding::Categories(labels) => {
+                    categories.push(&schema.columns[input.column]);
+                    values.push(
+                        labels.names.iter().chain(labels.spellings.iter().map(|(text, _)| text)).collect::<Vec<_>>(),
+                    );
+                }
+            }
+        }
+        let entries = [
+            ("numbers", json!(numbers)),
+            ("number_units", json!(units)),
+            ("categories", json!(categories)),
+            ("category_values", json!(values)),
+            ("classes", json!(self.classes())),
+            ("prediction_unit", json!(self.unit())),
+        ];
+        entries.map(|(key, value)| Entry { key: key.to_owned(), value: value.to_string() }).into()
     }
 }

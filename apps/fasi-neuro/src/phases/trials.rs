@@ -75,6 +75,7 @@ impl Trials {
             ignore: _,
             keep: _,
             categories: _,
+            merge_spellings: _,
             test_share: _,
             // A search may go on with more generations, with other later phases, or on another device.
             generations: _,

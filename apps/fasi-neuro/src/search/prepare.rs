@@ -1,7 +1,7 @@
 //! Sets the test rows apart, and learns the preprocessing from the rest.
 
 use super::Search;
-use crate::data::{Encoding, Input, MOST_INPUTS, Subsets, Target, hold_out};
+use crate::data::{Census, Data, Encoding, Input, MOST_INPUTS, REMEDY, Remarks, Subsets, Target, hold_out};
 use crate::model::Schema;
 use crate::network::Samples;
 use crate::phases::Stream;
@@ -11,6 +11,7 @@ use crate::{Progress, Task, Trials};
 use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_table::excerpt;
+use std::collections::BTreeSet;
 
 const LEAST_ROWS: usize = 20;
 const MOST_CELLS: usize = 1 << 28;
@@ -31,8 +32,7 @@ impl Search<'_> {
     /// Says what was done to some columns, if there are any.
     pub(super) fn note_columns(&self, what: &str, columns: &[usize]) {
         if !columns.is_empty() {
-            let names = self.data.names();
-            self.note(format!("{what}: {}", listed(columns.iter().map(|column| excerpt(&names[*column])))));
+            self.note(format!("{what}: {}", listed(columns.iter().map(|column| excerpt(&self.data.name(*column))))));
         }
     }
 
@@ -40,30 +40,73 @@ impl Search<'_> {
         self.data.table.column(name).map_err(Error::input)
     }
 
-    pub(super) fn prepare(&self, seed: u64) -> Result<Prepared, Error> {
-        let (Search { data, settings, .. }, target_column) = (self, self.column(self.target)?);
-        let labelled: Vec<_> =
-            (0..data.table.rows()).filter(|row| !data.table.is_missing(*row, target_column)).collect();
-        if labelled.len() < data.table.rows() {
-            self.note(format!(
-                "{} of the {} rows have no target, and are left out",
-                data.table.rows() - labelled.len(),
-                data.table.rows()
+    fn remark(&self, remarks: Remarks) {
+        remarks.notes.into_iter().for_each(|note| self.note(note));
+        remarks.warnings.into_iter().for_each(|warning| self.tell(Progress::Warning(warning)));
+    }
+
+    fn census(&self, column: usize, rows: &[usize]) -> Census {
+        Census::of(self.data, column, rows, self.settings.merge_spellings)
+    }
+
+    /// `labelled` is in order.
+    fn warn_of_unlabelled(&self, data: &Data, labelled: &[usize]) {
+        let others = data.all_rows().into_iter().filter(|row| labelled.binary_search(row).is_err());
+        let lines: Vec<String> = others.map(|row| data.table.line(row).to_string()).collect();
+        if !lines.is_empty() {
+            self.tell(Progress::Warning(format!(
+                "{}: {} of the {} rows have no target, and are left out: lines {}",
+                data.file,
+                lines.len(),
+                data.table.rows(),
+                listed(lines.into_iter())
+            )));
+        }
+    }
+
+    /// Each row's class, or nothing for a regression.
+    fn classes(&self, column: usize, labelled: &[usize], task: Task) -> Vec<Option<usize>> {
+        if task == Task::Regression {
+            return vec![None; self.data.table.rows()];
+        }
+        let mut census = self.census(column, labelled);
+        let mut remarks = Remarks { warnings: census.warning.take().into_iter().collect(), notes: Vec::new() };
+        let labels = census.into_labels();
+        let classes = labels.find(self.data, column, &self.data.all_rows());
+        let doubtful = labelled.iter().filter(|row| self.data.table.is_missing(**row, column));
+        for class in doubtful.filter_map(|row| classes[*row]).collect::<BTreeSet<_>>() {
+            remarks.warnings.push(format!(
+                "{}: {} is taken as a class; if it means that the class is not known, empty those cells",
+                self.data.file,
+                excerpt(&labels.names[class])
             ));
         }
-        let task = settings.task.unwrap_or_else(|| Target::infer_task(data, target_column, &labelled));
-        let class_of = |row| data.category(row, target_column).filter(|_| task == Task::Classification);
+        self.remark(remarks);
+        classes
+    }
+
+    pub(super) fn prepare(&self, seed: u64) -> Result<Prepared, Error> {
+        let Search { data, settings, .. } = self;
+        let target_column = self.column(self.target)?;
+        let task = settings.task.map_or_else(|| Target::infer_task(data, target_column), Ok)?;
+        let labelled = Target::labelled_rows(data, target_column, task);
+        self.warn_of_unlabelled(data, &labelled);
+        let classes = self.classes(target_column, &labelled, task);
         let share = if self.test.is_some() { 0.0 } else { settings.test_share };
-        let [rows, held] = hold_out(&labelled, share, class_of, &mut Stream::Test.rng(seed, 0));
+        let [rows, held] = hold_out(&labelled, share, |row| classes[row], &mut Stream::Test.rng(seed, 0));
         require!(
             rows.len() >= LEAST_ROWS,
             "{}: too few rows: there are {} with a target to learn from, and a search needs {LEAST_ROWS}",
             data.file,
             rows.len()
         );
-        let target = Target::learn(data, target_column, &rows, task)?;
+        let mut remarks = Remarks::default();
+        let target = match task {
+            Task::Regression => Target::number(data, target_column, &rows, &mut remarks)?,
+            Task::Classification => Target::classes(data, self.census(target_column, &rows), rows.len())?,
+        };
         self.tell(Progress::Task(task));
-        let (inputs, ids) = self.inputs(target_column, &rows)?;
+        let (inputs, ids) = self.inputs(target_column, &rows, &mut remarks)?;
         let schema = Schema {
             columns: data.names(),
             has_header: data.table.header().is_some(),
@@ -80,12 +123,20 @@ impl Search<'_> {
             data.file,
             rows.len()
         );
-        let test = self.test.map(|test| schema.reading(test));
-        let (mut notes, test_rows) = (Vec::new(), test.map_or(Ok(held), |test| schema.labelled_rows(test))?);
-        let (inputs, targets) =
-            (schema.encode(data, &rows, &mut notes)?, schema.target.encode(data, target_column, &rows)?);
-        schema.check_scorable(test.unwrap_or(data), &test_rows, &mut notes)?;
-        notes.into_iter().for_each(|note| self.note(note));
+        let inputs = schema.encode(data, &rows, &mut remarks.notes)?;
+        let targets = schema.target.encode(data, target_column, &rows, &mut remarks.notes)?;
+        let (test, test_rows) = match self.test {
+            Some(given) => {
+                remarks.warnings.extend(schema.matching_warnings(given));
+                let test = schema.reading(given);
+                let test_rows = schema.scorable_rows(test)?;
+                self.warn_of_unlabelled(test, &test_rows);
+                (test, test_rows)
+            }
+            None => (*data, held),
+        };
+        schema.check_scorable(test, &test_rows, &mut remarks.notes)?;
+        self.remark(remarks);
         let samples = Samples { width, inputs, outputs, targets, has_classes: task == Task::Classification };
         let subsets = Subsets::of(&samples, &mut Stream::Subsets.rng(seed, 0));
         Ok(Prepared {
@@ -103,8 +154,29 @@ impl Search<'_> {
         })
     }
 
+    /// `None` if the column says nothing.
+    fn encoding(
+        &self,
+        column: usize,
+        rows: &[usize],
+        is_numeric: bool,
+        remarks: &mut Remarks,
+    ) -> Result<Option<Encoding>, Error> {
+        if is_numeric && let Some(number) = Encoding::number(self.data, column, rows, remarks)? {
+            return Ok(Some(number));
+        }
+        let mut census = self.census(column, rows);
+        remarks.warnings.extend(census.warning.take());
+        Ok(Encoding::categories(census))
+    }
+
     /// The inputs, and the columns of IDs.
-    fn inputs(&self, target_column: usize, rows: &[usize]) -> Result<(Vec<Input>, Vec<usize>), Error> {
+    fn inputs(
+        &self,
+        target_column: usize,
+        rows: &[usize],
+        remarks: &mut Remarks,
+    ) -> Result<(Vec<Input>, Vec<usize>), Error> {
         let columns = |names: &[String]| names.iter().map(|name| self.column(name)).collect::<Result<Vec<_>, _>>();
         let (ignored, kept, categories) =
             (columns(&self.settings.ignore)?, columns(&self.settings.keep)?, columns(&self.settings.categories)?);
@@ -112,9 +184,14 @@ impl Search<'_> {
         for column in
             (0..self.data.table.width()).filter(|column| *column != target_column && !ignored.contains(column))
         {
-            if !kept.contains(&column) && !categories.contains(&column) && self.data.is_an_id(column, rows) {
+            let is_numeric = !categories.contains(&column) && self.data.is_numeric(column, rows);
+            let is_chosen = kept.contains(&column) || categories.contains(&column);
+            if !is_numeric && !is_chosen && !self.data.is_named_id(column) {
+                self.data.check_words(column, rows, REMEDY)?;
+            }
+            if !is_chosen && self.data.is_an_id(column, rows) {
                 ids.push(column);
-            } else if let Some(encoding) = Encoding::learn(self.data, column, rows, categories.contains(&column))? {
+            } else if let Some(encoding) = self.encoding(column, rows, is_numeric, remarks)? {
                 inputs.push(Input { column, encoding });
             } else {
                 constants.push(column);

@@ -1,5 +1,6 @@
 //! The library, as a user calls it.
 
+mod columns;
 mod curves;
 mod interrupts;
 mod models;
@@ -7,7 +8,7 @@ mod searches;
 
 use fasi_core::Rng;
 use fasi_cpu::Cpu;
-use fasi_neuro::{Data, Found, Phase, Settings};
+use fasi_neuro::{Data, Found, Phase, Prediction, Settings};
 
 /// `y` follows `a` and `colour`, and `size` says whether it is large. The rest say nothing.
 fn text(rows: usize, seed: u64) -> String {
@@ -36,6 +37,15 @@ fn quick(phases: &[Phase], ignored: &str) -> Settings {
 
 fn run(data: &Data, target: &str, settings: Settings) -> Found {
     fasi_neuro::search(data, target).settings(settings).seed(1).run(&Cpu::default()).unwrap()
+}
+
+/// The number, or the first class's probability.
+fn figure(prediction: &Prediction) -> f64 {
+    match prediction {
+        Prediction::Number(number) => *number,
+        Prediction::Class { probabilities, .. } => probabilities[0],
+        _ => unreachable!(),
+    }
 }
 
 #[test]

@@ -1,10 +1,14 @@
-use crate::{quick, run, table, text};
+use crate::{figure, quick, run, table, text};
 use fasi_neuro::{Model, Prediction};
 use std::path::Path;
 use std::process::Command;
 
 fn trained(target: &str, ignored: &str) -> Model {
     run(&table(&text(100, 1)), target, quick(&[], ignored)).model
+}
+
+fn respelt(text: &str) -> String {
+    text.replacen("red", "RED", 6).replace("blue", "None")
 }
 
 #[test]
@@ -25,7 +29,7 @@ fn a_model_survives_its_file_and_a_damaged_one_is_refused() {
     assert_eq!(Model::load(&path).unwrap(), model);
     let whole = std::fs::read_to_string(&path).unwrap();
     let damages = [
-        (whole.replace("\"version\":1", "\"version\":9"), "version 9"),
+        (whole.replace("\"version\":2", "\"version\":9"), "version 9"),
         (whole.replace("\"sizes\":[", "\"sizes\":[3,"), "do not fit"),
         (whole[..whole.len() / 2].to_owned(), "damaged"),
     ];
@@ -39,9 +43,10 @@ fn a_model_survives_its_file_and_a_damaged_one_is_refused() {
 #[ignore = "needs onnxruntime"]
 fn onnxruntime_gives_the_same_predictions() {
     let (folder, rows) =
-        (tempfile::tempdir().unwrap(), text(40, 2).replace("green", "pink").replace("\n105,0.", "\n105,90."));
-    std::fs::write(folder.path().join("rows.csv"), &rows).unwrap();
-    for model in [trained("y", "size"), trained("size", "y")] {
+        (tempfile::tempdir().unwrap(), respelt(&text(40, 2)).replace("green", "pink").replace("\n105,0.", "\n105,90."));
+    let respelt_model = run(&table(&respelt(&text(100, 1))), "y", quick(&[], "size")).model;
+    for (model, rows) in [(respelt_model, rows.clone()), (trained("size", "y"), rows.replace("RED", "red"))] {
+        std::fs::write(folder.path().join("rows.csv"), &rows).unwrap();
         std::fs::write(folder.path().join("model.onnx"), model.to_onnx()).unwrap();
         let output =
             Command::new("python3").args(["-c", include_str!("run_onnx.py")]).current_dir(&folder).output().unwrap();
@@ -77,13 +82,41 @@ fn measurements_with_placeholders_are_refused_and_a_flag_with_gaps_is_kept() {
             (0..90).map(|row| format!("{row}.5,{},1,{row}.1\n", cell(row))).collect::<String>()
         ))
     };
-    for data in
-        [text(&|row| format!("${row}.25")), text(&|row| if row % 4 == 1 { "x".into() } else { format!("{row}.5") })]
-    {
+    for data in [
+        text(&|row| format!("{}{row}.25", ["$", "€"][row % 2])),
+        text(&|row| if row % 4 == 1 { "x".into() } else { format!("{row}.5") }),
+    ] {
         let error = fasi_neuro::search(&data, "y").run(&fasi_cpu::Cpu::default()).unwrap_err().to_string();
         assert!(error.contains("`b`") && error.contains("categories"), "{error}");
     }
     assert_eq!(run(&text(&|row| ["1", ""][row % 2].to_owned()), "y", quick(&[], "c")).model.inputs(), ["a", "b"]);
+}
+
+#[test]
+fn a_model_of_version_1_takes_cells_as_it_did() {
+    let model = Model::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored/1/y.model")).unwrap();
+    let rows = model
+        .predict(&table("a,colour,noise,junk\n0.3,RED,1,1\n0.3,pink,1,1\n0.3,None,1,1\n0.3,red,1,1\n"))
+        .unwrap()
+        .rows;
+    assert!(rows[0] == rows[1] && rows[1] == rows[2] && rows[2] != rows[3], "{rows:?}");
+}
+
+/// A sample is never changed: a new version adds a folder.
+#[test]
+fn the_models_of_version_2_predict_what_they_did() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored/2");
+    let rows =
+        table("day,at,mass,share,damage\n2024-02-03,08:30:00,4 kg,12%,NONE\n2024-03-01,17:00:00,9.5 kg,3%,mild\n");
+    for target in ["price", "grade"] {
+        let path = folder.join(target);
+        let then: Vec<f64> = serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();
+        let now = Model::load(path.with_extension("model")).unwrap().predict(&rows).unwrap().rows;
+        assert!(
+            now.len() == then.len() && now.iter().zip(&then).all(|(now, then)| (figure(now) - then).abs() < 1e-6),
+            "{now:?}"
+        );
+    }
 }
 
 /// A sample is never changed: a new version adds a folder.
@@ -92,19 +125,14 @@ fn the_models_of_version_1_predict_what_they_did() {
     let (folder, rows) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored/1"), table(&text(8, 2)));
     for target in ["y", "size"] {
         let path = folder.join(target);
-        let number = |prediction: Prediction| match prediction {
-            Prediction::Number(number) => number,
-            Prediction::Class { probabilities, .. } => probabilities[0],
-            _ => unreachable!(),
-        };
         let then: Vec<f64> = serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();
         let now: Vec<f64> = Model::load(path.with_extension("model"))
             .unwrap()
             .predict(&rows)
             .unwrap()
             .rows
-            .into_iter()
-            .map(number)
+            .iter()
+            .map(figure)
             .collect();
         assert!(
             now.len() == then.len() && now.iter().zip(&then).all(|(now, then)| (now - then).abs() < 1e-6),

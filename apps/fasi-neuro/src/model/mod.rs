@@ -1,19 +1,14 @@
-//! A trained network with its preprocessing, and its file.
+//! A trained network with its preprocessing.
 
-use crate::data::{Data, Input, Target, encode};
-use crate::network::{self, Network, activations, layers, softmax, winner};
+mod file;
+
+use crate::data::{Data, Input, Target, encode, folded};
+use crate::network::{self, Network, activations, softmax, winner};
 use crate::{Score, Task};
 use fasi_core::Error;
-use fasi_core::output::{Kind, OutputError, OutputFile};
 use fasi_core::platform::require;
 use fasi_table::excerpt;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
-
-const FORMAT: &str = "FASI network";
-const VERSION: u32 = 1;
-/// Of a layer in a file.
-const LARGEST_SIZE: usize = 1 << 16;
 
 /// A trained network, with all that turns a table's row into its inputs.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,13 +31,6 @@ pub struct Schema {
     pub target: Target,
 }
 
-#[derive(Serialize, Deserialize)]
-struct File<C> {
-    format: String,
-    version: u32,
-    model: C,
-}
-
 /// What a model says of a table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -59,7 +47,7 @@ pub struct Predictions {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Prediction {
-    /// In the target's units.
+    /// In [`Model::unit`].
     Number(f64),
     /// A class.
     #[non_exhaustive]
@@ -84,17 +72,21 @@ impl Schema {
             );
             return Ok(column - usize::from(!is_whole && column > self.target_column));
         }
-        let names = data.names();
-        let matching = |is_same: fn(&str, &str) -> bool| {
-            (0..width).filter(|place| is_same(&names[*place], name)).collect::<Vec<_>>()
+        let names = data.table.header().unwrap_or_default();
+        let matching = |is_same: &dyn Fn(&str) -> bool| {
+            let is_named = |place: &usize| {
+                if names[*place].is_empty() { is_same(&data.name(*place)) } else { is_same(&names[*place]) }
+            };
+            (0..width).filter(is_named).collect::<Vec<_>>()
         };
-        let found = Some(matching(str::eq))
+        let wanted = folded(name);
+        let found = Some(matching(&|other| other == name))
             .filter(|found| !found.is_empty())
-            .unwrap_or_else(|| matching(str::eq_ignore_ascii_case));
+            .unwrap_or_else(|| matching(&|other| folded(other) == wanted));
         match found[..] {
             [place] => Ok(place),
             [] => Err(Error::input(format!("{file} has no column {}, which the model needs", excerpt(name)))),
-            _ if names == self.columns => Ok(column),
+            _ if data.names() == self.columns => Ok(column),
             _ => Err(Error::input(format!("{file} has several columns called {}", excerpt(name)))),
         }
     }
@@ -106,10 +98,26 @@ impl Schema {
         data.without_header.as_deref().filter(|_| !has_names).unwrap_or(data)
     }
 
-    /// The rows of a table that have a target.
-    pub fn labelled_rows(&self, data: &Data) -> Result<Vec<usize>, Error> {
-        let column = self.locate(self.target_column, data)?;
-        Ok((0..data.table.rows()).filter(|row| !data.table.is_missing(*row, column)).collect())
+    /// The rows of a table to test on that have a target.
+    pub fn scorable_rows(&self, data: &Data) -> Result<Vec<usize>, Error> {
+        Ok(self.target.scorable_rows(data, self.locate(self.target_column, data)?))
+    }
+
+    /// What the user should know of how a table's columns are matched.
+    pub fn matching_warnings(&self, given: &Data) -> Vec<String> {
+        let data = self.reading(given);
+        let mut warnings = Vec::new();
+        if data.table.rows() > given.table.rows() {
+            warnings
+                .push(format!("{}: the first line names none of the model's columns, so it is a row too", data.file));
+        }
+        if self.has_header != data.table.header().is_some() {
+            warnings.push(format!(
+                "only one of {} and the model has names for its columns, so they are matched by place",
+                data.file
+            ));
+        }
+        warnings
     }
 
     pub fn encode(&self, data: &Data, rows: &[usize], notes: &mut Vec<String>) -> Result<Vec<f32>, Error> {
@@ -120,15 +128,9 @@ impl Schema {
     /// Fails now if a table could not be scored later.
     pub fn check_scorable(&self, data: &Data, rows: &[usize], notes: &mut Vec<String>) -> Result<(), Error> {
         require!(!rows.is_empty(), "{}: there is no row with a target to test on", data.file);
-        let targets = self.target.encode(data, self.locate(self.target_column, data)?, rows)?;
         let mut found = Vec::new();
+        self.target.encode(data, self.locate(self.target_column, data)?, rows, &mut found)?;
         self.encode(data, rows, &mut found)?;
-        if let Target::Classes(labels) = &self.target {
-            let unseen = targets.chunks(labels.len()).filter(|marks| !marks.contains(&1.0)).count();
-            found.extend((unseen > 0).then(|| {
-                format!("{}: {unseen} rows are of classes that were not learnt, and count as wrong", data.file)
-            }));
-        }
         notes.extend(found.into_iter().map(|note| format!("among the test rows of {note}")));
         Ok(())
     }
@@ -146,7 +148,12 @@ impl Model {
 
     /// The classes, if it has any.
     pub fn classes(&self) -> &[String] {
-        if let Target::Classes(labels) = &self.0.schema.target { labels } else { &[] }
+        if let Target::Classes(labels) = &self.0.schema.target { &labels.names } else { &[] }
+    }
+
+    /// What its numbers are in, if the target had a unit: `kg`, say, or `days since 1970-01-01` for dates.
+    pub fn unit(&self) -> Option<&str> {
+        if let Target::Number(quantity) = &self.0.schema.target { quantity.unit.converted() } else { None }
     }
 
     /// The names of the columns that it reads.
@@ -169,9 +176,9 @@ impl Model {
         let predict = |inputs: &[f32]| {
             let outputs = &activations(sizes, weights, inputs)[sizes.len() - 1];
             match &schema.target {
-                Target::Number { mean, scale } => Prediction::Number(mean + scale * outputs[0]),
+                Target::Number(quantity) => Prediction::Number(quantity.mean + quantity.scale * outputs[0]),
                 Target::Classes(labels) => {
-                    Prediction::Class { label: labels[winner(outputs)].clone(), probabilities: softmax(outputs) }
+                    Prediction::Class { label: labels.names[winner(outputs)].clone(), probabilities: softmax(outputs) }
                 }
             }
         };
@@ -180,20 +187,16 @@ impl Model {
 
     /// Predicts for every row. Columns are matched by name, and others are ignored.
     pub fn predict(&self, data: &Data) -> Result<Predictions, Error> {
-        let (schema, data) = (&self.0.schema, self.0.schema.reading(data));
-        let (all, mut warnings) = ((0..data.table.rows()).collect::<Vec<_>>(), Vec::new());
+        let schema = &self.0.schema;
+        let mut warnings = schema.matching_warnings(data);
+        let data = schema.reading(data);
+        let all = data.all_rows();
         let after_gap = all.iter().skip(1).find(|row| data.table.line(**row) > data.table.line(**row - 1) + 1);
         if let (1, Some(row)) = (data.table.width(), after_gap) {
             warnings.push(format!(
                 "{}:{}: a blank line is no row, and gets no prediction",
                 data.file,
                 data.table.line(*row) - 1
-            ));
-        }
-        if schema.has_header != data.table.header().is_some() {
-            warnings.push(format!(
-                "only one of {} and the model has names for its columns, so they are matched by place",
-                data.file
             ));
         }
         let id = |column: &usize| {
@@ -212,76 +215,24 @@ impl Model {
 
     pub(crate) fn score(&self, data: &Data, rows: &[usize]) -> Result<Score, Error> {
         let column = self.0.schema.locate(self.0.schema.target_column, data)?;
-        let figure = |(prediction, row): (Prediction, &usize)| match prediction {
-            Prediction::Number(number) => Ok((number - data.numbers(column, &[*row])?[0]).powi(2)),
-            Prediction::Class { label, .. } => Ok(f64::from(data.category(*row, column) == Some(label))),
-        };
-        let figures = self
-            .predict_rows(data, rows, &mut Vec::new())?
-            .into_iter()
-            .zip(rows)
-            .map(figure)
-            .collect::<Result<Vec<_>, Error>>()?;
-        Ok(if self.classes().is_empty() {
-            Score::Rmse(network::mean(&figures).sqrt())
-        } else {
-            Score::Accuracy(network::mean(&figures))
+        let predictions = self.predict_rows(data, rows, &mut Vec::new())?;
+        Ok(match &self.0.schema.target {
+            Target::Number(quantity) => {
+                let truths = quantity.read(data, column, rows, &mut Vec::new())?;
+                let square = |(prediction, truth): (Prediction, f64)| match prediction {
+                    Prediction::Number(number) => (number - truth).powi(2),
+                    Prediction::Class { .. } => unreachable!("the target is a number"),
+                };
+                Score::Rmse(network::mean(&predictions.into_iter().zip(truths).map(square).collect::<Vec<_>>()).sqrt())
+            }
+            Target::Classes(labels) => {
+                let is_right = |(prediction, truth): &(Prediction, Option<usize>)| match (prediction, truth) {
+                    (Prediction::Class { label, .. }, Some(class)) => *label == labels.names[*class],
+                    _ => false,
+                };
+                let right = predictions.into_iter().zip(labels.find(data, column, rows)).filter(is_right).count();
+                Score::Accuracy(right as f64 / rows.len() as f64)
+            }
         })
-    }
-
-    /// Writes it as JSON, with a version. Every later FASI reads that.
-    ///
-    /// # Errors
-    ///
-    /// If the path holds a file that is not a model, or cannot be written. The old file is then left whole.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        OutputFile::new(path.as_ref(), Model::kind()).write(self.to_json().as_bytes()).map_err(OutputError::into_error)
-    }
-
-    /// The text that [`Model::save`] writes.
-    pub fn to_json(&self) -> String {
-        let file = File { format: FORMAT.to_owned(), version: VERSION, model: &self.0 };
-        serde_json::to_string(&file).expect("it has no map") + "\n"
-    }
-
-    /// Models of any version, as a kind of output.
-    #[doc(hidden)]
-    pub fn kind() -> Kind {
-        Kind::new("a model", |head| head.starts_with(format!(r#"{{"format":"{FORMAT}","#).as_bytes()))
-    }
-
-    /// What [`Model::to_onnx`] gives, as a kind of output.
-    #[doc(hidden)]
-    pub fn onnx_kind() -> Kind {
-        // Protobuf's field 1 is the version of the IR, and field 2 is the producer.
-        Kind::new("an ONNX file", |head| matches!(head, [0x08, _, 0x12, 4, b'F', b'A', b'S', b'I', ..]))
-    }
-
-    /// Reads what [`Model::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
-        let (name, text) = (path.as_ref().display(), fasi_table::read_text(path.as_ref()).map_err(Error::input)?);
-        let damaged =
-            |error: serde_json::Error| Error::input(format!("{name} is not a FASI model, or is damaged: {error}"));
-        let File { format, version, .. } =
-            serde_json::from_str::<File<serde::de::IgnoredAny>>(&text).map_err(damaged)?;
-        require!(format == FORMAT, "{name} is not a FASI model");
-        require!(version == VERSION, "{name} is a model of version {version}, and this FASI reads version {VERSION}");
-        let contents = serde_json::from_str::<File<Contents>>(&text).map_err(damaged)?.model;
-        require!(contents.is_consistent(), "{name} is a damaged model: its parts do not fit together");
-        Ok(Model(contents))
-    }
-}
-
-impl Contents {
-    fn is_consistent(&self) -> bool {
-        let Contents { schema, network: Network { sizes, weights } } = self;
-        let mut columns =
-            schema.inputs.iter().map(|input| &input.column).chain(&schema.ids).chain([&schema.target_column]);
-        sizes.len() > 1
-            && sizes.iter().all(|size| (1..=LARGEST_SIZE).contains(size))
-            && [sizes[0], sizes[sizes.len() - 1]] == [schema.width(), schema.target.outputs()]
-            && layers(sizes).last().is_some_and(|layer| layer.span().end == weights.len())
-            && weights.iter().all(|weight| weight.is_finite())
-            && columns.all(|column| *column < schema.columns.len())
     }
 }
