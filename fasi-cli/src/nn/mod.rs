@@ -7,6 +7,7 @@ mod search;
 pub use kernel::{NAME as KERNEL_NAME, emit};
 
 use crate::failure::{Failure, tell};
+use crate::table_flags::TableFlags;
 use clap::Subcommand;
 use fasi_neuro::Data;
 use std::path::Path;
@@ -16,7 +17,7 @@ pub enum Nn {
     /// Find and train a small network that predicts one column of a table
     Search(Box<search::Search>),
     /// Apply a model to a table, and print CSV
-    Predict(predict::Predict),
+    Predict(Box<predict::Predict>),
     /// Write a model as ONNX
     Export(predict::Export),
 }
@@ -29,8 +30,9 @@ pub fn run(nn: &Nn) -> Result<(), Failure> {
     }
 }
 
-fn read(path: &Path) -> Result<Data, Failure> {
-    let data = Data::read(path)?;
+fn read(path: &Path, flags: &TableFlags) -> Result<Data, Failure> {
+    let data = Data::read_with(path, &flags.options_for(path))?;
+    tell("note", &data.summary());
     data.warnings().iter().for_each(|warning| tell("warning", warning));
     Ok(data)
 }

@@ -2,6 +2,7 @@
 
 use crate::failure::{Failure, tell};
 use crate::outputs::{Force, Outputs, kinds};
+use crate::table_flags::TableFlags;
 use crate::{print, sheets};
 use clap::Args;
 use fasi_neuro::{Model, Prediction};
@@ -22,6 +23,8 @@ pub struct Predict {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    tables: TableFlags,
 }
 
 #[derive(Args)]
@@ -36,9 +39,13 @@ pub struct Export {
 }
 
 pub fn predict(predict: &Predict) -> Result<(), Failure> {
+    predict.tables.check_files(&[&predict.table])?;
     let model = Model::load(&predict.model)?;
-    let predictions = model.predict(&super::read(&predict.table)?)?;
+    let predictions = model.predict(&super::read(&predict.table, &predict.tables)?)?;
     predictions.warnings.iter().for_each(|warning| tell("warning", warning));
+    if let Some(unit) = model.unit() {
+        tell("note", &format!("the predictions are in {}", fasi_table::excerpt(unit)));
+    }
     let id_names: Vec<String> = predictions.ids.iter().map(|(name, _)| name.clone()).collect();
     let mut outputs = Outputs::new([&predict.model, &predict.table], predict.force);
     let out = outputs.optional(predict.out.as_deref(), kinds::predictions(&id_names))?;

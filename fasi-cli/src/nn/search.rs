@@ -7,18 +7,19 @@ use crate::outputs::{Force, Outputs};
 use crate::platform::AnyPlatform;
 use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
+use crate::table_flags::TableFlags;
 use crate::{interrupt, outputs, print, report, sheets};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fasi_neuro::{Evolver, FinalTraining, Fitness, Found, Model, Phase, Progress, Score, Split, Task, Topology};
 use serde_json::{Value, json};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const NOTES: &str = "\
 Names for --set:
   fitness (mean, best, ga, de, autoencoder), initialisations, evolver (de, ga), test_share,
-  steps, batch, rate, table_tanh (true, false), tile
+  merge_spellings (true, false), steps, batch, rate, table_tanh (true, false), tile
 
 Examples:
   fasi nn search concrete.csv --target strength --out concrete.model --plot front.png
@@ -93,6 +94,8 @@ pub struct Search {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    tables: TableFlags,
 }
 
 fn one_of<V: ToString + Copy + Send + Sync>(values: &'static [V]) -> impl TypedValueParser<Value = V> {
@@ -113,8 +116,11 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
     let out = outputs.optional(arguments.out.as_deref(), Model::kind())?;
     let onnx = outputs.optional(arguments.onnx.as_deref(), Model::onnx_kind())?;
     let plot = PlotFile::optional(arguments.plot.as_deref(), &mut outputs)?;
-    let (data, test, platform) =
-        (super::read(&arguments.table)?, arguments.test.as_deref().map(super::read).transpose()?, open(arguments)?);
+    let tables: Vec<&Path> = [&*arguments.table].into_iter().chain(arguments.test.as_deref()).collect();
+    arguments.tables.check_files(&tables)?;
+    let data = super::read(&arguments.table, &arguments.tables)?;
+    let test = arguments.test.as_deref().map(|path| super::read(path, &arguments.tables)).transpose()?;
+    let platform = open(arguments)?;
     let search = fasi_neuro::search(&data, &arguments.target).settings(settings).interrupt_with(interrupt::flag());
     let search =
         given(given(search, test.as_ref(), fasi_neuro::Search::test), arguments.seed, fasi_neuro::Search::seed);
@@ -132,12 +138,15 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
         print(&as_text(&found))
     };
     let points: Vec<_> = found.front.iter().map(|point| vec![point.connections as f64, point.error]).collect();
+    if plot.is_some() && points.is_empty() {
+        tell("warning", "no generation of topologies was finished, so there is no front to draw");
+    }
     let draw = |plot: PlotFile| plot.front(&arguments.table.display().to_string(), &["connections", "error"], &points);
     outputs::all([
         printed,
         outputs::write(out.as_ref(), || found.model.to_json()),
         outputs::write(onnx.as_ref(), || found.model.to_onnx()),
-        plot.map_or(Ok(()), draw),
+        plot.filter(|_| !points.is_empty()).map_or(Ok(()), draw),
     ])
 }
 
@@ -188,6 +197,7 @@ fn settings(arguments: &Search) -> Result<fasi_neuro::Settings, Failure> {
     for (name, number) in [("rate", &mut settings.rate), ("test_share", &mut settings.test_share)] {
         *number = given.number(name)?.unwrap_or(*number);
     }
+    settings.merge_spellings = given.switch("merge_spellings")?.unwrap_or(settings.merge_spellings);
     given.finish("--set").map(|()| settings)
 }
 
@@ -197,6 +207,7 @@ fn show(progress: &Progress, arguments: &Search) -> ControlFlow<()> {
             tell("note", &format!("the task is {task}; --task sets another"))
         }
         Progress::Note(note) => tell("note", note),
+        Progress::Warning(warning) => tell("warning", warning),
         // The delta test's generations take milliseconds.
         Progress::Generation { phase, number, last, error, .. } if *phase != Phase::Inputs || number % 10 == 0 => {
             tell(
@@ -262,6 +273,7 @@ fn as_text(found: &Found) -> String {
         ]
     };
     let front = [sheets::names(["hidden", "connections", "error", ""])].into_iter().chain(found.front.iter().map(row));
+    let unit = model.unit().map(|unit| format!(", in {}", fasi_table::excerpt(unit))).unwrap_or_default();
     let lines = [
         format!(
             "network      {}, from {} columns, with hidden layers {:?} and {} connections",
@@ -272,7 +284,7 @@ fn as_text(found: &Found) -> String {
         ),
         format!("rows         {training} training, {validation} validation, {optimisation} optimisation, {test} test"),
         format!("final        {}", final_training(found).1),
-        format!("test         {name} {}", sheets::rounded(value)),
+        format!("test         {name} {}{unit}", sheets::rounded(value)),
         format!(
             "time         {:.1} s{}",
             found.elapsed.as_secs_f64(),

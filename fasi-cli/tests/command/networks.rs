@@ -32,6 +32,25 @@ fn a_search_reports_and_its_model_predicts_text() {
 }
 
 #[test]
+fn the_table_flags_apply_and_each_table_is_summarised() {
+    let rows: String = (0..80)
+        .map(|row| format!("{:02}/{:02}/2024,{}\n", 1 + row % 10, 1 + row / 10, ["low", "high"][row / 40]))
+        .collect();
+    let folder =
+        Folder::with(&[("rows.csv", &format!("day,kind\n{rows}")), ("new.csv", "day\n02/08/2024\n08/02/2024\n")]);
+    folder.fails(QUICK, 2, "--date-order");
+    folder.fails(&format!("{QUICK} --date-order new.csv=dmy"), 2, "reads no such table");
+    let notes = folder.fasi(&format!("{QUICK} --date-order dmy --test rows.csv --out model")).stderr;
+    assert_eq!(String::from_utf8(notes).unwrap().matches("rows.csv: read 80 rows").count(), 2);
+    for (order, classes) in [("dmy", ["high", "low"]), ("mdy", ["low", "high"])] {
+        let found = folder.json(&format!("nn predict model new.csv --date-order {order}"));
+        assert_eq!(found["predictions"], serde_json::json!(classes));
+    }
+    let notes = folder.fasi("nn predict model new.csv --date-order dmy").stderr;
+    assert!(String::from_utf8(notes).unwrap().contains("new.csv: read 2 rows"));
+}
+
+#[test]
 fn the_kernel_is_emitted_for_an_fpga() {
     let folder = folder();
     folder.json("emit opencl nn --out kernel --set tile=8 --set simd=4");
