@@ -6,6 +6,7 @@ use fasi_table::{excerpt, without_zero_fraction};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use unicode_normalization::UnicodeNormalization;
 
 /// In a column whose values all have fewer letters than this, case is often meant, as in `Aa` and `aa`.
 const LEAST_LETTERS_OF_A_WORD: usize = 3;
@@ -23,7 +24,7 @@ pub struct Labels {
 #[serde(rename_all = "snake_case")]
 pub enum Matching {
     Exact,
-    /// Case and spaces do not count.
+    /// Labels match if they are the same when [`folded`].
     Loose,
 }
 
@@ -42,9 +43,10 @@ pub struct Value {
     texts: Vec<String>,
 }
 
-/// Without case or spaces.
+/// In one Unicode form, and without case, spaces or a final full stop.
 pub fn folded(label: &str) -> String {
-    label.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
+    let stem = label.strip_suffix('.').filter(|stem| stem.ends_with(char::is_alphabetic)).unwrap_or(label);
+    stem.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
 impl Data {
@@ -87,11 +89,7 @@ impl Census {
                 "but are kept apart, since they are short codes"
             };
             let name = excerpt(&data.name(column));
-            format!(
-                "{}: in column {name}, {} differ only in case or spacing, {verdict}",
-                data.file,
-                listed(alike.into_iter())
-            )
+            format!("{}: in column {name}, {} are spelt almost alike, {verdict}", data.file, listed(alike.into_iter()))
         });
         let mut values: Vec<Value> = match merges {
             true => groups.into_values().filter_map(|group| group.into_iter().reduce(Value::merged)).collect(),

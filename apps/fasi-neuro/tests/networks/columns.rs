@@ -83,7 +83,7 @@ fn words_for_nothing_are_categories_of_their_own() {
 fn spellings_are_merged_with_a_warning() {
     let towns = in_turn(&["New York", "Ürümqi", "New York", "Ürümqi", "new  york", "ÜRÜMQI"]);
     let data = rows(towns, in_turn(&["yes", "no", "yes", "no", "Yes", "NO"]));
-    let test = rows(in_turn(&["NEWYORK", "ürümqi"]), in_turn(&["YES", "No"]));
+    let test = rows(in_turn(&["NEWYORK", "u\u{308}rümqi"]), in_turn(&["ＹＥＳ", "No."]));
     let (found, warnings) = searched(&data, Some(&test), settings()).unwrap();
     assert!(found.model.classes() == ["no", "yes"] && found.test == Score::Accuracy(1.0), "{found:?}");
     assert!(warnings.contains("`yes` and `Yes`") && warnings.contains("`Ürümqi` and `ÜRÜMQI`"), "{warnings}");
