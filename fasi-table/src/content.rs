@@ -53,7 +53,12 @@ impl Content {
         let text = decode_text(&bytes);
         // A logger that loses power leaves its file padded with zeros, and DOS programs end one with Ctrl-Z.
         let text = text.trim_end_matches(['\0', '\u{1a}']);
-        let body = if text.contains('\0') { Body::Binary(bytes) } else { Body::Text(with_plain_line_ends(text)) };
+        // Workbooks and other binary files have a zero within their first few bytes.
+        let body = if text.chars().take(16).any(|c| c == '\0') {
+            Body::Binary(bytes)
+        } else {
+            Body::Text(with_plain_line_ends(text))
+        };
         match &body {
             Body::Text(text) if text.lines().nth(MAX_LINES).is_some() => {
                 Err(Cause::TooMany(MAX_LINES, "lines").in_file(name))

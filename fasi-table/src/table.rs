@@ -64,7 +64,7 @@ impl Table {
         Self::of_form(content, Form::Numbers, options)
     }
 
-    /// Reads a list that somebody typed: a row may stop short, and no row is a total.
+    /// Reads a list that somebody typed: a row may stop short, and have any name.
     ///
     /// # Errors
     /// As for [`Table::of`].

@@ -113,8 +113,8 @@ fn a_variable_that_is_not_varied_is_fixed_at_its_value() {
 
 #[test]
 fn any_name_is_a_variable() {
-    let params = parse("name,low,high,log\n% solids,0,1\n#teeth,1,2,yes\ntotal,1,3\n").unwrap();
+    let params = parse("name,low,high,log\n% solids,0,1\n#teeth,1,2,yes\ntotal,1,4\n").unwrap();
     let expected =
-        [("% solids", 0.0, 1.0, Scale::Linear), ("#teeth", 1.0, 2.0, Scale::Log), ("total", 1.0, 3.0, Scale::Linear)];
+        [("% solids", 0.0, 1.0, Scale::Linear), ("#teeth", 1.0, 2.0, Scale::Log), ("total", 1.0, 4.0, Scale::Linear)];
     assert_eq!(rows(&params), expected);
 }

@@ -26,7 +26,9 @@ impl Kind {
     pub(crate) fn of(text: &str) -> Kind {
         if text.is_empty() {
             Kind::Empty
-        } else if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        } else if !text.bytes().any(|byte| byte.is_ascii_digit())
+            && (text.is_ascii() || !text.contains(number::FULL_WIDTH_DIGITS))
+        {
             Kind::without_digits(text)
         } else if number::is_plain(text) || is_number(text) {
             Kind::Number

@@ -7,6 +7,7 @@ use crate::options::DecimalMark;
 const GROUP_SEPARATORS: &[char] = &[' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
 const MINUS_SIGNS: &[char] = &['-', '\u{2212}', '\u{2013}'];
 const CURRENCIES: &[char] = &['$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
+pub(super) const FULL_WIDTH_DIGITS: &[char] = &['０', '１', '２', '３', '４', '５', '６', '７', '８', '９'];
 const MAX_UNIT_CHARS: usize = 12;
 
 /// Whether the text is a number with either decimal mark.
@@ -69,6 +70,11 @@ pub(crate) fn parse(text: &str, mark: DecimalMark) -> Option<f64> {
         && let Ok(value) = text.parse::<f64>()
     {
         return (!value.is_nan()).then_some(value);
+    }
+    if !text.is_ascii() && text.contains(FULL_WIDTH_DIGITS) {
+        // These forms lie at a fixed distance from their ASCII ones.
+        let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+        return parse(&text.chars().map(narrow).collect::<String>(), mark);
     }
     let (sign, unsigned) = match text.strip_prefix(MINUS_SIGNS) {
         Some(rest) => ("-", rest),

@@ -57,9 +57,9 @@ impl Cells {
     }
 }
 
-/// White space, and the invisible characters that pasting and joining files leave behind.
+/// White space, and the invisible characters that pasting, joining and fixed-width exports leave behind.
 fn is_padding(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}')
+    c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}')
 }
 
 /// What a line is, whatever stands around it.

@@ -36,7 +36,7 @@ use summaries::Rows;
 pub(crate) enum Form<'a> {
     /// Measurements: at least one column holds values.
     Numbers,
-    /// A list that somebody typed. A row may stop short, and none is a total.
+    /// A list that somebody typed. A row may stop short, and have any name.
     List,
     /// Every cell may be a word.
     Words(IsHeader<'a>),
@@ -107,11 +107,12 @@ impl Layout {
         let decimals = decimal::of_columns(grid, &block.rows, width, options, warnings);
         let marks: Vec<_> = decimals.iter().map(|decimals| decimals.likeliest()).collect();
         let with_summaries = block.rows.len();
-        let summaries = match form {
-            Form::Numbers => summaries::remove(grid, &mut block, &marks, Rows::Measurements, warnings)?,
-            Form::Words(_) => summaries::remove(grid, &mut block, &marks, Rows::Names, warnings)?,
-            Form::List => Vec::new(),
+        let rows = match form {
+            Form::Numbers => Rows::Measurements,
+            Form::List => Rows::Variables,
+            Form::Words(_) => Rows::Names,
         };
+        let summaries = summaries::remove(grid, &mut block, &marks, rows, warnings)?;
         if block.rows.is_empty() {
             return Err(Cause::Empty.into());
         }

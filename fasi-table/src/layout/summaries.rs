@@ -39,6 +39,8 @@ pub(super) enum Rows {
     Measurements,
     /// Links and the like: any word may be a name, and sums agree by design.
     Names,
+    /// Variables and their bounds, of which one may well be called `mean` or `total`.
+    Variables,
 }
 
 /// Leaves the summaries and notes out of the block, and gives the indices of the summaries.
@@ -228,7 +230,10 @@ impl<'a> Judge<'a> {
         match (self.rows, label) {
             (Rows::Names, Label::Total | Label::Mean) if has_gap && evidence.agreeing > 0 => Verdict::Summary,
             (Rows::Names, Label::Total | Label::Mean) if has_gap => Verdict::MayBeSummary,
-            (Rows::Names, _) => Verdict::Data,
+            (Rows::Variables, Label::Total) if evidence.holds() && evidence.agreeing > 1 && evidence.chance < 1.0 => {
+                Verdict::MayBeSummary
+            }
+            (Rows::Names | Rows::Variables, _) => Verdict::Data,
             (_, Label::Total) if evidence.confirms_total() => Verdict::Summary,
             (_, Label::Mean) if evidence.holds() && evidence.chance < UNLIKELY => Verdict::Summary,
             (_, Label::Mean | Label::Figure)
@@ -306,7 +311,8 @@ impl<'a> Judge<'a> {
     /// Statistical offices put the total first.
     fn judge_first(&mut self, below: &[Totals]) {
         let record = self.row(0);
-        if self.rows == Rows::Names || record.role() == Role::Kept || self.block.shape.count_text_columns() == 0 {
+        if self.rows != Rows::Measurements || record.role() == Role::Kept || self.block.shape.count_text_columns() == 0
+        {
             return;
         }
         let values = self.columns.iter().map(|column| self.value(record, *column));

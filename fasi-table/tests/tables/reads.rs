@@ -36,6 +36,8 @@ fn ordinary_forms_need_no_warning() {
         "to,x,y\n\"Oslo, \"\"N\"\"\",1.5,-2\n\"two\nlines\",3,4000\n",
         "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3 4000\n",
         "| x | y |\n|---|---|\n| 1.5 | -2 |\n| 3 | 4000 |\n",
+        "x,y\n１．５,－２\n3,4000\n",
+        "x,y,place\n1.5,-2,Oslo\0\0\n3,4000,Bergen\n\0\0",
         "X,Y\n1.5,-2\n3,4000\n",
         "```csv\nx,y\n1.5,-2\n3,4000\n```\n",
         "road\tx\ty\nRoute 66\t1.5\t-2\nRoute 7\t3\t4000\n",

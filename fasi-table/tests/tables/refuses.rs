@@ -67,7 +67,7 @@ fn cells_that_are_not_clearly_numbers() {
 fn files_that_are_not_tables() {
     for (bytes, cause) in [
         (&b"PK\x03\x04\x14\0\x08"[..], "neither text nor a whole xlsx"),
-        (b"1,2\n3\0,4\n", "neither text"),
+        (b"\x1f\x8b\x08\0\0\0\x03", "neither text"),
         (b"1\0,\x002\0", "CSV in UTF-8"),
         (b"", "no rows"),
         (b"# nothing\n\n", "no rows"),

@@ -39,9 +39,11 @@ fn words_of_another_width_are_refused() {
 }
 
 #[test]
-fn a_list_has_short_rows_and_no_totals() {
-    let content = Content::of_text("t", "name,low,high,scale\na,0,1\nb,1,2,log\ntotal,1,3\n").unwrap();
+fn a_list_has_short_rows_and_any_names() {
+    let content = Content::of_text("t", "name,low,high,scale\na,0,1\nb,1,2,log\ntotal,1,4\n").unwrap();
     let table = Table::of_list(&content, &options()).unwrap();
-    assert_eq!(table.numbers(2).unwrap().values, [1.0, 2.0, 3.0]);
+    assert_eq!(table.numbers(2).unwrap().values, [1.0, 2.0, 4.0]);
     assert_eq!(table.text(1, 3), "log");
+    let summed = Content::of_text("t", "name,low,high\na,0,1\nb,1,2\nTotal,1,3\n").unwrap();
+    assert!(Table::of_list(&summed, &options()).unwrap_err().to_string().contains("--skip-lines 4"));
 }

@@ -17,24 +17,34 @@ pub struct Matrix<'a> {
 }
 
 impl<'a> Matrix<'a> {
-    /// The table as a matrix, if it is square and says nothing on its diagonal, or names its cities twice.
+    /// The table as a matrix, if it names its cities twice, or is square and has one entry all along its diagonal.
     pub fn of(table: &'a Table) -> Option<Matrix<'a>> {
         let cities = table.rows();
-        let first = table.width().checked_sub(cities).filter(|first| *first <= 1)?;
-        let row_names = (first == 1).then(|| (0..cities).map(|row| table.text(row, 0)).collect::<Vec<_>>());
-        let column_names = table.header().map(|header| header[first..].iter().map(String::as_str).collect::<Vec<_>>());
-        let by_name = row_names.as_ref().zip(column_names.as_ref()).and_then(|(rows, columns)| {
-            let mut places: HashMap<String, usize> =
-                columns.iter().map(|name| name.to_lowercase()).zip(first..).collect();
-            rows.iter().map(|name| places.remove(&name.to_lowercase())).collect::<Option<Vec<usize>>>()
-        });
-        let is_named_twice = by_name.is_some();
-        let columns = by_name.unwrap_or_else(|| (first..table.width()).collect());
-        let diagonal = |row: usize| table.text(row, columns[row]);
-        let is_uniform = (1..cities).all(|row| diagonal(row) == diagonal(0));
-        // Two points, with or without names, are a square too.
-        let is_matrix = is_named_twice || (cities > 2 && is_uniform);
-        is_matrix.then_some(Matrix { table, columns, names: row_names.or(column_names), is_named_twice })
+        let others = table.width().checked_sub(cities)?;
+        let names_in = |column: usize| (0..cities).map(|row| table.text(row, column)).collect::<Vec<_>>();
+        let header = table.header().unwrap_or_default();
+        let by_name = |labels: usize| {
+            let headings =
+                header.iter().map(|name| name.to_lowercase()).zip(0..).filter(|(_, column)| *column != labels);
+            let mut places: HashMap<String, usize> = headings.collect();
+            let columns = (0..cities).map(|row| places.remove(&table.text(row, labels).to_lowercase()));
+            let columns = columns.collect::<Option<_>>()?;
+            Some(Matrix { table, columns, names: Some(names_in(labels)), is_named_twice: true })
+        };
+        let by_place = || {
+            let diagonal = |row: usize| table.text(row, others + row);
+            // Two points, with or without names, are a square too.
+            let is_matrix = others <= 1 && cities > 2 && (1..cities).all(|row| diagonal(row) == diagonal(0));
+            let headings = table.header().map(|names| names.iter().map(String::as_str).collect());
+            let names = if others == 1 { Some(names_in(0)) } else { headings };
+            is_matrix.then(|| Matrix {
+                table,
+                columns: (others..table.width()).collect(),
+                names,
+                is_named_twice: false,
+            })
+        };
+        [0, table.width() - 1].into_iter().find_map(by_name).or_else(by_place)
     }
 
     pub fn read(&self, file: &str) -> Result<Instance, Error> {

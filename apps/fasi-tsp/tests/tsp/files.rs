@@ -138,6 +138,7 @@ fn a_square_table_is_a_matrix() {
         "p,q,r\n0,4,7\n4,0,5\n7,5,0\n",
         "km;x;y;z\nx;;4;7\ny;;;5\nz;;;\n",
         ",r,p,q\np,7,0,4\nq,5,4,0\nr,0,7,5\n",
+        "p,q,r,city\n0,4,7,p\n4,0,5,q\n7,5,0,r\n",
         ",1,2,3\n1,0,0,0\n2,4,0,0\n3,7,5,0\n",
     ] {
         let matrix = parse(text);
