@@ -13,6 +13,8 @@ use crate::layout::{Form, Layout};
 use crate::options::{DateOrder, Separator, TableOptions};
 use crate::workbook;
 
+const MAX_LINES_AROUND: usize = 1000;
+
 /// A table with at least one row and one column. Cells stay text until a column is asked for, so
 /// columns of names do no harm.
 #[derive(Debug, Clone)]
@@ -28,6 +30,7 @@ pub struct Table {
     columns: Vec<Column>,
     date_order: Option<DateOrder>,
     may_be_one_column: bool,
+    around: Vec<(usize, String)>,
     warnings: Vec<String>,
 }
 
@@ -84,21 +87,6 @@ impl Table {
         Self::of_form(content, Form::Words(&is_header), options)
     }
 
-    /// To be replaced by [`Table::of`].
-    pub fn read(path: &std::path::Path) -> Result<Self, Error> {
-        Self::of(&Content::read(path)?, &TableOptions::default())
-    }
-
-    /// To be replaced by [`Table::of`].
-    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        Self::of(&Content::of_bytes(name, bytes.into())?, &TableOptions::default())
-    }
-
-    /// To be replaced by [`Table::of_words`].
-    pub fn parse_words(name: &str, bytes: &[u8], is_header: impl Fn(&[Vec<&str>]) -> bool) -> Result<Self, Error> {
-        Self::of_words(&Content::of_bytes(name, bytes.into())?, &TableOptions::default(), is_header)
-    }
-
     fn of_form(content: &Content, form: Form, options: &TableOptions) -> Result<Self, Error> {
         let file = content.name();
         let mut warnings = Warnings::default();
@@ -124,9 +112,14 @@ impl Table {
 
     fn assemble(name: String, grid: Grid, layout: Layout) -> Self {
         let records = layout.rows.iter().map(|index| grid.get(*index as usize));
+        let above = grid.range(0..layout.rows[0] as usize).take(MAX_LINES_AROUND);
+        let below = grid.range(layout.rows[layout.rows.len() - 1] as usize + 1..grid.len()).take(MAX_LINES_AROUND);
+        let around =
+            above.chain(below).filter(|record| Some(record.index) != layout.heading.index && record.filled() > 0);
         let columns = layout.kinds.into_iter().zip(layout.decimals);
         Self {
             name,
+            around: around.map(|record| (record.line(), record.text().into_owned())).collect(),
             header: layout.heading.names,
             header_line: layout.heading.index.map(|index| grid.get(index).line()),
             aliases: layout.heading.aliases,
@@ -169,6 +162,11 @@ impl Table {
     /// What the user should be told about how the file was read, each as `file:line: message`.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The number and text of the first titles, comments and notes above the rows and below them.
+    pub fn text_around(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        self.around.iter().map(|(line, text)| (*line, text.as_str()))
     }
 
     /// The line of the file, from 1, on which a row, from 0, starts.

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Grid, Record, Role, comment_text, split, split_line};
+use super::{Grid, Origin, Record, Role, comment_text, split, split_line};
 use crate::cell::number::is_number;
 use crate::cell::{self, Kind};
 use crate::error::{Cause, Problem, Warnings, excerpt};
@@ -55,7 +55,8 @@ pub(crate) fn of_words<'a>(text: &'a str, options: &TableOptions) -> Result<Grid
     let count_alike = |separator| {
         let mut lines = HashMap::<usize, usize>::new();
         for grid in split(&sample, separator, &TableOptions::default()).iter() {
-            let records = grid.iter().filter(|record| record.is_content() && record.filled() > 1);
+            let records =
+                grid.iter().filter(|record| record.is_content() && record.filled() > 1 && !cuts_quotes(*record));
             records.for_each(|record| *lines.entry(record.len()).or_default() += 1);
         }
         lines.into_values().max().unwrap_or(0)
@@ -70,6 +71,13 @@ pub(crate) fn of_words<'a>(text: &'a str, options: &TableOptions) -> Result<Grid
         (2 * count_alike(best) > count_alike(Separator::Spaces) && !is_decimal).then_some(best)
     };
     split(text, separator.or_else(detect).unwrap_or(Separator::Spaces), options)
+}
+
+/// Whether the separator fell within a cell that is in quotes between spaces.
+fn cuts_quotes(record: Record) -> bool {
+    record
+        .cells()
+        .any(|cell| cell.origin == Origin::Bare && cell.text.contains(" \"") && cell.text.matches('"').count() % 2 == 1)
 }
 
 /// The separator that the user or Excel's `sep=;` line gives, and the text without that line's content.
@@ -124,7 +132,10 @@ impl Score {
         };
         let is_row = |record: &Record| {
             let is_split = record.len() > 1 || separator == Separator::Spaces;
-            (record.is_content() || record.role() == Role::Marked) && is_split && record.has_value()
+            (record.is_content() || record.role() == Role::Marked)
+                && is_split
+                && record.has_value()
+                && !cuts_quotes(*record)
         };
         let rows: Vec<Record> = grid.iter().filter(is_row).collect();
         for (index, row) in rows.iter().enumerate() {

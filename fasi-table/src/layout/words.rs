@@ -108,7 +108,10 @@ fn find_header(grid: &Grid, block: &Block, is_header: IsHeader) -> Option<(usize
     let is_units = |position: usize| {
         records.get(position).is_some_and(|record| {
             let mut values = shape.value_columns().map(|column| record.cell(column).text).peekable();
-            values.peek().is_some() && values.all(is_unit) && shape.agreement(*record).words > 0
+            let agreement = shape.agreement(*record);
+            // A dash is also a missing value, but then the row has names.
+            let is_dashes = agreement.strays > 0 && record.texts().all(|text| !text.contains(char::is_alphanumeric));
+            values.peek().is_some() && values.all(is_unit) && (agreement.words > 0 || is_dashes)
         })
     };
     // A line lower down is the header only if those above it are not shaped like rows, or are set apart.

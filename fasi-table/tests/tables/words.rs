@@ -18,6 +18,8 @@ fn text_around_words_is_skipped() {
         "Roads,,\nMade by,Ann,\n,,\nfrom,to,km\nA,B,1\nB,C,2\nTotal,,3\n",
         "Made by,Ann\nYear,2024\nfrom,to,km\n,,km\nA,B,1\nB,C,2\n",
         "# from to\nA B\nB C\n",
+        "from,to,km\n,,-\nA,B,1\nB,C,2\n",
+        "from to when\nA B \"[1, 2]\"\nB C \"[3, 4]\"\n",
         "A B 1,5\nB C 2,5\n",
     ] {
         assert_eq!(links(text).unwrap_or_else(|error| error.to_string()), "AB BC ", "{text:?}");

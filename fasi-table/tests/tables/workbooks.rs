@@ -85,6 +85,7 @@ fn a_sheet_is_read_like_a_file() {
     let table = read(&bytes, &options()).unwrap();
     assert_eq!(table.summary(), "w[Data]: read 2 rows of 2 columns from lines 4 to 5, with the header on line 3");
     assert_eq!(values(&table, "day"), [0.0, 3.0]);
+    assert_eq!(table.text_around().next(), Some((1, "Report")));
     // A stored number is the same in every locale.
     assert_eq!(values(&read(&bytes, &options().decimal(DecimalMark::Comma)).unwrap(), "Y"), [1.234, 2.5]);
 }

@@ -32,7 +32,7 @@ pub fn parse(content: &Content, reader: &Reader, draft: &mut Draft<'_>) -> Resul
     let [from, to] = ends.map(|column| excerpt(&name_of(column)));
     draft.table_summary = Some(format!("{}; the ends are the columns {from} and {to}", table.summary()));
     draft.warnings.extend_from_slice(table.warnings());
-    draft.statement = statement_around(&table, content.text().unwrap_or_default());
+    draft.statement = Statement::in_prose(table.text_around());
     draft.row_counter = (0..ends[0].min(ends[1])).find(|column| ends::counts_rows(&table, *column));
     // pandas and R leave the column of row numbers without a name.
     let is_index = |column: usize| {
@@ -95,14 +95,6 @@ fn chooses_lines(options: &TableOptions) -> bool {
         options.separator(Separator::Comma).decimal(DecimalMark::Point).date_order(DateOrder::DayFirst)
     };
     with_plain_cells(options.clone()) != with_plain_cells(TableOptions::default())
-}
-
-/// What the comments, titles and notes say. The header is left out, since `directed` there only names a column.
-fn statement_around(table: &Table, text: &str) -> Statement {
-    let is_header =
-        |line: &str| table.header().is_some_and(|names| names.iter().all(|name| line.contains(name.as_str())));
-    let rows = table.line(0)..=table.line(table.rows() - 1);
-    Statement::in_prose((1..).zip(text.lines()).filter(|(number, line)| !rows.contains(number) && !is_header(line)))
 }
 
 /// No list of nodes catches a slip here, so `LEEDS` in one row would quietly cut a link from `Leeds`.
