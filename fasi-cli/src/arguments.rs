@@ -57,7 +57,7 @@ Examples:
   fasi run rastrigin --dims 10 --seed 1
   fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=data.csv:time --data ys=data.csv:2
   fasi run fit.rs --bounds 0:1000,0:0.01 --data ts=all.csv:t --data ys=all.csv:y --group-by sample
-  fasi run --command './simulate --fast' --params design.csv --evaluations 2000 --checkpoint design.ckpt
+  fasi run --command './simulate --fast' --copies 8 --params design.csv --evaluations 2000 --checkpoint design.ckpt
   fasi run griewank --algorithm soma --runs 30 --platform cuda";
 
 #[derive(Args)]
@@ -190,6 +190,9 @@ pub struct Run {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    /// Run this many copies of the --command at once, which must not share a file [default: --threads, or else 1]
+    #[arg(long, value_name = "N", requires = "command", conflicts_with_all = ["threads", "cluster"], value_parser = copies)]
+    pub copies: Option<usize>,
     #[command(flatten)]
     pub remote: crate::cluster::Remote,
     /// Search N times, with seeds that count up from --seed, and print a row for each
@@ -198,8 +201,8 @@ pub struct Run {
     /// Search once for each value in this column of the data, and print a row for each
     #[arg(long, value_name = "COLUMN")]
     pub group_by: Option<String>,
-    /// Save the search to this file as it goes, and go on from the file if it exists
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["runs", "group_by"])]
+    /// Save the search or the batch to this file as it goes, and go on from the file if it exists
+    #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
     /// The seconds between checkpoints [default: 60; 1 with --command]
     #[arg(long, value_name = "S", requires = "checkpoint", value_parser = seconds)]
@@ -212,6 +215,12 @@ pub struct Run {
     pub plot: Option<PathBuf>,
     #[command(flatten)]
     pub force: crate::outputs::Force,
+}
+
+impl Run {
+    pub fn is_batch(&self) -> bool {
+        self.runs.is_some() || self.group_by.is_some()
+    }
 }
 
 #[derive(Args)]
@@ -336,6 +345,10 @@ fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
     let (low, high) = text.split_once(':').ok_or("expected bounds as LO:HI, such as -5:5")?;
     let number = |text: &str| text.trim().parse::<f64>().map_err(|_| format!("the bound `{text}` is not a number"));
     Ok(number(low)?..=number(high)?)
+}
+
+pub fn copies(text: &str) -> Result<usize, &'static str> {
+    count(text).ok().filter(|copies| (1..=4096).contains(copies)).ok_or("expected a number of copies from 1 to 4096")
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

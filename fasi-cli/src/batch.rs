@@ -1,127 +1,179 @@
-//! `fasi run` with `--runs` or `--group-by`: many searches, and a row for each.
+//! `fasi run` with `--runs` or `--group-by`: many searches, and a row for each as it ends.
+
+mod rows;
 
 use crate::arguments::Run;
 use crate::failure::{Failure, bad_input, tell};
-use crate::objective::{Case, Problem};
-use crate::report::{self, object};
-use crate::settings::Settings;
-use crate::sheets::{as_text, names, numbers, objective_names, sheet};
+use crate::objective::{Cases, Problem};
+use crate::outputs::Outputs;
+use crate::settings::{Settings, given};
 use crate::variables::Variables;
-use crate::{interrupt, platform, print, search};
-use fasi::{BatchRun, Real, Solution};
+use crate::{checkpoint, command, interrupt, platform, report, search};
+use fasi::{BatchRun, Checkpoint, Error, Objective, Real, Search, Solution, Stop};
 use fasi_core::platform::fresh_seed;
-use serde_json::{Value, json};
+use rows::{Printer, Row};
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
 
-const MOST_RUNS: usize = 1_000_000;
-/// Each run keeps its bounds and its result on the host.
-const MOST_COORDINATES: usize = 100_000_000;
+/// More would take hours even to print.
+const MOST_RUNS: usize = 1_000_000_000;
 
-struct Row<'a, T> {
-    group: Option<&'a str>,
-    seed: u64,
-    outcome: Result<Solution<T>, Failure>,
+/// A value of `--group-by`, or else all the data.
+struct Group<'a> {
+    name: Option<&'a str>,
+    /// Why its data cannot be searched.
+    failure: Option<Failure>,
 }
 
-/// Prints every row, and fails only if every run did.
+/// The runs in the order of their rows: each group's, with seeds that count up.
+struct Layout<'a> {
+    groups: Vec<Group<'a>>,
+    /// The positions of the groups that can be searched.
+    sound: Vec<usize>,
+    repeats: usize,
+    first_seed: u64,
+}
+
+impl Layout<'_> {
+    fn seed(&self, repeat: usize) -> u64 {
+        self.first_seed.wrapping_add(repeat as u64)
+    }
+}
+
+/// Prints each row as its run ends, and fails only if every run did or the batch could not go on.
 pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
-    let cases = problem.bind_each(&run.common, run.group_by.as_deref(), &mut settings)?;
-    let (variables, repeats) = (Variables::of(run, problem)?, run.runs.unwrap_or(1));
-    let (count, dims) = (repeats.saturating_mul(cases.len()), variables.bounds.dims());
+    let cases = problem.cases(&run.common, run.group_by.as_deref(), &settings)?;
+    let (groups, first) = survey(&cases, &mut settings)?;
+    let variables = Variables::of(run, problem)?;
+    let repeats = run.runs.unwrap_or(1);
+    let count = repeats.saturating_mul(groups.len());
     if !(1..=MOST_RUNS).contains(&count) {
         bad_input!("a batch has from 1 to {MOST_RUNS} runs, not {count}");
     }
-    if count.saturating_mul(dims) > MOST_COORDINATES {
-        bad_input!("{count} runs of {dims} variables are too many: the limit is {MOST_COORDINATES} variables in all");
-    }
-    let Some(first) = cases.iter().find_map(|case| case.objective.as_ref().ok()) else {
-        return cases.into_iter().try_for_each(|case| case.objective.map(drop));
+    let outputs = first.body().outputs();
+    let search = search::describe(run, first, &variables, &mut settings)?;
+    let file = checkpoint::claim(run, &mut Outputs::new(run.inputs(), run.force))?;
+    let platform = platform::open(&run.common.place, command::threads(run), settings)?;
+    let saved = file.map(|file| checkpoint::begin(run, &file)).transpose()?;
+    let first_seed = run.seed.or_else(|| saved.as_ref().and_then(Checkpoint::stored_batch_seed));
+    let sound = (0..groups.len()).filter(|group| groups[*group].failure.is_none()).collect();
+    let layout = Layout { groups, sound, repeats, first_seed: first_seed.unwrap_or_else(fresh_seed) };
+    let printer = Printer::new(run, &variables, outputs, search.is_noisy());
+    let mut progress = Progress::new(run, &layout, printer);
+    let interrupt = interrupt::flag();
+    let search = given(search, saved, Search::checkpoint).seed(layout.first_seed).interrupt_with(interrupt.clone());
+
+    let mut bound = Ok(());
+    let run_of = |group: &usize| {
+        // Without groups, the runs share the search's data.
+        let Some(name) = layout.groups[*group].name else { return Some(BatchRun::default()) };
+        let (objective, _) = cases.bind(Some(name)).map_err(|failure| bound = Err(failure)).ok()?;
+        Some(BatchRun::default().objective(objective))
     };
-    let search = search::describe(run, first.clone(), &variables, &mut settings)?.interrupt_with(interrupt::flag());
-    let platform = platform::open(&run.common.place, run.threads, settings)?;
-    let first_seed = run.seed.unwrap_or_else(fresh_seed);
-    let planned =
-        || cases.iter().flat_map(|case| (0..repeats as u64).map(move |repeat| (case, first_seed.wrapping_add(repeat))));
-    let runs = planned()
-        .filter_map(|(case, seed)| Some(BatchRun::default().objective(case.objective.clone().ok()?).seed(seed)));
-    let mut results = search.run_batch(runs, &platform)?.into_iter();
-    let rows: Vec<Row<'_, T>> = planned()
-        .map(|(Case { group, objective }, seed)| {
-            let result = |_| results.next().expect("each run has a result").map_err(Failure::from);
-            Row { group: group.as_deref(), seed, outcome: objective.as_ref().map_err(Failure::clone).and_then(result) }
-        })
-        .collect();
-    if run.common.json {
-        let mut fields = object([("runs", rows.iter().map(|row| json_row(row, &variables)).collect())]);
-        fields.extend(report::place(&run.common.place, &platform));
-        print(&Value::from(fields).to_string())?;
-    } else {
-        print(csv_table(&rows, &variables).trim_end())?;
-    }
-    let failures: Vec<&Failure> = rows.iter().filter_map(|row| row.outcome.as_ref().err()).collect();
-    match failures.first() {
-        Some(first) if failures.len() == count => {
-            Err(Failure { message: format!("every run failed: {}", first.message), ..**first })
+    let seeded =
+        |run| std::iter::repeat_n(run, repeats).zip(0..).map(|(run, repeat)| BatchRun::seed(run, layout.seed(repeat)));
+    let runs = layout.sound.iter().map_while(run_of).flat_map(seeded);
+    let outcome = search.stream_batch(runs, &platform, |index, outcome| {
+        progress.take(index, outcome);
+        if progress.printer.is_open() {
+            return ControlFlow::Continue(());
         }
-        Some(_) => {
-            tell("warning", &format!("{} of {count} runs failed; their rows say why", failures.len()));
-            Ok(())
-        }
-        None => Ok(()),
-    }
-}
-
-fn json_row<T: Real>(Row { group, seed, outcome }: &Row<'_, T>, variables: &Variables) -> Value {
-    let mut fields = group.map(|group| object([("group", json!(group))])).unwrap_or_default();
-    fields.extend(match outcome {
-        Ok(found) => report::solution(found, variables),
-        Err(failure) => object([("seed", json!(seed)), ("error", json!(failure.message))]),
+        // Nobody is left to see the runs in hand.
+        interrupt.store(true, Ordering::Relaxed);
+        ControlFlow::Break(())
     });
-    fields.into()
+    progress.conclude(outcome.map_err(Failure::from).and(bound), report::place(&run.common.place, &platform))
 }
 
-fn csv_table<T: Real>(rows: &[Row<'_, T>], variables: &Variables) -> String {
-    let found = || rows.iter().filter_map(|row| row.outcome.as_ref().ok());
-    let (is_constrained, is_noisy) =
-        (found().any(|found| !found.constraints().is_empty()), found().any(|found| found.standard_error().is_some()));
-    let objectives = found().find_map(|found| Some(found.front().first()?.values.len()));
-    let optional = |is_there: bool, cell: String| Vec::from_iter(is_there.then_some(cell));
-    let header = [
-        optional(rows[0].group.is_some(), "group".to_owned()),
-        names(["seed"]),
-        objectives.map_or_else(|| names(["value"]), objective_names),
-        optional(is_noisy, "standard_error".to_owned()),
-        optional(is_constrained, "feasible".to_owned()),
-        variables.labels(),
-        names(["evaluations", "iterations", "stop", "error"]),
-    ]
-    .concat();
-    let lines = rows.iter().flat_map(|Row { group, seed, outcome }| {
-        let mut start: Vec<String> = group.map(as_text).into_iter().chain([seed.to_string()]).collect();
-        let found = match outcome {
-            Ok(found) => found,
-            Err(failure) => {
-                start.resize(header.len() - 1, String::new());
-                return vec![[start, vec![as_text(&failure.message)]].concat()];
+/// Binds each group in turn and keeps only the first objective, so that every warning comes before the work.
+fn survey<'a, T: Real>(
+    cases: &'a Cases<'_, T>,
+    settings: &mut Settings,
+) -> Result<(Vec<Group<'a>>, Objective<'static, T>), Failure> {
+    let mut groups = Vec::new();
+    let mut first = None;
+    for name in cases.groups() {
+        let failure = cases.bind(name).map(|bound| _ = first.get_or_insert(bound)).err();
+        groups.push(Group { name, failure });
+    }
+    cases.warn_of_missing_cells();
+    let (objective, left) = first.ok_or_else(|| groups[0].failure.clone().expect("no group was bound"))?;
+    *settings = left;
+    Ok((groups, objective))
+}
+
+/// What has been printed.
+struct Progress<'a> {
+    run: &'a Run,
+    layout: &'a Layout<'a>,
+    printer: Printer<'a>,
+    /// The groups before this one have had their rows.
+    next_group: usize,
+    /// The runs that ended by themselves, with a result or a failure.
+    ended: usize,
+    failed: usize,
+    first_failure: Option<Failure>,
+}
+
+impl<'a> Progress<'a> {
+    fn new(run: &'a Run, layout: &'a Layout<'a>, printer: Printer<'a>) -> Self {
+        Progress { run, layout, printer, next_group: 0, ended: 0, failed: 0, first_failure: None }
+    }
+
+    /// Takes a run by its position among those of the sound groups.
+    fn take<T: Real>(&mut self, index: usize, outcome: Result<Solution<T>, Error>) {
+        let Layout { groups, sound, repeats, .. } = self.layout;
+        let group = sound[index / repeats];
+        let repeat = index % repeats;
+        self.print_bad_groups::<T>(group);
+        let (found, failure) = command::conclusion(outcome, &self.run.common);
+        self.print(Row { group: groups[group].name, seed: self.layout.seed(repeat), found, failure });
+        if repeat + 1 == *repeats {
+            self.print_bad_groups::<T>(sound.get(index / repeats + 1).copied().unwrap_or(groups.len()));
+        }
+    }
+
+    fn print_bad_groups<T: Real>(&mut self, before: usize) {
+        let layout = self.layout;
+        for Group { name, failure } in layout.groups[self.next_group..before].iter() {
+            for repeat in (0..layout.repeats).take_while(|_| failure.is_some()) {
+                self.print(Row::<T> { group: *name, seed: layout.seed(repeat), found: None, failure: failure.clone() });
             }
-        };
-        let line = |values: &[T], position: &[T]| {
-            let error = optional(is_noisy, format!("{:?}", found.standard_error().unwrap_or_default()));
-            let counts =
-                vec![found.evaluations().to_string(), found.iterations().to_string(), found.stop().to_string()];
-            [
-                start.clone(),
-                numbers(values),
-                error,
-                optional(is_constrained, found.is_feasible().to_string()),
-                numbers(position),
-                counts,
-            ]
-            .concat()
-        };
-        match found.front() {
-            [] => vec![line(&[found.value()], found.position())],
-            front => front.iter().map(|point| line(&point.values, &point.position)).collect(),
         }
-    });
-    sheet(&header, lines)
+        self.next_group = before;
+    }
+
+    fn print<T: Real>(&mut self, row: Row<'_, T>) {
+        self.printer.row(&row);
+        self.ended += usize::from(row.found.is_none_or(|found| found.stop() != Stop::Interrupted));
+        self.failed += usize::from(row.failure.is_some());
+        self.first_failure = self.first_failure.take().or(row.failure);
+    }
+
+    fn conclude(mut self, outcome: Result<(), Failure>, mut fields: report::Object) -> Result<(), Failure> {
+        let count = self.layout.groups.len() * self.layout.repeats;
+        match &outcome {
+            Err(failure) => fields.extend(report::object([("error", failure.message.as_str().into())])),
+            Ok(()) if self.ended < count => fields.extend(report::object([("stop", "interrupted".into())])),
+            Ok(()) => {}
+        }
+        if outcome.is_ok() || self.printer.has_begun() {
+            self.printer.end(fields);
+        }
+        if !self.printer.is_open() {
+            return self.printer.into_outcome().and(outcome);
+        }
+        if self.ended < count && (outcome.is_ok() || self.ended > 0) {
+            let advice = if self.run.checkpoint.is_some() { "; the same command goes on from there" } else { "" };
+            tell("warning", &format!("only {} of {count} runs were finished{advice}", self.ended));
+        }
+        match self.first_failure {
+            Some(first) if self.failed == count => {
+                return Err(Failure { message: format!("every run failed: {}", first.message), ..first });
+            }
+            Some(_) => tell("warning", &format!("{} of {count} runs failed; their rows say why", self.failed)),
+            None => {}
+        }
+        outcome
+    }
 }

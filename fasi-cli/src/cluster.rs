@@ -1,6 +1,6 @@
 //! `--cluster`, and `fasi worker`.
 
-use crate::arguments::{Machine, seconds};
+use crate::arguments::{Machine, PlatformName, copies, seconds};
 use crate::failure::{Failure, tell};
 use crate::settings::given;
 use crate::{command, interrupt, report, sheets};
@@ -19,7 +19,7 @@ Environment: NATS_AUTH (USER:PASSWORD or TOKEN, as in a URL), NATS_CREDS, NATS_C
 Examples:
   fasi worker --cluster nats://head:4222
   fasi worker --cluster nats://head:4222 --platform cuda
-  fasi worker --cluster nats://head:4222 --command './simulate --fast'";
+  fasi worker --cluster nats://head:4222 --command './simulate --fast' --copies 8";
 
 /// A command has at most one, which its objective and its platform both need.
 static CLUSTER: OnceLock<Cluster> = OnceLock::new();
@@ -43,6 +43,9 @@ pub struct Worker {
     /// Offer this program to the searches that give the same --command; may be repeated
     #[arg(long, value_name = "'PROGRAM ARGS'")]
     command: Vec<String>,
+    /// Run this many copies of the --command at once, which must not share a file [default: --threads, or else 1]
+    #[arg(long, value_name = "N", requires = "command", conflicts_with = "threads", value_parser = copies)]
+    copies: Option<usize>,
     /// What reports call this worker, before a random suffix [default: the machine's name]
     #[arg(long)]
     name: Option<String>,
@@ -92,8 +95,10 @@ pub fn current() -> Option<&'static Cluster> {
     CLUSTER.get()
 }
 
-pub fn work(Worker { cluster, command, name, machine }: &Worker) -> Result<(), Failure> {
-    let platform = machine.open()?;
+pub fn work(Worker { cluster, command, copies, name, machine }: &Worker) -> Result<(), Failure> {
+    let runs_programs = !command.is_empty() && machine.platform == PlatformName::Cpu;
+    let threads = if runs_programs { Some(command::copies(copies.or(machine.threads))) } else { machine.threads };
+    let platform = Machine { threads, ..*machine }.open()?;
     let (device, host) = (platform.accelerator().cloned(), gethostname::gethostname().to_string_lossy().into_owned());
     let mut worker = fasi::Worker::new(server(cluster)).name(name.clone().unwrap_or(host));
     worker = worker

@@ -1,13 +1,13 @@
 //! The objective that `--command` stands for.
 
-use crate::arguments::Common;
+use crate::arguments::{Common, PlatformName, Run};
 use crate::failure::{Failure, bad_input, tell};
 use crate::simulator::Simulators;
 use crate::{cluster, interrupt};
 use fasi::{Error, ErrorKind, Objective, Real, Solution, Worker};
 use fasi_core::platform::{Closure, Outputs};
 use serde::{Deserialize, Serialize};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 /// Later failures are only counted.
@@ -15,6 +15,8 @@ const MOST_WARNINGS: u64 = 3;
 
 /// The evaluations that were given the penalty.
 static PENALISED: AtomicU64 = AtomicU64::new(0);
+/// Whether a copy has printed more than it was asked for, so that its answers may be for other points.
+static IS_OUT_OF_STEP: AtomicBool = AtomicBool::new(false);
 
 /// How a program is used. A worker is sent this, and never the command.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -50,6 +52,20 @@ pub fn objective(common: &Common) -> Result<Objective<'static, f64>, Failure> {
     })
 }
 
+/// The threads of a search on this machine. With a program, each has a copy.
+pub fn threads(run: &Run) -> Option<usize> {
+    let is_local = run.remote.cluster.is_none() && run.common.place.platform == PlatformName::Cpu;
+    if run.common.command.is_some() && is_local { Some(copies(run.copies.or(run.threads))) } else { run.threads }
+}
+
+/// One unless more are asked for, since copies that share a file corrupt each other's answers.
+pub fn copies(asked: Option<usize>) -> usize {
+    asked.unwrap_or_else(|| {
+        tell("note", "running one copy of the program; if copies would share no file, --copies N runs N at once");
+        1
+    })
+}
+
 /// Has a worker run this program for the searches that name it.
 pub fn offer(worker: Worker, line: &str) -> Result<Worker, Failure> {
     // A program that cannot start is found now.
@@ -64,6 +80,7 @@ fn start(line: &str, Terms { outputs, timeout, penalty }: Terms) -> Result<Objec
         (Simulators::new(line, outputs.count(), timeout).map_err(Error::input)?, penalty.map(f64::from_bits));
     let evaluate = move |point: &[f64], numbers: &mut [f64]| {
         let Err(error) = simulators.evaluate(point, numbers) else { return Ok(()) };
+        IS_OUT_OF_STEP.fetch_or(error.is_out_of_step(), Ordering::Relaxed);
         if interrupt::is_aborted() {
             return Err(Error::new(ErrorKind::Objective, "stopped in the middle of an iteration"));
         }
@@ -82,14 +99,27 @@ fn start(line: &str, Terms { outputs, timeout, penalty }: Terms) -> Result<Objec
     Ok(Closure::point_by_point(outputs, evaluate).into())
 }
 
-/// The penalty is not a result.
-pub fn check_not_penalised<T: Real>(found: &Solution<T>, penalty: Option<f64>) -> Result<(), Failure> {
-    if (PENALISED.load(Ordering::Relaxed) > 0 || cluster::current().is_some()) && penalty == Some(found.value().into())
-    {
-        let advice = "the program failed everywhere, or the penalty is better than its answers; `--penalty nan` always ranks last";
-        return Err(Failure::other(format!("no point did better than the penalty: {advice}")));
+/// What a search has to show, and why it failed. One that failed late has both.
+pub fn conclusion<T: Real>(
+    outcome: Result<Solution<T>, Error>,
+    common: &Common,
+) -> (Option<Solution<T>>, Option<Failure>) {
+    let has_penalised = PENALISED.load(Ordering::Relaxed) > 0 || cluster::current().is_some();
+    let is_penalty = |found: &Solution<T>| has_penalised && common.penalty == Some(found.value().into());
+    match outcome {
+        Ok(found) if is_penalty(&found) => {
+            let advice = "the program failed everywhere, or the penalty is better than its answers; `--penalty nan` always ranks last";
+            (None, Some(Failure::other(format!("no point did better than the penalty: {advice}"))))
+        }
+        Ok(found) => (Some(found), None),
+        Err(error) => {
+            let best = error.best_so_far().cloned().map(Solution::converted);
+            let best = best.filter(|best| !is_penalty(best) && !IS_OUT_OF_STEP.load(Ordering::Relaxed));
+            let failure = Failure::from(error);
+            let status = if interrupt::is_aborted() { interrupt::ABORTED } else { failure.status };
+            (best, Some(Failure { status, ..failure }))
+        }
     }
-    Ok(())
 }
 
 pub fn warn_of_penalties() {

@@ -95,7 +95,7 @@ fn project<T: Real>(
     problem: &Problem<T>,
     mut settings: Settings,
 ) -> Result<String, Failure> {
-    if run.runs.is_some() || run.group_by.is_some() {
+    if run.is_batch() {
         bad_input!("a project is for one search; leave out --runs and --group-by");
     }
     if matches!(run.common.place.platform, PlatformName::Cuda | PlatformName::Opencl) {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod checkpoint;
 mod cluster;
 mod command;
 mod data;
@@ -94,7 +95,7 @@ fn execute(command: &Command) -> Result<(), Failure> {
 
 fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settings: Settings) -> Result<(), Failure> {
     match command {
-        Command::Run(run) if run.runs.is_some() || run.group_by.is_some() => batch::run(run, problem, settings),
+        Command::Run(run) if run.is_batch() => batch::run(run, problem, settings),
         Command::Run(run) => run::run(run, problem, settings),
         Command::Eval(eval) => print(&eval::eval(eval, problem, settings)?),
         Command::Emit(emit) => print(&emit::emit(emit, problem, settings)?),
@@ -103,7 +104,12 @@ fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settin
 }
 
 fn print(output: &str) -> Result<(), Failure> {
-    match writeln!(std::io::stdout(), "{output}") {
+    printed(writeln!(std::io::stdout(), "{output}"))
+}
+
+/// A reader that has gone, as `head` does, is no failure.
+fn printed(outcome: std::io::Result<()>) -> Result<(), Failure> {
+    match outcome {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Failure::other(format!("cannot write the result: {error}")))
         }

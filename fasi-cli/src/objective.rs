@@ -25,10 +25,12 @@ pub enum Loaded {
     Double(Problem<f64>),
 }
 
-/// The objective for one value of `--group-by`.
-pub struct Case<T: Real> {
-    pub group: Option<String>,
-    pub objective: Result<Objective<'static, T>, Failure>,
+/// A function with its tables, which gives the objective for one value of `--group-by` at a time.
+pub struct Cases<'a, T: Real> {
+    problem: &'a Problem<T>,
+    common: &'a Common,
+    tables: Tables,
+    settings: Settings,
 }
 
 pub fn load(common: &Common) -> Result<Loaded, Failure> {
@@ -97,33 +99,46 @@ impl<T: Real> Problem<T> {
 
     /// The objective with all of its data.
     pub fn bind(&self, common: &Common, settings: &mut Settings) -> Result<Objective<'static, T>, Failure> {
-        self.bind_each(common, None, settings)?.swap_remove(0).objective
+        let cases = self.cases(common, None, settings)?;
+        let bound = cases.bind(None);
+        cases.warn_of_missing_cells();
+        let (objective, left) = bound?;
+        *settings = left;
+        Ok(objective)
     }
 
-    /// A case for each group, or else one for all the data.
-    pub fn bind_each(
-        &self,
-        common: &Common,
+    /// Reads the tables.
+    pub fn cases<'a>(
+        &'a self,
+        common: &'a Common,
         group_by: Option<&str>,
-        settings: &mut Settings,
-    ) -> Result<Vec<Case<T>>, Failure> {
+        settings: &Settings,
+    ) -> Result<Cases<'a, T>, Failure> {
         let tables = Tables::read(&common.data, group_by, &common.tables)?;
-        let Problem::File { translated, .. } = self else {
-            return Ok(vec![Case { group: None, objective: Ok(self.with_data(Vec::new())) }]);
-        };
-        let (untouched, mut cases) = (settings.clone(), Vec::new());
-        for group in tables.groups() {
-            let mut left = untouched.clone();
-            let columns = data::bind(translated, &common.data, &tables, group, &mut left);
-            if columns.is_ok() {
-                *settings = left;
+        Ok(Cases { problem: self, common, tables, settings: settings.clone() })
+    }
+}
+
+impl<T: Real> Cases<'_, T> {
+    /// Each group, or else one `None` for all the data.
+    pub fn groups(&self) -> impl Iterator<Item = Option<&str>> {
+        self.tables.groups()
+    }
+
+    /// A group's objective, and the settings that it did not take.
+    pub fn bind(&self, group: Option<&str>) -> Result<(Objective<'static, T>, Settings), Failure> {
+        let mut left = self.settings.clone();
+        let columns = match self.problem {
+            Problem::File { translated, .. } => {
+                data::bind(translated, &self.common.data, &self.tables, group, &mut left)?
             }
-            cases.push(Case {
-                group: group.map(str::to_owned),
-                objective: columns.map(|columns| self.with_data(columns)),
-            });
-        }
-        tables.warn_of_missing_cells();
-        Ok(cases)
+            Problem::Builtin(..) | Problem::Command(_) => Vec::new(),
+        };
+        Ok((self.problem.with_data(columns), left))
+    }
+
+    /// Of the groups that have been bound.
+    pub fn warn_of_missing_cells(&self) {
+        self.tables.warn_of_missing_cells();
     }
 }

@@ -4,7 +4,7 @@ use crate::arguments::{Machine, Place, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
 use fasi::{Cluster, Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
-use fasi_core::platform::{Body, Evaluate, Hardware, Job, Outcomes, Plan, Reads, Swarm, WholeRuns};
+use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Reads, Results, Swarm, WholeRuns};
 use fasi_device::Accelerator;
 
 #[derive(Clone)]
@@ -118,8 +118,8 @@ impl Platform for AnyPlatform {
         delegate!(self.is_remote())
     }
 
-    fn run_whole<T: Real>(&self, runs: WholeRuns<'_, T>) -> Outcomes<T> {
-        delegate!(self.run_whole(runs))
+    fn run_whole<T: Real>(&self, runs: WholeRuns<'_, T>, results: &dyn Results<T>) -> Result<(), Error> {
+        delegate!(self.run_whole(runs, results))
     }
 
     fn is_fixed_function(&self) -> bool {

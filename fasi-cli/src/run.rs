@@ -1,102 +1,74 @@
 //! `fasi run`, for one search.
 
-use crate::arguments::{AlgorithmName, Run};
+use crate::arguments::Run;
 use crate::failure::{Failure, tell};
 use crate::objective::Problem;
 use crate::outputs::{Outputs, kinds};
 use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
-use crate::{command, interrupt, outputs, platform, print, progress, report, search, sheets};
-use fasi::{Checkpoint, ErrorKind, Platform, Real, Search, Solution};
-use fasi_core::output::checkpoint_kind;
-use std::ops::ControlFlow;
+use crate::{checkpoint, command, interrupt, outputs, platform, print, progress, report, search, sheets};
+use fasi::{Real, Search, Solution, Stop};
+use fasi_core::platform::BestSeen;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
-/// A program may fail at any time, and its evaluations cost far more than a checkpoint.
-const PROGRAM_INTERVAL: Duration = Duration::from_secs(1);
+/// The `stop` of a search that an error ended.
+pub const FAILED: &str = "failed";
 
-/// Runs the search and prints its result. Its files come after that, so that a full disk does not lose it.
+/// Runs the search and prints its result, or its best so far if it fails.
 pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
-    let (objective, variables) = (problem.bind(&run.common, &mut settings)?, Variables::of(run, problem)?);
-    let has_horizon = run.common.set.iter().any(|assignment| assignment.name == "horizon");
+    let best_seen = BestSeen::default();
+    let objective = best_seen.watch(problem.bind(&run.common, &mut settings)?, run.maximize);
+    let variables = Variables::of(run, problem)?;
     let mut search = search::describe(run, objective, &variables, &mut settings)?;
     let mut outputs = Outputs::new(run.inputs(), run.force);
     let history = outputs.optional(run.history.as_deref(), kinds::history(&variables.labels()))?;
     let plot = PlotFile::optional(run.plot.as_deref(), &mut outputs)?;
-    let saved = outputs.optional(run.checkpoint.as_deref(), checkpoint_kind())?;
-    if plot.is_some() || run.history.is_some() {
+    let saved = checkpoint::claim(run, &mut outputs)?;
+    if plot.is_some() || history.is_some() {
         search = search.history();
     }
-    if let Some(path) = &run.checkpoint {
-        let checkpoint = Checkpoint::new(path).label(run.common.command.as_deref().unwrap_or_default());
-        let interval = run.checkpoint_every.or(run.common.command.as_ref().map(|_| PROGRAM_INTERVAL));
-        search = search.checkpoint(given(checkpoint, interval, Checkpoint::every));
+    let platform = platform::open(&run.common.place, command::threads(run), settings)?;
+    if let Some(file) = &saved {
+        search = search.checkpoint(checkpoint::begin(run, file)?);
     }
-    let platform = platform::open(&run.common.place, run.threads, settings)?;
-    // Only `--force` lets another kind of file come this far.
-    if let Some(file) = saved.filter(|file| file.is_foreign().is_ok_and(|is_foreign| is_foreign)) {
-        file.write(&[])?;
-    }
-    if let Some(path) = run.checkpoint.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0)) {
-        tell(
-            "note",
-            &format!(
-                "{} exists, so the search goes on from it if it can; the limits count from the search's start",
-                path.display()
-            ),
-        );
-    }
-    if run.checkpoint.is_some() && run.algorithm == Some(AlgorithmName::Qpso) && !has_horizon {
-        tell(
-            "note",
-            "QPSO cools over the budget that it begins with; to run one search in parts, give each `--set horizon=N`, where N is the iterations of all",
-        );
-    }
-    let found = solve(given(search, progress::bar(run), Search::on_progress), run, &platform)?;
+    let is_noisy = search.is_noisy();
+    let search = given(search, progress::bar(run), Search::on_progress).interrupt_with(interrupt::flag());
+    let outcome = search.run(&platform).map_err(|error| best_seen.complete(error));
+    let (found, failure) = command::conclusion(outcome, &run.common);
+    let Some(found) = found else { return failure.map_or(Ok(()), Err) };
     let printed = if run.common.json {
-        let mut object = report::solution(&found, &variables);
+        let mut object = as_json(&found, failure.as_ref(), &variables);
         object.extend(report::place(&run.common.place, &platform));
         print(&serde_json::Value::from(object).to_string())
     } else {
-        print(&report::text(&found, &variables, &platform))
+        let running = format!("stopped by   {}", Stop::Running);
+        print(&report::text(&found, &variables, &platform).replace(&running, "stopped by   an error"))
     };
     if !found.is_feasible() {
         tell("warning", "no feasible point was found; this one breaks its constraints the least");
     }
     let sheet = if found.front().is_empty() { sheets::history } else { sheets::front };
-    let written = outputs::write(history.as_ref(), || sheet(&found, &variables));
-    outputs::all([printed, written, plot.map_or(Ok(()), |plot| draw(&plot, run, &found))])
+    outputs::all([
+        failure.map_or(Ok(()), |failure| Err(with_best(failure, &found, is_noisy))),
+        printed,
+        outputs::write(history.as_ref(), || sheet(&found, &variables)),
+        plot.map_or(Ok(()), |plot| draw(&plot, run, &found)),
+    ])
 }
 
-/// If a program fails, the error has the best that it had reached.
-fn solve<T: Real>(search: Search<'static, T>, run: &Run, platform: &impl Platform) -> Result<Solution<T>, Failure> {
-    let search = search.interrupt_with(interrupt::flag());
-    if run.common.command.is_none() {
-        return Ok(search.run(platform)?);
+/// A result, or the best so far of a search that failed.
+pub fn as_json<T: Real>(found: &Solution<T>, failure: Option<&Failure>, variables: &Variables) -> report::Object {
+    let mut fields = report::solution(found, variables);
+    if let Some(failure) = failure {
+        fields.extend(report::object([("stop", FAILED.into()), ("error", failure.message.as_str().into())]));
     }
-    let best = Arc::new(Mutex::new(String::new()));
-    let seen = best.clone();
-    let outcome = search
-        .on_iteration(move |so_far| {
-            let (value, position) = (so_far.value(), sheets::numbers(so_far.position()).join(","));
-            let label = if so_far.is_feasible() { "" } else { ", which is infeasible" };
-            *seen.lock().unwrap_or_else(PoisonError::into_inner) =
-                format!("\nthe best so far was {value:?} at {position}{label}");
-            ControlFlow::Continue(())
-        })
-        .run(platform);
-    let found = outcome.map_err(|error| {
-        let best = best.lock().unwrap_or_else(PoisonError::into_inner);
-        let message = format!("{error}{}", if error.kind() == ErrorKind::Objective { best.as_str() } else { "" });
-        Failure {
-            message,
-            status: if interrupt::is_aborted() { interrupt::ABORTED } else { Failure::from(error).status },
-        }
-    })?;
-    command::check_not_penalised(&found, run.common.penalty).map(|()| found)
+    fields
+}
+
+fn with_best<T: Real>(failure: Failure, found: &Solution<T>, is_noisy: bool) -> Failure {
+    let remark = if is_noisy { ", which is not a fresh mean and may be a lucky draw" } else { "" };
+    Failure { message: format!("{}\nthe best so far was {:?}{remark}", failure.message, found.value()), ..failure }
 }
 
 impl Run {

@@ -8,9 +8,14 @@ pub const HISTORY_COLUMNS: [&str; 4] = ["iteration", "evaluations", "value", "vi
 
 /// A header and its rows. Short rows are filled out.
 pub fn sheet(header: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    lines(header.len(), [header.iter().map(|name| as_text(name)).collect()].into_iter().chain(rows))
+}
+
+/// Rows that are filled out to this width.
+pub fn lines(width: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for mut row in [header.iter().map(|name| as_text(name)).collect()].into_iter().chain(rows) {
-        row.resize(header.len(), String::new());
+    for mut row in rows {
+        row.resize(width, String::new());
         writer.write_record(row).expect("writing to memory cannot fail");
     }
     String::from_utf8_lossy(&writer.into_inner().expect("writing to memory cannot fail")).into_owned()

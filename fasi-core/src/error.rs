@@ -1,13 +1,16 @@
 //! Why a search could not start or finish.
 
+use crate::{Real, Solution, Stop};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Why a search could not start or finish. Its text names the cause.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// How the search stood when it failed.
+    so_far: Option<Box<Solution<f64>>>,
 }
 
 /// The broad cause of an [`Error`].
@@ -29,7 +32,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error of your own, such as a worker's handler gives for a context that it cannot use.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into() }
+        Error { kind, message: message.into(), so_far: None }
     }
 
     /// An error of the kind [`ErrorKind::InvalidInput`].
@@ -42,7 +45,34 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
+
+    /// The best that the search had found before it failed, if it had found anything. An `f32` search's numbers are
+    /// widened, which keeps their values.
+    ///
+    /// Its [`stop`](Solution::stop) is [`Stop::Running`]. Of a noisy search, its value is not a fresh mean, and so may be
+    /// a lucky draw.
+    pub fn best_so_far(&self) -> Option<&Solution<f64>> {
+        self.so_far.as_deref().filter(|so_far| so_far.check_found().is_ok())
+    }
+
+    /// The same error, of a search that had come this far.
+    pub(crate) fn after<T: Real>(self, so_far: Solution<T>) -> Error {
+        Error { so_far: Some(Box::new(Solution { stop: Stop::Running, ..so_far.converted() })), ..self }
+    }
+
+    pub(crate) fn so_far_mut(&mut self) -> Option<&mut Solution<f64>> {
+        self.so_far.as_deref_mut()
+    }
 }
+
+/// Errors are equal if their causes are, however far their searches had come.
+impl PartialEq for Error {
+    fn eq(&self, other: &Error) -> bool {
+        self.kind == other.kind && self.message == other.message
+    }
+}
+
+impl Eq for Error {}
 
 /// Fails with [`ErrorKind::InvalidInput`] and a formatted message unless a condition holds.
 #[doc(hidden)]

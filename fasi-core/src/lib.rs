@@ -29,6 +29,7 @@ pub mod geo;
 mod host;
 mod noise;
 mod objective;
+mod observe;
 mod order;
 #[doc(hidden)]
 pub mod output;

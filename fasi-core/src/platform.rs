@@ -2,12 +2,13 @@
 
 pub use crate::__require as require;
 pub use crate::adapt::one_output;
-pub use crate::batch::Outcomes;
+pub use crate::batch::Results;
 pub use crate::bounds::Region;
 pub use crate::dataflow::{Dataflow, EXTRA_ROWS, IN_MOVE, Method, Reads, SUM_RUN, Shared, Stage};
 pub use crate::driver::{Driver, Iteration, Rules};
 pub use crate::evaluation::{Evaluate, EvaluateOne, one_output_at_a_time};
 pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
+pub use crate::observe::BestSeen;
 pub use crate::order::{Order, Variation, WholeRuns};
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
 pub use crate::real::is_better;
@@ -33,7 +34,7 @@ pub trait Platform: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error>;
 
-    /// Runs independent searches of one plan. There is at least one.
+    /// Runs independent searches of one plan, and hands each in as it ends. There is at least one.
     #[doc(hidden)]
     fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
         let mut swarm = self.prepare(plan, jobs[0].run.objective)?;
@@ -78,7 +79,7 @@ pub trait Platform: Clone + Send + Sync + 'static {
 
     /// Has them run a batch, each run wholly on one.
     #[doc(hidden)]
-    fn run_whole<T: Real>(&self, _: WholeRuns<'_, T>) -> Outcomes<T> {
+    fn run_whole<T: Real>(&self, _: WholeRuns<'_, T>, _: &dyn Results<T>) -> Result<(), Error> {
         unreachable!("only a remote platform is asked")
     }
 
@@ -156,17 +157,41 @@ pub struct Run<'a, T: Real> {
 pub struct Job<'a, T: Real> {
     /// What to search.
     pub run: Run<'a, T>,
-    /// Where its result goes.
+    /// Hands out its iterations.
     pub driver: Driver<'a, T>,
     /// Why it has no result.
     pub failure: Option<Error>,
+    /// Its place among the runs that `results` waits for.
+    pub(crate) place: usize,
+    pub(crate) results: &'a dyn Results<T>,
 }
 
 impl<T: Real> Job<'_, T> {
-    /// Runs it now.
+    /// Runs it now and hands it in, if it is still wanted.
     pub fn run_on(&mut self, swarm: &mut dyn Swarm<T>) {
-        self.driver.restart_clock();
-        self.failure = swarm.run(&self.run, &mut self.driver).err();
+        if self.is_wanted() {
+            self.driver.restart_clock();
+            self.failure = swarm.run(&self.run, &mut self.driver).err();
+            self.hand_in();
+        }
+    }
+
+    /// Whether it should still begin.
+    pub fn is_wanted(&self) -> bool {
+        self.results.wants_more()
+    }
+
+    /// Gives its result or its failure to the batch.
+    pub fn hand_in(&mut self) {
+        if self.failure.is_some() {
+            self.driver.tally.read_clock();
+        }
+        let found = self.driver.tally.solution.clone();
+        let outcome = match self.failure.take() {
+            Some(error) => Err(error.after(found)),
+            None => found.check_found().map(|()| found),
+        };
+        self.results.take(self.place, outcome);
     }
 }
 

@@ -4,14 +4,17 @@ use crate::adapt::{Rewritten, adapt};
 use crate::checkpoint::Keeper;
 use crate::driver::Driver;
 use crate::frame::Frame;
+use crate::objective::Body;
 use crate::platform::{Plan, Platform, Run, Swarm, require};
 use crate::sampler::{Evaluators, Sampler};
 use crate::search::{Callbacks, Search};
 use crate::settings::{Course, Settings};
+use crate::swarm_run::Notes;
 use crate::tally::{Callback, Tally, Watchers};
 use crate::{Bounds, Error, ErrorKind, Objective, Real, Solution, Stop, host, swarm_run};
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
+use std::time::Instant;
 
 /// A search that can be run again and again with new data, bounds, seed and start.
 ///
@@ -115,13 +118,16 @@ impl<'a, T: Real> Solver<'a, T> {
         course.check(&settings.objective, frame.dims())?;
         frame.place_start(&settings.start)?;
         settings.settle_noise(settings.objective.is_random());
-        let keeper = settings
+        let mut keeper = settings
             .checkpoint
             .as_ref()
             .map(|checkpoint| Keeper::open(checkpoint, settings, course, frame))
             .transpose()?;
         let seed = keeper.as_ref().and_then(Keeper::seed).or(settings.seed).unwrap_or_else(fresh_seed);
         solution.start_again(seed);
+        let sampled = keeper.as_ref().and_then(|keeper| keeper.sampled(settings));
+        let sampled = sampled.map(|objective| Settings { objective, ..settings.clone() });
+        let settings = sampled.as_ref().unwrap_or(settings);
         let [on_iteration, on_progress] = [&mut callbacks.on_iteration, &mut callbacks.on_progress]
             .map(|callback| callback.as_mut().map(|callback| &mut **callback as &mut Callback<'_, T>));
         let adapted =
@@ -134,23 +140,51 @@ impl<'a, T: Real> Solver<'a, T> {
         };
         let (tally, sampler) =
             (Tally::new(settings.limits, watchers, solution), Sampler::new(settings, evaluators, frame.dims(), seed));
+        let started = Instant::now();
+        let mut notes = Notes::default();
         let outcome = match (&*course, swarm) {
-            (Course::Swarm(plan), Some(swarm)) => {
-                swarm_run::run((plan, &mut **swarm), adapted.as_ref(), frame, sampler, tally, keeper)
-            }
-            (Course::Host(recipe), _) => host::run(*recipe, frame, sampler, tally, keeper),
+            (Course::Swarm(plan), Some(swarm)) => swarm_run::run(
+                (plan, &mut **swarm),
+                adapted.as_ref(),
+                frame,
+                sampler,
+                tally,
+                keeper.as_mut(),
+                &mut notes,
+            ),
+            (Course::Host(recipe), _) => host::run(*recipe, frame, sampler, tally, keeper.as_mut()),
             (Course::Swarm(_), None) => unreachable!("a swarm is prepared with its plan"),
         };
+        if outcome.is_err() {
+            solution.elapsed = solution.elapsed.max(started.elapsed());
+            if let Course::Swarm(_) = course {
+                salvage(Sampler::new(settings, evaluators, frame.dims(), seed), &notes, solution);
+            }
+        }
+        let saved = keeper.as_mut().map_or(Ok(()), Keeper::flush);
         // What interrupts a search may well end its evaluations too.
         let is_interrupted =
             settings.interrupt.as_ref().is_some_and(|flag| flag.load(std::sync::atomic::Ordering::Relaxed));
-        match outcome {
+        let outcome = match outcome {
             Err(error) if is_interrupted && error.kind() == ErrorKind::Objective && solution.check_found().is_ok() => {
-                solution.stop = Stop::Interrupted
+                solution.stop = Stop::Interrupted;
+                saved
             }
-            other => other?,
-        }
+            other => other.and(saved),
+        };
+        outcome.map_err(|error| error.after(solution.clone()))?;
         solution.check_found().map(|()| &*solution)
+    }
+}
+
+/// Does what it can of a swarm's conclusion after a failure. A closure that has failed is not asked again.
+fn salvage<T: Real>(mut sampler: Sampler<'_, '_, T>, notes: &Notes, solution: &mut Solution<T>) {
+    let is_kernel = matches!(sampler.settings.objective.0, Body::Kernel(_));
+    if is_kernel && sampler.outputs() > 1 && solution.check_found().is_ok() {
+        _ = sampler.confirm(&mut Tally::new(sampler.settings.limits, Watchers::default(), solution));
+    }
+    if let Some(start) = notes.best_start.as_ref().filter(|start| start.score < solution.score()) {
+        solution.take(start);
     }
 }
 

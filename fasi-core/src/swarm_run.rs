@@ -11,7 +11,7 @@ use crate::sampler::Sampler;
 use crate::score::{Tried, narrowed, widened};
 use crate::snapshot::Snapshot;
 use crate::tally::Tally;
-use crate::{Error, Real, Stop};
+use crate::{Error, Real, Schedule, Stop};
 
 /// A start that puts one member on a point, and the rest all over the bounds.
 pub(crate) fn all_around<T>(centre: Vec<T>) -> Start<T> {
@@ -20,8 +20,8 @@ pub(crate) fn all_around<T>(centre: Vec<T>) -> Start<T> {
 
 /// What the host knows of a swarm besides its members.
 #[derive(Default)]
-struct Notes {
-    best_start: Option<Tried>,
+pub(crate) struct Notes {
+    pub best_start: Option<Tried>,
     established: Established,
 }
 
@@ -32,15 +32,19 @@ impl Notes {
         driver: &mut Driver<'_, T>,
         keeper: &mut Keeper,
     ) -> Result<(), Error> {
-        let schedule = &driver.tally.solution.schedule;
-        let state = SwarmState {
-            snapshot: snapshot.converted(),
-            aside: driver.aside,
-            horizon: schedule.first,
-            best_start: self.best_start.clone(),
-            established: self.established.clone(),
+        let Schedule { first, changes } = driver.tally.solution.schedule.clone();
+        let aside = driver.aside;
+        let state = || {
+            let swarm = SwarmState {
+                snapshot: snapshot.converted(),
+                aside,
+                horizon: first,
+                best_start: self.best_start.clone(),
+                established: self.established.clone(),
+            };
+            State::of_swarm(swarm, &changes)
         };
-        keeper.save(State::of_swarm(state, &schedule.changes), &mut driver.tally)
+        keeper.save(state, &mut driver.tally)
     }
 
     /// The points that race for a noisy search. Of a swarm that cannot be read back, only the leader is known.
@@ -70,7 +74,8 @@ pub(crate) fn run<'r, T: Real>(
     frame: &mut Frame<T>,
     mut sampler: Sampler<'_, '_, T>,
     mut tally: Tally<'r, T>,
-    mut keeper: Option<Keeper>,
+    mut keeper: Option<&mut Keeper>,
+    notes: &mut Notes,
 ) -> Result<(), Error> {
     let (settings, confirms) = (sampler.settings, sampler.outputs() > 1);
     // A member can begin exactly on the centre, unless a scale rounds it.
@@ -78,7 +83,6 @@ pub(crate) fn run<'r, T: Real>(
     let starts: Vec<&[T]> = settings.start_points.iter().chain(centre).map(Vec::as_slice).collect();
     let race = sampler.reserve(&mut tally, starts.len(), confirms, RACE_LENGTH)?;
     let stored = keeper.as_mut().and_then(|keeper| keeper.restore(&mut tally)).and_then(State::into_swarm);
-    let mut notes = Notes::default();
     if let Some((stored, _)) = &stored {
         notes.best_start = stored.best_start.clone();
         // The budget must give the horizon that it gave at first.
@@ -102,6 +106,7 @@ pub(crate) fn run<'r, T: Real>(
         driver.aside = stored.aside;
         notes.established = stored.established;
         driver.resume(snapshot.insert(stored.snapshot.converted()));
+        keeper.iter().try_for_each(|keeper| keeper.recheck(settings, &mut driver.tally))?;
         driver.follow_on_from(schedule, plan);
     }
     let mut winner = None;
@@ -126,7 +131,7 @@ pub(crate) fn run<'r, T: Real>(
             driver.last_iteration().filter(|last| keeper.is_some() && *last > next && driver.cuts_short(*last));
         let refresh = refresher.as_ref().map(|_| next.next_multiple_of(REFRESH_INTERVAL));
         driver.pause_after = before_the_cut.map(|last| last - 1).into_iter().chain(refresh).min().unwrap_or(u64::MAX);
-        driver.pause_at = keeper.as_ref().and_then(Keeper::due);
+        driver.pause_at = keeper.as_deref().and_then(Keeper::due);
         let is_saved = keeper.is_some() || refresher.is_some();
         swarm.run(&Run { resume: snapshot.as_ref(), is_saved, ..run }, &mut driver)?;
         if !is_saved {
@@ -171,8 +176,8 @@ pub(crate) fn run<'r, T: Real>(
         if confirms {
             sampler.confirm(tally)?;
         }
-        if let Some(start) = notes.best_start.filter(|start| start.score < tally.solution.score()) {
-            tally.solution.take(&start);
+        if let Some(start) = notes.best_start.as_ref().filter(|start| start.score < tally.solution.score()) {
+            tally.solution.take(start);
             tally.note();
         }
     }

@@ -20,6 +20,8 @@ const STRETCH: Duration = Duration::from_millis(20);
 const MOST_GROWTH: u64 = 8;
 /// The threads that the runs of a batch may have between them. More would gain nothing.
 const MOST_SLOTS: usize = 1 << 22;
+/// Runs that share their launches end together, so a small device is given no more than keeps it busy.
+const SLOTS_PER_UNIT: usize = 1 << 14;
 
 pub struct DeviceSwarm<T: Real> {
     swarms: Swarms<T>,
@@ -180,17 +182,28 @@ pub fn run_batch<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut 
                 Some((_, jobs)) => jobs.push(job),
                 None => by_function.push((bound, vec![job])),
             },
-            Err(error) => job.failure = Some(error),
+            Err(error) => {
+                job.failure = Some(error);
+                job.hand_in();
+            }
         }
     }
     for (first, mut jobs) in by_function {
         let most = most_runs(accelerator, plan);
         let wave = jobs.len().div_ceil(jobs.len().div_ceil(most));
         let mut swarm = DeviceSwarm::new(accelerator, plan, first, wave)?;
-        for jobs in jobs.chunks_mut(wave) {
+        for jobs in jobs.chunks_mut(wave).take_while(|jobs| jobs[0].is_wanted()) {
             let (runs, mut entrants): (Vec<_>, Vec<_>) =
-                jobs.iter_mut().map(|Job { run, driver, failure }| (*run, Entrant { driver, failure })).unzip();
-            swarm.search(&runs, &mut entrants)?;
+                jobs.iter_mut().map(|Job { run, driver, failure, .. }| (*run, Entrant { driver, failure })).unzip();
+            let outcome = swarm.search(&runs, &mut entrants);
+            for job in jobs {
+                // The runs that the device's failure cut short still have their best so far.
+                if let (Err(error), None, Some(_)) = (&outcome, &job.failure, job.driver.next_stretch()) {
+                    job.failure = Some(error.clone());
+                }
+                job.hand_in();
+            }
+            outcome?;
         }
     }
     Ok(())
@@ -203,6 +216,7 @@ fn most_runs<T: Real>(accelerator: &Accelerator, plan: &Plan<T>) -> usize {
     let sizes = || layout.needs(plan, 1).into_iter().map(|(_, bytes)| bytes);
     let by_memory = u128::from(device.memory) / 2 / sizes().sum::<u128>();
     let by_buffer = u128::from(device.largest_buffer) / sizes().max().unwrap_or(1);
-    let by_threads = (MOST_SLOTS / layout.slots()).min(i32::MAX as usize / plan.dims);
+    let by_threads =
+        (MOST_SLOTS.min(device.units as usize * SLOTS_PER_UNIT) / layout.slots()).min(i32::MAX as usize / plan.dims);
     (by_memory.min(by_buffer).min(by_threads as u128) as usize).max(1)
 }

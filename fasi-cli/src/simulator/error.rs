@@ -29,7 +29,11 @@ pub enum SimulatorError {
 impl SimulatorError {
     /// Whether the program cannot be started, or is out of step so that its earlier answers cannot be trusted.
     pub fn is_fatal(&self) -> bool {
-        !matches!(self, SimulatorError::Failed { fault, .. } if !matches!(fault, Fault::Extra(_) | Fault::Unasked(_)))
+        self.is_out_of_step() || !matches!(self, SimulatorError::Failed { .. })
+    }
+
+    pub fn is_out_of_step(&self) -> bool {
+        matches!(self, SimulatorError::Failed { fault: Fault::Extra(_) | Fault::Unasked(_), .. })
     }
 }
 

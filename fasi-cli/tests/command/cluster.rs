@@ -68,7 +68,8 @@ fn a_killed_search_goes_on_from_its_checkpoint() {
     wait_until("the search is under way", || points(&folder) > 28);
     drop(search);
     let report = folder.json(&flags);
-    assert!(report["workers"][0]["done"].as_u64() <= Some(12 * 5), "{report}");
+    // Three points show that the simulator is the same.
+    assert!(report["workers"][0]["done"].as_u64() <= Some(12 * 5 + 3), "{report}");
     assert_eq!(essence(&report), essence(&folder.json(SEARCH)));
 }
 

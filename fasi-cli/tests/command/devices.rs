@@ -77,7 +77,7 @@ fn what_a_device_cannot_do_is_named() {
     let search = "run sphere --platform cuda --iterations 5 --algorithm qpso";
     with_stand_in().setting("FASI_STAND_IN_DEVICES", "0").fails(search, 1, "finds no device");
     with_stand_in().setting("FASI_STAND_IN_MEMORY", "100000").fails(search, 2, "too little device memory");
-    with_stand_in().setting("FASI_STAND_IN_FAIL_LAUNCH", "4").fails(search, 1, "failed on FASI stand-in");
+    with_stand_in().setting("FASI_STAND_IN_FAIL_LAUNCH", "4").fails_late(search, 1, "failed on FASI stand-in");
     with_stand_in().fails(&format!("{search} --device 1"), 1, "no CUDA device 1");
     folder().fails(&format!("{search} --threads 2"), 2, "--threads is for --platform cpu");
     folder().setting("OCL_ICD_VENDORS", ".").fails("run sphere --platform opencl", 1, "no OpenCL driver");

@@ -49,6 +49,16 @@ impl Folder {
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
+    /// The best so far of a search that fails with this status and cause.
+    pub fn fails_late(&self, arguments: &str, status: i32, cause: &str) -> Value {
+        let output = self.fasi(&format!("{arguments} --json"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && message.contains(cause), "{arguments}: {message}");
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(report["stop"] == "failed" && report["error"].as_str().unwrap().contains(cause), "{report}");
+        report
+    }
+
     /// Asserts the exit status, and that stderr names the cause.
     pub fn fails(&self, arguments: &str, status: i32, cause: &str) {
         let output = self.fasi(arguments);

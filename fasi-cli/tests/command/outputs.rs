@@ -116,7 +116,7 @@ fn an_input_or_another_output_is_never_replaced() {
     symlink("new", folder.path().join("dangling")).unwrap();
     fs::hard_link(folder.path().join("cities.csv"), folder.path().join("hard")).unwrap();
     for arguments in [
-        "run --command sh\tsimulate.sh --bounds 0:1 --history ./simulate.sh".to_owned(),
+        "run --command sh\tsimulate.sh --bounds 0:1,0:1 --history ./simulate.sh".to_owned(),
         format!("{TSP} --out soft"),
         format!("{TSP} --out hard"),
         format!("{RUN} --history new --checkpoint ./new"),

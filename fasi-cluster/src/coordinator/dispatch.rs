@@ -3,8 +3,8 @@
 //! The server delivers an item again if its worker goes quiet. Only what the server itself may have lost,
 //! by a restart or by age, is published again from here.
 
+use super::Cluster;
 use super::session::Event;
-use super::{Cluster, is_set};
 use crate::link::{LARGEST_BLOB, LIFETIME, hash, subject_of_work};
 use crate::wire::{Blob, Done, Item, Part, Points, encode};
 use crate::{failure, lock};
@@ -12,7 +12,7 @@ use fasi_core::platform::require;
 use fasi_core::{Error, ErrorKind};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
@@ -58,7 +58,8 @@ pub struct Job<'a> {
     pub item_time: Duration,
     pub points: &'a dyn Fn(usize, usize) -> Option<Points>,
     pub name: &'a dyn Fn(usize) -> String,
-    pub interrupt: Option<&'a AtomicBool>,
+    /// Whether to stop waiting for results.
+    pub is_abandoned: &'a dyn Fn() -> bool,
 }
 
 struct Call<'a> {
@@ -104,7 +105,7 @@ impl Cluster {
             refusal: None,
             stuck: None,
         };
-        while (call.issued < call.job.count || !call.open.is_empty()) && !is_set(call.job.interrupt) {
+        while (call.issued < call.job.count || !call.open.is_empty()) && !(call.job.is_abandoned)() {
             call.advance(largest)?;
             for event in received.recv_timeout(TICK).into_iter().chain(received.try_iter()) {
                 match event {

@@ -11,7 +11,7 @@ use crate::wire::{Blob, Code, KERNELS, Points, Work, decode};
 use crate::{Listener, lock};
 use dispatch::{Job, Upload};
 use fasi_core::platform::{
-    Body, Closure, Driver, Evaluate, Hardware, Outcomes, Outputs, Plan, Run, Snapshot, Swarm, WholeRuns,
+    Body, Closure, Driver, Evaluate, Hardware, Outputs, Plan, Results, Run, Snapshot, Swarm, WholeRuns,
 };
 use fasi_core::{Error, Objective, Platform, Real, Solution};
 use fasi_cpu::Cpu;
@@ -111,7 +111,7 @@ impl Cluster {
                 item_time: POINTS_TIME,
                 points: &points,
                 name: &name,
-                interrupt: None,
+                is_abandoned: &|| false,
             };
             cluster.dispatch(job, |part, bytes| {
                 let numbers = decode::<Vec<f64>>("a result", bytes)
@@ -211,7 +211,11 @@ impl Platform for Cluster {
         true
     }
 
-    fn run_whole<T: Real>(&self, WholeRuns { order, runs, interrupt }: WholeRuns<'_, T>) -> Outcomes<T> {
+    fn run_whole<T: Real>(
+        &self,
+        WholeRuns { order, runs, interrupt }: WholeRuns<'_, T>,
+        results: &dyn Results<T>,
+    ) -> Result<(), Error> {
         let (mut programs, mut codes, mut objectives, mut listed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (bound, variation) in &runs {
             let code = programs.iter().position(|known| bound.program.is(known)).unwrap_or_else(|| {
@@ -236,21 +240,18 @@ impl Platform for Cluster {
             bytes,
             item_time: RUNS_TIME,
             points: &|_, _| None,
-            name: &|start| format!("run {}", start + 1),
-            interrupt,
+            name: &|start| format!("run {}", results.number(start)),
+            is_abandoned: &|| is_set(interrupt) || !results.wants_more(),
         };
-        let mut outcomes = vec![Err(crate::failure("the batch was interrupted before this run ended")); runs.len()];
         self.dispatch(job, |part, bytes| {
             let found = decode::<Vec<Result<Solution<f64>, Error>>>("a result", bytes)
                 .ok()
                 .filter(|found| found.len() == part.count)?;
-            outcomes[part.start..]
-                .iter_mut()
-                .zip(found)
-                .for_each(|(outcome, found)| *outcome = found.map(Solution::converted));
+            for (place, outcome) in (part.start..).zip(found) {
+                results.take(place, outcome.map(Solution::converted));
+            }
             Some(())
-        })?;
-        Ok(outcomes)
+        })
     }
 }
 

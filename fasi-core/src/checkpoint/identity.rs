@@ -4,6 +4,7 @@ use crate::Real;
 use crate::frame::Frame;
 use crate::noise::Noise;
 use crate::objective::{Body, Bound};
+use crate::score::widened;
 use crate::settings::{Course, Settings};
 use fasi_lang::{Inputs, interpret};
 use serde::{Deserialize, Serialize};
@@ -51,12 +52,42 @@ impl Identity {
         Identity(parts.map(|(name, sum)| (name.to_owned(), sum)).into())
     }
 
+    /// A search may go on with other limits. A batch may not, since its finished runs would not follow them.
+    pub fn of_batch<T: Real>(
+        settings: &Settings<'_, T>,
+        course: &Course<T>,
+        frame: &Frame<T>,
+        label: &str,
+    ) -> Identity {
+        fn sum(part: impl Serialize) -> u32 {
+            crc32fast::hash(&super::encoded(&part))
+        }
+        let limits = settings.limits;
+        let starts: Vec<Vec<f64>> = settings.start_points.iter().map(|point| widened(point)).collect();
+        let parts = [
+            ("budget", sum((limits.iterations, limits.evaluations, limits.time))),
+            ("target", sum(limits.target)),
+            ("stall limit", sum(limits.stall)),
+            ("horizon", sum(settings.schedule.as_ref().map(|schedule| (schedule.first, &schedule.changes)))),
+            ("set of start points", sum(starts)),
+            ("number of samples", sum(settings.samples.map(|samples| samples as u64))),
+            ("setting for the history", settings.keeps_history.into()),
+        ];
+        let own = parts.into_iter().map(|(name, sum)| (name.to_owned(), sum));
+        // The budget comes first, since a default population follows it.
+        Identity(own.chain(Identity::of(settings, course, frame, label).0).collect())
+    }
+
+    /// Each thing in which a stored one differs from this.
+    pub fn differences<'s>(&self, stored: &'s Identity) -> impl Iterator<Item = &'s str> {
+        stored.0.iter().filter(|part| !self.0.contains(part)).map(|(name, _)| name.as_str())
+    }
+
     /// The first thing in which a stored search differs from this one.
     pub fn difference<'s, T: Real>(&self, stored: &'s Identity, settings: &Settings<'_, T>) -> Option<&'s str> {
         // A search that has trusted its draws can begin to distrust them, and need not be told to.
         let becomes_noisy = settings.noise == Noise::Detected && settings.samples.is_some();
-        let mut differences = stored.0.iter().filter(|part| !self.0.contains(part)).map(|(name, _)| name.as_str());
-        differences.find(|name| !(becomes_noisy && *name == NOISE))
+        self.differences(stored).find(|name| !(becomes_noisy && *name == NOISE))
     }
 }
 
@@ -74,13 +105,14 @@ fn probe<T: Real>(objective: &Body<'_, T>, frame: &Frame<T>) -> Vec<u64> {
         };
         outputs_at(bound, (0..frame.dims()).map(coordinate).collect(), member)
     };
-    // Far from a good fit, the outputs may not show a change in the data. The sum does not depend on how the columns are laid out.
-    let elements = bound
-        .data
-        .iter()
-        .filter(|column| column.ty().is_float())
-        .flat_map(|column| (0..column.len() as u64).map(|index| column.get(index).bits));
-    (0..PROBES).flat_map(at).chain([elements.fold(0, u64::wrapping_add)]).collect()
+    (0..PROBES).flat_map(at).chain([sum_of_data(bound)]).collect()
+}
+
+/// Far from a good fit, the outputs may not show a change in the data. The sum does not depend on how the columns are laid out.
+pub fn sum_of_data<T: Real>(bound: &Bound<T>) -> u64 {
+    let floats = bound.data.iter().filter(|column| column.ty().is_float());
+    let elements = floats.flat_map(|column| (0..column.len() as u64).map(|index| column.get(index).bits));
+    elements.fold(0, u64::wrapping_add)
 }
 
 fn outputs_at<T: Real>(bound: &Bound<T>, position: Vec<u64>, member: u32) -> Vec<u64> {

@@ -55,7 +55,7 @@ pub(crate) fn run<T: Real>(
     frame: &Frame<T>,
     mut sampler: Sampler<'_, '_, T>,
     mut tally: Tally<'_, T>,
-    mut keeper: Option<Keeper>,
+    mut keeper: Option<&mut Keeper>,
 ) -> Result<(), Error> {
     let (settings, space, width) = (sampler.settings, Space::new(frame), sampler.outputs());
     let centre = settings.start.spread.map(|_| &settings.start.centre);
@@ -72,6 +72,7 @@ pub(crate) fn run<T: Real>(
     };
     state.show(&mut tally);
     if state.batches > 0 {
+        keeper.iter().try_for_each(|keeper| keeper.recheck(settings, &mut tally))?;
         tally.judge(state.last_improved);
         state.stop_if_settled(&space, &mut tally);
     }
@@ -79,7 +80,9 @@ pub(crate) fn run<T: Real>(
     while tally.is_running() {
         if let Some(race) = race.filter(|race| state.batches > 0 && race.is_due(state.batches, &tally)) {
             // A search that goes on from here runs the same race.
-            keeper.iter_mut().try_for_each(|keeper| keeper.save(State::Host(Box::new(state.clone())), &mut tally))?;
+            keeper
+                .iter_mut()
+                .try_for_each(|keeper| keeper.save(|| State::Host(Box::new(state.clone())), &mut tally))?;
             let mean = race.run(state.finalists(&space, frame), &mut sampler, &mut state.evaluations)?;
             tally.solution.evaluations = state.evaluations;
             if race.is_won_by(&mean) {
@@ -97,7 +100,7 @@ pub(crate) fn run<T: Real>(
         };
         let is_cut_short = left < (coordinates.len() / space.dims()) as u64;
         if let Some((keeper, before)) = keeper.as_mut().zip(before).filter(|_| is_cut_short) {
-            keeper.save(State::Host(Box::new(before)), &mut tally)?;
+            keeper.save(|| State::Host(Box::new(before)), &mut tally)?;
         }
         coordinates.truncate((left as usize).saturating_mul(space.dims()));
         let points = space.decode(frame, &coordinates);
@@ -127,7 +130,7 @@ pub(crate) fn run<T: Real>(
         state.stop_if_settled(&space, &mut tally);
         if let Some(keeper) = keeper.as_mut().filter(|keeper| !is_cut_short && (keeper.is_due() || !tally.is_running()))
         {
-            keeper.save(State::Host(Box::new(state.clone())), &mut tally)?;
+            keeper.save(|| State::Host(Box::new(state.clone())), &mut tally)?;
         }
     }
     if let Some(race) = race {

@@ -1,9 +1,12 @@
 //! What every algorithm must get right.
 
 mod ask_tell;
+mod batches;
 mod checkpoints;
+mod closures;
 mod faults;
 mod features;
+mod late_failures;
 mod noise;
 mod schedules;
 mod stored;

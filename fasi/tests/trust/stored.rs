@@ -87,3 +87,46 @@ fn a_random_objective_of_version_1_goes_on_as_noisy_or_as_it_began() {
         }
     }
 }
+
+fn sample(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trust/stored").join(name)
+}
+
+#[test]
+fn a_closures_checkpoints_of_versions_1_and_2_open_and_know_other_values() {
+    for name in ["1/closure.ckpt", "2/closure.ckpt"] {
+        let copy = tempfile::NamedTempFile::new().unwrap();
+        std::fs::copy(sample(name), &copy).unwrap();
+        let resume = |factor: f64| {
+            let objective = fasi::from_fn(move |x: &[f64]| factor * (x[0] * x[0] + x[1] * x[1]));
+            let search = fasi::minimize(objective, Bounds::uniform(2, -2.0..=2.0)).algorithm(De::default());
+            let saved = Checkpoint::new(copy.path()).label("python3 simulate.py");
+            search.population(8).iterations(SAVED_AT + 1).checkpoint(saved).run(&Cpu::default())
+        };
+        assert!(resume(2.0).unwrap_err().to_string().contains("other values"), "{name}");
+        assert_eq!(resume(1.0).unwrap().seed(), SEED, "{name}");
+    }
+}
+
+#[test]
+fn the_checkpoint_of_a_batch_of_version_1_opens_and_goes_on() {
+    let copy = tempfile::NamedTempFile::new().unwrap();
+    std::fs::copy(sample("batch-1/qpso.ckpt"), &copy).unwrap();
+    let batch = |count: u64| {
+        let search = fasi::minimize(problems::valley::objective(), Bounds::uniform(3, -2.0..=2.0));
+        let search = search
+            .algorithm(Qpso::default())
+            .population(8)
+            .iterations(SAVED_AT)
+            .checkpoint(Checkpoint::new(copy.path()));
+        let runs = (0..count).map(|run| BatchRun::default().seed(SEED + run));
+        Vec::from_iter(search.run_batch(runs, &Cpu::default()).unwrap().into_iter().map(Result::unwrap))
+    };
+    let stored = batch(3);
+    assert_eq!(std::fs::read(&copy).unwrap(), std::fs::read(sample("batch-1/qpso.ckpt")).unwrap());
+    for found in &stored {
+        assert_eq!(found.value(), problems::valley(found.position()));
+        assert!(found.stop() == Stop::Iterations && found.iterations() == SAVED_AT);
+    }
+    assert_eq!(batch(4)[..3], stored);
+}
