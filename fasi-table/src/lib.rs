@@ -28,7 +28,6 @@ mod limits;
 mod options;
 mod table;
 mod workbook;
-mod xml;
 
 pub use cell::without_zero_fraction;
 pub use column::ColumnKind;
@@ -37,4 +36,3 @@ pub use decode::decode_text;
 pub use error::{Error, excerpt};
 pub use options::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 pub use table::{Numbers, Table};
-pub use xml::{XmlExcess, check_xml};

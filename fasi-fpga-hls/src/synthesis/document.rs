@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use fasi_table::XmlExcess;
+use fasi_xml::XmlExcess;
 use roxmltree::{Document, Error, ParsingOptions};
 
 use super::error::Problem;
@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>, Problem> {
             _ => Problem::NotXml,
         });
     }
-    fasi_table::check_xml(trimmed).map_err(|excess| match excess {
+    fasi_xml::check_xml(trimmed).map_err(|excess| match excess {
         XmlExcess::Dtd => Problem::Dtd,
         XmlExcess::Over(limit, what) => Problem::OverLimit(limit, what),
     })?;

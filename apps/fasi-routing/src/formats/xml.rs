@@ -3,7 +3,8 @@
 use super::draft::Draft;
 use super::{graphml, sndlib};
 use fasi_core::Error;
-use fasi_table::{XmlExcess, excerpt};
+use fasi_table::excerpt;
+use fasi_xml::XmlExcess;
 use roxmltree::{Document, Node};
 
 /// Where each line ends. The parser would count from the start for every element.
@@ -20,7 +21,7 @@ pub fn recognises(text: &str) -> bool {
 }
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
-    fasi_table::check_xml(text).map_err(|excess| match excess {
+    fasi_xml::check_xml(text).map_err(|excess| match excess {
         XmlExcess::Dtd => draft.error_in_file("a DTD is not supported; remove the <!DOCTYPE>"),
         XmlExcess::Over(limit, what) => draft.error_in_file(format!("the limit is {limit} {what}")),
     })?;

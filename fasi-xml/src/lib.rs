@@ -1,4 +1,6 @@
 //! Limits on XML files.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
 
 const MAX_DEPTH: usize = 64;
 // The parser's time grows with the square of these two.
