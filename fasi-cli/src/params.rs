@@ -65,6 +65,12 @@ impl Params {
             None => vec![f64::NAN; table.rows()],
         };
 
+        let mut with_units = [Some(columns.low), Some(columns.high), columns.start].into_iter().flatten();
+        if let Some(column) = with_units.find(|column| table.unit(*column).is_some_and(|unit| unit != "%")) {
+            let cause = format!("column {} has units; write plain numbers, as the objective takes them", column + 1);
+            return Err(ParamsError::Columns { file: file.to_owned(), cause });
+        }
+
         let mut variables = Vec::new();
         let mut line_of_name = HashMap::new();
         let has_ticks = |column| (0..table.rows()).any(|row| switch::is_tick(table.text(row, column)));

@@ -24,7 +24,7 @@ pub struct TableFlags {
     /// The header has no name for the first column, in this file or in all
     #[arg(long, help_heading = HEADING, value_name = "FILE", require_equals = true, num_args = 0..=1, default_missing_value = "", value_parser = file_or_all)]
     row_names: Vec<Scoped<()>>,
-    /// What stands between cells: comma, semicolon, tab, bar or space
+    /// What stands between cells: comma, semicolon, tab, bar, space, or aligned for two spaces or more
     #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = scoped(separator))]
     separator: Vec<Scoped<Separator>>,
     /// The decimal mark; the other one separates thousands
@@ -175,7 +175,8 @@ fn separator(text: &str) -> Parsed<Separator> {
         "tab" | "\t" | "\\t" => Ok(Separator::Tab),
         "bar" | "|" => Ok(Separator::Bar),
         "space" | " " => Ok(Separator::Spaces),
-        _ => Err("expected comma, semicolon, tab, bar or space"),
+        "aligned" => Ok(Separator::Aligned),
+        _ => Err("expected comma, semicolon, tab, bar, space or aligned"),
     }
 }
 

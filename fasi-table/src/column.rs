@@ -132,10 +132,16 @@ impl Format {
                         values.map(|(_, value)| value).collect(),
                         format!("{times}, which were read as seconds since midnight"),
                     ),
-                    Epoch::FirstRow => (
-                        past_midnight(values.map(since_first).collect()),
-                        format!("{times}, which were read as seconds since the first, {first}"),
-                    ),
+                    Epoch::FirstRow => {
+                        let mut seconds: Vec<f64> = values.map(|(_, value)| value).collect();
+                        let restart =
+                            unwind(&mut seconds).map(|hours| format!(", on a clock that starts again after {hours} h"));
+                        let note = format!(
+                            "{times}, which were read as seconds since the first, {first}{}",
+                            restart.unwrap_or_default()
+                        );
+                        (seconds.into_iter().map(|value| since_first((first_day, value))).collect(), note)
+                    }
                 }
             }
         };
@@ -153,21 +159,29 @@ fn hundredth(value: f64) -> f64 {
     format!("{value}e-2").parse().unwrap_or(value)
 }
 
-/// Adds a day wherever a clock that otherwise only goes forward falls back by more than half a day.
-fn past_midnight(mut seconds: Vec<f64>) -> Vec<f64> {
+/// Lets a clock that starts again go on counting, and gives the hours after which it did.
+///
+/// It has started again only if it otherwise goes forward, and the step across the new start is like the others.
+fn unwind(seconds: &mut [f64]) -> Option<u32> {
     let known = || seconds.iter().filter(|value| !value.is_nan());
-    let goes_forward =
-        known().zip(known().skip(1)).all(|(from, to)| to >= from || (DAY / 2.0..DAY).contains(&(from - to)));
-    if goes_forward {
-        let mut latest = f64::NEG_INFINITY;
-        let mut days = 0.0;
-        for value in seconds.iter_mut().filter(|value| !value.is_nan()) {
-            days += f64::from(*value < latest);
-            latest = *value;
-            *value += DAY * days;
-        }
+    let steps = || known().zip(known().skip(1)).map(|(from, to)| to - from);
+    let longest = steps().fold(0.0, f64::max);
+    let latest = known().copied().fold(0.0, f64::max);
+    // Minutes and seconds, a clock without AM and PM, and a day. The second shows up to 12:59.
+    let (hours, _) = [(1, 1), (12, 13), (24, 24)].into_iter().find(|(_, limit)| latest < f64::from(limit * 3600))?;
+    let period = f64::from(hours * 3600);
+    let is_new_start = |step: f64| step < -period / 2.0 && step + period <= (1.5 * longest).max(period / 24.0);
+    if steps().all(|step| step >= 0.0) || !steps().all(|step| step >= 0.0 || is_new_start(step)) {
+        return None;
     }
-    seconds
+    let mut last = f64::NEG_INFINITY;
+    let mut starts = 0.0;
+    for value in seconds.iter_mut().filter(|value| !value.is_nan()) {
+        starts += f64::from(*value < last);
+        last = *value;
+        *value += period * starts;
+    }
+    Some(hours)
 }
 
 fn number(text: &str, origin: Origin, decimals: Decimals) -> Result<f64, CellFault> {

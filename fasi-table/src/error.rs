@@ -95,12 +95,10 @@ pub(crate) enum Cause {
     #[error("{0} starts rows with another separator than the rest; choose one with --separator")]
     OtherSeparator(String),
     #[error(
-        "{text} has {} where the table has {} separated by {separator}; leave it out with --skip-lines {line}{}",
-        count(*.found, "cell"), count(*.width, "column"),
-        if .found < .width { format!(", or read its last cells as missing with --keep-lines {}", .line) }
-        else { ", or put quotes around a cell that holds the separator".to_owned() }
+        "{text} has {} where the table has {} separated by {separator}; leave it out with --skip-lines {line}{remedy}",
+        count(*.found, "cell"), count(*.width, "column")
     )]
-    Ragged { text: String, line: usize, found: usize, width: usize, separator: &'static str },
+    Ragged { text: String, line: usize, found: usize, width: usize, separator: &'static str, remedy: String },
     #[error(
         "{text} has {} but the rows below have {}; give --header-line {line} if the names begin at the first \
          column{}, or --header-line none to choose columns by number",

@@ -16,6 +16,8 @@ pub enum Separator {
     Comma,
     /// Any run of spaces and tabs.
     Spaces,
+    /// A tab, or two spaces or more, so that a cell may hold single spaces.
+    Aligned,
 }
 
 impl Separator {
@@ -25,7 +27,7 @@ impl Separator {
             Self::Semicolon => b';',
             Self::Bar => b'|',
             Self::Comma => b',',
-            Self::Spaces => b' ',
+            Self::Spaces | Self::Aligned => b' ',
         }
     }
 
@@ -35,7 +37,7 @@ impl Separator {
             Self::Semicolon => "semicolons",
             Self::Bar => "bars",
             Self::Comma => "commas",
-            Self::Spaces => "spaces",
+            Self::Spaces | Self::Aligned => "spaces",
         }
     }
 }

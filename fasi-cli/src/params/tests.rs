@@ -87,6 +87,7 @@ fn wrong_columns_are_refused() {
         ("name,low,high,vary\nx,0,5,no\n", "is fixed, but has no value"),
         ("name,low,high,vary\nx,0,5,maybe\n", "where yes or no belongs"),
         ("name,low,high,expr\nx,0,5,2*y\n", "tied to others"),
+        ("name,low,high\nx,500 ms,900 s\n", "column 2 has units"),
         ("name,low,top\nx,0,5\n", "no column `high`"),
         ("x,5\ny,6\n", "no column `high`"),
         ("name,low,min,high\nx,0,0,5\n", "`low` and `min` both mean `low`"),

@@ -80,7 +80,7 @@ fn digits(text: &str) -> Option<u32> {
     text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
-fn month_named(text: &str) -> Option<u32> {
+pub(super) fn month_named(text: &str) -> Option<u32> {
     let is_named =
         |name: &&str| text.len() >= 3 && name.get(..text.len()).is_some_and(|a| a.eq_ignore_ascii_case(text));
     MONTHS.iter().position(is_named).map(|index| index as u32 + 1)

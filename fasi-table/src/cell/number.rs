@@ -1,5 +1,6 @@
 //! Numbers as people write them.
 
+use super::moment::month_named;
 use crate::limits::MAX_NUMBER_BYTES;
 use crate::options::DecimalMark;
 
@@ -47,7 +48,10 @@ pub(crate) fn split_unit(text: &str) -> Option<Quantity<'_>> {
     text.match_indices(begins_unit).take(2).find_map(|(at, _)| {
         let number = text[..at].trim_end();
         let unit = &text[at..];
-        let is_unit = unit.chars().count() <= MAX_UNIT_CHARS
+        // `5k` is 5000, and `1 Mar` is a date.
+        let is_unit = !matches!(unit, "k" | "bn")
+            && month_named(unit).is_none()
+            && unit.chars().count() <= MAX_UNIT_CHARS
             && !unit.contains(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | ':' | '=' | '\'' | '"'))
             && unit.bytes().filter(u8::is_ascii_digit).count() <= 1
             && !(unit.contains('.') && unit.ends_with(|c: char| c.is_ascii_digit()))

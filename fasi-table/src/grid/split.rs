@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::quotes::quoted_cell;
 use super::{Grid, Origin, is_padding};
+use crate::cell::number::is_number;
 use crate::cell::{self, Kind};
 use crate::error::Problem;
 use crate::options::{Separator, TableOptions};
@@ -40,6 +41,13 @@ pub(crate) fn split_line(line: &str, separator: Separator) -> Vec<String> {
     grid.ok().and_then(|grid| Some(grid.iter().next()?.texts().map(str::to_owned).collect())).unwrap_or_default()
 }
 
+/// The row in a line such as `2,17.1 # checked`.
+fn before_remark(line: &str) -> Option<&str> {
+    let (row, remark) = line.split_once('#')?;
+    let is_row = row.ends_with(' ') && cell::words(row).next().is_some() && cell::words(row).all(is_number);
+    (is_row && remark.starts_with(' ') && !row.contains('"')).then(|| row.trim_end_matches(' '))
+}
+
 fn end_of_line(source: &str, from: usize) -> usize {
     source[from..].find('\n').map_or(source.len(), |length| from + length)
 }
@@ -59,6 +67,9 @@ struct Splitter<'a> {
 impl Splitter<'_> {
     /// Adds the cells of the record that starts with this line, and returns where it ends.
     fn push_cells(&mut self, first_line: Range<usize>, line: usize) -> Result<usize, Problem> {
+        if let Some(row) = before_remark(&self.source[first_line.clone()]) {
+            return self.push_cells(first_line.start..first_line.start + row.len(), line).map(|_| first_line.end);
+        }
         let text = &self.source[first_line.clone()];
         let has_quotes = text.contains('"');
         let may_span_lines = has_quotes && comment_text(text).is_none() && !self.would_merge_rows(&first_line);
@@ -128,11 +139,14 @@ impl Reading {
 /// Visits the cells of the record at the start of `text`, for as long as `visit` agrees, and returns its length.
 fn scan(text: &str, separator: Separator, quotes: Quotes, mut visit: impl FnMut(&str, Origin) -> bool) -> usize {
     let bytes = text.as_bytes();
-    let spaces = separator == Separator::Spaces;
+    let is_aligned = separator == Separator::Aligned;
+    let spaces = separator == Separator::Spaces || is_aligned;
     let separator = separator.byte();
     let is_blank = |byte| byte == b' ' || (byte == b'\t' && separator != b'\t');
     let ends_cell = |byte| byte == separator || byte == b'\n' || (spaces && byte == b'\t');
     let ends_line = |at: usize| bytes.get(at).is_none_or(|&byte| byte == b'\n');
+    let is_within_cell =
+        |at: usize| is_aligned && bytes[at] == b' ' && bytes.get(at + 1).is_some_and(|next| !ends_cell(*next));
     let mut at = 0;
     loop {
         at += bytes[at..].iter().take_while(|&&byte| is_blank(byte)).count();
@@ -143,7 +157,7 @@ fn scan(text: &str, separator: Separator, quotes: Quotes, mut visit: impl FnMut(
         let (goes_on, length) = match quoted {
             Some((cell, length)) => (visit(&cell, Origin::Quoted), length),
             None => {
-                let length = bytes[at..].iter().take_while(|&&byte| !ends_cell(byte)).count();
+                let length = (at..bytes.len()).take_while(|&at| !ends_cell(bytes[at]) || is_within_cell(at)).count();
                 let cell = &text[at..at + length];
                 // Indenting with non-breaking spaces does not make a column.
                 ((spaces && cell.chars().all(is_padding)) || visit(cell, Origin::Bare), length)

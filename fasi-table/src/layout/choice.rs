@@ -179,10 +179,15 @@ pub(super) fn choose(
     Ok(Candidate { block, ..rivals.swap_remove(0) })
 }
 
+/// Whether the headers agree, in their units too.
 fn have_same_names(grid: &Grid, rivals: &[Candidate]) -> bool {
-    let mut headers = rivals.iter().filter_map(|each| Some(grid.get(each.header?)));
-    let names = |header: Record| header.texts().take(header.filled()).map(str::to_lowercase).collect::<Vec<_>>();
-    headers.next().map(names).is_none_or(|first| headers.all(|header| names(header) == first))
+    let texts = |candidate: &Candidate| {
+        let lines =
+            grid.range(candidate.header?..candidate.block.first(grid).index).take(2).filter(|line| line.is_content());
+        Some(lines.flat_map(|line| line.texts().take(line.filled())).collect::<Vec<_>>())
+    };
+    let mut headers = rivals.iter().filter_map(texts);
+    headers.next().is_none_or(|first| headers.all(|header| header == first))
 }
 
 /// Refuses a line that borders on the rows, is in no rival, and may be a row of another width.
@@ -225,7 +230,16 @@ pub(super) fn is_in_rival(record: Record, rivals: &[Candidate]) -> bool {
 pub(super) fn ragged(record: Record, width: usize) -> Problem {
     let found = if record.len() < width { record.len() } else { record.filled() };
     let separator = record.grid().separator.map_or("cells", |separator| separator.plural());
-    Cause::Ragged { text: record.excerpt(), line: record.line(), found, width, separator }.at(record.line())
+    let line = record.line();
+    let remedy = match (found < width, record.grid().is_split_at_spaces()) {
+        (true, false) => format!(", or read its last cells as missing with --keep-lines {line}"),
+        (true, true) => {
+            format!(", or give --keep-lines {line} if it is its last cells that are missing, and no others")
+        }
+        (false, false) => ", or put quotes around a cell that holds the separator".to_owned(),
+        (false, true) => ", or give --separator aligned if two spaces or more stand between cells".to_owned(),
+    };
+    Cause::Ragged { text: record.excerpt(), line, found, width, separator, remedy }.at(line)
 }
 
 /// Refuses a file in which lines that were taken for text are rows under another separator.

@@ -110,11 +110,26 @@ pub(super) fn given(grid: &Grid, block: &Block, line: usize, options: &TableOpti
     let record = record.ok_or_else(|| Cause::NoHeaderThere(first.line()).at(line))?;
     let width = block.shape.width() - usize::from(options.has_row_names);
     let is_plain = record.is_content() && record.filled() == width;
-    let mut names = names::in_text(record, width).filter(|_| !is_plain).unwrap_or_else(|| names::of_cells(record));
+    let mut names = names::in_text(record, width)
+        .or_else(|| around_timestamp(record, block))
+        .filter(|_| !is_plain)
+        .unwrap_or_else(|| names::of_cells(record));
     if options.has_row_names {
         names.insert(0, String::new());
     }
     Ok(Heading::of(record, names))
+}
+
+/// The names of a header that has one name for a date and a time which spaces have parted. Those two get none.
+fn around_timestamp(record: Record, block: &Block) -> Option<Vec<String>> {
+    let columns = &block.shape.columns;
+    let date = columns.windows(2).position(|pair| pair == [Kind::Moment; 2])?;
+    let mut names = names::of_cells(record);
+    if !record.grid().is_split_at_spaces() || record.has_value() || names.len() + 1 != columns.len() {
+        return None;
+    }
+    names.splice(date..=date, [String::new(), String::new()]);
+    Some(names)
 }
 
 /// Checks the first row of a block that has no header above it.
@@ -169,7 +184,7 @@ impl<'a> Finder<'a> {
         if in_comment.names.is_some() {
             return Ok(in_comment);
         }
-        if let Some(names) = names::in_text(nearest, shape.width()) {
+        if let Some(names) = names::in_text(nearest, shape.width()).or_else(|| around_timestamp(nearest, self.block)) {
             return Ok(Heading::of(nearest, names));
         }
         self.of_other_width(nearest)

@@ -9,7 +9,25 @@ use crate::grid::{Grid, Record, Role};
 const TOTALS: &[&str] = &["total", "totals", "subtotal", "sum", "summe", "gesamt", "somme", "totale", "totaal", "suma"];
 const MEANS: &[&str] = &["mean", "average", "avg", "median", "mittelwert", "moyenne"];
 const FIGURES: &[&str] = &[
-    "min", "minimum", "max", "maximum", "sd", "std", "stdev", "stddev", "se", "sem", "cv", "rsd", "count", "variance",
+    "min",
+    "minimum",
+    "max",
+    "maximum",
+    "sd",
+    "std",
+    "stdev",
+    "stddev",
+    "se",
+    "sem",
+    "cv",
+    "rsd",
+    "count",
+    "variance",
+    "deviation",
+    "dev",
+    "range",
+    "geomean",
+    "ci",
 ];
 const MAX_LABEL_BYTES: usize = 40;
 
@@ -17,11 +35,13 @@ const MAX_LABEL_BYTES: usize = 40;
 pub(super) enum Label {
     Total,
     Mean,
+    /// `Total cost`, which may as well be a name like `Total protein`.
+    TotalOf,
     /// `Max`, `SD` and the like, which are often names too.
     Figure,
     /// A word in a column of values.
     Misplaced,
-    /// The first cell is empty.
+    /// A cell is empty where most rows have a name, or their first value.
     Absent,
     /// It does not look like the labels above it.
     Odd,
@@ -36,11 +56,12 @@ impl Label {
             return None;
         }
         let (first, last) = words().next().zip(words().next_back())?;
-        // `Grand total` and `Total (net)` are totals. `Mean radius` is a name.
+
         match words().count() {
-            1..=3 if is_in(TOTALS, first) || is_in(TOTALS, last) => Some(Label::Total),
+            1..=3 if is_in(TOTALS, last) => Some(Label::Total),
+            2 | 3 if is_in(TOTALS, first) => Some(Label::TotalOf),
             1 if is_in(MEANS, first) => Some(Label::Mean),
-            1 | 2 if is_in(FIGURES, first) || is_in(MEANS, first) => Some(Label::Figure),
+            1 | 2 if is_in(FIGURES, first) || is_in(FIGURES, last) || is_in(MEANS, first) => Some(Label::Figure),
             _ => None,
         }
     }
@@ -50,7 +71,8 @@ impl Label {
 pub(super) struct Labels<'a> {
     block: &'a Block,
     has_mixed_names: bool,
-    usually_has_lead: bool,
+    /// The first column and those of text, if most rows fill them.
+    usually_filled: Vec<usize>,
     /// By column and text.
     uses: HashMap<(usize, &'a str), Uses>,
     seen: Seen,
@@ -93,10 +115,16 @@ impl<'a> Labels<'a> {
             }
             above = label;
         }
-        let without_lead = block.records(grid).filter(|row| row.cell(block.shape.lead()).kind == Kind::Empty).count();
+        let shape = &block.shape;
+        let is_usually_filled = |column: &usize| {
+            3 * block.records(grid).filter(|row| row.cell(*column).kind == Kind::Empty).count() <= block.rows.len()
+        };
+        let labelling =
+            (0..shape.width()).filter(|column| *column == shape.lead() || shape.columns[*column] == Kind::Word);
+        let usually_filled = labelling.filter(is_usually_filled).collect();
         Self {
             block,
-            usually_has_lead: 3 * without_lead <= block.rows.len(),
+            usually_filled,
             has_mixed_names: blocks::has_mixed_names(grid, block),
             uses,
             seen: Seen::default(),
@@ -113,10 +141,9 @@ impl<'a> Labels<'a> {
     }
 
     pub(super) fn label(&self, record: Record) -> Label {
-        let Some((column, text)) = label_cell(record) else {
-            let is_absent = self.usually_has_lead && record.cell(self.block.shape.lead()).kind == Kind::Empty;
-            return if is_absent { Label::Absent } else { Label::Ordinary };
-        };
+        let is_absent = self.usually_filled.iter().any(|column| record.cell(*column).kind == Kind::Empty);
+        let plain = if is_absent { Label::Absent } else { Label::Ordinary };
+        let Some((column, text)) = label_cell(record) else { return plain };
         let Uses { count, is_repeated } = self.uses[&(column, text)];
         // A summary stands for at least two rows.
         let is_category = is_repeated || (count > 1 && 3 * count > self.block.rows.len());
@@ -124,7 +151,7 @@ impl<'a> Labels<'a> {
             Some(label) => label,
             None if self.is_misplaced(record) => Label::Misplaced,
             None if !is_category && self.is_odd(text, count) => Label::Odd,
-            None => Label::Ordinary,
+            None => plain,
         }
     }
 

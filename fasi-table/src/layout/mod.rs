@@ -26,7 +26,7 @@ use crate::decimal::{self, Decimals};
 use crate::error::{Cause, Problem, Warnings};
 use crate::grid::Grid;
 use crate::limits::MAX_CELLS;
-use crate::options::TableOptions;
+use crate::options::{Header, TableOptions};
 use blocks::Block;
 use choice::Candidate;
 use summaries::Rows;
@@ -101,6 +101,11 @@ impl Layout {
         let named = heading.names.iter().flatten().enumerate().filter(|(_, name)| !name.is_empty());
         let filled = block.records(grid).map(|row| row.filled()).max().unwrap_or(0);
         let width = named.last().map_or(0, |(last, _)| last + 1).max(filled);
+        if let (Some(Header::Line(line)), Some(names)) = (options.header, &heading.names)
+            && names.len() < width
+        {
+            warnings.add(line, format!("this line names only the first {} of {width} columns", names.len()));
+        }
         if width.saturating_mul(block.rows.len()) > MAX_CELLS {
             return Err(Cause::TooMany(MAX_CELLS, "cells").into());
         }

@@ -24,6 +24,10 @@ impl Written {
         Some(Self { value, resolution: 10f64.powi(place).max(1e-12 * value.abs()) })
     }
 
+    pub(super) fn has_fraction(self) -> bool {
+        self.resolution < 1.0
+    }
+
     /// Whether it is this value, rounded. `terms` values that were rounded themselves went into that.
     fn shows(self, value: f64, terms: usize) -> bool {
         let slack = if self.resolution < 1.0 { (terms as f64).sqrt().min(4.0) } else { 0.0 };
@@ -103,7 +107,7 @@ impl Figures {
         let mean = values.iter().sum::<f64>() / count;
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         let median = values[last / 2].midpoint(values[values.len() / 2]);
-        let mut figures = vec![count, values[0], values[last], values[last] - values[0], median];
+        let mut figures = vec![count, values[0], values[last], values[last] - values[0], median, mean];
         for variance in [squares / count, squares / (count - 1.0)] {
             let deviation = variance.sqrt();
             figures.extend([variance, deviation, deviation / count.sqrt(), deviation / mean, 100.0 * deviation / mean]);
@@ -112,6 +116,6 @@ impl Figures {
     }
 
     pub(super) fn include(&self, written: Written) -> bool {
-        self.0.iter().any(|figure| written.shows(*figure, 0))
+        self.0.iter().any(|figure| written.shows(*figure, 1))
     }
 }

@@ -189,6 +189,7 @@ impl<'a> Judge<'a> {
             }
         }
         self.judge_first(&below_first);
+        self.doubt_heads_of_groups();
         self.doubt_rest_of_tail();
         self.verdicts
     }
@@ -220,7 +221,10 @@ impl<'a> Judge<'a> {
             totals.as_sum(written).into_iter().chain(mean).reduce(f64::min)
         };
         let evidence = self.evidence(values, either);
-        let is_figure = || left <= TAIL && self.is_figure(values);
+        let is_figure = || {
+            (left <= TAIL && self.is_figure(values, 0))
+                || (follows_summary && self.is_figure(values, self.start_of_group()))
+        };
         let stands_out = label != Label::Ordinary;
         let chance = evidence.chance()
             * if stands_out { ODD_LABEL } else { 1.0 }
@@ -235,6 +239,8 @@ impl<'a> Judge<'a> {
             }
             (Rows::Names | Rows::Variables, _) => Verdict::Data,
             (_, Label::Total) if evidence.confirms_total() => Verdict::Summary,
+            (_, Label::TotalOf) if evidence.holds() && evidence.chance < UNLIKELY => Verdict::Summary,
+            (_, Label::TotalOf) if evidence.agreeing > 0 && evidence.chance < 1.0 => Verdict::MayBeSummary,
             (_, Label::Mean) if evidence.holds() && evidence.chance < UNLIKELY => Verdict::Summary,
             (_, Label::Mean | Label::Figure)
                 if (follows_summary || is_misplaced) && (evidence.holds() || is_figure()) =>
@@ -252,7 +258,16 @@ impl<'a> Judge<'a> {
             _ if is_misplaced => Verdict::MayBeSummary,
             (_, Label::Total) => Verdict::MayBeSummary,
             (_, Label::Mean) if left <= TAIL => Verdict::MayBeSummary,
+            (_, Label::Mean | Label::Figure) if follows_summary => Verdict::MayBeSummary,
             (_, Label::Figure) if evidence.chance() < UNLIKELY || is_figure() => Verdict::MayBeSummary,
+            (_, Label::Odd)
+                if left <= 3
+                    && position > 2
+                    && values.iter().flatten().any(|value| value.has_fraction())
+                    && is_figure() =>
+            {
+                Verdict::MayBeSummary
+            }
             // With no label to go by, every column must agree, and there must be several or a sum.
             _ if !has_labels && label == Label::Ordinary && evidence.disagreeing > 0 => Verdict::Data,
             _ if chance < RARE && (stands_out || !has_labels || self.labels.is_unique(record) || self.is_regular()) => {
@@ -273,18 +288,13 @@ impl<'a> Judge<'a> {
         self.row(position - 1).index - self.row(0).index == position - 1
     }
 
-    /// Whether it and all below it begin with a word, and the first column is not one of names.
+    /// Whether it and all below it begin with a word, and stand apart from the rows or are shorter.
     fn is_note(&self, position: usize) -> bool {
         let mut rest = (position..self.block.rows.len()).take(4 * TAIL).map(|below| self.row(below));
         let is_end = self.block.rows.len() - position <= 4 * TAIL && rest.all(|row| self.labels.is_misplaced(row));
         let above = self.row(position - 1);
-        let lead = self.block.shape.lead();
-        let is_measured = |row: Record| row.cell(lead).kind.is_value() && row.cell(lead).text.parse::<u64>().is_err();
-        is_end
-            && (self.verdicts[position - 1] != Verdict::Data
-                || !above.touches(self.row(position))
-                || self.row(position).filled() < above.filled()
-                || (0..position).rev().take(TAIL).any(|above| is_measured(self.row(above))))
+        let row = self.row(position);
+        is_end && (self.verdicts[position - 1] != Verdict::Data || !above.touches(row) || row.filled() < above.filled())
     }
 
     /// Whether it and all below it are set apart from the rows, and have under half of their cells.
@@ -297,12 +307,20 @@ impl<'a> Judge<'a> {
         label != Label::Absent && (position..self.block.rows.len()).all(|below| is_sparse(self.row(below)))
     }
 
-    fn is_figure(&self, values: &[Option<Written>]) -> bool {
-        let data =
-            || self.block.records(self.grid).zip(&self.verdicts).filter(|(_, verdict)| **verdict == Verdict::Data);
+    /// Where the rows begin that the summaries just above stand for.
+    fn start_of_group(&self) -> usize {
+        let upwards = self.verdicts.iter().rev();
+        let summaries = upwards.clone().take(TAIL).take_while(|verdict| **verdict != Verdict::Data).count();
+        let rows = upwards.skip(summaries).take_while(|verdict| **verdict == Verdict::Data).count();
+        self.verdicts.len() - summaries - rows
+    }
+
+    /// Whether the values are figures of the data from this position on.
+    fn is_figure(&self, values: &[Option<Written>], from: usize) -> bool {
+        let data = || (from..self.verdicts.len()).filter(|position| self.verdicts[*position] == Verdict::Data);
         let agrees = |(column, written): (&usize, &Option<Written>)| {
             let written = (*written)?;
-            let above = data().filter_map(|(row, _)| Some(self.value(row, *column)?.value));
+            let above = data().filter_map(|position| Some(self.value(self.row(position), *column)?.value));
             Some(Figures::of(above.collect()).include(written).then_some(1.0))
         };
         Evidence::of(self.columns.iter().zip(values).filter_map(agrees)).holds()
@@ -324,6 +342,30 @@ impl<'a> Judge<'a> {
             _ if evidence.chance() < RARE && self.labels.is_unique(record) => Verdict::MayBeSummary,
             _ => Verdict::Data,
         };
+    }
+
+    /// A pivot table puts each group's total above its rows, all the way down.
+    fn doubt_heads_of_groups(&mut self) {
+        let has_labels = self.rows == Rows::Measurements && self.block.shape.count_text_columns() > 0;
+        let Some(&column) = self.columns.last().filter(|_| has_labels) else { return };
+        let mut data = (0..self.verdicts.len()).filter(|position| self.verdicts[*position] == Verdict::Data);
+        let mut heads = Vec::new();
+        let mut chance = 1.0;
+        while let Some(head) = data.next() {
+            let Some(total) = self.value(self.row(head), column) else { return };
+            let mut group = Totals::default();
+            let found = data.by_ref().find_map(|position| {
+                group.add(self.value(self.row(position), column)?.value);
+                group.as_sum(total)
+            });
+            let Some(found) = found else { return };
+            chance *= found;
+            heads.push(head);
+        }
+        heads.retain(|head| self.row(*head).role() != Role::Kept);
+        if heads.len() > 1 && chance < RARE {
+            heads.into_iter().for_each(|head| self.verdicts[head] = Verdict::MayBeSummary);
+        }
     }
 
     /// A few rows below the last summary, each with a label of its own, are more likely figures than data.

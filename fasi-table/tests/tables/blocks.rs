@@ -14,13 +14,14 @@ fn text_in_any_wording_is_skipped() {
             ("Alpha\nBeta\nGamma\n1.5 7\n2.5 9\nFIN\n", "2", Y),
             ("Spectrum 4\n1.5 7\n2.5 9\nThat is all\n", "2", Y),
             ("Gain,5\nRate,2\nMode,3\n1.5,7\n2.5,9\n", "2", Y),
-            ("1.5,7\n2.5,9\nChecksum,4711\n", "2", Y),
+            ("1.5,7\n2.5,9\n\nChecksum,4711\n", "2", Y),
             ("x,y\n1,7\n2,9\n\nTemperature,25\nOperator,Ann\n", "y", Y),
             ("Report,,\nGain,5,\n,,\nx,y,z\n1,7,0\n2,9,0\nSigned: Ann,,\n", "y", Y),
             ("Gain,5\nRate,2\n\nid,y\na,7\nb,9\n", "y", Y),
             ("3,1,0.5\n2\nfreq,z\n100,7\n10,9\n", "z", Y),
             ("2\n1.5 7\n2.5 9\n", "2", Y),
             ("2.5\n#DATA\n1.5\t7\n2.5\t9\n", "2", Y),
+            ("x,y\n1,7 # checked\n2,9\n", "y", Y),
             ("y\n7\n9\nEOF\n", "y", Y),
             ("Gain: 5\nRate: 20\nMode: 300\nScans: 4000\nPixels: 2\n1.5,7\n2.5,9\n", "2", Y),
             ("Run 5, by Ann\n1.5,7,0\n2.5,9,0\n", "2", Y),
@@ -60,7 +61,7 @@ fn several_blocks_are_listed_and_one_is_chosen() {
 #[test]
 fn blocks_are_joined_only_if_they_are_alike() {
     assert_columns(&options().all_blocks(), &[(SEVERAL[1], "y", &[3.0, 5.0, 7.0, 9.0])]);
-    for text in [SEVERAL[6], "x,y\n1,3\n2,5\ny,x\n7,3\n9,4\n"] {
+    for text in [SEVERAL[6], "x,y\ns,mV\n1,3\n2,5\nx,y\ns,V\n1,7\n2,9\n", "x,y\n1,3\n2,5\ny,x\n7,3\n9,4\n"] {
         assert!(try_read(text, &options().all_blocks()).unwrap_err().to_string().contains("different columns"));
     }
 }

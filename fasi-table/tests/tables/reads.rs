@@ -179,6 +179,12 @@ fn the_summary_says_what_was_read() {
 }
 
 #[test]
+fn aligned_cells_may_hold_spaces() {
+    let text = "city name  y\nNew York   12.5\nBoston\t17.5 \n";
+    assert_columns(&options().separator(Separator::Aligned), &[(text, "y", &[12.5, 17.5])]);
+}
+
+#[test]
 fn single_rows_and_cells() {
     for (text, width) in [("42", 1), ("1,2,3", 3), ("1 2 3\n", 3), ("1,5;2", 2)] {
         let table = table(text);

@@ -12,6 +12,11 @@ fn a_label_and_its_arithmetic_leave_a_row_out() {
             ("n,y\nTotal,9\na,1.5\nb,2\nc,5.5\n", "y", y),
             ("n,y\na,1.5\nb,2\nc,5.5\nAverage,3.00\nStd dev,2.18\nMax,5.5\n", "y", y),
             ("g,n,y\np,a,1.5\np,b,2\np,Total,3.5\nq,c,5.5\nq,Total,5.5\nTotal,,9\n", "y", y),
+            (
+                "g,n,y\nN,1,12.5\nN,2,17.1\nN,3,13\nN,mean,14.2\nN,sd,2.52\nS,1,11.3\nS,2,19.8\nS,3,14.2\nS,mean,15.1\nS,sd,4.32\n",
+                "y",
+                &[12.5, 17.1, 13.0, 11.3, 19.8, 14.2],
+            ),
             ("t,y\n1,1.5\n2,2\n3,5.5\nYhteensä,9.0\n", "y", y),
             ("t,y\n1,1.5\n2,2\n3,5.5\n\nSum:,9\n", "y", y),
         ],
@@ -29,6 +34,11 @@ fn one_of_the_two_raises_a_question() {
         ("x,y\n1,2\n3,4\n5,6\n,12\n", "--skip-lines 5"),
         ("x,y\n1.2,25\n3.1,41\n5.6,63\n9.9,129\n", "--skip-lines 5"),
         ("n,y\na,1.5\nb,2\nc,5.5\nMean,3.00\nLOD,0.1\n", "--skip-lines 6"),
+        ("n,y\nA,12.5\nB,17.1\nC,11.3\nD,19.8\nStandard deviation,3.96\n", "--skip-lines 6"),
+        ("n,y\nA,12.5\nB,17.1\nC,11.3\nD,19.8\nHighest,19.8\nLowest,11.3\n", "--skip-lines 6-7"),
+        ("g,n,y\nN,a,12.5\nN,b,17.1\nN,c,3.3\nN,,32.9\nS,d,11.3\nS,e,19.8\nS,f,2.2\nS,,33.3\n", "--skip-lines 5,9"),
+        ("n,y\nNorth,29.6\nA,12.5\nB,17.1\nSouth,31.1\nC,11.3\nD,19.8\n", "--skip-lines 2,5"),
+        ("12.5 1\n17.1 2\n11.3 3\nOVER 4\n", "--skip-lines 4"),
         ("t,y\n1,3\n2,5\nblank,0.5\n3,7\n", "--skip-lines 4"),
     ]);
     let text = "city,y\nOslo,1\nRome,2\nSum,17\n";
@@ -49,6 +59,7 @@ fn data_that_happens_to_add_up_stays() {
             ("x,y\n1,2\n2,4\n3,6\n", "y", &[2.0, 4.0, 6.0]),
             ("n,y\nAnn,31\nBob,25\nMax,29\nEve,40\n", "y", &[31.0, 25.0, 29.0, 40.0]),
             ("grade,y\ngood,3\npoor,1\naverage,2\naverage,2\n", "y", &[3.0, 1.0, 2.0, 2.0]),
+            ("n,y\nUrea,3\nTotal protein,1\nIron,2\nTotal fat,9\n", "y", &[3.0, 1.0, 2.0, 9.0]),
             ("n,y\nmean radius,3\narea,1\nmean texture,9\n", "y", &[3.0, 1.0, 9.0]),
         ],
     );

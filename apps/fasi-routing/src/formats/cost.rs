@@ -255,7 +255,11 @@ impl<'d> Source<'d> {
     /// The costs of going against the links, where a column such as pgRouting's `reverse_cost` gives them.
     pub fn reverse(self, draft: &'d Draft<'_>) -> Option<Source<'d>> {
         let Source::Column(forward) = self else { return None };
-        Source::named(&format!("reverse{}", plain(&forward.name)), draft)
+        let name = plain(&forward.name);
+        let mut names = ["reverse", "return", "back", "backward"]
+            .into_iter()
+            .flat_map(|way| [format!("{way}{name}"), format!("{name}{way}")]);
+        names.find_map(|name| Source::named(&name, draft))
     }
 
     pub fn named(name: &str, draft: &'d Draft<'_>) -> Option<Source<'d>> {

@@ -40,7 +40,7 @@ impl Way {
             "<-" | "<--" | "←" => Some(Way::Backward),
             "<->" | "<-->" | "<=>" | "↔" => Some(Way::Both),
             _ if text.len() > LONGEST || !text.starts_with(char::is_alphabetic) => None,
-            _ => match plain(text).as_str() {
+            _ => match plain(text).trim_end_matches("only") {
                 "directed" | "oneway" | "unidirectional" => Some(Way::Forward),
                 "undirected" | "twoway" | "bidirectional" | "bidirected" | "bothways" => Some(Way::Both),
                 _ => None,

@@ -94,6 +94,7 @@ fn a_cost_that_is_given_twice_is_named() {
 fn pgrouting_has_a_cost_for_each_direction() {
     let text = "id,source,target,cost,reverse_cost\n1,7,8,2,3\n2,8,9,-1,4\n";
     assert_eq!(links(&parse(text)), [(0, 1, 2.0, true), (1, 0, 3.0, true), (2, 1, 4.0, true)]);
+    assert_eq!(links(&parse(&text.replace("reverse_cost", "Cost back"))), links(&parse(text)));
     let by_hops = Reader::default().cost(Cost::Hops).parse("file", text).unwrap();
     assert_eq!(links(&by_hops), [(0, 1, 1.0, true), (1, 0, 1.0, true), (2, 1, 1.0, true)]);
 }

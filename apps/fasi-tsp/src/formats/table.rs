@@ -12,6 +12,7 @@ use std::collections::HashSet;
 const LATITUDE: &[&str] = &["latitude", "lat"];
 const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long"];
 const AXES: [&[&str]; 3] = [&["x", "easting"], &["y", "northing"], &["z"]];
+const UNITS: [&str; 8] = ["km", "m", "cm", "mm", "um", "mi", "ft", "yd"];
 /// The first of these that a table has is taken.
 const LABELS: [&str; 9] = ["id", "node", "name", "city", "label", "place", "town", "stop", "site"];
 
@@ -49,7 +50,7 @@ fn of_points(file: &str, table: &Table, Columns { metric, axes, label }: &Column
     for (axis, column) in axes.iter().copied().enumerate() {
         let values = if *metric == Metric::GreatCircle {
             angles(file, table, column, [NORTH_SOUTH, EAST_WEST][axis])?
-        } else if table.unit(column) == table.unit(axes[0]) {
+        } else if unit_of(table, column) == unit_of(table, axes[0]) {
             table.numbers(column).map_err(Error::input)?.values
         } else {
             return Err(Error::input(format!(
@@ -76,11 +77,29 @@ fn of_points(file: &str, table: &Table, Columns { metric, axes, label }: &Column
     Ok(instance)
 }
 
+/// The unit in a column's cells, or else in its heading.
+fn unit_of(table: &Table, column: usize) -> Option<&str> {
+    let in_heading =
+        || table.header()?[column].split(|c: char| !c.is_alphanumeric()).skip(1).find(|word| UNITS.contains(word));
+    table.unit(column).or_else(in_heading)
+}
+
 /// A column of latitudes or of longitudes, in decimal degrees.
 fn angles(file: &str, table: &Table, column: usize, hemispheres: Hemispheres) -> Result<Vec<f64>, Error> {
     let is_plain = table.unit(column).is_none() && table.kind(column) == ColumnKind::Number;
     if let Some(numbers) = table.numbers(column).ok().filter(|_| is_plain) {
-        return Ok(numbers.values);
+        // The hemispheres may have a column of their own.
+        let letters = hemispheres.map(String::from);
+        let is_letter =
+            |row: usize, other: usize| letters.iter().any(|letter| table.text(row, other).eq_ignore_ascii_case(letter));
+        let beside = Some(column + 1)
+            .filter(|other| *other < table.width() && (0..table.rows()).all(|row| is_letter(row, *other)));
+        let is_negative =
+            |row: usize| beside.is_some_and(|other| table.text(row, other).eq_ignore_ascii_case(&letters[1]));
+        return Ok((0..)
+            .zip(numbers.values)
+            .map(|(row, value)| if is_negative(row) { -value.abs() } else { value })
+            .collect());
     }
     let angle = |row: usize| {
         let text = table.text(row, column);

@@ -111,6 +111,7 @@ fn tables_have_points_or_places() {
     assert_eq!(places.labels()[1], Label::Name("London".to_owned()));
     assert!((places.distance(0, 1) - 343.6).abs() < 0.1);
     assert_eq!(parse("x (m),y (m),z_score,lat pull,long jump\n0,0,9,1,1\n3,4,1,2,2\n").distance(0, 1), 5.0);
+    assert!(Instance::parse("file", "x (km),y (m)\n0,0\n3,4\n").unwrap_err().to_string().contains("different units"));
     assert_eq!(parse("0.5,0\n3.5,4\n").distance(0, 1), 5.0);
     assert!(Instance::parse("file", "lat,lon\n120,3\n").unwrap_err().to_string().contains("file:2: the latitude"));
 }
@@ -122,6 +123,7 @@ fn places_may_have_hemispheres_and_minutes() {
         "lat,lon\n33.5 S,151.25 E\n51.5 N,0.75 W\n",
         "lat;lon\nS33,5;E151,25\nN51,5;W0,75\n",
         "name,lat,lon\nA,33°30'S,151°15'E\nB,51°30'00\"N,0°45'W\n",
+        "lat,NS,lon,EW\n33.5,S,151.25,E\n51.5,N,0.75,W\n",
         "lat,lon\n-33.5°,151.25°\n51.5°,-0.75°\n",
     ] {
         assert_eq!(parse(text).distance(0, 1), expected, "{text}");
