@@ -12,7 +12,7 @@ pub struct Error {
     pub file: String,
     /// The line at fault, from 1, if there is one.
     pub line: Option<usize>,
-    cause: Cause,
+    cause: Box<Cause>,
 }
 
 impl Error {
@@ -20,7 +20,7 @@ impl Error {
     pub fn is_doubt(&self) -> bool {
         use Cause::*;
         matches!(
-            self.cause,
+            *self.cause,
             SeveralSheets(_)
                 | NoSuchSheet { .. }
                 | SeveralBlocks { .. }
@@ -43,7 +43,7 @@ impl Error {
 
     /// Whether the file has no number, so that [`Table::of_words`](crate::Table::of_words) might read it.
     pub fn is_for_lack_of_numbers(&self) -> bool {
-        matches!(self.cause, Cause::NoNumbers(_))
+        matches!(*self.cause, Cause::NoNumbers(_))
     }
 }
 
@@ -194,7 +194,7 @@ impl From<Cause> for Problem {
 
 impl Problem {
     pub(crate) fn in_file(self, file: &str) -> Error {
-        Error { file: file.to_owned(), line: self.line, cause: self.cause }
+        Error { file: file.to_owned(), line: self.line, cause: Box::new(self.cause) }
     }
 }
 
