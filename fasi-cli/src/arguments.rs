@@ -49,7 +49,7 @@ Names for --set:
   qpso:      beta_start, beta_end
   pso:       inertia, cognitive, social, topology (global, ring)
   soma*:     path_length, step, prt
-  stopping:  stall, horizon, step_cap
+  stopping:  stall, horizon, schedule, step_cap
   tuning:    group_size, tune (true, false), reducers, instruction_set, engine
   FPGA:      lanes, clock_mhz, log_table (true, false), vec_capacity; for a custom part, lut, ff, dsp, bram
 
@@ -207,6 +207,9 @@ pub struct Run {
     /// The seconds between checkpoints [default: 60; 1 with --command]
     #[arg(long, value_name = "S", requires = "checkpoint", value_parser = seconds)]
     pub checkpoint_every: Option<Duration>,
+    /// Go on from the checkpoint without checking that the program still gives the stored values
+    #[arg(long, requires = "checkpoint")]
+    pub trust_values: bool,
     /// Write each improvement, or the Pareto front, to this CSV file
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["runs", "group_by"])]
     pub history: Option<PathBuf>,

@@ -31,6 +31,7 @@ pub fn begin(run: &Run, file: &OutputFile) -> Result<Checkpoint, Failure> {
         tell("note", &format!("{} exists, so {what}", path.display()));
     }
     let checkpoint = Checkpoint::new(path).label(run.common.command.as_deref().unwrap_or_default());
+    let checkpoint = if run.trust_values { checkpoint.trust_values() } else { checkpoint };
     let interval = run.checkpoint_every.or(run.common.command.as_ref().map(|_| PROGRAM_INTERVAL));
     Ok(given(checkpoint, interval, Checkpoint::every))
 }

@@ -48,7 +48,9 @@ pub fn load(common: &Common) -> Result<Loaded, Failure> {
         let builtins: Vec<_> = Builtin::all().iter().map(Builtin::name).collect();
         bad_input!("`{name}` is neither a file nor a built-in; the built-ins are {}", builtins.join(", "));
     }
-    if Path::new(name).extension().is_some_and(|extension| extension != "rs") && Path::new(name).is_file() {
+    if Path::new(name).extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("rs"))
+        && Path::new(name).is_file()
+    {
         bad_input!("`{name}` is not a .rs file; the objective comes first, and tables go after --data");
     }
     let translated = source::translate(name, common.function.as_deref())?;

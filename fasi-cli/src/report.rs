@@ -1,7 +1,7 @@
 //! A solution as text and as JSON.
 
 use crate::arguments::Place;
-use crate::failure::tell;
+use crate::failure::{Failure, tell};
 use crate::platform::AnyPlatform;
 use crate::sheets;
 use crate::variables::Variables;
@@ -39,14 +39,22 @@ fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
 }
 
 /// If the clock had a say in the result, the flags that repeat it in place of `--seconds`.
-fn repeat<T: Real>(found: &Solution<T>) -> Option<String> {
+/// `population` is one that came from a checkpoint.
+pub fn repeat<T: Real>(found: &Solution<T>, population: Option<usize>) -> Option<String> {
+    let population = population.map(|members| format!(" --population {members}")).unwrap_or_default();
     let has_varied = found.schedule().is_some_and(|schedule| schedule.fixed_horizon().is_none());
     let schedule = found.schedule().map(|schedule| format!(" --set schedule={schedule}")).unwrap_or_default();
     (found.stop() == Stop::Time || has_varied)
-        .then(|| format!("--seed {} --iterations {}{schedule}", found.seed(), found.iterations()))
+        .then(|| format!("--seed {} --iterations {}{population}{schedule}", found.seed(), found.iterations()))
 }
 
-pub fn solution<T: Real>(found: &Solution<T>, variables: &Variables) -> Object {
+/// A result, or the best so far of a search that failed.
+pub fn solution<T: Real>(
+    found: &Solution<T>,
+    failure: Option<&Failure>,
+    variables: &Variables,
+    population: Option<usize>,
+) -> Object {
     let mut fields = object([("value", json!(json_number(found.value())))]);
     fields.extend(point(found.position(), variables));
     fields.extend(object([
@@ -63,7 +71,8 @@ pub fn solution<T: Real>(found: &Solution<T>, variables: &Variables) -> Object {
     );
     fields.extend(found.standard_error().map(|error| ("standard_error".to_owned(), json!(error))));
     fields.extend(found.schedule().map(|schedule| ("schedule".to_owned(), json!(schedule.to_string()))));
-    fields.extend(repeat(found).map(|flags| ("repeat".to_owned(), json!(flags))));
+    fields.extend(failure.map(|failure| ("error".to_owned(), json!(failure.message))));
+    fields.extend(repeat(found, population).map(|flags| ("repeat".to_owned(), json!(flags))));
     if !found.front().is_empty() {
         let tradeoff = |tradeoff: &Tradeoff<T>| {
             object([("values", json!(widened(&tradeoff.values)))])
@@ -94,7 +103,12 @@ pub fn place(place: &Place, platform: &AnyPlatform) -> Object {
     fields
 }
 
-pub fn text<T: Real>(found: &Solution<T>, variables: &Variables, platform: &AnyPlatform) -> String {
+pub fn text<T: Real>(
+    found: &Solution<T>,
+    variables: &Variables,
+    platform: &AnyPlatform,
+    population: Option<usize>,
+) -> String {
     let (seconds, speed) = (found.elapsed().as_secs_f64(), found.evaluations_per_second());
     let error = found.standard_error().map(|error| format!(" ± {error:.1e} (standard error)")).unwrap_or_default();
     let mut lines = vec![format!(
@@ -114,12 +128,13 @@ pub fn text<T: Real>(found: &Solution<T>, variables: &Variables, platform: &AnyP
             .then(|| format!("constraints  {}", sheets::numbers(found.constraints()).join(","))),
     );
     let advice = if found.stop() == Stop::Effort { "; a larger budget may find better" } else { "" };
+    let stop = if found.stop() == Stop::Failed { "an error".to_owned() } else { found.stop().to_string() };
     lines.extend([
-        format!("stopped by   {}, after {} iterations{advice}", found.stop(), found.iterations()),
+        format!("stopped by   {stop}, after {} iterations{advice}", found.iterations()),
         format!("evaluations  {} in {seconds:.3} s ({speed:.3e} a second)", found.evaluations()),
         format!("seed         {}", found.seed()),
     ]);
-    lines.extend(repeat(found).map(|flags| format!("repeat with  {flags}")));
+    lines.extend(repeat(found, population).map(|flags| format!("repeat with  {flags}")));
     if let Some((report, device)) = found.device_report().zip(platform.accelerator()) {
         let [initialisation, transfer, kernel] =
             [report.initialisation, report.transfer, report.kernel].map(|time| time.as_secs_f64());

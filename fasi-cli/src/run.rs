@@ -8,12 +8,9 @@ use crate::plot::PlotFile;
 use crate::settings::{Settings, given};
 use crate::variables::Variables;
 use crate::{checkpoint, command, interrupt, outputs, platform, print, progress, report, search, sheets};
-use fasi::{Real, Search, Solution, Stop};
+use fasi::{Checkpoint, Real, Search, Solution};
 use fasi_core::platform::BestSeen;
 use std::path::PathBuf;
-
-/// The `stop` of a search that an error ended.
-pub const FAILED: &str = "failed";
 
 /// Runs the search and prints its result, or its best so far if it fails.
 pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
@@ -29,21 +26,21 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         search = search.history();
     }
     let platform = platform::open(&run.common.place, command::threads(run), settings)?;
-    if let Some(file) = &saved {
-        search = search.checkpoint(checkpoint::begin(run, file)?);
-    }
+    let checkpoint = saved.as_ref().map(|file| checkpoint::begin(run, file)).transpose()?;
+    // The flags no longer say what the population is, if an earlier budget chose it.
+    let population = checkpoint.as_ref().and_then(Checkpoint::stored_population);
+    let search = given(search, checkpoint, Search::checkpoint);
     let is_noisy = search.is_noisy();
     let search = given(search, progress::bar(run), Search::on_progress).interrupt_with(interrupt::flag());
     let outcome = search.run(&platform).map_err(|error| best_seen.complete(error));
     let (found, failure) = command::conclusion(outcome, &run.common);
     let Some(found) = found else { return failure.map_or(Ok(()), Err) };
     let printed = if run.common.json {
-        let mut object = as_json(&found, failure.as_ref(), &variables);
+        let mut object = report::solution(&found, failure.as_ref(), &variables, population);
         object.extend(report::place(&run.common.place, &platform));
         print(&serde_json::Value::from(object).to_string())
     } else {
-        let running = format!("stopped by   {}", Stop::Running);
-        print(&report::text(&found, &variables, &platform).replace(&running, "stopped by   an error"))
+        print(&report::text(&found, &variables, &platform, population))
     };
     if !found.is_feasible() {
         tell("warning", "no feasible point was found; this one breaks its constraints the least");
@@ -55,15 +52,6 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
         outputs::write(history.as_ref(), || sheet(&found, &variables)),
         plot.map_or(Ok(()), |plot| draw(&plot, run, &found)),
     ])
-}
-
-/// A result, or the best so far of a search that failed.
-pub fn as_json<T: Real>(found: &Solution<T>, failure: Option<&Failure>, variables: &Variables) -> report::Object {
-    let mut fields = report::solution(found, variables);
-    if let Some(failure) = failure {
-        fields.extend(report::object([("stop", FAILED.into()), ("error", failure.message.as_str().into())]));
-    }
-    fields
 }
 
 fn with_best<T: Real>(failure: Failure, found: &Solution<T>, is_noisy: bool) -> Failure {

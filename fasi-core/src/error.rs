@@ -49,7 +49,7 @@ impl Error {
     /// The best that the search had found before it failed, if it had found anything. An `f32` search's numbers are
     /// widened, which keeps their values.
     ///
-    /// Its [`stop`](Solution::stop) is [`Stop::Running`]. Of a noisy search, its value is not a fresh mean, and so may be
+    /// Its [`stop`](Solution::stop) is [`Stop::Failed`]. Of a noisy search, its value is not a fresh mean, and so may be
     /// a lucky draw.
     pub fn best_so_far(&self) -> Option<&Solution<f64>> {
         self.so_far.as_deref().filter(|so_far| so_far.check_found().is_ok())
@@ -57,7 +57,7 @@ impl Error {
 
     /// The same error, of a search that had come this far.
     pub(crate) fn after<T: Real>(self, so_far: Solution<T>) -> Error {
-        Error { so_far: Some(Box::new(Solution { stop: Stop::Running, ..so_far.converted() })), ..self }
+        Error { so_far: Some(Box::new(Solution { stop: Stop::Failed, ..so_far.converted() })), ..self }
     }
 
     pub(crate) fn so_far_mut(&mut self) -> Option<&mut Solution<f64>> {

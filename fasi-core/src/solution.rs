@@ -92,6 +92,8 @@ pub enum Stop {
     Converged,
     /// It had no budget, and reached FASI's own limit without converging. A larger budget may find better.
     Effort,
+    /// An error ended it. Only [`Error::best_so_far`] has this.
+    Failed,
 }
 
 impl fmt::Display for Stop {

@@ -2,7 +2,7 @@
 
 use crate::arguments::Run;
 use crate::failure::Failure;
-use crate::report::{Object, object};
+use crate::report::{self, Object, object};
 use crate::sheets::{self, as_text, names, numbers, objective_names};
 use crate::variables::Variables;
 use fasi::{Real, Solution};
@@ -32,11 +32,12 @@ struct Columns {
     objectives: usize,
     is_noisy: bool,
     is_constrained: bool,
+    is_timed: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(run: &Run, variables: &'a Variables, outputs: Outputs, is_noisy: bool) -> Self {
-        let columns = (!run.common.json).then(|| Columns::new(run.group_by.is_some(), variables, outputs, is_noisy));
+        let columns = (!run.common.json).then(|| Columns::new(run, variables, outputs, is_noisy));
         Printer { variables, columns, has_begun: false, state: Ok(()) }
     }
 
@@ -84,7 +85,7 @@ impl<'a> Printer<'a> {
 fn json_row<T: Real>(Row { group, seed, found, failure }: &Row<'_, T>, variables: &Variables) -> Value {
     let mut fields = group.map(|group| object([("group", json!(group))])).unwrap_or_default();
     fields.extend(match found {
-        Some(found) => crate::run::as_json(found, failure.as_ref(), variables),
+        Some(found) => report::solution(found, failure.as_ref(), variables, None),
         None => object([("seed", json!(seed)), ("error", json!(failure.as_ref().map(|failure| &failure.message)))]),
     });
     fields.into()
@@ -95,18 +96,21 @@ fn optional(is_there: bool, cell: impl ToString) -> Vec<String> {
 }
 
 impl Columns {
-    fn new(has_groups: bool, variables: &Variables, outputs: Outputs, is_noisy: bool) -> Columns {
+    fn new(run: &Run, variables: &Variables, outputs: Outputs, is_noisy: bool) -> Columns {
         let is_constrained = outputs.constraints > 0;
+        let is_timed = run.seconds.is_some();
         let header = [
-            optional(has_groups, "group"),
+            optional(run.group_by.is_some(), "group"),
             names(["seed"]),
             if outputs.objectives > 1 { objective_names(outputs.objectives) } else { names(["value"]) },
             optional(is_noisy, "standard_error"),
             optional(is_constrained, "feasible"),
             variables.labels(),
-            names(["evaluations", "iterations", "stop", "error"]),
+            names(["evaluations", "iterations", "stop"]),
+            optional(is_timed, "repeat"),
+            names(["error"]),
         ];
-        Columns { header: header.concat(), objectives: outputs.objectives, is_noisy, is_constrained }
+        Columns { header: header.concat(), objectives: outputs.objectives, is_noisy, is_constrained, is_timed }
     }
 
     /// A line for the run, or for each point of its front.
@@ -118,7 +122,7 @@ impl Columns {
             start.push(error);
             return vec![start];
         };
-        let stop = if failure.is_some() { crate::run::FAILED.to_owned() } else { found.stop().to_string() };
+
         let standard_error = found.standard_error().map(|error| format!("{error:?}")).unwrap_or_default();
         let line = |values: &[T], position: &[T]| {
             // With no feasible point there is no front, and only the first objective is known.
@@ -130,7 +134,9 @@ impl Columns {
                 optional(self.is_noisy, &standard_error),
                 optional(self.is_constrained, found.is_feasible()),
                 numbers(position),
-                vec![found.evaluations().to_string(), found.iterations().to_string(), stop.clone(), error.clone()],
+                vec![found.evaluations().to_string(), found.iterations().to_string(), found.stop().to_string()],
+                optional(self.is_timed, as_text(&report::repeat(found, None).unwrap_or_default())),
+                vec![error.clone()],
             ]
             .concat()
         };

@@ -159,3 +159,13 @@ fn a_run_that_fails_late_has_its_best_so_far_in_its_row() {
     assert_eq!(row[1].parse::<f32>().ok().map(f64::from), alone["value"].as_f64());
     assert!(&row[6] == "failed" && row[7].contains("f.rs:1") && output.status.code() == Some(2));
 }
+
+#[test]
+fn a_timed_run_says_how_to_repeat_it() {
+    let (folder, flags) = (Folder::with(&[]), "run rosenbrock --dims 40 --algorithm qpso --population 20");
+    let output = folder.fasi(&format!("{flags} --seconds 0.05 --runs 1"));
+    let row: std::collections::HashMap<String, String> =
+        csv::Reader::from_reader(&*output.stdout).deserialize().next().unwrap().unwrap();
+    let again = folder.json(&format!("{flags} {}", row["repeat"].trim_start_matches('\'')));
+    assert_eq!(again["value"].as_f64().unwrap() as f32, row["value"].parse::<f32>().unwrap());
+}

@@ -79,3 +79,12 @@ fn ctrl_c_saves_and_prints_the_best_so_far() {
     assert_eq!(outcome(&folder.json(&format!("{flags} --checkpoint saved --iterations 0"))), outcome(&report));
     folder.fails("run ackley --checkpoint saved", 2, "another search");
 }
+
+#[test]
+fn a_resumed_search_says_how_to_repeat_it_with_its_first_population() {
+    let (folder, flags) = (Folder::with(&[]), "run rosenbrock --dims 10 --algorithm qpso");
+    folder.json(&format!("{flags} --seed 1 --evaluations 100 --checkpoint saved"));
+    let resumed = folder.json(&format!("{flags} --iterations 50 --checkpoint saved"));
+    let again = folder.json(&format!("{flags} {}", resumed["repeat"].as_str().unwrap()));
+    assert_eq!(again["position"], resumed["position"]);
+}

@@ -94,6 +94,7 @@ fn a_search_goes_on_after_a_death_but_not_with_other_values() {
         folder.json(&batch);
         write("scale", "2");
         folder.fails(&batch, 2, "other values");
+        folder.json(&format!("{batch} --trust-values"));
     }
 }
 

@@ -84,7 +84,8 @@ impl Checkpoint {
     }
 
     /// A default population follows the budget, which may have been raised since.
-    pub(crate) fn stored_population(&self) -> Option<usize> {
+    #[doc(hidden)]
+    pub fn stored_population(&self) -> Option<usize> {
         let (swarm, _) = file::read(&self.path).ok()??.state.into_swarm()?;
         Some(swarm.snapshot.best_value.len())
     }

@@ -164,7 +164,7 @@ impl<'r, 'a, T: Real> Recheck<'r, 'a, T> {
         const MOST_SHOWN: usize = 12;
         let point = if position.len() <= MOST_SHOWN { format!("{position:?}") } else { "one point".to_owned() };
         let cause = format!(
-            "is the checkpoint of a different objective, which gave other values: at {point} it gave {outputs:?}, and this one gives {fresh:?}"
+            "is the checkpoint of a different objective, which gave other values: at {point} it gave {outputs:?}, and this one gives {fresh:?} (if that is only noise, give --trust-values, or call `trust_values`)"
         );
         refusal(self.path, cause)
     }

@@ -15,6 +15,9 @@ use crate::error::{Cause, Problem, excerpt};
 use crate::limits::{MAX_CELLS, MAX_COLUMNS};
 use crate::options::{Separator, TableOptions};
 
+/// Lines with more blank lines and comments than this between them have nothing to do with each other.
+const MAX_GAP: usize = 1000;
+
 /// How a cell was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -216,12 +219,12 @@ impl<'a> Record<'a> {
 
     /// The nearest content before it.
     pub(crate) fn above(self) -> Option<Record<'a>> {
-        self.upwards().find(|record| record.is_content())
+        self.upwards().take(MAX_GAP).find(|record| record.is_content())
     }
 
     /// The nearest content after it.
     pub(crate) fn below(self) -> Option<Record<'a>> {
-        self.grid.range(self.index + 1..self.grid.len()).find(|record| record.is_content())
+        self.grid.range(self.index + 1..self.grid.len()).take(MAX_GAP).find(|record| record.is_content())
     }
 
     /// Its place in [`Cells`].

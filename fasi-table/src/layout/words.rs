@@ -26,15 +26,16 @@ pub(super) fn candidates(grid: &Grid, options: &TableOptions, is_header: IsHeade
     for record in grid.iter() {
         let fits = open.is_some_and(|(filled, room)| filled.max(record.filled()) <= room.min(record.room()));
         let is_lone = record.count_filled() == 1 && widest > 1 && record.role() != Role::Kept;
-        let is_among_rows = fits
-            && !is_after_gap
-            && record.below().is_some_and(|below| record.touches(below) && below.count_filled() > 1);
+        let is_among_rows = || {
+            fits && !is_after_gap
+                && record.below().is_some_and(|below| record.touches(below) && below.count_filled() > 1)
+        };
         match record.role() {
             _ if options.is_header(record.line()) => open = None,
             Role::Blank | Role::Rule | Role::Comment => {}
             Role::Marked if !fits => {}
             // A title, or a note, with empty cells beside it.
-            Role::Content if (is_lone && !is_among_rows) || (record.is_setting() && (is_after_gap || !fits)) => {
+            Role::Content if (is_lone && !is_among_rows()) || (record.is_setting() && (is_after_gap || !fits)) => {
                 open = None
             }
             _ => {

@@ -130,3 +130,13 @@ fn the_checkpoint_of_a_batch_of_version_1_opens_and_goes_on() {
     }
     assert_eq!(batch(4)[..3], stored);
 }
+
+#[test]
+fn a_checkpoint_of_version_2_keeps_its_schedule() {
+    let copy = tempfile::NamedTempFile::new().unwrap();
+    std::fs::copy(sample("2/qpso.ckpt"), &copy).unwrap();
+    let search = search("qpso").iterations(2 * SAVED_AT).checkpoint(Checkpoint::new(copy.path()));
+    let found = search.run(&Cpu::default()).unwrap();
+    assert_eq!((found.seed(), found.iterations()), (SEED, 2 * SAVED_AT));
+    assert_eq!(found.schedule().unwrap().to_string(), "20,21:40,41:400");
+}

@@ -31,7 +31,8 @@ impl Folder<'_> {
     }
 
     pub fn checkpoint(self, phase: Phase) -> Checkpoint {
-        Checkpoint::new(self.file(phase)).every(Duration::ZERO)
+        // Training gives other last bits on another processor or device, and the label identifies the problem.
+        Checkpoint::new(self.file(phase)).every(Duration::ZERO).trust_values()
     }
 
     pub fn stored_seed(self) -> Option<u64> {
