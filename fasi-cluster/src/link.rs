@@ -138,12 +138,13 @@ pub fn subject_of_results(run: &str) -> String {
     format!("fasi.results.{run}")
 }
 
-/// When two clients make the same stream, queue or bucket at once, the server may refuse one, which then finds it made.
+/// When two clients make the same stream, queue or bucket at once, the server may refuse one or leave it
+/// unanswered. That client then finds it made.
 async fn despite_rivals<T, E, F: Future<Output = Result<T, E>>>(get_or_make: impl Fn() -> F) -> Result<T, E> {
     let started = Instant::now();
-    for pause in [20, 200].map(Duration::from_millis) {
+    for (attempt, pause) in [20, 200].map(Duration::from_millis).into_iter().enumerate() {
         match get_or_make().await {
-            Err(_) if started.elapsed() < TIMEOUT => tokio::time::sleep(pause).await,
+            Err(_) if attempt == 0 || started.elapsed() < TIMEOUT => tokio::time::sleep(pause).await,
             outcome => return outcome,
         }
     }
