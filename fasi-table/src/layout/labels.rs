@@ -136,13 +136,17 @@ impl<'a> Labels<'a> {
         label_cell(record).is_some_and(|label| self.uses[&label].count == 1)
     }
 
+    /// Whether it leaves a cell empty in which most rows have a name, or their first value.
+    pub(super) fn has_gap(&self, record: Record) -> bool {
+        self.usually_filled.iter().any(|column| record.cell(*column).kind == Kind::Empty)
+    }
+
     pub(super) fn is_misplaced(&self, record: Record) -> bool {
         self.block.shape.is_labelled(record) && !self.has_mixed_names
     }
 
     pub(super) fn label(&self, record: Record) -> Label {
-        let is_absent = self.usually_filled.iter().any(|column| record.cell(*column).kind == Kind::Empty);
-        let plain = if is_absent { Label::Absent } else { Label::Ordinary };
+        let plain = if self.has_gap(record) { Label::Absent } else { Label::Ordinary };
         let Some((column, text)) = label_cell(record) else { return plain };
         let Uses { count, is_repeated } = self.uses[&(column, text)];
         // A summary stands for at least two rows.

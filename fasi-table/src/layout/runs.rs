@@ -58,7 +58,10 @@ impl<'a> Open<'a> {
         let is_established = self.header.is_some() || self.last.index >= self.first.index + 2;
         let is_header_again = self.header.is_some_and(|header| header.texts().eq(record.texts()));
         let gains_values = |below: Record| below.count_values() > self.pattern.count_values() && is_all_values(below);
-        is_wordy
+        // So is a line that repeats a name from the row above.
+        let mut pairs = self.last.cells().zip(record.cells());
+        let repeats_name = pairs.any(|(above, own)| own.kind == Kind::Word && own.text == above.text);
+        (is_wordy || repeats_name)
             && (is_established || self.filled > 3)
             && self.last.touches(record)
             && record.count_filled() >= self.pattern.count_filled()

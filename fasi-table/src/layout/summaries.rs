@@ -254,6 +254,7 @@ impl<'a> Judge<'a> {
             }
             (_, Label::Misplaced) if chance < RARE => Verdict::Summary,
             _ if is_misplaced && self.is_note(position) => Verdict::Note,
+            _ if left <= TAIL && self.is_scattered_note(position) => Verdict::Note,
             (_, Label::Misplaced) => Verdict::MayBeLabel,
             _ if is_misplaced => Verdict::MayBeSummary,
             (_, Label::Total) => Verdict::MayBeSummary,
@@ -295,6 +296,13 @@ impl<'a> Judge<'a> {
         let above = self.row(position - 1);
         let row = self.row(position);
         is_end && (self.verdicts[position - 1] != Verdict::Data || !above.touches(row) || row.filled() < above.filled())
+    }
+
+    /// Whether it and all below it have words but no value, and not in all the columns that name a row.
+    fn is_scattered_note(&self, position: usize) -> bool {
+        let is_note =
+            |row: Record| !row.has_value() && row.kinds().any(|kind| kind == Kind::Word) && self.labels.has_gap(row);
+        (position..self.block.rows.len()).all(|below| is_note(self.row(below)))
     }
 
     /// Whether it and all below it are set apart from the rows, and have under half of their cells.

@@ -22,6 +22,7 @@ fn text_in_any_wording_is_skipped() {
             ("2\n1.5 7\n2.5 9\n", "2", Y),
             ("2.5\n#DATA\n1.5\t7\n2.5\t9\n", "2", Y),
             ("x,y\n1,7 # checked\n2,9\n", "y", Y),
+            ("name,job,y\nAnn,cook,7\nBob,poet,9\nAs of,,\n,last week,\n", "y", Y),
             ("y\n7\n9\nEOF\n", "y", Y),
             ("Gain: 5\nRate: 20\nMode: 300\nScans: 4000\nPixels: 2\n1.5,7\n2.5,9\n", "2", Y),
             ("Run 5, by Ann\n1.5,7,0\n2.5,9,0\n", "2", Y),

@@ -49,6 +49,7 @@ fn cells_that_are_not_clearly_numbers() {
     assert_refused(&[
         ("x,y\n1,2\n3,oops\n5,6\n", "t:3: `oops` in column 2 (`y`) is not a number"),
         ("id,y\na,2\nb,3\nc,oops\n", "t:4: `oops` in column 2 (`y`) is not a number"),
+        ("kind,a,b,c\nowl,1,2,3\nowl,[c],[c],[c]\njay,4,5,6\n", "t:3: `[c]` in column 2 (`a`) is not a number"),
         ("x,y\n\"1\"2,3\n4,5\n", "not a number"),
         ("x,y\n1,\"2\n3,4\n", "not a number"),
         ("x;y\n1;12 34\n2;5\n", "not a number"),
