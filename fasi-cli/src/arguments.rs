@@ -27,7 +27,7 @@ pub enum Command {
     HlsReport(HlsReport),
     /// Find a short round trip through cities, by ant colony optimisation
     Tsp(crate::tsp::Tsp),
-    /// Find shortest paths in a network, by a Hopfield network
+    /// Find shortest paths in a network, by Dijkstra's algorithm or a Hopfield network
     Route(crate::route::Routing),
     /// Evolve a neural network for a table, and predict with it
     #[command(subcommand)]
