@@ -90,7 +90,7 @@ macro_rules! delegate {
 }
 
 impl Platform for AnyPlatform {
-    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+    fn hardware(&self) -> Result<Hardware, Error> {
         delegate!(self.hardware())
     }
 

@@ -23,6 +23,7 @@ use crate::sealed::Sealed;
 use crate::{Error, ErrorKind, Real};
 use fasi_lang::ir::SiteInfo;
 use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
+use fasi_lang::stage::Reads;
 use std::any::Any;
 
 /// Sums over members halve their stride within runs of this many, and then add the runs pairwise.
@@ -34,9 +35,6 @@ pub const MOST_TRIALS: u64 = LASTING_STREAMS >> TRIAL_SHIFT;
 
 /// Set in the fault that a device or an FPGA reports, if its site is in the move and not in the objective.
 pub const IN_MOVE: u32 = 1 << 30;
-
-/// The rows of [`Reads::Everyone`] after the coordinates.
-pub const EXTRA_ROWS: usize = 2;
 
 /// An algorithm with its settings. It is sealed; [`algorithm`](crate::algorithm) makes one of your own.
 pub trait Algorithm: Sealed {
@@ -127,7 +125,7 @@ impl Trials {
 
 /// A kernel that moves one member.
 ///
-/// Its member buffers are position, state, best and ring best; its data is in [`Shared`] order.
+/// [`fasi_lang::stage`] lists its member buffers and its data columns.
 #[derive(Clone)]
 pub struct Stage<T: Real> {
     /// Its function's name, which checkpoints store.
@@ -156,33 +154,4 @@ impl<T: Real> Stage<T> {
         let file = self.file.unwrap_or("FASI");
         Error::new(ErrorKind::Objective, format!("{file}:{line}:{column}: {fault} (in the algorithm `{}`)", self.name))
     }
-}
-
-/// Something that a platform must store or compute only if a stage reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reads {
-    /// One number for each coordinate.
-    State,
-    /// The best of each member's ring neighbourhood. Ties go to the lowest index.
-    RingBest,
-    /// The mean of the best positions.
-    Mean,
-    /// A copy of all best positions: every member's first coordinate, then every member's second.
-    /// Two more rows hold their values, and the first number of their states.
-    Everyone,
-}
-
-/// The data columns of a stage.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "named after the attributes")]
-pub enum Shared {
-    Low,
-    High,
-    Leader,
-    Mean,
-    Settings,
-    Progress,
-    Everyone,
-    Population,
-    RunnersUp,
 }

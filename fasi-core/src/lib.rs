@@ -15,6 +15,9 @@ extern crate self as fasi_core;
 
 mod adapt;
 mod algorithms;
+mod backend {
+    pub mod device;
+}
 mod batch;
 mod bounds;
 pub mod builtins;
@@ -72,12 +75,13 @@ pub use solver::Solver;
 /// What generated code names. It may change in any release.
 #[doc(hidden)]
 pub mod __generated {
-    pub use crate::dataflow::{Algorithm, Custom, Reads, Stage};
+    pub use crate::dataflow::{Algorithm, Custom, Stage};
     pub use crate::objective::{Dims, Objective, empty_objective, reload};
     pub use crate::program::Embedded;
     pub use crate::{Real, Rng};
     pub use fasi_lang::Outputs;
     pub use fasi_lang::ir::Type;
+    pub use fasi_lang::stage::Reads;
 
     /// What SIMD code names.
     pub mod lanes {

@@ -2,9 +2,10 @@
 
 pub use crate::__require as require;
 pub use crate::adapt::one_output;
+pub use crate::backend::device;
 pub use crate::batch::Results;
 pub use crate::bounds::Region;
-pub use crate::dataflow::{Dataflow, EXTRA_ROWS, IN_MOVE, Method, Reads, SUM_RUN, Shared, Stage};
+pub use crate::dataflow::{Dataflow, IN_MOVE, Method, SUM_RUN, Stage};
 pub use crate::driver::{Driver, Iteration, Rules};
 pub use crate::evaluation::{Evaluate, EvaluateOne, one_output_at_a_time};
 pub use crate::objective::{Body, Bound, Closure, DEFAULT_STEP_CAP, Dims};
@@ -16,16 +17,17 @@ pub use crate::snapshot::Snapshot;
 pub use crate::solver::{fresh_seed, inspect};
 pub use crate::tally::DEFAULT_ITERATIONS;
 pub use fasi_lang::Outputs;
+pub use fasi_lang::stage::{EXTRA_ROWS, Reads, Shared};
 
 use crate::{Error, Real, Schedule};
 use serde::{Deserialize, Serialize};
 
 /// See [`Platform::hardware`].
-pub enum Hardware<'a> {
+pub enum Hardware {
     /// The host's processor, with this many threads.
     Threads(usize),
-    /// An `Accelerator` of `fasi-device`.
-    Device(&'a dyn std::any::Any),
+    /// A CUDA or OpenCL device, which shares what it has compiled with the platform.
+    Device(std::sync::Arc<dyn device::Device>),
 }
 
 /// Somewhere that a search can run, such as `Cpu`. Only FASI's own crates implement it, since its methods may change.
@@ -67,7 +69,7 @@ pub trait Platform: Clone + Send + Sync + 'static {
 
     /// What it offers an application that has code of its own.
     #[doc(hidden)]
-    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+    fn hardware(&self) -> Result<Hardware, Error> {
         Err(Error::new(crate::ErrorKind::InvalidInput, "this runs on the CPU, CUDA or OpenCL, and not on an FPGA"))
     }
 

@@ -127,7 +127,7 @@ impl Cpu {
 }
 
 impl Platform for Cpu {
-    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+    fn hardware(&self) -> Result<Hardware, Error> {
         self.thread_count().map(Hardware::Threads)
     }
 

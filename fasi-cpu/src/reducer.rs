@@ -3,9 +3,10 @@
 use crate::shard::{Best, Shard, beats};
 use crate::sums::Sums;
 use crate::team::{Padded, unpoisoned};
-use fasi_core::platform::{EXTRA_ROWS, Iteration, Plan, Reads, Run, SUM_RUN, Shared};
+use fasi_core::platform::{Iteration, Plan, Reads, Run, SUM_RUN, Shared};
 use fasi_core::{Error, Real};
 use fasi_lang::Column;
+use fasi_lang::stage::Sizes;
 use std::ops::DerefMut;
 use std::sync::Mutex;
 
@@ -13,7 +14,7 @@ use std::sync::Mutex;
 pub struct Board {
     pub iteration: Iteration,
     /// In the order of [`Shared`].
-    pub columns: [Column; 9],
+    pub columns: [Column; Shared::ALL.len()],
     /// Whether the columns hold the bounds and the settings, and not what the scatter is given.
     pub is_past_scatter: bool,
 }
@@ -31,20 +32,12 @@ pub struct Reducer<T> {
 impl Board {
     pub fn new<T: Real>(plan: &Plan<T>) -> Board {
         let Plan { dims, population, ref dataflow, .. } = *plan;
-        let everyone =
-            if dataflow.map_dimension.reads.contains(&Reads::Everyone) { (dims + EXTRA_ROWS) * population } else { 0 };
-        let lengths = [
-            dims,
-            dims,
-            dims,
-            dims,
-            dataflow.settings.len().max(1),
-            1,
-            everyone,
-            0,
-            dims * dataflow.map_dimension.runners_up,
-        ];
-        let mut columns: [Column; 9] = lengths.map(|len| std::iter::repeat_n(T::default(), len).collect());
+        let stage = &dataflow.map_dimension;
+        // The scatter has one setting, even if the algorithm has none.
+        let settings = dataflow.settings.len().max(1);
+        let sizes = Sizes { dims, population, settings, runners_up: stage.runners_up, reads: stage.reads };
+        let mut columns: [Column; Shared::ALL.len()] =
+            Shared::ALL.map(|column| std::iter::repeat_n(T::default(), column.array().len_in(sizes)).collect());
         columns[Shared::Population as usize] = [population as u64].into_iter().collect();
         Board { iteration: Iteration::default(), columns, is_past_scatter: false }
     }

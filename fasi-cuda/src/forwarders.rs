@@ -2,14 +2,14 @@
 
 #![allow(unsafe_code)]
 
-use fasi_device::{Driver, forward};
+use fasi_device::{VendorLibrary, forward};
 
 /// Any pointer or handle.
 type Pointer = *mut std::ffi::c_void;
 const NO_DEVICE: i32 = 100;
 
 // SAFETY: this is the library that the linker would otherwise have had loaded at start-up.
-pub static DRIVER: Driver = unsafe { Driver::new("libcuda.so.1") };
+pub static DRIVER: VendorLibrary = unsafe { VendorLibrary::new("libcuda.so.1") };
 
 forward! {
     DRIVER, NO_DEVICE,

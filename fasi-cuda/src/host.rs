@@ -4,13 +4,14 @@ use cust::context::{Context, CurrentContext};
 use cust::device::DeviceAttribute;
 use cust::error::{CudaError, CudaResult};
 use cust::function::FunctionAttribute;
-use cust::memory::{CopyDestination, DeviceBuffer};
+use cust::memory::{CopyDestination, DeviceBuffer, DeviceSlice};
 use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
 use fasi_core::Error;
-use fasi_device::{Accelerator, Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
+use fasi_device::{
+    Accelerator, Argument, Buffer, BufferId, BufferTable, Compiled, Device, Properties, failure, nth_device,
+};
 use fasi_lang::group::Program;
-use std::any::Any;
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Instant;
@@ -23,14 +24,16 @@ struct Session {
     stream: Stream,
     context: Context,
     properties: Properties,
+    buffers: BufferTable<DeviceSlice<u8>>,
 }
 
 struct Memory {
+    id: BufferId,
     bytes: DeviceBuffer<u8>,
     session: Arc<Session>,
 }
 
-struct Kernel {
+struct LoadedModule {
     module: Module,
     name: String,
     most_threads: usize,
@@ -82,7 +85,8 @@ pub fn open(index: usize) -> Result<Accelerator, Error> {
     };
     let (stream, context) =
         open().map_err(|error| failure(format!("cannot open {}: {}", properties.name, describe(error))))?;
-    Ok(Accelerator::new(Gpu(Arc::new(Session { stream, context, properties })), started.elapsed()))
+    let session = Session { stream, context, properties, buffers: BufferTable::default() };
+    Ok(Accelerator::new(Gpu(Arc::new(session)), started.elapsed()))
 }
 
 impl Session {
@@ -103,14 +107,14 @@ impl Device for Gpu {
         &self.0.properties
     }
 
-    fn compile(&self, program: &Program) -> Result<Box<dyn Compiled>, Error> {
+    fn compile(&self, program: &Program) -> Result<Arc<dyn Compiled>, Error> {
         let name = program.entry.name.clone();
         let (module, most_threads) = self.0.call(format_args!("compiling `{name}`"), || {
             let module = Module::from_ptx(crate::ptx::print(program), &[])?;
             let most_threads = module.get_function(&name)?.get_attribute(FunctionAttribute::MaxThreadsPerBlock)?;
             Ok((module, most_threads as usize))
         })?;
-        Ok(Box::new(Kernel { module, name, most_threads, session: self.0.clone() }))
+        Ok(Arc::new(LoadedModule { module, name, most_threads, session: self.0.clone() }))
     }
 
     #[allow(unsafe_code)]
@@ -118,7 +122,8 @@ impl Device for Gpu {
         // SAFETY: whatever the memory holds comes back through a copy as plain bytes.
         let allocate = || unsafe { DeviceBuffer::uninitialized(bytes) };
         let bytes = self.0.call(format_args!("allocating {} MiB", bytes.div_ceil(1 << 20)), allocate)?;
-        Ok(Box::new(Memory { bytes, session: self.0.clone() }))
+        let id = self.0.buffers.insert(bytes.index(..));
+        Ok(Box::new(Memory { id, bytes, session: self.0.clone() }))
     }
 
     fn finish(&self) -> Result<(), Error> {
@@ -126,11 +131,11 @@ impl Device for Gpu {
     }
 }
 
-fn memory(buffer: &dyn Buffer) -> &Memory {
-    (buffer as &dyn Any).downcast_ref().expect("the buffer is this platform's")
-}
-
 impl Buffer for Memory {
+    fn id(&self) -> BufferId {
+        self.id
+    }
+
     fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.session.call("copying to the device", || self.bytes.index(..bytes.len()).copy_from(bytes))
     }
@@ -144,11 +149,12 @@ impl Buffer for Memory {
     }
 
     fn copy_from(&mut self, other: &dyn Buffer) -> Result<(), Error> {
-        self.session.call("a copy", || self.bytes.copy_from(&memory(other).bytes))
+        let source = self.session.buffers.get(other);
+        self.session.call("a copy", || self.bytes.copy_from(&source))
     }
 }
 
-impl Compiled for Kernel {
+impl Compiled for LoadedModule {
     fn most_threads(&self) -> usize {
         self.most_threads
     }
@@ -157,7 +163,7 @@ impl Compiled for Kernel {
     fn launch(&self, groups: u32, group_size: u32, arguments: &[Argument<'_>]) -> Result<(), Error> {
         // Every CUDA host is little-endian, so a narrow number is the start of its word.
         let word = |argument: &Argument<'_>| match argument {
-            Argument::Buffer(buffer) => memory(*buffer).bytes.as_device_ptr().as_raw(),
+            Argument::Buffer(buffer) => self.session.buffers.get(*buffer).as_device_ptr().as_raw(),
             Argument::Scalar(scalar) => scalar.bits,
         };
         let mut words: Vec<u64> = arguments.iter().map(word).collect();
@@ -170,15 +176,23 @@ impl Compiled for Kernel {
     }
 }
 
-/// The fields free themselves next, in whichever context is current.
-macro_rules! enter_on_drop {
-    ($($name:ident $(. $field:ident)?),*) => {$(
-        impl Drop for $name {
-            fn drop(&mut self) {
-                _ = self$(.$field)?.enter();
-            }
-        }
-    )*};
+// In each of these the fields free themselves next, in whichever context is current.
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        _ = self.enter();
+    }
 }
 
-enter_on_drop!(Session, Memory.session, Kernel.session);
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.session.buffers.remove(self.id);
+        _ = self.session.enter();
+    }
+}
+
+impl Drop for LoadedModule {
+    fn drop(&mut self) {
+        _ = self.session.enter();
+    }
+}

@@ -24,3 +24,12 @@ fn objective(x: View<Real>, run: usize, slot: usize, (seed, iteration, member): 
     let site = OBJECTIVE.call(seed, iteration, STEP_CAP, member, (x, RESULT.view(0, 1, 1), data, scratch));
     (RESULT.get(0), site as u64 | (WANTED.get(0) as u64) << 32)
 }
+
+/// The same for an objective with several outputs, which it writes straight to where they belong. Gives the fault.
+fn objective_into(outputs: View<Real>, x: View<Real>, slot: usize, (seed, iteration, member): (u64, u64, u32)) -> u64 {
+    WANTED.set(0, 0);
+    let data = (EXTENTS.unbounded(0, 1), NARROW_DATA.unbounded(0, 1), WIDE_DATA.unbounded(0, 1));
+    let scratch = (NARROW_SCRATCH.unbounded(slot, SLOTS), WIDE_SCRATCH.unbounded(slot, SLOTS), WANTED.view(0, 1, 1));
+    let site = OBJECTIVE.call(seed, iteration, STEP_CAP, member, (x, outputs, data, scratch));
+    site as u64 | (WANTED.get(0) as u64) << 32
+}

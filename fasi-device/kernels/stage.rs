@@ -1,4 +1,4 @@
-// Calls an algorithm's stage, and keeps what `fasi_core::dataflow` says that it may read.
+// Calls an algorithm's stage, and keeps what `fasi_lang::stage` says that it may read.
 
 const READS_STATE: bool = argument("reads_state");
 const READS_MEAN: bool = argument("reads_mean");
@@ -16,8 +16,8 @@ const POPULATION_COLUMN: Memory<u64> = Memory::private("population_column", 1);
 
 /// The members' bests in their own order. Each run has two copies, which iterations write in turn.
 const EVERYONE: Memory<Real> = Memory::global("everyone");
-/// The coordinates, the value and the first number of the state.
-const EVERYONE_ROWS: usize = DIMS + 2;
+/// The coordinates, the value and the first number of the state. `build.rs` defines `EXTRA_ROWS`.
+const EVERYONE_ROWS: usize = DIMS + EXTRA_ROWS;
 /// The best members after the leader, for each run.
 const RUNNERS_UP: Memory<Real> = Memory::global("runners_up");
 
@@ -63,19 +63,25 @@ fn runner_up(run: usize, rank: usize) -> View<Real> {
 }
 
 /// Gives 0, or one more than the site at which the move failed.
-fn map_dimension(place: Place, iteration: u64, x: View<Real>, best: View<Real>, around: Surroundings) -> u32 {
+fn map_dimension(place: Place, iteration: u64, position: View<Real>, best: View<Real>, around: Surroundings) -> u32 {
     // The trial is in the iteration's high bits, which leave its parity be.
     let (last_copy, member) = (copy_after(place.run, iteration + 1), place.member());
     let ring_best = shared_best(last_copy, if READS_RING { best_in_ring(last_copy, member) } else { member });
     let everyone = EVERYONE.view(last_copy * EVERYONE_ROWS * POPULATION, 1, EVERYONE_ROWS * POPULATION);
     PROGRESS.set(0, around.progress);
     POPULATION_COLUMN.set(0, POPULATION as u64);
-    let rows = (x, place.row(STATE), best, ring_best);
-    let vectors = (around.low, around.high, around.leader, vector(MEAN, place.run));
-    let rest = (around.settings, PROGRESS.view(0, 1, 1), everyone, POPULATION_COLUMN.view(0, 1, 1));
+    let Surroundings { low, high, leader, settings, .. } = around;
+    let state = place.row(STATE);
+    let mean = vector(MEAN, place.run);
+    let progress = PROGRESS.view(0, 1, 1);
+    let population = POPULATION_COLUMN.view(0, 1, 1);
     let runners_up = RUNNERS_UP.view(place.run * RUNNERS * DIMS, 1, RUNNERS * DIMS);
+    // `build.rs` checks this list against the table.
+    let arrays = (
+        position, state, best, ring_best, low, high, leader, mean, settings, progress, everyone, population, runners_up,
+    );
     let step_cap = if MOVE_CAN_FAIL { STEP_CAP } else { u64::MAX };
-    STAGE.call(SEED.get(place.run), iteration, step_cap, member, (rows, vectors, rest, runners_up))
+    STAGE.call(SEED.get(place.run), iteration, step_cap, member, arrays)
 }
 
 /// Starts every run of the launch afresh.

@@ -1,35 +1,57 @@
-//! A search's buffers, under their names in the group code.
+//! A search's buffers, under their handles.
 
-use crate::Accelerator;
-use crate::device::{Buffer, Properties};
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use fasi_core::Error;
+use fasi_core::platform::device::{Buffer, Device, Properties};
 use fasi_core::platform::require;
-use std::collections::BTreeMap;
+use fasi_lang::group::handle::{self, Declared};
+use std::marker::PhantomData;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// A buffer's name, and the bytes that it must hold.
-pub type Need = (&'static str, u128);
-
-/// Buffers on one device.
-pub struct Buffers {
-    accelerator: Accelerator,
-    held: BTreeMap<&'static str, (usize, Box<dyn Buffer>)>,
-    /// The time spent in `write` and `read`.
-    pub transfer: Duration,
+/// The room that one buffer must have, in kernels whose `Real` is `R`.
+#[derive(Clone, Copy)]
+pub struct Need<R> {
+    number: usize,
+    /// It is wide enough for a size that no device has.
+    pub(crate) bytes: u128,
+    real: PhantomData<R>,
 }
 
-impl Buffers {
+impl<R> Need<R> {
+    /// Room for this many elements.
+    pub fn of<D: Declared<R, Host: Pod>>(buffer: handle::Buffer<D>, elements: u128) -> Self {
+        Need { number: buffer.number, bytes: elements * size_of::<D::Host>() as u128, real: PhantomData }
+    }
+}
+
+struct Held {
+    bytes: usize,
+    buffer: Box<dyn Buffer>,
+}
+
+/// Buffers on one device, for kernels whose `Real` is `R`.
+pub struct Buffers<R> {
+    device: Arc<dyn Device>,
+    /// Each is at the number of its handle.
+    held: Vec<Option<Held>>,
+    /// The time spent in `write` and `read`.
+    pub transfer: Duration,
+    real: PhantomData<R>,
+}
+
+impl<R> Buffers<R> {
     /// With none yet.
-    pub fn new(accelerator: &Accelerator) -> Buffers {
-        Buffers { accelerator: accelerator.clone(), held: BTreeMap::new(), transfer: Duration::ZERO }
+    pub fn new(device: &Arc<dyn Device>) -> Self {
+        Buffers { device: device.clone(), held: Vec::new(), transfer: Duration::ZERO, real: PhantomData }
     }
 
     /// Fails, naming `purpose`, if these and the other buffers cannot all be on the device.
-    pub fn check_fits(&self, needs: &[Need], purpose: impl Fn() -> String) -> Result<(), Error> {
-        let Properties { name, memory, largest_buffer, .. } = self.accelerator.properties();
-        let others = self.held.iter().filter(|(held, _)| needs.iter().all(|(needed, _)| needed != *held));
-        let sizes = others.map(|(_, (bytes, _))| *bytes as u128).chain(needs.iter().map(|(_, bytes)| *bytes));
+    pub fn check_fits(&self, needs: &[Need<R>], purpose: impl Fn() -> String) -> Result<(), Error> {
+        let Properties { name, memory, largest_buffer, .. } = self.device.properties();
+        let others = self.held.iter().enumerate().filter(|(number, _)| needs.iter().all(|need| need.number != *number));
+        let kept = others.filter_map(|(_, held)| Some(held.as_ref()?.bytes as u128));
+        let sizes = kept.chain(needs.iter().map(|need| need.bytes));
         let (total, largest) = sizes.fold((0, 0), |(total, largest), bytes| (total + bytes, bytes.max(largest)));
         let mib = |bytes: u128| bytes.div_ceil(1 << 20);
         require!(
@@ -50,49 +72,69 @@ impl Buffers {
     }
 
     /// Replaces each buffer that is too short. The new one holds nothing in particular.
-    pub fn reserve(&mut self, needs: &[Need], purpose: impl Fn() -> String) -> Result<(), Error> {
+    pub fn reserve(&mut self, needs: &[Need<R>], purpose: impl Fn() -> String) -> Result<(), Error> {
         self.check_fits(needs, purpose)?;
-        for (name, bytes) in needs {
+        for need in needs {
+            if self.held.len() <= need.number {
+                self.held.resize_with(need.number + 1, || None);
+            }
             // Drivers refuse an empty buffer.
-            let bytes = (*bytes as usize).max(8);
-            if self.held.get(name).is_none_or(|(held, _)| *held < bytes) {
-                self.held.remove(name);
-                self.held.insert(name, (bytes, self.accelerator.device().allocate(bytes)?));
+            let bytes = (need.bytes as usize).max(8);
+            let held = &mut self.held[need.number];
+            if held.as_ref().is_none_or(|held| held.bytes < bytes) {
+                // The old one goes first, since there may not be room for both.
+                *held = None;
+                *held = Some(Held { bytes, buffer: self.device.allocate(bytes)? });
             }
         }
         Ok(())
     }
 
-    /// For [`Kernel::bind`](crate::Kernel::bind).
-    pub fn all(&self) -> Vec<(&'static str, &dyn Buffer)> {
-        self.held.iter().map(|(name, (_, buffer))| (*name, &**buffer)).collect()
+    /// The buffer whose handle has this number, if it has been reserved.
+    pub(crate) fn numbered(&self, number: usize) -> Option<&dyn Buffer> {
+        Some(&*self.held.get(number)?.as_ref()?.buffer)
     }
 
-    /// One that has been reserved.
-    pub fn get(&mut self, name: &str) -> &mut dyn Buffer {
-        &mut *self.held.get_mut(name).expect("a buffer is reserved before it is used").1
+    fn reserved<D>(&mut self, buffer: handle::Buffer<D>) -> &mut dyn Buffer {
+        let held = self.held.get_mut(buffer.number).and_then(Option::as_mut);
+        &mut *held.expect("a buffer is reserved before it is used").buffer
+    }
+
+    /// Makes every element zero.
+    pub fn clear<D>(&mut self, buffer: handle::Buffer<D>) -> Result<(), Error> {
+        self.reserved(buffer).clear()
     }
 
     /// Replaces the first elements.
-    pub fn write<E: Pod>(&mut self, name: &str, elements: &[E]) -> Result<(), Error> {
+    pub fn write<D>(&mut self, buffer: handle::Buffer<D>, elements: &[D::Host]) -> Result<(), Error>
+    where
+        D: Declared<R, Host: Pod>,
+    {
         let started = Instant::now();
         if !elements.is_empty() {
-            self.get(name).write(bytemuck::cast_slice(elements))?;
+            self.reserved(buffer).write(bytemuck::cast_slice(elements))?;
         }
         self.transfer += started.elapsed();
         Ok(())
     }
 
     /// Makes room for these elements, and writes them.
-    pub fn store<E: Pod>(&mut self, name: &'static str, elements: &[E]) -> Result<(), Error> {
-        self.reserve(&[(name, size_of_val(elements) as u128)], || format!("the {name}"))?;
-        self.write(name, elements)
+    pub fn store<D>(&mut self, buffer: handle::Buffer<D>, elements: &[D::Host]) -> Result<(), Error>
+    where
+        D: Declared<R, Host: Pod>,
+    {
+        self.reserve(&[Need::of(buffer, elements.len() as u128)], || format!("the {}", buffer.name))?;
+        self.write(buffer, elements)
     }
 
     /// The first elements, once all that was queued is done.
-    pub fn read<E: Pod>(&mut self, name: &str, count: usize) -> Result<Vec<E>, Error> {
-        let (started, mut elements) = (Instant::now(), vec![E::zeroed(); count]);
-        self.get(name).read(bytemuck::cast_slice_mut(&mut elements))?;
+    pub fn read<D>(&mut self, buffer: handle::Buffer<D>, count: usize) -> Result<Vec<D::Host>, Error>
+    where
+        D: Declared<R, Host: Pod>,
+    {
+        let started = Instant::now();
+        let mut elements = vec![D::Host::zeroed(); count];
+        self.reserved(buffer).read(bytemuck::cast_slice_mut(&mut elements))?;
         self.transfer += started.elapsed();
         Ok(elements)
     }

@@ -1,79 +1,103 @@
 //! Evaluates points that the host has chosen.
 
-use crate::buffers::Buffers;
-use crate::launch::{Kernel, size};
+use crate::accelerator::Accelerator;
+use crate::buffers::{Buffers, Need};
+use crate::launch::CompiledKernel;
 use crate::pools::{Fault, Pools};
-use crate::{Accelerator, programs};
-use fasi_core::platform::{Bound, EvaluateOne};
+use crate::{kernels, programs};
+use fasi_core::platform::{Body, Bound, Evaluate};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use fasi_lang::group::Packed;
-use std::sync::Arc;
+use fasi_lang::group::handle::Scalars;
 
-pub struct Evaluator {
-    kernel: Arc<Kernel>,
+pub struct Evaluator<T> {
+    kernel: CompiledKernel,
     pools: Pools,
-    buffers: Buffers,
+    buffers: Buffers<T>,
     dims: usize,
-    /// The points that the scratch space on the device is laid out for.
+    /// The points that the scratch space is laid out for.
     slots: usize,
+    /// Whether the device has the data, and scratch space for that many points at its present capacities.
+    is_uploaded: bool,
 }
 
-impl Evaluator {
-    pub fn new<T: Real>(accelerator: &Accelerator, objective: &Bound<T>, dims: usize) -> Result<Evaluator, Error> {
+impl<T: Real> Evaluator<T> {
+    pub fn new(accelerator: &Accelerator, objective: &Bound<T>, dims: usize) -> Result<Self, Error> {
         let pools = Pools { packed: Packed::new(objective.program.kernel(), None) };
-        let kernel = accelerator.compile(&programs::evaluate(T::TYPE, &pools.packed, accelerator.properties()))?;
-        Ok(Evaluator { kernel, pools, buffers: Buffers::new(accelerator), dims, slots: 0 })
+        let program = programs::evaluate::<T>(&pools.packed, objective.outputs.count(), accelerator.properties());
+        let kernel = accelerator.compile(&program)?;
+        Ok(Evaluator { kernel, pools, buffers: Buffers::new(accelerator.device()), dims, slots: 0, is_uploaded: false })
     }
-}
 
-impl<T: Real> EvaluateOne<T> for Evaluator {
-    fn evaluate(
-        &mut self,
-        objective: &Bound<T>,
-        mut is_new: bool,
-        positions: &[T],
-        inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        let Evaluator { ref kernel, ref mut pools, ref mut buffers, dims, ref mut slots } = *self;
-        let (count, width) = (positions.len() / dims, programs::evaluation_width(kernel.compiled.most_threads()));
-        (is_new, *slots) = (is_new || count > *slots, count.max(*slots));
-        let needs = [("points", size_of_val(positions)), ("values", count * size_of::<T>()), ("faults", count * 8)];
-        buffers.reserve(&needs.map(|(name, bytes)| (name, bytes as u128)), || {
-            format!("{count} points in {dims} dimensions")
-        })?;
-        let by_dimension = (0..dims).flat_map(|dim| positions.chunks_exact(dims).map(move |point| point[dim]));
-        buffers.write("points", &by_dimension.collect::<Vec<T>>())?;
-        let scalars = [
-            ("count", size(count)),
-            ("slots", size(*slots)),
-            ("dims", size(dims)),
-            ("step_cap", inputs.step_cap.into()),
-            ("given_seed", inputs.seed.into()),
-            ("given_iteration", inputs.iteration.into()),
-            ("first_member", inputs.member.into()),
-        ];
-        loop {
-            if std::mem::replace(&mut is_new, true) {
-                pools.upload(&[objective], *slots, buffers)?;
-            }
-            kernel.bind(&buffers.all(), &scalars).enqueue(count.div_ceil(width), width)?;
-            let words: Vec<u64> = buffers.read("faults", count)?;
-            let mut is_whole = true;
-            for (word, point) in words.into_iter().zip(positions.chunks(dims)) {
-                match pools.fault(word) {
-                    // An earlier point that was cut short may yet fail.
-                    Some(Fault::Trap(trap)) if is_whole => return Err(objective.failure(trap, Some(point))),
-                    Some(Fault::Outgrown(extent, wanted)) => {
-                        pools.grow(extent, wanted, *slots, buffers)?;
-                        is_whole = false;
-                    }
-                    _ => {}
+    /// Launches the kernel once. Gives false if it must be launched again, because a `Vec` has been given more room.
+    fn attempt(&mut self, objective: &Bound<T>, positions: &[T], inputs: Inputs) -> Result<bool, Error> {
+        if !self.is_uploaded {
+            self.pools.upload(&[objective], self.slots, &mut self.buffers)?;
+            self.is_uploaded = true;
+        }
+        let count = positions.len() / self.dims;
+        let scalars = Scalars::default()
+            .with(kernels::COUNT, count)
+            .with(kernels::SLOTS, self.slots)
+            .with(kernels::DIMS, self.dims)
+            .with(kernels::STEP_CAP, inputs.step_cap)
+            .with(kernels::GIVEN_SEED, inputs.seed)
+            .with(kernels::GIVEN_ITERATION, inputs.iteration)
+            .with(kernels::FIRST_MEMBER, inputs.member);
+        let width = programs::evaluation_width(self.kernel.most_threads());
+        self.kernel.bind(&self.buffers, &scalars).enqueue(count.div_ceil(width), width)?;
+        let mut is_whole = true;
+        for (word, point) in self.buffers.read(kernels::FAULTS, count)?.into_iter().zip(positions.chunks(self.dims)) {
+            match self.pools.fault(word) {
+                // An earlier point that was cut short may yet fail.
+                Some(Fault::Trap(trap)) if is_whole => return Err(objective.failure(trap, Some(point))),
+                Some(Fault::Outgrown(extent, wanted)) => {
+                    self.is_uploaded = false;
+                    self.pools.grow(extent, wanted, self.slots, &self.buffers)?;
+                    is_whole = false;
                 }
-            }
-            if is_whole {
-                return buffers.read("values", count);
+                _ => {}
             }
         }
+        Ok(is_whole)
     }
+}
+
+impl<T: Real> Evaluate<T> for Evaluator<T> {
+    fn evaluate(
+        &mut self,
+        objective: &Body<'_, T>,
+        positions: &[T],
+        inputs: Inputs,
+        outputs: &mut [T],
+    ) -> Result<(), Error> {
+        if positions.is_empty() {
+            return Ok(());
+        }
+        let objective = objective.kernel()?;
+        let dims = self.dims;
+        let count = positions.len() / dims;
+        let value_count = count * objective.outputs.count();
+        let needs = [
+            Need::of(kernels::POINTS, positions.len() as u128),
+            Need::of(kernels::VALUES, value_count as u128),
+            Need::of(kernels::FAULTS, count as u128),
+        ];
+        self.buffers.reserve(&needs, || format!("{count} points in {dims} dimensions"))?;
+        if count > self.slots {
+            self.slots = count;
+            self.is_uploaded = false;
+        }
+        self.buffers.write(kernels::POINTS, &transposed(positions, dims).collect::<Vec<T>>())?;
+        while !self.attempt(objective, positions, inputs)? {}
+        let values = self.buffers.read(kernels::VALUES, value_count)?;
+        outputs.iter_mut().zip(transposed(&values, count)).for_each(|(place, value)| *place = value);
+        Ok(())
+    }
+}
+
+/// The columns of a matrix whose rows are this wide. On a device, neighbouring threads want neighbouring elements.
+fn transposed<T: Copy>(rows: &[T], width: usize) -> impl Iterator<Item = T> {
+    (0..width).flat_map(move |column| rows.chunks_exact(width).map(move |row| row[column]))
 }

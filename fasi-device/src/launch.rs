@@ -1,47 +1,58 @@
-//! Gives a kernel its arguments by their names in the group code.
+//! Gives a kernel its arguments, by their handles.
 
-use crate::device::{Argument, Buffer, Compiled};
+use crate::buffers::Buffers;
 use fasi_core::Error;
-use fasi_lang::group::Parameter;
-use fasi_lang::ir::Scalar;
+use fasi_core::platform::device::{Argument, Compiled, Device};
+use fasi_lang::group::handle::{Declared, Scalar, Scalars};
+use fasi_lang::group::{Parameter, Program};
+use std::marker::PhantomData;
+use std::sync::Arc;
 
-/// A compiled program. [`Accelerator::compile`](crate::Accelerator::compile) makes one.
-pub struct Kernel {
-    pub(crate) compiled: Box<dyn Compiled>,
-    pub(crate) parameters: Vec<Parameter>,
+/// A compiled program, with what a launch must give it.
+pub struct CompiledKernel {
+    compiled: Arc<dyn Compiled>,
+    /// Each with the number of its handle.
+    parameters: Vec<(Parameter, usize)>,
 }
 
-/// A kernel with its arguments, to be launched any number of times.
-pub struct Launch<'a> {
-    kernel: &'a Kernel,
+/// A kernel whose `Real` is `R` with its arguments, to be launched any number of times.
+pub struct Launch<'a, R> {
+    kernel: &'a CompiledKernel,
     arguments: Vec<Argument<'a>>,
+    real: PhantomData<R>,
 }
 
-impl Kernel {
+impl CompiledKernel {
+    pub(crate) fn new(device: &dyn Device, program: &Program) -> Result<CompiledKernel, Error> {
+        let parameters = program.parameters.iter().cloned().zip(program.handles.iter().copied()).collect();
+        Ok(CompiledKernel { compiled: device.compile(program)?, parameters })
+    }
+
+    pub(crate) fn most_threads(&self) -> usize {
+        self.compiled.most_threads()
+    }
+
     /// Takes what the kernel needs. Linking drops the parameters that it does not, so there may be more.
-    pub fn bind<'a>(&'a self, buffers: &[(&str, &'a dyn Buffer)], scalars: &[(&str, Scalar)]) -> Launch<'a> {
-        let argument = |parameter: &Parameter| {
-            let name = parameter.name();
-            let found = match parameter {
-                Parameter::Buffer { .. } => {
-                    buffers.iter().find(|known| known.0 == name).map(|known| Argument::Buffer(known.1))
-                }
-                Parameter::Scalar(wanted) => {
-                    let scalar = scalars.iter().find(|known| known.0 == name && known.1.ty == wanted.ty);
-                    scalar.map(|known| Argument::Scalar(known.1))
-                }
+    pub fn bind<'a, R>(&'a self, buffers: &'a Buffers<R>, scalars: &Scalars<R>) -> Launch<'a, R> {
+        let argument = |(parameter, handle): &(Parameter, usize)| {
+            let given = match parameter {
+                Parameter::Buffer { .. } => buffers.numbered(*handle).map(Argument::Buffer),
+                Parameter::Scalar(_) => scalars.get(*handle).map(Argument::Scalar),
             };
-            found.unwrap_or_else(|| panic!("the host does not give the kernel its `{name}`"))
+            given.unwrap_or_else(|| panic!("the host does not give the kernel its `{}`", parameter.name()))
         };
-        Launch { kernel: self, arguments: self.parameters.iter().map(argument).collect() }
+        Launch { kernel: self, arguments: self.parameters.iter().map(argument).collect(), real: PhantomData }
     }
 }
 
-impl Launch<'_> {
+impl<R> Launch<'_, R> {
     /// Changes a number, if the kernel has it.
-    pub fn set(&mut self, name: &str, scalar: impl Into<Scalar>) {
-        if let Some(position) = self.kernel.parameters.iter().position(|parameter| parameter.name() == name) {
-            self.arguments[position] = Argument::Scalar(scalar.into());
+    pub fn set<D: Declared<R>>(&mut self, scalar: Scalar<D>, value: D::Host) {
+        let is_it = |(parameter, handle): &(Parameter, usize)| {
+            matches!(parameter, Parameter::Scalar(_)) && *handle == scalar.number()
+        };
+        if let Some(position) = self.kernel.parameters.iter().position(is_it) {
+            self.arguments[position] = Argument::Scalar(D::scalar(value));
         }
     }
 
@@ -49,9 +60,4 @@ impl Launch<'_> {
     pub fn enqueue(&self, groups: usize, group_size: usize) -> Result<(), Error> {
         self.kernel.compiled.launch(groups as u32, group_size as u32, &self.arguments)
     }
-}
-
-/// A count as a kernel's `usize`.
-pub fn size(count: usize) -> Scalar {
-    (count as u64).into()
 }

@@ -1,12 +1,12 @@
 //! How a swarm is dealt out to groups. `kernels/layout.rs` is the other half.
 
 use crate::buffers::Need;
-use crate::device::Properties;
-use crate::launch::size;
+use crate::kernels;
 use fasi_core::Real;
+use fasi_core::platform::device::Properties;
 use fasi_core::platform::{EXTRA_ROWS, Plan, Reads, SUM_RUN};
 use fasi_lang::group::WARP;
-use fasi_lang::ir::Scalar;
+use fasi_lang::group::handle::Scalars;
 
 /// The group size of a swarm that needs several groups, until it is tuned.
 pub const USUAL_WIDTH: usize = SUM_RUN;
@@ -18,6 +18,8 @@ const RESIDENT_BYTES: usize = 256;
 /// The group memory for the terms of sums. OpenCL promises 32 KiB in all.
 const TERM_BYTES: usize = 16 << 10;
 const MOST_ROWS: usize = 8;
+/// The words of a run's status, as `kernels/status.rs` has them.
+pub const STATUS_WORDS: usize = 4;
 
 /// The numbers that `kernels/` calls by the same names.
 #[derive(Clone, Copy, Debug)]
@@ -86,49 +88,46 @@ impl Layout {
         (leaf / self.width, mirrored(leaf, self.width))
     }
 
-    pub fn scalars(&self) -> [(&'static str, Scalar); 7] {
-        let Layout { population, dims, width, groups, sum_run, reducers, leaves, .. } = *self;
-        [
-            ("population", population),
-            ("dims", dims),
-            ("width", width),
-            ("groups", groups),
-            ("sum_run", sum_run),
-            ("reducers", reducers),
-            ("leaves", leaves),
-        ]
-        .map(|(name, count)| (name, size(count)))
+    pub fn scalars<T: Real>(&self) -> Scalars<T> {
+        Scalars::default()
+            .with(kernels::POPULATION, self.population)
+            .with(kernels::DIMS, self.dims)
+            .with(kernels::WIDTH, self.width)
+            .with(kernels::GROUPS, self.groups)
+            .with(kernels::SUM_RUN, self.sum_run)
+            .with(kernels::REDUCERS, self.reducers)
+            .with(kernels::LEAVES, self.leaves)
     }
 
     /// The buffers of this many runs, apart from the objective's.
-    pub fn needs<T: Real>(&self, plan: &Plan<T>, runs: usize) -> Vec<Need> {
+    pub fn needs<T: Real>(&self, plan: &Plan<T>, runs: usize) -> Vec<Need<T>> {
         let reads = |wanted: Reads| u128::from(plan.dataflow.map_dimension.reads.contains(&wanted));
-        let [real, slots, groups, dims, population, sums] =
-            [size_of::<T>(), self.slots(), self.groups, self.dims, self.population, self.leaves * self.reducers]
-                .map(|count| count as u128);
+        let runs = runs as u128;
+        let dims = self.dims as u128;
         let runners = plan.dataflow.map_dimension.runners_up as u128;
-        let each = [
-            ("position", slots * dims * real),
-            ("best", slots * dims * real),
-            ("state", reads(Reads::State) * slots * dims * real),
-            ("best_value", slots * real),
-            (
-                "everyone",
-                (reads(Reads::RingBest) | reads(Reads::Everyone)) * 2 * population * (dims + EXTRA_ROWS as u128) * real,
-            ),
-            ("runners_up", runners * dims * real),
-            ("group_value", groups * (1 + runners) * real),
-            ("group_key", groups * (1 + runners) * 4),
-            ("group_fault", groups * 8),
-            ("group_sum", reads(Reads::Mean) * u128::from(!self.is_alone()) * sums * dims * real),
-            ("seed", 8),
-            ("frame", (5 * dims + 1) * real),
-            ("leader", dims * real),
-            ("mean", dims * real),
-            ("leader_value", real),
-            ("status", 4 * 8),
-        ];
-        let settings = ("settings", plan.dataflow.settings.len() as u128 * real);
-        each.into_iter().map(|(name, bytes)| (name, bytes * runs as u128)).chain([settings]).collect()
+        let slots = runs * self.slots() as u128;
+        let groups = runs * self.groups as u128;
+        let sums = runs * u128::from(!self.is_alone()) * (self.leaves * self.reducers) as u128;
+        // A ring finds its neighbours in the copies of everyone too.
+        let copies = runs * 2 * (reads(Reads::RingBest) | reads(Reads::Everyone));
+        vec![
+            Need::of(kernels::POSITION, slots * dims),
+            Need::of(kernels::BEST, slots * dims),
+            Need::of(kernels::STATE, reads(Reads::State) * slots * dims),
+            Need::of(kernels::BEST_VALUE, slots),
+            Need::of(kernels::EVERYONE, copies * self.population as u128 * (dims + EXTRA_ROWS as u128)),
+            Need::of(kernels::RUNNERS_UP, runs * runners * dims),
+            Need::of(kernels::GROUP_VALUE, groups * (1 + runners)),
+            Need::of(kernels::GROUP_KEY, groups * (1 + runners)),
+            Need::of(kernels::GROUP_FAULT, groups),
+            Need::of(kernels::GROUP_SUM, reads(Reads::Mean) * sums * dims),
+            Need::of(kernels::SEED, runs),
+            Need::of(kernels::FRAME, runs * (5 * dims + 1)),
+            Need::of(kernels::LEADER, runs * dims),
+            Need::of(kernels::MEAN, runs * dims),
+            Need::of(kernels::LEADER_VALUE, runs),
+            Need::of(kernels::STATUS, runs * STATUS_WORDS as u128),
+            Need::of(kernels::SETTINGS, plan.dataflow.settings.len() as u128),
+        ]
     }
 }

@@ -6,12 +6,17 @@
 //! kernels are in `kernels/`, in the language's group profile.
 
 mod accelerator;
+mod buffer_table;
 mod buffers;
-mod device;
-mod driver;
+mod cache;
+mod errors;
 mod evaluate;
+mod kernels;
 mod launch;
 mod layout;
+mod library;
+mod link;
+mod platform;
 mod pools;
 mod probes;
 mod programs;
@@ -22,11 +27,14 @@ mod swarms;
 mod tuning;
 
 pub use accelerator::Accelerator;
+pub use buffer_table::BufferTable;
 pub use buffers::{Buffers, Need};
-pub use device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
-pub use driver::Driver;
-pub use launch::{Kernel, Launch, size};
-pub use programs::{Templates, maths, programs_of};
+pub use errors::{failure, nth_device};
+pub use fasi_core::platform::device::{Argument, Buffer, BufferId, Compiled, Device, Properties};
+pub use launch::{CompiledKernel, Launch};
+pub use library::VendorLibrary;
+pub use link::link;
+pub use programs::programs_of;
 pub use site::Site;
 
 /// Makes a platform of a tuple struct that holds an [`Accelerator`].
@@ -51,7 +59,7 @@ macro_rules! platform {
             }
 
             impl Platform for $name {
-                fn hardware(&self) -> Result<Hardware<'_>, Error> {
+                fn hardware(&self) -> Result<Hardware, Error> {
                     self.0.hardware()
                 }
 

@@ -1,15 +1,13 @@
 //! An objective's data and scratch space on the device, as [`Packed`] lays them out.
 
 use crate::buffers::{Buffers, Need};
+use crate::kernels;
+use bytemuck::Pod;
 use fasi_core::platform::{Bound, Trap};
 use fasi_core::{Error, Real};
 use fasi_lang::Column;
 use fasi_lang::group::{Extent, Packed};
 use fasi_lang::ir::Site;
-
-const DATA: [&str; 2] = ["narrow_data", "wide_data"];
-const SCRATCH: [&str; 2] = ["narrow_scratch", "wide_scratch"];
-const ELEMENT_BYTES: [usize; 2] = [4, 8];
 
 /// Why an evaluation on the device has no value.
 #[derive(Clone, Copy)]
@@ -36,7 +34,7 @@ impl Pools {
     }
 
     /// Makes a scratch array long enough, if the device has room for that. Then `upload` again.
-    pub fn grow(&mut self, extent: usize, wanted: u64, slots: usize, buffers: &Buffers) -> Result<(), Error> {
+    pub fn grow<T>(&mut self, extent: usize, wanted: u64, slots: usize, buffers: &Buffers<T>) -> Result<(), Error> {
         let Extent::Scratch { capacity, .. } = self.packed.extents[extent] else { return Ok(()) };
         if wanted <= capacity {
             return Ok(());
@@ -52,20 +50,26 @@ impl Pools {
         }
     }
 
-    fn scratch_needs(&self, slots: usize) -> [Need; 2] {
+    fn scratch_needs<T>(&self, slots: usize) -> [Need<T>; 2] {
         let mut elements = [0, 0];
         for extent in &self.packed.extents {
             if let Extent::Scratch { ty, capacity, .. } = extent {
                 elements[usize::from(ty.is_wide())] += u128::from(*capacity);
             }
         }
-        let with_zero = |elements: u128| elements + u128::from(elements > 0);
-        [0, 1].map(|pool| (SCRATCH[pool], with_zero(elements[pool]) * (slots * ELEMENT_BYTES[pool]) as u128))
+        let [narrow, wide] = elements.map(|elements| (elements + u128::from(elements > 0)) * slots as u128);
+        [Need::of(kernels::NARROW_SCRATCH, narrow), Need::of(kernels::WIDE_SCRATCH, wide)]
     }
 
     /// Copies the data of each run, and makes scratch space for all their `slots` threads.
-    pub fn upload<T: Real>(&self, objectives: &[&Bound<T>], slots: usize, buffers: &mut Buffers) -> Result<(), Error> {
-        let mut data = ELEMENT_BYTES.map(|bytes| vec![0u8; bytes]);
+    pub fn upload<T: Real>(
+        &self,
+        objectives: &[&Bound<T>],
+        slots: usize,
+        buffers: &mut Buffers<T>,
+    ) -> Result<(), Error> {
+        let mut narrow_data = vec![0u32];
+        let mut wide_data = vec![0u64];
         let mut extents: Vec<[u64; 2]> = Vec::new();
         // What each extent held for the run before, since runs that differ in their seeds share their data.
         let mut previous: Vec<Option<(&Column, [u64; 2])>> = vec![None; self.packed.extents.len()];
@@ -83,27 +87,46 @@ impl Pools {
                 };
                 let known = previous.filter(|(last, _)| std::ptr::eq(*last, column) || *last == column);
                 let place = known.map(|(_, place)| place).unwrap_or_else(|| {
-                    let pool = &mut data[usize::from(column.ty().is_wide())];
-                    let start = pool.len() / column.ty().bytes();
-                    pool.extend_from_slice(column.as_bytes());
-                    [start as u64, column.len() as u64]
+                    if column.ty().is_wide() {
+                        append(&mut wide_data, column)
+                    } else {
+                        append(&mut narrow_data, column)
+                    }
                 });
                 *previous = Some((column, place));
                 extents.push(place);
             }
         }
-        let contents = [("extents", bytemuck::cast_slice(&extents)), (DATA[0], &data[0][..]), (DATA[1], &data[1][..])];
-        buffers.reserve(&contents.map(|(name, bytes)| (name, bytes.len() as u128)), || {
-            "the objective's data".to_owned()
-        })?;
-        let scratch = self.scratch_needs(slots);
+        let extents = extents.as_flattened();
+        let data = [
+            Need::of(kernels::EXTENTS, extents.len() as u128),
+            Need::of(kernels::NARROW_DATA, narrow_data.len() as u128),
+            Need::of(kernels::WIDE_DATA, wide_data.len() as u128),
+        ];
+        buffers.reserve(&data, || "the objective's data".to_owned())?;
+        let scratch @ [narrow_scratch, wide_scratch] = self.scratch_needs(slots);
         buffers.reserve(&scratch, || scratch_purpose(slots))?;
         if extents.is_empty() {
             return Ok(());
         }
-        contents.into_iter().try_for_each(|(name, bytes)| buffers.write(name, bytes))?;
-        scratch.into_iter().filter(|(_, bytes)| *bytes > 0).try_for_each(|(name, _)| buffers.get(name).clear())
+        buffers.write(kernels::EXTENTS, extents)?;
+        buffers.write(kernels::NARROW_DATA, &narrow_data)?;
+        buffers.write(kernels::WIDE_DATA, &wide_data)?;
+        if narrow_scratch.bytes > 0 {
+            buffers.clear(kernels::NARROW_SCRATCH)?;
+        }
+        if wide_scratch.bytes > 0 {
+            buffers.clear(kernels::WIDE_SCRATCH)?;
+        }
+        Ok(())
     }
+}
+
+/// Adds a column's bits to the pool of its width, and gives its start and its length there.
+fn append<Word: Pod>(pool: &mut Vec<Word>, column: &Column) -> [u64; 2] {
+    let start = pool.len();
+    pool.extend_from_slice(bytemuck::cast_slice(column.as_bytes()));
+    [start as u64, column.len() as u64]
 }
 
 fn scratch_purpose(slots: usize) -> String {

@@ -1,11 +1,14 @@
 //! Checks and measurements of a device that are not searches.
 
-use crate::buffers::Buffers;
-use crate::device::{Properties, failure};
-use crate::{Accelerator, programs};
+use crate::accelerator::Accelerator;
+use crate::buffers::{Buffers, Need};
+use crate::errors::failure;
+use crate::kernels::{self, entry};
+use crate::link::link;
+use fasi_core::platform::device::Properties;
 use fasi_core::{Error, Rng};
-use fasi_lang::group::{Program, WARP};
-use fasi_lang::ir::Type;
+use fasi_lang::group::WARP;
+use fasi_lang::group::handle::Scalars;
 use std::time::{Duration, Instant};
 
 const GROUPS: usize = 5;
@@ -15,29 +18,25 @@ const COPY_BYTES: u64 = 512 << 20;
 const COPIES: usize = 5;
 
 impl Accelerator {
-    /// The kernel of [`Accelerator::check_group_profile`].
-    pub fn probe_program(device: &Properties) -> Program {
-        programs::link(("probe", Type::F32), device, Some(WIDTH), &[], &[])
-    }
-
     /// Checks shuffles, barriers and every atomic against sums made here.
     pub fn check_group_profile(&self) -> Result<(), Error> {
         let mut rng = Rng::new(1);
         let words: Vec<u32> = (0..GROUPS * WIDTH).map(|_| rng.u32()).collect();
-        let (kernel, mut buffers) = (self.compile(&Accelerator::probe_program(self.properties()))?, Buffers::new(self));
-        let needs = [("words", 4 * words.len() as u128), ("prefix_sums", 8 * words.len() as u128), ("tallies", 4 * 5)];
-        buffers.reserve(&needs, || "a test".to_owned())?;
-        buffers.write("words", &words)?;
-        buffers.write("tallies", &[0, u32::MAX, 0, 0, 0])?;
-        kernel.bind(&buffers.all(), &[]).enqueue(GROUPS, WIDTH)?;
+        let scalars = Scalars::<f32>::default();
+        let kernel = self.compile(&link(entry::PROBE, self.properties(), Some(WIDTH), &scalars, &[]))?;
+        let mut buffers = Buffers::new(self.device());
+        buffers.reserve(&[Need::of(kernels::PREFIX_SUMS, words.len() as u128)], || "a test".to_owned())?;
+        buffers.store(kernels::WORDS, &words)?;
+        buffers.store(kernels::TALLIES, &[0, u32::MAX, 0, 0, 0])?;
+        kernel.bind(&buffers, &scalars).enqueue(GROUPS, WIDTH)?;
 
         let prefix_sum =
             |slot: usize| words[slot - slot % WARP as usize..=slot].iter().map(|word| u64::from(*word)).sum();
-        if !buffers.read::<u64>("prefix_sums", words.len())?.into_iter().eq((0..words.len()).map(prefix_sum)) {
+        if !buffers.read(kernels::PREFIX_SUMS, words.len())?.into_iter().eq((0..words.len()).map(prefix_sum)) {
             return Err(failure("shuffles gave wrong prefix sums"));
         }
-        let (tallies, sum) =
-            (buffers.read::<u32>("tallies", 5)?, words.iter().fold(0, |sum: u32, word| sum.wrapping_add(*word)));
+        let tallies = buffers.read(kernels::TALLIES, 5)?;
+        let sum = words.iter().fold(0, |sum: u32, word| sum.wrapping_add(*word));
         let extremes = (words.iter().min(), words.iter().max());
         // Every word but the last to arrive is displaced once.
         if tallies[0] != sum

@@ -3,11 +3,12 @@
 //! A search is a pure function of its seed. So when a `Vec` outgrows its space or the group size
 //! changes, the swarms simply start again, and the drivers hear nothing until they have caught up.
 
-use crate::device::failure;
+use crate::accelerator::Accelerator;
+use crate::errors::failure;
 use crate::layout::Layout;
 use crate::pools::Fault;
 use crate::swarms::Swarms;
-use crate::{Accelerator, tuning};
+use crate::tuning;
 use fasi_core::platform::{Bound, Driver, IN_MOVE, Job, Plan, Run, Snapshot, Swarm};
 use fasi_core::{DeviceReport, Error, Real};
 use fasi_lang::ir::Site;
@@ -213,7 +214,7 @@ pub fn run_batch<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut 
 fn most_runs<T: Real>(accelerator: &Accelerator, plan: &Plan<T>) -> usize {
     let device = accelerator.properties();
     let layout = Layout::new(plan, plan.knobs.group_size, device);
-    let sizes = || layout.needs(plan, 1).into_iter().map(|(_, bytes)| bytes);
+    let sizes = || layout.needs(plan, 1).into_iter().map(|need| need.bytes);
     let by_memory = u128::from(device.memory) / 2 / sizes().sum::<u128>();
     let by_buffer = u128::from(device.largest_buffer) / sizes().max().unwrap_or(1);
     let by_threads =

@@ -1,6 +1,7 @@
 //! Where an application runs its own code.
 
-use crate::{Accelerator, failure};
+use crate::accelerator::Accelerator;
+use crate::errors::failure;
 use fasi_core::platform::{Hardware, require};
 use fasi_core::{Error, Platform};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -24,7 +25,7 @@ impl Site {
     pub fn beside(platform: &impl Platform) -> Result<Site, Error> {
         let (threads, device) = match platform.hardware()? {
             Hardware::Threads(threads) => (threads, None),
-            Hardware::Device(device) => (0, device.downcast_ref().cloned()),
+            Hardware::Device(device) => (0, Some(Accelerator::sharing(device))),
         };
         let threads = ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Site { threads: threads.map_err(|error| failure(format!("cannot start threads: {error}")))?, device })

@@ -1,8 +1,10 @@
 //! Copies the one swarm on a device out, and back in.
 
+use crate::kernels;
 use crate::swarms::Swarms;
 use fasi_core::platform::{Reads, Rules, Snapshot};
 use fasi_core::{Error, Real};
+use fasi_lang::group::handle;
 
 impl<T: Real> Swarms<T> {
     /// Where each number of a snapshot's array lies in a buffer with this many rows to a group.
@@ -13,15 +15,20 @@ impl<T: Real> Swarms<T> {
     }
 
     /// The buffers of a snapshot, in its order, with their rows.
-    fn saved(&self) -> [(&'static str, usize); 4] {
+    fn saved(&self) -> [(handle::Buffer<handle::Real>, usize); 4] {
         let (dims, has_state) = (self.layout.dims, self.plan.dataflow.map_dimension.reads.contains(&Reads::State));
-        [("position", dims), ("best", dims), ("state", if has_state { dims } else { 0 }), ("best_value", 1)]
+        [
+            (kernels::POSITION, dims),
+            (kernels::BEST, dims),
+            (kernels::STATE, if has_state { dims } else { 0 }),
+            (kernels::BEST_VALUE, 1),
+        ]
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
         let mut arrays: [Vec<T>; 4] = Default::default();
-        for (array, (name, rows)) in arrays.iter_mut().zip(self.saved()).filter(|(_, (_, rows))| *rows > 0) {
-            let buffer: Vec<T> = self.buffers.read(name, self.layout.slots() * rows)?;
+        for (array, (handle, rows)) in arrays.iter_mut().zip(self.saved()).filter(|(_, (_, rows))| *rows > 0) {
+            let buffer: Vec<T> = self.buffers.read(handle, self.layout.slots() * rows)?;
             array.extend(self.places(rows).map(|place| buffer[place]));
         }
         let [mut position, best, state, best_value] = arrays;
@@ -35,10 +42,10 @@ impl<T: Real> Swarms<T> {
     /// Also zeroes the idle threads' places, which no kernel writes and a snapshot reads.
     pub fn upload(&mut self, snapshot: &Snapshot<T>) -> Result<(), Error> {
         let arrays = [&snapshot.position, &snapshot.best, &snapshot.state, &snapshot.best_value];
-        for (array, (name, rows)) in arrays.into_iter().zip(self.saved()) {
+        for (array, (handle, rows)) in arrays.into_iter().zip(self.saved()) {
             let mut buffer = vec![T::default(); self.layout.slots() * rows];
             self.places(rows).zip(array).for_each(|(place, number)| buffer[place] = *number);
-            self.buffers.write(name, &buffer)?;
+            self.buffers.write(handle, &buffer)?;
         }
         Ok(())
     }
@@ -48,6 +55,6 @@ impl<T: Real> Swarms<T> {
         self.upload(snapshot)?;
         // An iteration that can afford no evaluation only does the reductions.
         self.advance(snapshot.iteration..snapshot.iteration + 1, Rules { budget: 0, ..rules })?;
-        self.buffers.write("status", &[snapshot.iteration, snapshot.last_improved, 0, 0])
+        self.buffers.write(kernels::STATUS, &[snapshot.iteration, snapshot.last_improved, 0, 0])
     }
 }

@@ -1,17 +1,16 @@
 //! The swarms of one or more runs on a device: their kernels, their memory, and the launches that move them.
 
+use crate::accelerator::Accelerator;
 use crate::buffers::Buffers;
-use crate::device::failure;
-use crate::launch::{Kernel, size};
-use crate::layout::Layout;
+use crate::errors::failure;
+use crate::launch::CompiledKernel;
+use crate::layout::{Layout, STATUS_WORDS};
 use crate::pools::Pools;
-use crate::{Accelerator, programs};
+use crate::{kernels, programs};
 use fasi_core::platform::{Plan, Program, Rules, Run, Snapshot};
 use fasi_core::{Error, Real};
 use fasi_lang::group::Packed;
-use fasi_lang::ir::Scalar;
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub struct Swarms<T: Real> {
@@ -20,7 +19,7 @@ pub struct Swarms<T: Real> {
     pub objective: Program<T>,
     pub layout: Layout,
     pub pools: Pools,
-    pub buffers: Buffers,
+    pub buffers: Buffers<T>,
     /// How many runs are on the device.
     pub runs: usize,
     /// The time spent launching and waiting.
@@ -30,10 +29,10 @@ pub struct Swarms<T: Real> {
 }
 
 struct Kernels {
-    scatter: Arc<Kernel>,
-    map_particle: Arc<Kernel>,
+    scatter: CompiledKernel,
+    map_particle: CompiledKernel,
     /// A swarm that is one group has none.
-    reduce_global: Option<Arc<Kernel>>,
+    reduce_global: Option<CompiledKernel>,
 }
 
 /// How far a run has got.
@@ -48,7 +47,7 @@ pub struct Status<'a, T> {
 
 /// What was last read from the device.
 pub struct Statuses<T> {
-    words: Vec<[u64; 4]>,
+    words: Vec<u64>,
     values: Vec<T>,
     positions: Vec<T>,
 }
@@ -56,7 +55,8 @@ pub struct Statuses<T> {
 impl<T: Real> Statuses<T> {
     pub fn iter(&self) -> impl Iterator<Item = Status<'_, T>> {
         let leaders = self.values.iter().zip(self.positions.chunks(self.positions.len() / self.values.len()));
-        self.words.iter().zip(leaders).map(|(&[iteration, last_improved, fault, _], (&value, position))| Status {
+        let (words, _) = self.words.as_chunks::<STATUS_WORDS>();
+        words.iter().zip(leaders).map(|(&[iteration, last_improved, fault, _], (&value, position))| Status {
             iteration,
             last_improved,
             fault,
@@ -86,8 +86,8 @@ impl Kernels {
             let launched = [(&kernels.scatter, layout.width), (&kernels.map_particle, layout.width)];
             let launched =
                 launched.into_iter().chain(kernels.reduce_global.iter().map(|kernel| (kernel, layout.reducers)));
-            let limits = launched
-                .filter_map(|(kernel, threads)| Some(kernel.compiled.most_threads()).filter(|most| *most < threads));
+            let limits =
+                launched.filter_map(|(kernel, threads)| Some(kernel.most_threads()).filter(|most| *most < threads));
             match limits.min() {
                 None => return Ok((kernels, layout)),
                 Some(0) => return Err(failure(format!("the objective is too large for {} to run", device.name))),
@@ -100,7 +100,7 @@ impl Kernels {
 impl<T: Real> Swarms<T> {
     pub fn new(accelerator: &Accelerator, plan: &Plan<T>, objective: &Program<T>, runs: usize) -> Result<Self, Error> {
         let layout = Layout::new(plan, plan.knobs.group_size, accelerator.properties());
-        let buffers = Buffers::new(accelerator);
+        let buffers = Buffers::new(accelerator.device());
         // Compiling can take seconds, so this comes first.
         buffers.check_fits(&layout.needs(plan, runs), || purpose(plan))?;
         let pools = Pools { packed: Packed::new(objective.kernel(), layout.is_resident.then_some(plan.dims)) };
@@ -150,36 +150,36 @@ impl<T: Real> Swarms<T> {
             frames.extend(sides.into_iter().flatten().chain([&T::nearest(centre.is_some().into())]));
         }
         let settings: Vec<T> = self.plan.dataflow.settings.iter().map(|setting| T::nearest(*setting)).collect();
-        self.buffers.write("frame", &frames)?;
-        self.buffers.write("settings", &settings)?;
-        self.buffers.write("seed", &runs.iter().map(|run| run.seed).collect::<Vec<_>>())?;
+        self.buffers.write(kernels::FRAME, &frames)?;
+        self.buffers.write(kernels::SETTINGS, &settings)?;
+        self.buffers.write(kernels::SEED, &runs.iter().map(|run| run.seed).collect::<Vec<_>>())?;
         let (started, Layout { groups, width, .. }) = (Instant::now(), self.layout);
-        self.kernels.scatter.bind(&self.buffers.all(), &self.layout.scalars()).enqueue(self.runs * groups, width)?;
+        self.kernels.scatter.bind(&self.buffers, &self.layout.scalars()).enqueue(self.runs * groups, width)?;
         self.wait(started).map(drop)
     }
 
     /// Runs some iterations, or fewer for a run that the rules stop. Gives the time that they took.
     pub fn advance(&mut self, iterations: Range<u64>, rules: Rules<T>) -> Result<Duration, Error> {
         let (started, Layout { groups, width, dims, reducers, .. }) = (Instant::now(), self.layout);
-        let rest: [(&str, Scalar); 9] = [
-            ("first", iterations.start.into()),
-            ("iterations", (iterations.end - iterations.start).into()),
-            ("trials", self.plan.trials.into()),
-            ("slots", size(self.slots())),
-            ("step_cap", self.step_cap.into()),
-            ("budget", rules.budget.into()),
-            ("horizon", Scalar::from(rules.horizon)),
-            ("target", Scalar::from(rules.target)),
-            ("stall", rules.stall.into()),
-        ];
-        let (buffers, scalars) = (self.buffers.all(), [&self.layout.scalars()[..], &rest].concat());
-        let mut map_particle = self.kernels.map_particle.bind(&buffers, &scalars);
-        match self.kernels.reduce_global.as_ref().map(|kernel| kernel.bind(&buffers, &scalars)) {
+        let scalars = self
+            .layout
+            .scalars::<T>()
+            .with(kernels::FIRST, iterations.start)
+            .with(kernels::ITERATIONS, iterations.end - iterations.start)
+            .with(kernels::TRIALS, self.plan.trials)
+            .with(kernels::SLOTS, self.slots())
+            .with(kernels::STEP_CAP, self.step_cap)
+            .with(kernels::BUDGET, rules.budget)
+            .with(kernels::HORIZON, rules.horizon)
+            .with(kernels::TARGET, rules.target)
+            .with(kernels::STALL, rules.stall);
+        let mut map_particle = self.kernels.map_particle.bind(&self.buffers, &scalars);
+        match self.kernels.reduce_global.as_ref().map(|kernel| kernel.bind(&self.buffers, &scalars)) {
             None => map_particle.enqueue(self.runs, width)?,
             Some(mut reduce_global) => {
                 for iteration in iterations {
-                    map_particle.set("first", iteration);
-                    reduce_global.set("first", iteration);
+                    map_particle.set(kernels::FIRST, iteration);
+                    reduce_global.set(kernels::FIRST, iteration);
                     map_particle.enqueue(self.runs * groups, width)?;
                     reduce_global.enqueue(self.runs * dims, reducers)?;
                 }
@@ -198,9 +198,9 @@ impl<T: Real> Swarms<T> {
     /// How far each run has got, once an iteration has been run.
     pub fn statuses(&mut self) -> Result<Statuses<T>, Error> {
         Ok(Statuses {
-            words: self.buffers.read("status", self.runs)?,
-            values: self.buffers.read("leader_value", self.runs)?,
-            positions: self.buffers.read("leader", self.runs * self.plan.dims)?,
+            words: self.buffers.read(kernels::STATUS, self.runs * STATUS_WORDS)?,
+            values: self.buffers.read(kernels::LEADER_VALUE, self.runs)?,
+            positions: self.buffers.read(kernels::LEADER, self.runs * self.plan.dims)?,
         })
     }
 }

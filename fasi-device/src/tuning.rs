@@ -1,5 +1,6 @@
 //! Finds the group size that is quickest for one device, objective and shape, by timing each.
 
+use crate::accelerator::Workload;
 use crate::layout::widths;
 use crate::swarms::Swarms;
 use fasi_core::platform::{Rules, Run};
@@ -13,10 +14,6 @@ const SAMPLE: Duration = Duration::from_millis(3);
 const SAMPLES: u32 = 3;
 /// Tuning may take this share of a search, as one in so many.
 const SHARE: u32 = 20;
-
-/// Stands for all that the best size depends on. A collision costs only speed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Workload(u64);
 
 fn workload<T: Real>(swarms: &Swarms<T>) -> Workload {
     let (plan, mut hasher) = (&swarms.plan, DefaultHasher::new());

@@ -23,6 +23,8 @@ pub struct Settings {
 pub struct Problem {
     pub real: Type,
     pub dims: usize,
+    /// The numbers that the objective gives. A search has one.
+    pub outputs: usize,
     /// The members of a search, or the most points that one call evaluates.
     pub population: usize,
     /// The type and the length of each data column.

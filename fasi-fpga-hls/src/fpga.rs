@@ -2,10 +2,10 @@
 
 use crate::board::Board;
 use crate::design::Settings;
-use crate::host::{Backend, Bitstreams, Built, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators};
+use crate::host::{Bitstreams, Built, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators, Target};
 use crate::xrt::Card;
 use crate::{HlsProject, failure, plan};
-use fasi_core::platform::{Body, Evaluate, Plan, Reads, Swarm, inspect, one_output, one_output_at_a_time, require};
+use fasi_core::platform::{Body, Evaluate, Plan, Reads, Swarm, inspect, require};
 use fasi_core::{Error, Objective, Platform, Real, Search};
 use std::fmt;
 use std::path::Path;
@@ -27,18 +27,18 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Fpga {
     settings: Settings,
-    backend: Backend,
+    target: Target,
 }
 
 impl Fpga {
-    fn new(board: Board, backend: Backend) -> Fpga {
+    fn new(board: Board, target: Target) -> Fpga {
         let clock_mhz = board.usual_clock_mhz();
-        Fpga { settings: Settings { board, lanes: None, clock_mhz, has_log_table: true, vec_capacity: None }, backend }
+        Fpga { settings: Settings { board, lanes: None, clock_mhz, has_log_table: true, vec_capacity: None }, target }
     }
 
     /// Plans for a board, and runs the kernel's C++ on this machine. Running needs `c++`, or the compiler that `CXX` names.
     pub fn simulated(board: Board) -> Fpga {
-        Fpga::new(board, Backend::Simulated(Arc::default()))
+        Fpga::new(board, Target::Simulated(Arc::default()))
     }
 
     /// Opens a card through XRT, by its number from 0, to run an xclbin that was built from [`Fpga::project`].
@@ -61,7 +61,7 @@ impl Fpga {
     /// For tests, which have a bitstream for every plan.
     #[doc(hidden)]
     pub fn on_card(card: Card, board: Board, bitstreams: Box<Bitstreams>) -> Fpga {
-        Fpga::new(board, Backend::Card(Arc::new(SharedCard::new(card, bitstreams))))
+        Fpga::new(board, Target::Card(Arc::new(SharedCard::new(card, bitstreams))))
     }
 
     /// For tests: simulates with more flags for the compiler.
@@ -69,7 +69,7 @@ impl Fpga {
     #[must_use]
     pub fn compiled_with(self, flags: &[&str]) -> Fpga {
         let flags = flags.iter().map(|flag| (*flag).to_owned()).collect();
-        Fpga { backend: Backend::Simulated(Arc::new(Simulators::with_flags(flags))), ..self }
+        Fpga { target: Target::Simulated(Arc::new(Simulators::with_flags(flags))), ..self }
     }
 
     /// The members that go through the hardware side by side, from 1 to 64. By default, the quickest number that fits.
@@ -115,7 +115,7 @@ impl Fpga {
     }
 
     /// Makes the project for a kernel that only evaluates, as [`Objective::evaluate`] needs on a card.
-    /// Its test bench tries `example`, which also says how many variables there are.
+    /// One call gives all the outputs of each point. Its test bench tries `example`, which also says how many variables there are.
     ///
     /// # Errors
     ///
@@ -125,10 +125,10 @@ impl Fpga {
         objective: &Objective<'_, T>,
         example: &[T],
     ) -> Result<HlsProject, Error> {
-        let objective = one_output(objective.body_for(example.len())?.kernel()?);
+        let objective = objective.body_for(example.len())?.kernel()?;
         HlsProject::of_evaluation(
-            &Built::new(plan::for_evaluation(&self.settings, &objective, example.len())?),
-            &objective,
+            &Built::new(plan::for_evaluation(&self.settings, objective, example.len())?),
+            objective,
             example,
         )
     }
@@ -142,13 +142,12 @@ impl fmt::Debug for Fpga {
 
 impl Platform for Fpga {
     fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
-        Ok(Box::new(FpgaSwarm::new(&self.backend, &self.settings, plan, objective.kernel()?)?))
+        Ok(Box::new(FpgaSwarm::new(&self.target, &self.settings, plan, objective.kernel()?)?))
     }
 
     fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
-        one_output_at_a_time(objective, |kernel| {
-            FpgaEvaluator::new(&self.backend, Built::new(plan::for_evaluation(&self.settings, kernel, dims)?))
-        })
+        let design = plan::for_evaluation(&self.settings, objective.kernel()?, dims)?;
+        Ok(Box::new(FpgaEvaluator::new(&self.target, Built::new(design))?))
     }
 
     fn is_fixed_function(&self) -> bool {
@@ -156,7 +155,7 @@ impl Platform for Fpga {
     }
 
     fn replay(&self) -> Option<Fpga> {
-        Some(Fpga { settings: self.settings.clone(), backend: Backend::Replayed })
+        Some(Fpga { settings: self.settings.clone(), target: Target::Replayed })
     }
 
     fn provides(&self, reads: Reads) -> bool {

@@ -95,7 +95,9 @@ impl Port {
             Port::Count => "How many points there are.",
             Port::Points => "The points, one after another.",
             Port::FaultPoint => "Which point failed.",
-            Port::Values => "The value of each point.",
+            Port::Values => {
+                "The outputs of one point after another: its value, or its objectives, and then any constraints."
+            }
         }
     }
 }
@@ -111,7 +113,7 @@ pub struct Ports {
 }
 
 impl Ports {
-    pub fn of(&Problem { real, dims, population, ref columns, algorithm }: &Problem) -> Ports {
+    pub fn of(&Problem { real, dims, outputs, population, ref columns, algorithm }: &Problem) -> Ports {
         use Port::*;
         let all =
             |ports: &[Port], ty: Type, count: usize| ports.iter().map(|port| (*port, ty, count)).collect::<Vec<_>>();
@@ -145,7 +147,7 @@ impl Ports {
                 [
                     all(&[Fingerprint], Type::U64, 1),
                     all(&[Fault, FaultPoint], Type::U32, 1),
-                    all(&[Values], real, population),
+                    all(&[Values], real, population * outputs),
                 ],
             ),
         };

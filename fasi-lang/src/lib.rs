@@ -5,7 +5,7 @@
 //! `front` (behind the feature of that name) translates source to [`ir`], [`passes`] rewrites it,
 //! and [`interpret()`] defines what it means. [`math`] and [`random`] are ordinary Rust that is also
 //! kernel source, so that every platform computes the same bits. With the feature `printers`, [`group`] links such
-//! lane code into device kernels, and `c` prints those.
+//! lane code into device kernels, and `c` prints those. [`stage`] says what an algorithm's move may read.
 
 #[cfg(feature = "printers")]
 pub mod c;
@@ -19,6 +19,7 @@ pub mod math;
 mod outputs;
 pub mod passes;
 pub mod random;
+pub mod stage;
 
 pub use column::Column;
 pub use interpret::{Arithmetic, Ieee, Inputs, interpret, interpret_with};

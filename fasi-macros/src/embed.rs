@@ -1,6 +1,7 @@
 //! Embeds a kernel in the program, as IR and as SIMD code.
 
-use crate::{runtime, simd};
+use crate::runtime::runtime;
+use crate::simd;
 use fasi_lang::ir::Kernel;
 use fasi_lang::passes::{Masked, size};
 use proc_macro2::{Ident, Literal, TokenStream};

@@ -1,6 +1,7 @@
 //! `#[fitness]`: finds the objectives in an item and writes their companions.
 
-use crate::{data, embed, runtime};
+use crate::runtime::runtime;
+use crate::{data, embed};
 use fasi_lang::Outputs;
 use fasi_lang::front::{Entry, Origin, Role, Size, Source, Translated};
 use proc_macro2::TokenStream;

@@ -4,13 +4,13 @@ mod data;
 mod embed;
 mod fitness;
 mod maths;
+mod runtime;
 mod simd;
 mod stages;
 mod wrapper;
 
 use proc_macro::TokenStream;
-use proc_macro_crate::{FoundCrate, crate_name};
-use quote::{format_ident, quote};
+use wrapper::Author;
 
 /// Makes a function, or each fitting `pub fn` of a module, an objective.
 ///
@@ -40,7 +40,7 @@ pub fn fitness(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn algorithm(arguments: TokenStream, item: TokenStream) -> TokenStream {
     without_arguments("algorithm", arguments)
         .and_then(|()| match syn::parse(item)? {
-            syn::Item::Mod(module) => stages::expand(module, stages::Author::User, false),
+            syn::Item::Mod(module) => stages::expand(module, Author::User, false),
             other => Err(syn::Error::new_spanned(other, "put this in a module, and `#[algorithm]` on that")),
         })
         .unwrap_or_else(syn::Error::into_compile_error)
@@ -53,7 +53,7 @@ pub fn algorithm(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn stages(arguments: TokenStream, item: TokenStream) -> TokenStream {
     syn::custom_keyword!(log_table);
     syn::parse::<Option<log_table>>(arguments)
-        .and_then(|table| stages::expand(syn::parse(item)?, stages::Author::Fasi, table.is_some()))
+        .and_then(|table| stages::expand(syn::parse(item)?, Author::Fasi, table.is_some()))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
@@ -68,15 +68,4 @@ pub fn maths_library(_: TokenStream) -> TokenStream {
 fn without_arguments(attribute: &str, arguments: TokenStream) -> syn::Result<()> {
     let refusal = |error: syn::Error| syn::Error::new(error.span(), format!("`#[{attribute}]` takes no arguments"));
     syn::parse::<syn::parse::Nothing>(arguments).map(drop).map_err(refusal)
-}
-
-/// The path of the hidden module that generated code uses, through whichever crate the user links.
-fn runtime() -> proc_macro2::TokenStream {
-    let linked = ["fasi-core", "fasi"].into_iter().find_map(|package| match crate_name(package).ok()? {
-        FoundCrate::Name(name) => Some(name),
-        // Both crates name themselves with `extern crate self`, so this suits their examples too.
-        FoundCrate::Itself => Some(package.replace('-', "_")),
-    });
-    let name = format_ident!("{}", linked.unwrap_or_else(|| "fasi".to_owned()));
-    quote!(::#name::__generated)
 }

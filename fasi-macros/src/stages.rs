@@ -1,21 +1,14 @@
 //! `#[stages]` and `#[algorithm]`: translate an algorithm's move for each type and each kind of hardware.
 
-use crate::wrapper::{BUFFERS, Draws, Roles, Wrapper, take_roles};
-use crate::{embed, runtime};
+use crate::embed;
+use crate::runtime::runtime;
+use crate::wrapper::{Author, Draws, Roles, Wrapper, take_roles};
 use fasi_lang::front::{Origin, Role, Source};
 use fasi_lang::ir::{Kernel, SiteInfo, Stmt, walk, walk_mut};
+use fasi_lang::stage::PerMember;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use std::collections::HashSet;
-
-/// Who wrote the move.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Author {
-    /// It becomes a function that gives a `Stage`.
-    Fasi,
-    /// It becomes a function that gives an algorithm.
-    User,
-}
 
 /// The hardware that a stage is translated for. FASI's own see it as constants.
 #[derive(Clone, Copy, PartialEq)]
@@ -136,7 +129,7 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
     let translate = |base: &Source, real: &syn::Ident, draws, profile: Profile| {
         let (function, constants) = (wrapper.function(name, draws), profile.constants(author));
         let wrapped = base.with_items(quote!(#function type Real = #real; #constants #items))?;
-        let mut kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(BUFFERS))?.kernel;
+        let mut kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(PerMember::ALL.len()))?.kernel;
         match (author, profile) {
             (Author::User, _) => {
                 refuse_growth(&kernel, name)?;
@@ -174,6 +167,7 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
     };
     let (for_fpga, with_table) = (on_fpga(false)?, on_fpga(true)?);
     let (name, Wrapper { reads, runners_up, reads_progress, .. }) = (name.to_string(), wrapper);
+    let reads = reads.iter().map(|variant| format_ident!("{variant:?}"));
     let file = match author {
         Author::User => quote!(::core::option::Option::Some(::core::file!())),
         Author::Fasi => quote!(::core::option::Option::None),

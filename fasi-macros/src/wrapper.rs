@@ -1,17 +1,24 @@
 //! Wraps an algorithm's move of one coordinate in the loop and the bounds that all share.
 
-use crate::stages::Author;
 use fasi_lang::random::{LASTING_STREAMS, TRIAL_SHIFT};
+use fasi_lang::stage::{self, Array, Attribute, Element, Length, Reads, Scope};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
 
-/// The member buffers of [`Wrapper::function`].
-pub const BUFFERS: usize = 4;
-/// Each of them costs a device another reduction.
+/// Each leader costs a device another reduction.
 const MOST_LEADERS: usize = 8;
 /// How many coordinates are drawn for at a time: few enough to stay in the first-level cache.
 const AHEAD: usize = 32;
+
+/// Who wrote the move.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    /// It becomes a function that gives a `Stage`.
+    Fasi,
+    /// It becomes a function that gives an algorithm.
+    User,
+}
 
 /// The parameters of each function that has an attribute on every one.
 pub type Roles = HashMap<syn::Ident, Vec<(syn::Attribute, syn::PatType)>>;
@@ -21,8 +28,8 @@ pub type Roles = HashMap<syn::Ident, Vec<(syn::Attribute, syn::PatType)>>;
 pub struct Wrapper {
     arguments: Vec<TokenStream>,
     before_loop: TokenStream,
-    /// The variants of `Reads` that the stage needs a platform to provide.
-    pub reads: Vec<syn::Ident>,
+    /// What the stage needs a platform to provide.
+    pub reads: Vec<Reads>,
     pub runners_up: usize,
     pub reads_progress: bool,
     /// How many values `before_loop` has named.
@@ -61,10 +68,29 @@ fn unknown_role(tokens: impl ToTokens) -> syn::Error {
     )
 }
 
+fn attribute_of(role: &syn::Attribute) -> syn::Result<Attribute> {
+    let name = role.path().get_ident();
+    name.and_then(|name| Attribute::named(&name.to_string())).ok_or_else(|| unknown_role(role))
+}
+
 /// FASI's own algorithms have more forms, which are no promise.
 fn is_for_users(role: &syn::Attribute) -> bool {
-    let is = |name| role.path().is_ident(name);
-    is("once") || matches!(role.meta, syn::Meta::Path(_)) && !is("trial") && !is("lasting_rng")
+    let is_bare = matches!(role.meta, syn::Meta::Path(_));
+    attribute_of(role).is_ok_and(|attribute| attribute.info().is_for_users && (is_bare || attribute == Attribute::Once))
+}
+
+/// Declares one of a stage's arrays. A single number is taken by value.
+fn parameter_for(array: Array) -> TokenStream {
+    let name = format_ident!("{}", array.name);
+    let element = match array.element {
+        Element::Real => quote!(Real),
+        Element::Count => quote!(usize),
+    };
+    match array.length {
+        Length::One => quote!(#name: #element),
+        _ if array.is_written => quote!(#name: &mut [#element]),
+        _ => quote!(#name: &[#element]),
+    }
 }
 
 impl Wrapper {
@@ -79,28 +105,22 @@ impl Wrapper {
         }
         let mut wrapper = Wrapper::default();
         for (role, parameter) in &roles[stage] {
-            let is_real = ["position", "best", "leader", "mean", "ring_best", "low", "high", "setting", "progress"];
             let is_fixed =
                 matches!(&*parameter.ty, syn::Type::Path(ty) if ty.path.is_ident("f32") || ty.path.is_ident("f64"));
-            if is_fixed && is_real.iter().any(|name| role.path().is_ident(name)) {
+            if is_fixed && attribute_of(role)?.info().is_real {
                 return Err(syn::Error::new_spanned(
                     &parameter.ty,
                     "write `Real`: a move serves searches in `f32` and in `f64`",
                 ));
             }
-            let argument = match wrapper.of_coordinate(role) {
-                Some(argument) => argument,
-                None if role.path().is_ident("leaders") => wrapper.leaders(&parameter.ty)?,
-                None if role.path().is_ident("once") => wrapper.prologue(role, roles)?,
-                None => wrapper.of_member(role, parameter)?,
-            };
+            let argument = wrapper.argument(role, parameter, roles)?;
             wrapper.arguments.push(argument);
         }
-        let find = |name: &str| roles[stage].iter().map(|(role, _)| role).find(|role| role.path().is_ident(name));
-        if let Some(rng) = find("rng").filter(|_| wrapper.takes_words) {
+        let rng = roles[stage].iter().find(|(role, _)| matches!(attribute_of(role), Ok(Attribute::Rng)));
+        if let Some((rng, _)) = rng.filter(|_| wrapper.takes_words) {
             return Err(syn::Error::new_spanned(rng, "take `#[word]` or `#[rng]`, not both"));
         }
-        if wrapper.reads.iter().filter(|read| *read == "State").count() > 1 {
+        if wrapper.reads.iter().filter(|read| **read == Reads::State).count() > 1 {
             return Err(syn::Error::new(
                 stage.span(),
                 "take one `#[state]` or one `#[memory]`, which share their place",
@@ -119,17 +139,15 @@ impl Wrapper {
         quote!(#name)
     }
 
-    fn reading(&mut self, variant: &str, argument: TokenStream) -> TokenStream {
-        self.reads.push(format_ident!("{variant}"));
-        argument
-    }
-
     fn prologue(&mut self, role: &syn::Attribute, roles: &Roles) -> syn::Result<TokenStream> {
         let function: syn::Ident = role.parse_args()?;
         let parameters = roles.get(&function).ok_or_else(|| unknown_role(&function))?;
         let arguments = parameters
             .iter()
-            .map(|(role, parameter)| self.of_member(role, parameter))
+            .map(|(role, parameter)| match attribute_of(role)?.info().scope {
+                Scope::Member => self.argument(role, parameter, roles),
+                Scope::Coordinate => Err(unknown_role(role)),
+            })
             .collect::<syn::Result<Vec<_>>>()?;
         Ok(self.name(quote!(#function(#(#arguments),*))))
     }
@@ -148,58 +166,65 @@ impl Wrapper {
         Ok(quote!([leader[d] #(, runners_up[#ranks * position.len() + d])*]))
     }
 
-    fn of_member(&mut self, role: &syn::Attribute, parameter: &syn::PatType) -> syn::Result<TokenStream> {
-        let name = role.path().require_ident()?;
-        self.reads_progress |= name == "progress";
+    /// What the move, or a `#[once]` function, is given for one of its parameters.
+    fn argument(&mut self, role: &syn::Attribute, parameter: &syn::PatType, roles: &Roles) -> syn::Result<TokenStream> {
+        let attribute = attribute_of(role)?;
+        self.reads.extend(attribute.info().needs());
+        self.reads_progress |= attribute == Attribute::Progress;
+        // Where an attribute is named after a parameter of `move_member`, its own token names that parameter.
+        let name = role.path();
         let trial_bits = (1u64 << TRIAL_SHIFT) - 1;
-        Ok(match name.to_string().as_str() {
-            "progress" | "member" | "rng" => quote!(#name),
-            "population" => quote!(population as u32),
-            "dims" => quote!(position.len() as u32),
-            "trial" => quote!((iteration >> #TRIAL_SHIFT) as u32),
-            "lasting_rng" => self.name(quote!(Rng::stream(seed, iteration & #trial_bits | #LASTING_STREAMS, member))),
-            "improved" => self.name(quote!((0..position.len()).fold(true, |same, d| same & (position[d] == best[d])))),
-            "memory" => self.reading("State", quote!(&mut state[0])),
-            "values" => self.reading("Everyone", quote!(&everyone[position.len() * population..][..population])),
-            "memories" => {
-                self.reading("Everyone", quote!(&everyone[(position.len() + 1) * population..][..population]))
+        Ok(match attribute {
+            Attribute::Position | Attribute::Low | Attribute::High => quote!(#name[d]),
+            Attribute::Best | Attribute::Leader => self.of_full_length(name, quote!(#name[d])),
+            Attribute::State => self.of_full_length(name, quote!(&mut state[d])),
+            Attribute::RingBest => self.of_full_length(name, quote!(ring_best[d])),
+            Attribute::Mean => self.of_full_length(name, quote!(mean[d])),
+            Attribute::Leaders => self.leaders(&parameter.ty)?,
+            Attribute::Everyone => quote!(&everyone[d * population..][..population]),
+            Attribute::Dim => quote!(d as u32),
+            Attribute::Word => self.word(&role.meta),
+            Attribute::Once => self.prologue(role, roles)?,
+            Attribute::Setting => self.setting(&parameter.pat)?,
+            Attribute::Progress | Attribute::Member | Attribute::Rng => quote!(#name),
+            Attribute::Population => quote!(population as u32),
+            Attribute::Memory => quote!(&mut state[0]),
+            Attribute::Memories => quote!(&everyone[(position.len() + 1) * population..][..population]),
+            Attribute::Values => quote!(&everyone[position.len() * population..][..population]),
+            Attribute::Improved => {
+                self.name(quote!((0..position.len()).fold(true, |same, d| same & (position[d] == best[d]))))
             }
-            "setting" => {
-                let syn::Pat::Ident(setting) = &*parameter.pat else {
-                    return Err(syn::Error::new_spanned(&parameter.pat, "a setting needs a name"));
-                };
-                let position =
-                    self.settings.iter().position(|known| *known == setting.ident).unwrap_or(self.settings.len());
-                self.settings.extend((position == self.settings.len()).then(|| setting.ident.clone()));
-                self.name(quote!(settings[#position]))
+            Attribute::Dims => quote!(position.len() as u32),
+            Attribute::Trial => quote!((iteration >> #TRIAL_SHIFT) as u32),
+            Attribute::LastingRng => {
+                self.name(quote!(Rng::stream(seed, iteration & #trial_bits | #LASTING_STREAMS, member)))
             }
-            _ => return Err(unknown_role(role)),
         })
     }
 
-    fn of_coordinate(&mut self, role: &syn::Attribute) -> Option<TokenStream> {
-        let (meta, role) = (&role.meta, role.path().get_ident()?);
-        let argument = match role.to_string().as_str() {
-            "position" | "low" | "high" => return Some(quote!(#role[d])),
-            "dim" => return Some(quote!(d as u32)),
-            "word" => {
-                self.takes_words = true;
-                let syn::Meta::List(function) = meta else { return Some(quote!(word)) };
-                self.of_words.push(function.tokens.clone());
-                return Some(format_ident!("of_word_{}", self.of_words.len() - 1).into_token_stream());
-            }
-            "everyone" => return Some(self.reading("Everyone", quote!(&everyone[d * population..][..population]))),
-            "state" => self.reading("State", quote!(&mut state[d])),
-            "ring_best" => self.reading("RingBest", quote!(ring_best[d])),
-            "mean" => self.reading("Mean", quote!(mean[d])),
-            "best" | "leader" => quote!(#role[d]),
-            _ => return None,
-        };
-        self.before_loop.extend(quote!(assert_eq!(#role.len(), position.len());));
-        Some(argument)
+    /// Asserts before the loop that an array is as long as the position, so that `element` needs no check.
+    fn of_full_length(&mut self, array: &syn::Path, element: TokenStream) -> TokenStream {
+        self.before_loop.extend(quote!(assert_eq!(#array.len(), position.len());));
+        element
     }
 
-    /// Its parameters are in the order that `fasi_core::dataflow` promises to platforms.
+    fn word(&mut self, meta: &syn::Meta) -> TokenStream {
+        self.takes_words = true;
+        let syn::Meta::List(function) = meta else { return quote!(word) };
+        self.of_words.push(function.tokens.clone());
+        format_ident!("of_word_{}", self.of_words.len() - 1).into_token_stream()
+    }
+
+    fn setting(&mut self, pattern: &syn::Pat) -> syn::Result<TokenStream> {
+        let syn::Pat::Ident(setting) = pattern else {
+            return Err(syn::Error::new_spanned(pattern, "a setting needs a name"));
+        };
+        let position = self.settings.iter().position(|known| *known == setting.ident).unwrap_or(self.settings.len());
+        self.settings.extend((position == self.settings.len()).then(|| setting.ident.clone()));
+        Ok(self.name(quote!(settings[#position])))
+    }
+
+    /// Its parameters are in the order of the tables in [`fasi_lang::stage`], which platforms keep to.
     pub fn function(&self, stage: &syn::Ident, draws: Draws) -> TokenStream {
         let Wrapper { arguments, before_loop, of_words, .. } = self;
         let [ones, lists] = ["of_word", "of_words"]
@@ -232,13 +257,9 @@ impl Wrapper {
                 }
             },
         };
+        let arrays = stage::arrays().map(parameter_for);
         quote! {
-            fn move_member(
-                position: &mut [Real], state: &mut [Real], best: &[Real], ring_best: &[Real],
-                low: &[Real], high: &[Real], leader: &[Real], mean: &[Real], settings: &[Real], progress: Real,
-                everyone: &[Real], population: usize, runners_up: &[Real],
-                seed: u64, iteration: u64, member: u32, rng: &mut Rng,
-            ) {
+            fn move_member(#(#arrays,)* seed: u64, iteration: u64, member: u32, rng: &mut Rng) {
                 // Said once here, these let the compiler drop the bounds checks in the loop.
                 assert_eq!(low.len(), position.len());
                 assert_eq!(high.len(), position.len());

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use fasi_device::{Driver, forward};
+use fasi_device::{VendorLibrary, forward};
 
 /// Any pointer or handle.
 type Pointer = *mut std::ffi::c_void;
@@ -10,7 +10,7 @@ const PLATFORM_NOT_FOUND: i32 = -1001;
 const NULL: Pointer = std::ptr::null_mut();
 
 // SAFETY: this is the library that the linker would otherwise have had loaded at start-up.
-pub static DRIVER: Driver = unsafe { Driver::new("libOpenCL.so.1") };
+pub static DRIVER: VendorLibrary = unsafe { VendorLibrary::new("libOpenCL.so.1") };
 
 forward! {
     DRIVER, PLATFORM_NOT_FOUND,

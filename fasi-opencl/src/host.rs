@@ -4,11 +4,10 @@ use crate::cache::Cache;
 use crate::discovery::{self, Found};
 use crate::source::{self, EXACT_DIVISION};
 use fasi_core::Error;
-use fasi_device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
+use fasi_device::{Argument, Buffer, BufferId, BufferTable, Compiled, Device, Properties, failure, nth_device};
 use fasi_lang::group::Program;
 use ocl::core::{self, ArgVal, ContextProperties, Event, KernelWorkGroupInfo, KernelWorkGroupInfoResult};
 use ocl::core::{ProgramInfo, ProgramInfoResult, Status};
-use std::any::Any;
 use std::borrow::Cow;
 use std::ffi::CString;
 use std::fmt::Display;
@@ -27,15 +26,17 @@ struct Session {
     cache: Option<Cache>,
     /// Where every kernel comes from, if none may be compiled.
     binary: Option<Vec<u8>>,
+    buffers: BufferTable<Arc<core::Mem>>,
 }
 
 struct Memory {
-    bytes: core::Mem,
+    id: BufferId,
+    bytes: Arc<core::Mem>,
     len: usize,
     session: Arc<Session>,
 }
 
-struct Kernel {
+struct BuiltProgram {
     /// Its arguments are part of it, so launches take turns.
     kernel: Mutex<core::Kernel>,
     name: String,
@@ -77,7 +78,8 @@ impl Queue {
             Ok((core::create_command_queue(&context, device.id, None)?, context))
         };
         let (queue, context) = open().map_err(|error| failure(format!("cannot open {name}: {}", describe(&error))))?;
-        Ok(Queue(Arc::new(Session { queue, context, device, cache: Cache::of_this_user(), binary })))
+        let buffers = BufferTable::default();
+        Ok(Queue(Arc::new(Session { queue, context, device, cache: Cache::of_this_user(), binary, buffers })))
     }
 }
 
@@ -128,7 +130,7 @@ impl Device for Queue {
         &self.0.device.properties
     }
 
-    fn compile(&self, program: &Program) -> Result<Box<dyn Compiled>, Error> {
+    fn compile(&self, program: &Program) -> Result<Arc<dyn Compiled>, Error> {
         let (name, mut program) = (program.entry.name.clone(), Cow::Borrowed(program));
         if !self.0.device.divides_exactly {
             program.to_mut().divide_in_f64();
@@ -145,15 +147,16 @@ impl Device for Queue {
                 Ok(KernelWorkGroupInfoResult::WorkGroupSize(size)) => size,
                 _ => self.properties().most_threads,
             };
-        Ok(Box::new(Kernel { kernel: Mutex::new(kernel), name, most_threads, session: self.0.clone() }))
+        Ok(Arc::new(BuiltProgram { kernel: Mutex::new(kernel), name, most_threads, session: self.0.clone() }))
     }
 
     #[allow(unsafe_code)]
     fn allocate(&self, len: usize) -> Result<Box<dyn Buffer>, Error> {
         // SAFETY: the buffer borrows no memory of the host's.
         let bytes = unsafe { core::create_buffer::<_, u8>(&self.0.context, core::MEM_READ_WRITE, len, None) };
-        let bytes = self.0.check(format_args!("allocating {} MiB", len.div_ceil(1 << 20)), bytes)?;
-        Ok(Box::new(Memory { bytes, len, session: self.0.clone() }))
+        let bytes = Arc::new(self.0.check(format_args!("allocating {} MiB", len.div_ceil(1 << 20)), bytes)?);
+        let id = self.0.buffers.insert(bytes.clone());
+        Ok(Box::new(Memory { id, bytes, len, session: self.0.clone() }))
     }
 
     fn finish(&self) -> Result<(), Error> {
@@ -161,17 +164,23 @@ impl Device for Queue {
     }
 }
 
-fn memory(buffer: &dyn Buffer) -> &Memory {
-    (buffer as &dyn Any).downcast_ref().expect("the buffer is this platform's")
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.session.buffers.remove(self.id);
+    }
 }
 
 #[allow(unsafe_code)]
 impl Buffer for Memory {
+    fn id(&self) -> BufferId {
+        self.id
+    }
+
     fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         assert!(bytes.len() <= self.len);
         // SAFETY: the call blocks, so the slice outlives the copy.
         let result =
-            unsafe { core::enqueue_write_buffer(&self.session.queue, &self.bytes, true, 0, bytes, NO_WAIT, NO_EVENT) };
+            unsafe { core::enqueue_write_buffer(&self.session.queue, &*self.bytes, true, 0, bytes, NO_WAIT, NO_EVENT) };
         self.session.check("copying to the device", result)
     }
 
@@ -179,23 +188,22 @@ impl Buffer for Memory {
         assert!(bytes.len() <= self.len);
         // SAFETY: as in `write`.
         let result =
-            unsafe { core::enqueue_read_buffer(&self.session.queue, &self.bytes, true, 0, bytes, NO_WAIT, NO_EVENT) };
+            unsafe { core::enqueue_read_buffer(&self.session.queue, &*self.bytes, true, 0, bytes, NO_WAIT, NO_EVENT) };
         self.session.check("a kernel or a copy", result)
     }
 
     fn clear(&mut self) -> Result<(), Error> {
         let result =
-            core::enqueue_fill_buffer(&self.session.queue, &self.bytes, 0u8, 0, self.len, NO_WAIT, NO_EVENT, None);
+            core::enqueue_fill_buffer(&self.session.queue, &*self.bytes, 0u8, 0, self.len, NO_WAIT, NO_EVENT, None);
         self.session.check("clearing memory", result)
     }
 
     fn copy_from(&mut self, other: &dyn Buffer) -> Result<(), Error> {
-        let (queue, from) = (&self.session.queue, memory(other));
-        assert_eq!(from.len, self.len);
+        let source = self.session.buffers.get(other);
         let result = core::enqueue_copy_buffer::<u8, _, _, _>(
-            queue,
-            &from.bytes,
-            &self.bytes,
+            &self.session.queue,
+            &*source,
+            &*self.bytes,
             0,
             0,
             self.len,
@@ -206,7 +214,7 @@ impl Buffer for Memory {
     }
 }
 
-impl Compiled for Kernel {
+impl Compiled for BuiltProgram {
     fn most_threads(&self) -> usize {
         self.most_threads
     }
@@ -215,7 +223,9 @@ impl Compiled for Kernel {
     fn launch(&self, groups: u32, group_size: u32, arguments: &[Argument<'_>]) -> Result<(), Error> {
         let kernel = self.kernel.lock().unwrap_or_else(PoisonError::into_inner);
         let set = |(index, argument): (u32, &Argument<'_>)| match argument {
-            Argument::Buffer(buffer) => core::set_kernel_arg(&kernel, index, ArgVal::mem(&memory(*buffer).bytes)),
+            Argument::Buffer(buffer) => {
+                core::set_kernel_arg(&kernel, index, ArgVal::mem(&self.session.buffers.get(*buffer)))
+            }
             Argument::Scalar(scalar) if scalar.ty.is_wide() => {
                 core::set_kernel_arg(&kernel, index, ArgVal::scalar(&scalar.bits))
             }

@@ -21,7 +21,7 @@ pub const SIMULATOR: &str = include_str!("../templates/kernel/simulator.cpp");
 
 /// All that the kernel's templates are told. No text in it is a user's.
 #[derive(Clone, Debug, Serialize)]
-pub struct Kernel {
+pub struct KernelDescription {
     /// What it does.
     pub job: Job,
     /// Whether its blocks are in a card's memory, and not in its own control port.
@@ -34,6 +34,8 @@ pub struct Kernel {
     pub has_state: bool,
     /// Whether the algorithm reads the mean.
     pub has_mean: bool,
+    /// How many numbers the objective gives. With more than one, the arrays of values have a dimension for them.
+    pub outputs: usize,
     /// Whether its move has checks, as only a user's does.
     pub move_can_fail: bool,
     /// How many of the best members after the leader it reads.
@@ -96,7 +98,7 @@ fn render(name: &str, context: &Context) -> String {
     TEMPLATES.render(name, context).expect("the templates use only what they are given")
 }
 
-impl Kernel {
+impl KernelDescription {
     /// Each file's name and text. `kernel.cpp` includes the others.
     pub fn files(&self) -> Vec<(&'static str, String)> {
         let context = Context::from_serialize(self).expect("it is plain data");

@@ -38,6 +38,8 @@ pub(crate) struct Model<'a> {
     dimensions: usize,
     /// How many points one evaluation takes; 0 for a search.
     batch_points: usize,
+    /// How many numbers it gives for each.
+    outputs: usize,
     arguments: BlockModel<'a>,
     results: BlockModel<'a>,
 }
@@ -72,7 +74,9 @@ impl<'a> Model<'a> {
         let is_card = matches!(scaffold.host, Host::Card { .. });
         let (coordinates, batch_points) = match scaffold.job {
             Job::Search => (field(&scaffold.results, "position"), 0),
-            Job::Evaluate => (field(&scaffold.arguments, "points"), field(&scaffold.results, "values").count),
+            Job::Evaluate => {
+                (field(&scaffold.arguments, "points"), field(&scaffold.results, "values").count / scaffold.outputs)
+            }
         };
         let end = end_of(&scaffold.arguments).max(end_of(&scaffold.results));
         Self {
@@ -95,6 +99,7 @@ impl<'a> Model<'a> {
             real: c_type(coordinates.element),
             dimensions: coordinates.count / batch_points.max(1),
             batch_points,
+            outputs: scaffold.outputs,
             arguments: BlockModel::of(&scaffold.arguments),
             results: BlockModel::of(&scaffold.results),
         }

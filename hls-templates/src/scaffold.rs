@@ -47,6 +47,8 @@ pub struct Scaffold {
     pub host: Host,
     /// What the kernel does.
     pub job: Job,
+    /// How many numbers the objective gives for each point. In a search, one.
+    pub outputs: usize,
     /// The FPGA, in letters, digits, `.`, `_` and `-`.
     pub part: String,
     /// The clock that the kernel is built for.

@@ -64,7 +64,7 @@ struct Device {
     Card *card;
 };
 
-struct Kernel {
+struct ComputeUnit {
     Handle device;
     Card *card;
     void (*function)(const uint32_t *, uint32_t *);
@@ -124,7 +124,7 @@ struct Runtime {
     std::mutex mutex;
     Card cards[CARDS];
     Table<Device> devices;
-    Table<Kernel> kernels;
+    Table<ComputeUnit> kernels;
     Table<Buffer> buffers;
     Table<Run> runs;
     uintptr_t serial = 0;
@@ -235,7 +235,7 @@ Handle xrtDeviceOpen(unsigned index) {
 int xrtDeviceClose(Handle device) {
     return status_of(__func__, [&] {
         runtime.devices.check(device);
-        require(!runtime.kernels.any_refers_to(&Kernel::device, device), "a kernel of the device is still open");
+        require(!runtime.kernels.any_refers_to(&ComputeUnit::device, device), "a kernel of the device is still open");
         require(!runtime.buffers.any_refers_to(&Buffer::device, device), "a buffer of the device is still allocated");
         runtime.devices.objects.erase(device);
     });
@@ -267,7 +267,7 @@ Handle xrtPLKernelOpenExclusive(Handle device, const unsigned char *uuid, const 
         void *function = dlsym(card.library.get(), name);
         refuse_unless(function, ENOENT, std::string("the xclbin has no kernel ") + name);
         card.kernel_is_open = true;
-        return Kernel{device, &card, reinterpret_cast<decltype(Kernel::function)>(function),
+        return ComputeUnit{device, &card, reinterpret_cast<decltype(ComputeUnit::function)>(function),
                       reinterpret_cast<int (*)()>(dlsym(card.library.get(), "fasi_stand_in_run_state"))};
     });
 }
@@ -383,7 +383,7 @@ int xrtRunStart(Handle handle) {
 // The kernel runs here, without the lock. Nothing that it uses can be closed or changed until the run is idle again.
 int xrtRunWait(Handle handle) {
     Run *run = nullptr;
-    Kernel *kernel = nullptr;
+    ComputeUnit *kernel = nullptr;
     Buffer *buffers[PORTS] = {};
     const int refusal = status_of(__func__, [&] {
         run = &runtime.runs[handle];

@@ -15,6 +15,7 @@
 #[doc(hidden)]
 pub mod checks;
 mod data;
+mod kernels;
 mod model;
 mod network;
 mod onnx;

@@ -19,6 +19,7 @@ mod device;
 mod dijkstra;
 mod formats;
 mod hopfield;
+mod kernels;
 mod network;
 mod reach;
 mod route;

@@ -18,6 +18,7 @@ mod exhaustive;
 mod fixed;
 mod formats;
 mod instance;
+mod kernels;
 mod metric;
 mod mmas;
 mod search;

@@ -203,7 +203,7 @@ impl Platform for Cluster {
         Cpu::default().threads(MOST_AT_ONCE).side_by_side(count, &|index, _| work(index, self))
     }
 
-    fn hardware(&self) -> Result<Hardware<'_>, Error> {
+    fn hardware(&self) -> Result<Hardware, Error> {
         Ok(Hardware::Threads(std::thread::available_parallelism().map_or(1, usize::from)))
     }
 

@@ -17,6 +17,7 @@ use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, Stage, is_b
 use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector, vectorised};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
+use fasi_lang::stage::PerMember;
 use std::ops::Range;
 
 /// With rows this short, blending a tile costs less than mispredicting whether it needs it.
@@ -230,7 +231,11 @@ impl<T: Real> Shard<T> {
             None => Rows { tiles: &mut [], width: 0 },
         };
         let ring_best = self.ring.as_mut().map_or(&mut [][..], |ring| &mut ring.best);
-        let members = &mut [rows(&mut self.position), rows(&mut self.state), rows(&mut self.best), rows(ring_best)];
+        let members = &mut PerMember::ALL.map(|_| Rows { tiles: &mut [], width: 0 });
+        members[PerMember::Position as usize] = rows(&mut self.position);
+        members[PerMember::State as usize] = rows(&mut self.state);
+        members[PerMember::Best as usize] = rows(&mut self.best);
+        members[PerMember::RingBest as usize] = rows(ring_best);
         let stage = if inputs.iteration == 0 { &work.code.scatter } else { &work.code.map_dimension };
         let (data, scratch) = (&work.board.columns, &mut self.stage_scratch);
         let block = &mut Block { isa: work.code.isa, inputs, count: group.len(), members, data, scratch };

@@ -12,11 +12,11 @@ pub use simulator::Simulators;
 pub use swarm::{FpgaSwarm, search_arguments};
 pub use watch::LoopSteps;
 
-use crate::design::Design;
+use crate::design::{Design, Problem};
 use crate::ports::{Layout, OUTGROWN, Port, Ports};
 use crate::print::Source;
 use crate::{failure, refusal};
-use fasi_core::platform::{Bound, EvaluateOne, IN_MOVE, Stage, Trap};
+use fasi_core::platform::{Body, Bound, Evaluate, IN_MOVE, Stage, Trap};
 use fasi_core::{Error, ErrorKind, Real};
 use fasi_lang::Inputs;
 use fasi_lang::ir::Site;
@@ -29,7 +29,7 @@ pub trait Engine: Send {
 
 /// Where kernels run.
 #[derive(Clone)]
-pub enum Backend {
+pub enum Target {
     Simulated(Arc<Simulators>),
     Card(Arc<SharedCard>),
     Replayed,
@@ -79,7 +79,7 @@ impl Built {
     }
 }
 
-impl Backend {
+impl Target {
     /// Does now whatever is slow, or shows that the bitstream is the wrong one.
     pub fn warm_up(&self, built: &Arc<Built>) -> Result<(), Error> {
         let mut session = self.session(built)?;
@@ -89,9 +89,9 @@ impl Backend {
 
     pub fn session(&self, built: &Arc<Built>) -> Result<Session, Error> {
         let engine: Box<dyn Engine> = match self {
-            Backend::Simulated(simulators) => Box::new(simulators.start(&built.source)?),
-            Backend::Card(card) => Box::new(card.take(built)?),
-            Backend::Replayed => Box::new(Replay::new(built.clone())),
+            Target::Simulated(simulators) => Box::new(simulators.start(&built.source)?),
+            Target::Card(card) => Box::new(card.take(built)?),
+            Target::Replayed => Box::new(Replay::new(built.clone())),
         };
         Ok(Session { built: built.clone(), engine, results: vec![0; built.ports.results.words()] })
     }
@@ -99,39 +99,42 @@ impl Backend {
 
 /// A kernel that only evaluates.
 pub struct FpgaEvaluator {
-    backend: Backend,
+    target: Target,
     built: Arc<Built>,
     /// Kept between calls, unless that would keep others from a card.
     session: Option<Session>,
 }
 
 impl FpgaEvaluator {
-    pub fn new(backend: &Backend, built: Arc<Built>) -> Result<FpgaEvaluator, Error> {
-        backend.warm_up(&built).map(|()| FpgaEvaluator { backend: backend.clone(), built, session: None })
+    pub fn new(target: &Target, built: Arc<Built>) -> Result<FpgaEvaluator, Error> {
+        target.warm_up(&built).map(|()| FpgaEvaluator { target: target.clone(), built, session: None })
     }
 }
 
-impl<T: Real> EvaluateOne<T> for FpgaEvaluator {
+impl<T: Real> Evaluate<T> for FpgaEvaluator {
     fn evaluate(
         &mut self,
-        objective: &Bound<T>,
-        _: bool,
+        objective: &Body<'_, T>,
         positions: &[T],
         mut inputs: Inputs,
-    ) -> Result<Vec<T>, Error> {
-        let (built, mut session) =
-            (&self.built, self.session.take().map_or_else(|| self.backend.session(&self.built), Ok)?);
-        let (mut values, dims) = (Vec::new(), built.design.problem.dims);
-        for points in positions.chunks(built.design.problem.population * dims) {
-            let results = session.call(&built.evaluation_arguments(objective, points, inputs))?;
+        outputs: &mut [T],
+    ) -> Result<(), Error> {
+        if positions.is_empty() {
+            return Ok(());
+        }
+        let objective = objective.kernel()?;
+        let mut session = self.session.take().map_or_else(|| self.target.session(&self.built), Ok)?;
+        let Problem { dims, outputs: each, population, .. } = self.built.design.problem;
+        for (points, outputs) in positions.chunks(population * dims).zip(outputs.chunks_mut(population * each)) {
+            let results = session.call(&self.built.evaluation_arguments(objective, points, inputs))?;
             results.check(objective, || {
                 points.chunks(dims).nth(results.one(Port::FaultPoint) as usize).unwrap_or_default().to_vec()
             })?;
-            values.extend(results.reals::<T>(Port::Values).take(points.len() / dims));
+            outputs.iter_mut().zip(results.reals(Port::Values)).for_each(|(place, value)| *place = value);
             inputs.member = inputs.member.wrapping_add((points.len() / dims) as u32);
         }
-        self.session = Some(session).filter(|_| !matches!(self.backend, Backend::Card(_)));
-        Ok(values)
+        self.session = Some(session).filter(|_| !matches!(self.target, Target::Card(_)));
+        Ok(())
     }
 }
 

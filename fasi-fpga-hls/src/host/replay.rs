@@ -9,9 +9,13 @@ use fasi_core::Error;
 use fasi_core::platform::IN_MOVE;
 use fasi_lang::ir::{BinaryOp, Kernel, Scalar, Site, Type};
 use fasi_lang::random::TRIAL_SHIFT;
+use fasi_lang::stage::{PerMember, Shared};
 use fasi_lang::{Column, Inputs, interpret_with};
 use std::cell::RefCell;
 use std::sync::Arc;
+
+const POSITION: usize = PerMember::Position as usize;
+const BEST: usize = PerMember::Best as usize;
 
 pub struct Replay {
     built: Arc<Built>,
@@ -26,8 +30,8 @@ pub struct Replay {
 }
 
 struct Member {
-    /// The position, the state and the best, as a stage takes them.
-    rows: [Vec<u64>; 3],
+    /// The member buffers of a stage.
+    rows: [Vec<u64>; PerMember::ALL.len()],
     /// Every `f32` is exactly an `f64`.
     best_value: f64,
 }
@@ -99,32 +103,34 @@ impl Replay {
         if number.is_nan() { Scalar { ty: self.real(), bits: nan } } else { Scalar::from(number).cast(self.real()) }
     }
 
-    fn value_at(&self, position: &[u64], inputs: Inputs, data: &[Column]) -> Result<f64, Site> {
-        let mut rows = [position.to_vec(), vec![0]];
+    fn outputs_at(&self, position: &[u64], inputs: Inputs, data: &[Column]) -> Result<Vec<f64>, Site> {
+        let mut rows = [position.to_vec(), vec![0; self.built.design.problem.outputs]];
         let watch = Watch::new(&self.built.design);
         let outcome = interpret_with(&watch, self.built.design.meaning().map_particle, inputs, &mut rows, data);
         watch.outgrown.get().map_or(outcome, |site| Err(Site(site.0 | OUTGROWN)))?;
         self.steps.borrow_mut().include(watch);
-        Ok(widened(self.real(), rows[1][0]))
+        Ok(rows[1].iter().map(|bits| widened(self.real(), *bits)).collect())
     }
 
     fn evaluate(&self, arguments: &[u32], data: &[Column], results: &mut [u32]) {
-        let (ports, dims) = (&self.built.ports, self.built.design.problem.dims);
+        let ports = &self.built.ports;
+        let Problem { dims, outputs, population, .. } = self.built.design.problem;
         let one = |port| ports.arguments.read_one(arguments, port);
         let points: Vec<u64> = ports
             .arguments
             .read(arguments, Port::Points)
             .map(|bits| flush(Scalar { ty: self.real(), bits }).bits)
             .collect();
-        let (mut values, mut fault) = (vec![0.0; points.len() / dims], (0, 0));
+        let mut values = vec![0.0; population * outputs];
+        let mut fault = (0, 0);
         for (point, position) in (0..one(Port::Count) as u32).zip(points.chunks(dims)) {
             let member = point.wrapping_add(one(Port::FirstMember) as u32);
-            match self.value_at(
+            match self.outputs_at(
                 position,
                 Inputs { seed: one(Port::Seed), iteration: one(Port::Iteration), step_cap: one(Port::StepCap), member },
                 data,
             ) {
-                Ok(value) => values[point as usize] = value,
+                Ok(found) => values[point as usize * outputs..][..outputs].copy_from_slice(&found),
                 Err(site) => {
                     fault = (site.0 + 1, point);
                     break;
@@ -151,19 +157,31 @@ impl Replay {
         };
         let mut iteration = one(Port::FirstIteration);
         if let (0, Some(scatter)) = (iteration, &design.scatter) {
-            let shared = [Port::StartLow, Port::StartHigh, Port::Centre, Port::Centre, Port::Centred].map(vector);
+            let shared = Shared::ALL.map(|array| match array {
+                Shared::Low => vector(Port::StartLow),
+                Shared::High => vector(Port::StartHigh),
+                Shared::Leader => vector(Port::Centre),
+                Shared::Settings => vector(Port::Centred),
+                _ => Column::new(real),
+            });
             self.scatter(&scatter.meaning, |member| inputs(0, member), &shared);
         }
         let (budget, target) = (one(Port::Budget), widened(real, vector(Port::Target).get(0).bits));
         let fault = 'search: loop {
             let share = BinaryOp::Div.eval(Scalar::from(iteration).cast(real), vector(Port::Horizon).get(0));
             let progress = self.narrowed(widened(real, share.bits).min(1.0)).bits;
-            let [leader, mean, runners_up] =
-                [&self.leader, &self.mean, &self.runners_up].map(|words| column(real, words.iter().copied()));
-            let [low, high, settings] = [Port::Low, Port::High, Port::Settings].map(vector);
-            let population = [design.problem.population as u64].into_iter().collect();
-            let shared =
-                [low, high, leader, mean, settings, column(real, [progress]), column(real, []), population, runners_up];
+            let shared = Shared::ALL.map(|array| match array {
+                Shared::Low => vector(Port::Low),
+                Shared::High => vector(Port::High),
+                Shared::Leader => column(real, self.leader.iter().copied()),
+                Shared::Mean => column(real, self.mean.iter().copied()),
+                Shared::Settings => vector(Port::Settings),
+                Shared::Progress => column(real, [progress]),
+                // The planner refuses a move that reads it.
+                Shared::Everyone => Column::new(real),
+                Shared::Population => [design.problem.population as u64].into_iter().collect(),
+                Shared::RunnersUp => column(real, self.runners_up.iter().copied()),
+            });
             for trial in 0..if iteration == 0 { 1 } else { one(Port::Trials) } {
                 let count = (budget - self.evaluations).min(self.members.len() as u64);
                 self.evaluations += count;
@@ -173,7 +191,7 @@ impl Replay {
                     if let Err(site) =
                         self.try_member(member, stage, inputs(iteration | trial << TRIAL_SHIFT, member), data)
                     {
-                        self.leader.clone_from(&self.members[member].rows[0]);
+                        self.leader.clone_from(&self.members[member].rows[POSITION]);
                         break 'search site.0 + 1;
                     }
                 }
@@ -195,7 +213,7 @@ impl Replay {
     fn scatter(&mut self, stage: &Kernel, inputs: impl Fn(usize) -> Inputs, shared: &[Column]) {
         let Problem { dims, population, .. } = self.built.design.problem;
         let scattered = |member| {
-            let mut rows = [(); 3].map(|()| vec![0; dims]);
+            let mut rows = PerMember::ALL.map(|_| vec![0; dims]);
             interpret_with(&Flushing, stage, inputs(member), &mut rows, shared).expect("the scatter has no checks");
             Member { rows, best_value: f64::NAN }
         };
@@ -213,11 +231,11 @@ impl Replay {
             interpret_with(&Flushing, stage, inputs, &mut self.members[member].rows, shared)
                 .map_err(|site| Site(site.0 | IN_MOVE))?;
         }
-        let value = self.value_at(&self.members[member].rows[0], inputs, data)?;
-        let Member { rows: [position, _, best], best_value } = &mut self.members[member];
+        let value = self.outputs_at(&self.members[member].rows[POSITION], inputs, data)?[0];
+        let Member { rows, best_value } = &mut self.members[member];
         if value < *best_value || best_value.is_nan() {
             *best_value = value;
-            best.clone_from(position);
+            rows[BEST] = rows[POSITION].clone();
         }
         Ok(())
     }
@@ -227,15 +245,16 @@ impl Replay {
             .members
             .iter()
             .reduce(|so_far, next| if is_better(next.best_value, so_far.best_value) { next } else { so_far });
-        let Member { rows: [_, _, best], best_value } = leader.expect("a swarm has members");
+        let Member { rows, best_value } = leader.expect("a swarm has members");
         if is_better(*best_value, self.leader_value) {
             self.last_improved = iteration;
         }
-        (self.leader_value, self.leader) = (*best_value, best.clone());
+        self.leader_value = *best_value;
+        self.leader = rows[BEST].clone();
         let mut ranked: Vec<&Member> = self.members.iter().collect();
         ranked.sort_by(|a, b| is_better(b.best_value, a.best_value).cmp(&is_better(a.best_value, b.best_value)));
         let count = self.built.design.problem.algorithm.map_or(0, |needs| needs.runners_up);
-        self.runners_up = ranked[1..=count].iter().flat_map(|member| member.rows[2].iter().copied()).collect();
+        self.runners_up = ranked[1..=count].iter().flat_map(|member| member.rows[BEST].iter().copied()).collect();
         self.mean = (0..self.leader.len()).map(|dim| self.mean_of(dim).bits).collect();
     }
 
@@ -246,7 +265,7 @@ impl Replay {
         for group in 0..self.built.design.groups() {
             let term = |lane| Scalar {
                 ty,
-                bits: self.members.get(group * lanes + lane).map_or(0, |member: &Member| member.rows[2][dim]),
+                bits: self.members.get(group * lanes + lane).map_or(0, |member: &Member| member.rows[BEST][dim]),
             };
             ring[group % RING] = add(ring[group % RING], tree((0..lanes).map(term).collect(), add));
         }

@@ -1,6 +1,6 @@
 //! The host's loop: lets the kernel run a stretch of iterations, and then tells the driver.
 
-use super::{Backend, Built};
+use super::{Built, Target};
 use crate::design::Settings;
 use crate::ports::Port;
 use crate::{failure, plan};
@@ -15,7 +15,7 @@ const STRETCH: Duration = Duration::from_millis(100);
 const MOST_GROWTH: u64 = 16;
 
 pub struct FpgaSwarm<T: Real> {
-    backend: Backend,
+    target: Target,
     plan: Plan<T>,
     program: Program<T>,
     built: Arc<Built>,
@@ -58,11 +58,11 @@ pub fn search_arguments<T: Real>(
 }
 
 impl<T: Real> FpgaSwarm<T> {
-    pub fn new(backend: &Backend, settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Self, Error> {
+    pub fn new(target: &Target, settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Self, Error> {
         let built = Built::new(plan::for_search(settings, plan, objective)?);
-        backend.warm_up(&built)?;
+        target.warm_up(&built)?;
         Ok(FpgaSwarm {
-            backend: backend.clone(),
+            target: target.clone(),
             plan: plan.clone(),
             program: objective.program.clone(),
             built,
@@ -80,10 +80,10 @@ impl<T: Real> Swarm<T> for FpgaSwarm<T> {
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
         let objective = run.objective.kernel()?;
         if !self.is_built_for(objective) {
-            *self = FpgaSwarm::new(&self.backend, &self.built.design.settings, &self.plan, objective)?;
+            *self = FpgaSwarm::new(&self.target, &self.built.design.settings, &self.plan, objective)?;
         }
         let mut arguments = search_arguments(&self.built, &self.plan, run, driver.rules(0), 0)?;
-        let (mut session, layout) = (self.backend.session(&self.built)?, &self.built.ports.arguments);
+        let (mut session, layout) = (self.target.session(&self.built)?, &self.built.ports.arguments);
         driver.restart_clock();
         while let Some(allowed) = driver.next_stretch() {
             let (started, count) = (Instant::now(), self.stride.min(allowed.end - allowed.start));

@@ -10,6 +10,7 @@ pub use straight::Straight;
 
 use fasi_core::platform::IN_MOVE;
 use fasi_lang::ir::{Array, Expr, Home, Kernel, Site, Stmt, walk};
+use fasi_lang::stage::{PerMember, Shared};
 use std::collections::BTreeSet;
 
 /// Which piece of an iteration some code is.
@@ -37,15 +38,17 @@ impl Role {
 
     /// The name of one of its data columns in the kernel's `Frame`.
     pub fn column(self, column: usize) -> String {
-        match self {
-            Role::Scatter => ["start_low", "start_high", "centre", "mean", "centred", "progress"][column].to_owned(),
-            Role::Move => {
-                ["low", "high", "leader", "mean", "settings", "progress", "everyone", "population", "runners_up"]
-                    [column]
-                    .to_owned()
-            }
-            Role::Objective => format!("data_{column}"),
+        if self == Role::Objective {
+            return format!("data_{column}");
         }
+        let name = match (self, Shared::ALL[column]) {
+            (Role::Scatter, Shared::Low) => "start_low",
+            (Role::Scatter, Shared::High) => "start_high",
+            (Role::Scatter, Shared::Leader) => "centre",
+            (Role::Scatter, Shared::Settings) => "centred",
+            (_, shared) => shared.array().name,
+        };
+        name.to_owned()
     }
 }
 
@@ -54,11 +57,13 @@ impl Role {
 pub struct Lengths {
     pub role: Role,
     pub dims: usize,
+    /// The numbers that an objective gives. Other code gives none.
+    pub outputs: usize,
     pub columns: Vec<usize>,
 }
 
 /// The member buffer to which straight code writes its [`Role::fault`], or 0.
-pub const FAULT_BUFFER: usize = 4;
+pub const FAULT_BUFFER: usize = PerMember::ALL.len();
 
 /// Whether some code has a check.
 pub fn can_fail(kernel: &Kernel) -> bool {
@@ -83,7 +88,8 @@ impl Lengths {
     /// `None` for scratch, whose length is not fixed.
     pub fn of(&self, kernel: &Kernel, array: Array) -> Option<u64> {
         Some(match &kernel[array].home {
-            Home::Member(1..) if self.role == Role::Objective => 1,
+            Home::Member(FAULT_BUFFER) => 1,
+            Home::Member(1..) if self.role == Role::Objective => self.outputs,
             Home::Member(_) => self.dims,
             Home::Data(column) => self.columns[*column],
             Home::Table(words) => words.len(),

@@ -50,7 +50,7 @@ pub fn lower(source: &Kernel, lengths: &Lengths, unrolling: Unrolling) -> Kernel
 static MATHS: LazyLock<HashMap<(MathFn, Type), Straight>> = LazyLock::new(|| {
     let library: Vec<(MathFn, Type, Kernel)> =
         postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/maths"))).expect("the build script wrote it");
-    let lengths = Lengths { role: Role::Move, dims: 1, columns: Vec::new() };
+    let lengths = Lengths { role: Role::Move, dims: 1, outputs: 0, columns: Vec::new() };
     let straighten =
         |kernel: &Kernel| Straight::new(kernel, &lengths).expect("the maths has no loop of unknown length");
     library.iter().map(|(math, ty, kernel)| ((*math, *ty), straighten(kernel))).collect()

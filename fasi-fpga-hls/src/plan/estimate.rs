@@ -79,14 +79,17 @@ impl Estimator<'_> {
     }
 
     fn memories(&mut self) {
-        let (&Problem { real, dims, ref columns, algorithm, .. }, lanes) = (&self.design.problem, self.design.lanes);
+        let Problem { real, dims, outputs, ref columns, algorithm, .. } = self.design.problem;
+        let lanes = self.design.lanes;
         let (groups, ports) = (self.design.groups() as u64, Ports::of(&self.design.problem));
         let rows = algorithm.map_or(1, |needs| 2 + usize::from(needs.has_state));
-        match self.design.form {
-            Form::Pipelined(_) => self.store(rows * lanes * dims, groups, real),
-            Form::Folded { .. } => self.store(rows * lanes, groups * dims as u64, real),
+        // The rows of coordinates and the values are banked alike.
+        for (arrays, width) in [(rows, dims), (1, outputs)] {
+            match self.design.form {
+                Form::Pipelined(_) => self.store(arrays * lanes * width, groups, real),
+                Form::Folded { .. } => self.store(arrays * lanes, groups * width as u64, real),
+            }
         }
-        self.store(lanes, groups, real);
         // The bounds, the start, the leader and the mean.
         self.store(algorithm.map_or(0, |_| 7), dims as u64, real);
         columns.iter().for_each(|(ty, len)| self.store(1, *len as u64, *ty));
@@ -169,11 +172,12 @@ impl Estimator<'_> {
     }
 
     fn tiles(&mut self, code: &Code<Folded>, sharing: u64) {
-        let (Problem { real, dims, algorithm, .. }, lanes) = (self.design.problem.clone(), self.design.lanes);
+        let Problem { real, dims, outputs, algorithm, .. } = self.design.problem;
+        let lanes = self.design.lanes;
         let (groups, slots) = (self.design.groups() as f64, self.design.slots() as f64);
         let mut tile: f64 = code.each().map(|lane| self.folded(lane, lanes, sharing)).sum();
-        self.store(2 * lanes, slots as u64, real);
-        tile += slots + 2.0 * LOOP_CLOCKS;
+        self.store(2 * lanes, slots as u64 * outputs as u64, real);
+        tile += outputs as f64 * (slots + 2.0 * LOOP_CLOCKS);
         if let Some(needs) = algorithm {
             tile += dims as f64 * (slots + 2.0 * LOOP_CLOCKS);
             let pass = RING as f64 + groups + self.reducer(needs.has_mean.into()) + 2.0 * LOOP_CLOCKS;

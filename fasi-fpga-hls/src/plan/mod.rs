@@ -16,6 +16,7 @@ use fasi_core::platform::{Bound, Plan, Reads, Stage, require};
 use fasi_core::{Error, Real};
 use fasi_lang::ir::Kernel;
 use fasi_lang::passes::size;
+use fasi_lang::stage::{Shared, Sizes};
 use std::sync::Arc;
 
 const MOST_LANES: usize = 64;
@@ -27,14 +28,16 @@ const MOST_UNROLLED: usize = 100_000;
 const COMFORTABLE: f64 = 0.8;
 /// A card's shell takes its part too.
 const COMFORTABLE_ON_A_CARD: f64 = 0.6;
-/// The coordinates that one call of an evaluating kernel takes, and the most points.
-const POINT_COORDINATES: usize = 16_384;
+/// The most numbers that one call of an evaluating kernel takes, or gives, and the most points.
+const POINT_NUMBERS: usize = 16_384;
 const MOST_POINTS: usize = 256;
 
 /// The source of a design's code.
 struct Sources<'a> {
     /// The scatter and the move.
     stages: Option<[&'a Kernel; 2]>,
+    /// The lengths of their data columns.
+    stage_columns: Vec<usize>,
     objective: &'a Kernel,
 }
 
@@ -44,7 +47,7 @@ pub fn provides(reads: Reads) -> bool {
 
 fn problem<T: Real>(objective: &Bound<T>, dims: usize, population: usize, algorithm: Option<Needs>) -> Problem {
     let columns = objective.data.iter().map(|column| (column.ty(), column.len())).collect();
-    Problem { real: T::TYPE, dims, population, columns, algorithm }
+    Problem { real: T::TYPE, dims, outputs: objective.outputs.count(), population, columns, algorithm }
 }
 
 pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Design, Error> {
@@ -68,18 +71,26 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
         let with_table = stage.for_fpga_with_log_table.as_ref().filter(|_| settings.has_log_table);
         with_table.or(stage.for_fpga.as_ref()).expect("this crate turns on the feature `fpga-stages`").kernel()
     });
-    let sources = Sources { stages: Some(stages), objective: objective.program.kernel() };
+    let sizes = Sizes {
+        dims: plan.dims,
+        population: plan.population,
+        settings: needs.settings,
+        runners_up: needs.runners_up,
+        reads,
+    };
+    let stage_columns = Shared::ALL.map(|column| column.array().len_in(sizes)).into();
+    let sources = Sources { stages: Some(stages), stage_columns, objective: objective.program.kernel() };
     choose(settings, problem(objective, plan.dims, plan.population, Some(needs)), &sources)
 }
 
 pub fn for_evaluation<T: Real>(settings: &Settings, objective: &Bound<T>, dims: usize) -> Result<Design, Error> {
     // The points arrive a word at a time, so more lanes would only wait.
     let settings = Settings { lanes: settings.lanes.or(Some(1)), ..settings.clone() };
-    let points = (POINT_COORDINATES / dims).clamp(1, MOST_POINTS);
+    let points = (POINT_NUMBERS / dims.max(objective.outputs.count())).clamp(1, MOST_POINTS);
     choose(
         &settings,
         problem(objective, dims, points, None),
-        &Sources { stages: None, objective: objective.program.kernel() },
+        &Sources { stages: None, stage_columns: Vec::new(), objective: objective.program.kernel() },
     )
 }
 
@@ -123,24 +134,14 @@ fn choose(settings: &Settings, problem: Problem, sources: &Sources<'_>) -> Resul
     require!((1.0..=1000.0).contains(&clock_mhz), "the clock must be from 1 to 1000 MHz, not {clock_mhz}");
     require!(wanted.is_none_or(|lanes| (1..=MOST_LANES).contains(&lanes)), "lanes must be from 1 to {MOST_LANES}");
     require!(vec_capacity != Some(0), "vec_capacity must be at least 1");
-    let (dims, population) = (problem.dims, problem.population);
-    let of_stage = |role| Lengths {
-        role,
+    let Problem { dims, outputs, population, .. } = problem;
+    let of_stage = |role| Lengths { role, dims, outputs: 0, columns: sources.stage_columns.clone() };
+    let of_objective = Lengths {
+        role: Role::Objective,
         dims,
-        columns: vec![
-            dims,
-            dims,
-            dims,
-            dims,
-            problem.algorithm.map_or(0, |needs| needs.settings),
-            1,
-            0,
-            1,
-            dims * problem.algorithm.map_or(0, |needs| needs.runners_up),
-        ],
+        outputs,
+        columns: problem.columns.iter().map(|(_, len)| *len).collect(),
     };
-    let of_objective =
-        Lengths { role: Role::Objective, dims, columns: problem.columns.iter().map(|(_, len)| *len).collect() };
     let scatter = sources.stages.map(|[scatter, _]| Arc::new(Folded::new(scatter, &of_stage(Role::Scatter), None)));
     let candidate = |lanes, form| {
         Candidate::new(Design {
@@ -159,8 +160,10 @@ fn choose(settings: &Settings, problem: Problem, sources: &Sources<'_>) -> Resul
         COMFORTABLE
     };
 
+    // In a pipeline, each lane has a bank for each coordinate in one array, and for each output in another.
+    let banks = dims.max(outputs);
     let straighten = || {
-        let map_particle = Straight::new(sources.objective, &of_objective).filter(|_| dims <= MOST_BANKS)?;
+        let map_particle = Straight::new(sources.objective, &of_objective).filter(|_| banks <= MOST_BANKS)?;
         let map_dimension =
             sources.stages.map_or(Some(None), |[_, stage]| Straight::new(stage, &of_stage(Role::Move)).map(Some))?;
         Some(Arc::new(Code { map_dimension, map_particle }))
@@ -168,7 +171,7 @@ fn choose(settings: &Settings, problem: Problem, sources: &Sources<'_>) -> Resul
     let mut pipelined = Vec::new();
     if let Some(code) = straighten() {
         let operations: usize = code.each().map(|lane| size(&lane.kernel.body)).sum();
-        let most = MOST_LANES.min(MOST_BANKS / dims).min(MOST_UNROLLED / operations);
+        let most = MOST_LANES.min(MOST_BANKS / banks).min(MOST_UNROLLED / operations);
         let all = (1..=most).map(|lanes| candidate(lanes, Form::Pipelined(code.clone())));
         // More lanes have shallower banks, which can take fewer block RAMs, so one misfit settles nothing.
         pipelined.extend(all.take(wanted.unwrap_or(population).max(1)));

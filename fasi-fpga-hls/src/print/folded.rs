@@ -5,6 +5,7 @@ use crate::lane::{Folded, Pass, Role, Step, can_fail};
 use crate::ports::OUTGROWN;
 use fasi_lang::c::{Expressions, var_name};
 use fasi_lang::ir::{Array, Expr, Home, Input, LaneOp, Stmt, Type, Value, Var};
+use fasi_lang::stage::PerMember;
 use std::collections::BTreeSet;
 
 const SEQUENTIAL: [&str; 2] = ["pipeline off", "loop_flatten off"];
@@ -32,7 +33,10 @@ pub fn print(code: &Folded, (lanes, sharing): (usize, u64), has_state: bool, lib
             bank("best"),
             if can_fail(&code.meaning) { ", Fault &fault" } else { "" }
         ),
-        Role::Objective => format!("int first, const {}, real value[LANES][SLOTS], Fault &fault", bank("position")),
+        Role::Objective => {
+            let row = output_row(code, "OUTPUTS");
+            format!("int first, const {}, real value[LANES]{row}[SLOTS], Fault &fault", bank("position"))
+        }
     };
     scope.open(format!("static void {}(const Frame &in, {parameters})", role.name()), &["inline"]);
     let mut printer = Printer { code, role, scope, lanes, sharing, loops: 0 };
@@ -40,6 +44,11 @@ pub fn print(code: &Folded, (lanes, sharing): (usize, u64), has_state: bool, lib
     printer.steps(&code.steps);
     printer.scope.close();
     printer.scope.text + "\n"
+}
+
+/// The subscript that picks an output. The arrays of an objective with only one have no such dimension.
+fn output_row(code: &Folded, index: &str) -> String {
+    if code.lengths.outputs == 1 { String::new() } else { format!("[{index}]") }
 }
 
 impl Printer<'_> {
@@ -104,8 +113,10 @@ impl Printer<'_> {
 
     fn element(&self, array: Array, index: &str) -> String {
         match self.code.kernel[array].home {
-            Home::Member(1) if self.role == Role::Objective => "value[lane][slot]".to_owned(),
-            Home::Member(buffer) => format!("{}[lane][{index}][first + slot]", ["position", "state", "best"][buffer]),
+            Home::Member(1) if self.role == Role::Objective => {
+                format!("value[lane]{}[slot]", output_row(self.code, index))
+            }
+            Home::Member(buffer) => format!("{}[lane][{index}][first + slot]", PerMember::ALL[buffer].array().name),
             Home::Scratch if self.code.varying.array(array) => {
                 self.own(&format!("scratch{}", array.0), &format!("[{index}]"))
             }

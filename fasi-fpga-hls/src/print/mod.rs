@@ -11,7 +11,7 @@ use crate::ports::Ports;
 use fasi_lang::ir::Type;
 use fasi_lang::random::TRIAL_SHIFT;
 use hls_templates::Job;
-use hls_templates::kernel::{Input, Kernel};
+use hls_templates::kernel::{Input, KernelDescription};
 use scope::{Library, type_name};
 use sha2::{Digest, Sha256};
 
@@ -48,7 +48,7 @@ pub fn job(design: &Design) -> Job {
     if design.problem.algorithm.is_some() { Job::Search } else { Job::Evaluate }
 }
 
-fn describe(design: &Design) -> Kernel {
+fn describe(design: &Design) -> KernelDescription {
     let (problem, (arguments, results)) = (&design.problem, Ports::of(&design.problem).blocks());
     let has_state = problem.algorithm.is_some_and(|needs| needs.has_state);
     let has_mean = problem.algorithm.is_some_and(|needs| needs.has_mean);
@@ -77,13 +77,14 @@ fn describe(design: &Design) -> Kernel {
     inputs.extend(
         problem.columns.iter().enumerate().map(|(column, (ty, len))| input(&Role::Objective.column(column), *ty, *len)),
     );
-    Kernel {
+    KernelDescription {
         job: job(design),
         is_card: design.settings.board.is_card(),
         is_double: problem.real == Type::F64,
         is_folded: matches!(design.form, Form::Folded { .. }),
         has_state,
         has_mean,
+        outputs: problem.outputs,
         move_can_fail: design.meaning().map_dimension.is_some_and(can_fail),
         runners_up: problem.algorithm.map_or(0, |needs| needs.runners_up),
         sizes: vec![

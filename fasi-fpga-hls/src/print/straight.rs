@@ -4,14 +4,17 @@ use super::scope::{Library, Scope, type_name};
 use crate::lane::{FAULT_BUFFER, Role, Straight, can_fail, tables};
 use fasi_lang::c::Expressions;
 use fasi_lang::ir::{Array, Expr, Home, Stmt};
+use fasi_lang::stage::PerMember;
 use hls_templates::kernel::Lookup;
 use std::collections::HashMap;
 
 pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &mut Vec<Lookup>) -> String {
     let (kernel, role, mut scope) = (&code.kernel, code.lengths.role, Scope::new(&code.kernel, &code.lengths, library));
     let len = |array: Array| code.lengths.of(kernel, array).expect("straight code has no scratch");
+    let has_one_output = code.lengths.outputs == 1;
+    let result = if has_one_output { "&value" } else { "value[OUTPUTS]" };
     let (shared, mut parameters) = match role {
-        Role::Objective => ("MapParticleShared", "const real x[DIMS], real &value, uint32_t &site".to_owned()),
+        Role::Objective => ("MapParticleShared", format!("const real x[DIMS], real {result}, uint32_t &site")),
         _ => (
             "MapDimensionShared",
             format!("real x[DIMS], {}const real best[DIMS]", if has_state { "real state[DIMS], " } else { "" }),
@@ -56,8 +59,9 @@ pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &
     let mut element = |array: Array, index: &str| match (role, &kernel[array].home) {
         (_, Home::Member(0)) => format!("x[{index}]"),
         (_, Home::Member(FAULT_BUFFER)) => "site".to_owned(),
-        (Role::Objective, Home::Member(_)) => "value".to_owned(),
-        (_, Home::Member(buffer)) => format!("{}[{index}]", if *buffer == 1 { "state" } else { "best" }),
+        (Role::Objective, Home::Member(_)) if has_one_output => "value".to_owned(),
+        (Role::Objective, Home::Member(_)) => format!("value[{index}]"),
+        (_, Home::Member(buffer)) => format!("{}[{index}]", PerMember::ALL[*buffer].array().name),
         _ => {
             let (name, used) = copies.get_mut(&array).expect("each lookup has its copies");
             format!("{name}[{}][{index}]", std::mem::replace(used, *used + 1))

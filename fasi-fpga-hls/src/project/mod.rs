@@ -2,7 +2,7 @@
 
 mod folder;
 
-use crate::host::{Backend, Built, Replay, search_arguments};
+use crate::host::{Built, Replay, Target, search_arguments};
 use crate::ports::Port;
 use crate::{Prediction, print};
 use fasi_core::platform::{Bound, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
@@ -42,7 +42,7 @@ impl HlsProject {
         let each = if prediction.folded { prediction.ii } else { plan.dims as u64 };
         layout.write(&mut tested, Port::LastIteration, [last.min(TESTED_ITERATIONS)]);
         layout.write(&mut tested, Port::Budget, [driver.rules(0).budget.min(TESTED_CLOCKS.div_ceil(each))]);
-        let mut session = Backend::Replayed.session(built)?;
+        let mut session = Target::Replayed.session(built)?;
         let expected = session.call(&tested)?;
         expected.check_move(&plan.dataflow.map_dimension)?;
         expected.check(objective, || expected.reals(Port::Position).collect())?;
@@ -59,7 +59,7 @@ impl HlsProject {
             example,
             Inputs { seed: 0, iteration: 0, step_cap: DEFAULT_STEP_CAP, member: 0 },
         );
-        let mut session = Backend::Replayed.session(built)?;
+        let mut session = Target::Replayed.session(built)?;
         let expected = session.call(&arguments)?;
         expected.check(objective, || example.to_vec())?;
         let (prediction, testbench) = (
@@ -80,6 +80,7 @@ impl HlsProject {
         let scaffold = Scaffold {
             host: board.host(),
             job: print::job(design),
+            outputs: design.problem.outputs,
             part: board.part().name,
             clock_mhz: design.settings.clock_mhz,
             title: format!("{} on {}", Path::new(file).file_name().unwrap_or_default().display(), board.name()),

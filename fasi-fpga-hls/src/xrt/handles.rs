@@ -62,16 +62,16 @@ impl Drop for Device {
 }
 
 #[derive(Debug)]
-pub(super) struct Kernel {
+pub(super) struct ComputeUnit {
     device: Arc<Device>,
     handle: Live,
 }
 
-impl Kernel {
-    pub fn open_exclusive(device: &Arc<Device>, xclbin: &Uuid, name: &CStr) -> Option<Kernel> {
+impl ComputeUnit {
+    pub fn open_exclusive(device: &Arc<Device>, xclbin: &Uuid, name: &CStr) -> Option<ComputeUnit> {
         // SAFETY: the handle is live, XRT reads the 16 bytes of a `Uuid`, and the name ends in NUL.
         let handle = Live::new(unsafe { (device.api.kernel_open)(device.handle.0, xclbin, name.as_ptr()) })?;
-        Some(Kernel { device: Arc::clone(device), handle })
+        Some(ComputeUnit { device: Arc::clone(device), handle })
     }
 
     fn memory_group(&self, port: u8) -> Result<u32, XrtError> {
@@ -81,7 +81,7 @@ impl Kernel {
     }
 }
 
-impl Drop for Kernel {
+impl Drop for ComputeUnit {
     fn drop(&mut self) {
         // SAFETY: the handle is live and is not used again.
         unsafe { (self.device.api.kernel_close)(self.handle.0) };
@@ -99,7 +99,7 @@ pub(super) struct Buffer {
 
 impl Buffer {
     /// Allocates in the memory that the kernel's `port` is wired to.
-    pub fn allocate(kernel: &Kernel, port: u8, name: &'static str, words: usize) -> Result<Buffer, XrtError> {
+    pub fn allocate(kernel: &ComputeUnit, port: u8, name: &'static str, words: usize) -> Result<Buffer, XrtError> {
         let device = &kernel.device;
         let group = kernel.memory_group(port)?;
         // XRT refuses an empty buffer.
@@ -159,7 +159,7 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub fn open(kernel: &Kernel) -> Result<Run, XrtError> {
+    pub fn open(kernel: &ComputeUnit) -> Result<Run, XrtError> {
         // SAFETY: the handle is live.
         let handle = Live::new(unsafe { (kernel.device.api.run_open)(kernel.handle.0) });
         let handle = handle.ok_or(XrtError::Call { action: "prepare a run of the kernel", code: -1 })?;

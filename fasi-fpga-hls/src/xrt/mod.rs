@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use error::XrtError;
-use handles::{Buffer, Device, Kernel, Run};
+use handles::{Buffer, ComputeUnit, Device, Run};
 use installation::Environment;
 
 const ARGUMENTS_PORT: u8 = 0;
@@ -56,7 +56,7 @@ impl Card {
             index: self.index,
             code,
         })?;
-        let kernel = Kernel::open_exclusive(&self.device, &uuid, c"fasi_kernel")
+        let kernel = ComputeUnit::open_exclusive(&self.device, &uuid, c"fasi_kernel")
             .ok_or_else(|| XrtError::NoKernel { path: xclbin.into() })?;
         let arguments = Buffer::allocate(&kernel, ARGUMENTS_PORT, "arguments", argument_words)?;
         let results = Buffer::allocate(&kernel, RESULTS_PORT, "results", result_words)?;
@@ -71,7 +71,7 @@ pub struct LoadedKernel {
     run: Run,
     arguments: Buffer,
     results: Buffer,
-    _kernel: Kernel,
+    _kernel: ComputeUnit,
     _occupancy: Occupancy,
 }
 

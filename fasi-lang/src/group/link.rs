@@ -1,11 +1,12 @@
 //! Turns a template into a program, for one device and one search.
 
+use super::handle::{Code, Entry, Scalars};
 use super::inline::inline;
 use super::legalise::{emulate_shuffles, legalise};
-use super::{Maths, Memory, Parameter, Program, Routine, Space, Template, number};
+use super::{HandleNumbers, Maths, Memory, Parameter, Program, Routine, Space, Template, number};
 use crate::ir::builder::{prepend, rewrite};
 use crate::ir::{
-    Array, ArrayInfo, Effect, Expr, Fault, Home, Input, Kernel, Launch, Scalar, Site, SiteInfo, Stmt, walk,
+    Array, ArrayInfo, Effect, Expr, Fault, Home, Input, Kernel, Launch, Primitive, Scalar, Site, SiteInfo, Stmt, walk,
 };
 use crate::passes::{Unrolling, reduce};
 use std::collections::{BTreeSet, HashMap};
@@ -21,13 +22,12 @@ pub struct Lane<'a> {
     pub can_fail: bool,
 }
 
-/// All that linking fixes. Names that a template does not have are ignored.
-#[derive(Clone)]
-pub struct Linker<'a> {
+/// All that linking fixes. What a kernel does not declare is ignored.
+pub struct Linker<'a, R> {
     /// The arguments that become constants.
-    pub constants: Vec<(&'a str, Scalar)>,
+    pub constants: &'a Scalars<R>,
     /// The lane code.
-    pub code: Vec<(&'a str, Lane<'a>)>,
+    pub code: &'a [(Code, Lane<'a>)],
     /// The size of the groups, unless it is left to each launch.
     pub group_size: Option<u32>,
     /// Whether the device has an instruction for shuffles.
@@ -36,16 +36,15 @@ pub struct Linker<'a> {
     pub maths: &'a Maths,
 }
 
-impl Linker<'_> {
-    /// Links a template.
-    pub fn link(&self, template: &Template) -> Program {
-        let Template { name, kernel, declared } = template.clone();
-        let mut entry = Routine { name, kernel, memories: declared.memories };
+impl<R: Primitive> Linker<'_, R> {
+    /// Links a kernel, in which `Real` is `R`.
+    pub fn link(&self, entry: Entry) -> Program {
+        let Template { name, kernel, declared, handles } = entry.template(R::TYPE);
+        let mut entry = Routine { name, kernel, memories: declared.memories.clone() };
         rewrite(&mut entry.kernel, |builder, stmt| {
             if let Stmt::Let(value, Expr::Input(Input::Launch(launch))) = stmt
-                && let Some(scalar) = self.fixed(template, launch)
+                && let Some(scalar) = self.fixed(&handles, launch)
             {
-                assert_eq!(scalar.ty, builder.ty(value), "the host and `{}` differ over {launch:?}", template.name);
                 let constant = builder.constant(scalar);
                 return builder.alias(value, constant);
             }
@@ -62,8 +61,8 @@ impl Linker<'_> {
             }
             Stmt::Effect { effect: Effect::Call, result: Some(result), operands } => {
                 let code = number(builder.kernel, operands[0]);
-                let (_, lane) =
-                    self.code.iter().find(|(name, _)| *name == declared.code[code]).expect("called code is given");
+                let called = Code(handles.code[code]);
+                let (_, lane) = self.code.iter().find(|(given, _)| *given == called).expect("called code is given");
                 inline(builder, code as u32, lane, result, &operands);
             }
             _ => builder.out.push(stmt),
@@ -76,11 +75,17 @@ impl Linker<'_> {
         legalise(&mut entry);
 
         let globals = entry.used_memories().into_iter().filter(|(memory, _)| memory.space == Space::Global);
-        let buffers = globals.map(|(memory, is_written)| Parameter::Buffer { memory: memory.clone(), is_written });
-        let scalars =
-            used_arguments(&entry.kernel).map(|position| Parameter::Scalar(declared.arguments[position].clone()));
+        let buffers = globals.map(|(memory, is_written)| {
+            let position = declared.memories.iter().position(|known| known == memory);
+            let handle = position.and_then(|position| handles.memories[position]).expect("linking adds no buffer");
+            (Parameter::Buffer { memory: memory.clone(), is_written }, handle)
+        });
+        let scalars = used_arguments(&entry.kernel)
+            .map(|position| (Parameter::Scalar(declared.arguments[position].clone()), handles.arguments[position]));
+        let (parameters, handles) = buffers.chain(scalars).unzip();
         Program {
-            parameters: buffers.chain(scalars).collect(),
+            parameters,
+            handles,
             functions: self.maths.called_by(&entry.kernel),
             entry,
             arguments: declared.arguments,
@@ -89,14 +94,11 @@ impl Linker<'_> {
         }
     }
 
-    fn fixed(&self, template: &Template, launch: Launch) -> Option<Scalar> {
+    fn fixed(&self, handles: &HandleNumbers, launch: Launch) -> Option<Scalar> {
         match launch {
             Launch::GroupSize => self.group_size.map(Scalar::from),
             Launch::HasShuffles => Some(self.has_shuffles.into()),
-            Launch::Argument(position) => {
-                let wanted = &template.declared.arguments[position as usize].name;
-                self.constants.iter().find(|(name, _)| name == wanted).map(|(_, scalar)| *scalar)
-            }
+            Launch::Argument(position) => self.constants.get(handles.arguments[position as usize]),
             Launch::Thread | Launch::Group => None,
         }
     }

@@ -4,6 +4,10 @@
 //! `Linker` fixes some of its arguments and inlines the lane code that it calls. The resulting
 //! [`Program`] has no arrays, no checks and no partial operations left, so a printer has little to do.
 
+#[cfg(feature = "front")]
+mod build;
+#[cfg(feature = "printers")]
+pub mod handle;
 #[cfg(feature = "printers")]
 mod inline;
 #[cfg(feature = "printers")]
@@ -15,6 +19,8 @@ mod maths;
 #[cfg(feature = "printers")]
 mod pack;
 
+#[cfg(feature = "front")]
+pub use build::build_kernels;
 #[cfg(feature = "printers")]
 pub use link::{Lane, Linker};
 #[cfg(feature = "printers")]
@@ -37,6 +43,19 @@ pub struct Template {
     pub kernel: Kernel,
     /// What the code's numbers stand for.
     pub declared: Declarations,
+    /// How the host knows those things.
+    pub handles: HandleNumbers,
+}
+
+/// The number of the handle to each of a template's [`Declarations`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HandleNumbers {
+    /// Only global memories have one.
+    pub memories: Vec<Option<usize>>,
+    /// One for each scalar argument.
+    pub arguments: Vec<usize>,
+    /// One for each piece of lane code.
+    pub code: Vec<usize>,
 }
 
 /// What group code has named.
@@ -90,6 +109,9 @@ pub struct Program {
     pub entry: Routine,
     /// What a launch must give, in order.
     pub parameters: Vec<Parameter>,
+    /// The number of each parameter's handle. That is the host's affair, and so no part of the program's identity.
+    #[serde(skip)]
+    pub handles: Vec<usize>,
     /// What [`Launch::Argument`](crate::ir::Launch::Argument) counts in.
     pub arguments: Vec<Argument>,
     /// What [`Effect::Begin`] counts in.
@@ -138,52 +160,6 @@ pub struct Function {
     pub parameters: Vec<Var>,
     /// The variable that ends as its result.
     pub result: Var,
-}
-
-impl Template {
-    /// For a build script: translates its crate's `kernels/` into a file in `OUT_DIR` that is named after `real`.
-    #[cfg(feature = "front")]
-    pub fn build(real: Type) -> Result<(), Box<dyn std::error::Error>> {
-        use std::{fs, path::Path};
-        println!("cargo::rerun-if-changed=kernels");
-        let mut paths = fs::read_dir("kernels")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-        paths.sort();
-        let files = paths.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
-        Ok(fs::write(
-            Path::new(&std::env::var("OUT_DIR")?).join(real.name()),
-            Template::encode(&Template::translate_all(&files, real)?),
-        )?)
-    }
-
-    /// Translates each `pub fn` of some files of group code, which share one namespace and see `real` as `Real`.
-    #[cfg(feature = "front")]
-    pub fn translate_all(files: &[String], real: Type) -> Result<Vec<Template>, String> {
-        use crate::front::{Entry, Role, Source, Translated};
-        let located = |error: syn::Error| format!("line {}: {error}", error.span().start().line);
-        let source = Source::group(files, real).map_err(located)?;
-        let translate = |entry: &Entry<'_>| {
-            let name = entry.function.sig.ident.to_string();
-            let Translated { kernel, declared, .. } =
-                source.translate(entry, Role::Group).map_err(|error| format!("in `{name}`, {}", located(error)))?;
-            Ok(Template { name, kernel, declared })
-        };
-        source
-            .functions()
-            .iter()
-            .filter(|entry| matches!(entry.function.vis, syn::Visibility::Public(_)))
-            .map(translate)
-            .collect()
-    }
-
-    /// The form in which a build script embeds templates in a crate. It is not a stored format.
-    pub fn encode(templates: &[Template]) -> Vec<u8> {
-        postcard::to_allocvec(templates).expect("writing to memory cannot fail")
-    }
-
-    /// Undoes [`Template::encode`].
-    pub fn decode(bytes: &[u8]) -> Option<Vec<Template>> {
-        postcard::from_bytes(bytes).ok()
-    }
 }
 
 impl Program {

@@ -53,6 +53,7 @@ pub fn scaffold(host: Host, job: Job, real: Element) -> Scaffold {
     Scaffold {
         host,
         job,
+        outputs: 1,
         part: "xcku040-ffva1156-2-e".into(),
         clock_mhz: 187.5,
         title: "Sphere".into(),

@@ -7,7 +7,7 @@ use crate::machine::{Registers, Slot};
 use crate::memory::Layout;
 use crate::types::{Space, Type};
 
-pub struct Kernel {
+pub struct DecodedEntry {
     pub name: String,
     /// The module's text, for quoting in faults.
     pub source: Arc<str>,

@@ -4,6 +4,7 @@ use fasi::Error;
 use fasi_device::{Accelerator, Buffer, Compiled, Device, Properties};
 use fasi_lang::group::Program;
 use fasi_lang::ir::{Effect, Stmt, walk_mut};
+use std::sync::Arc;
 use std::time::Duration;
 
 struct Altered<F> {
@@ -32,7 +33,7 @@ impl<F: Fn(&mut Program) + Send + Sync> Device for Altered<F> {
         &self.properties
     }
 
-    fn compile(&self, program: &Program) -> Result<Box<dyn Compiled>, Error> {
+    fn compile(&self, program: &Program) -> Result<Arc<dyn Compiled>, Error> {
         let mut program = program.clone();
         (self.alter)(&mut program);
         self.real.device().compile(&program)

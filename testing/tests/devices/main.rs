@@ -8,4 +8,5 @@ mod cuda;
 mod nsfnet;
 mod oclgrind;
 mod opencl;
+mod outputs;
 mod traffic;

@@ -10,7 +10,7 @@ use fasi_testing::conformance::by_qpso;
 const ITERATIONS: u64 = 20;
 
 /// The places of some of the stand-in's counters.
-const LAUNCHES: usize = 0;
+pub const LAUNCHES: usize = 0;
 const BYTES_LOADED: usize = 2;
 const BYTES_STORED: usize = 3;
 const UNCOALESCED: usize = 6;
@@ -21,7 +21,7 @@ const BYTES_TO_DEVICE: usize = 10;
 const BYTES_TO_HOST: usize = 11;
 
 /// What this thread had the device do in `work`.
-fn counted(work: impl FnOnce()) -> [u64; 12] {
+pub fn counted(work: impl FnOnce()) -> [u64; 12] {
     let take = || {
         let mut counters = [0; 12];
         // SAFETY: that is the function's type.

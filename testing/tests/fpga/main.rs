@@ -3,6 +3,7 @@
 mod card;
 mod checker;
 mod maths;
+mod outputs;
 mod planner;
 mod project;
 mod simulated;

@@ -2,16 +2,15 @@
 
 use super::{Learner, NOISE, Sample, Step, TANH_TABLE, Trainer};
 use crate::Settings;
+use crate::kernels::{self, entry};
 use crate::network::{Layer, Network, Samples, layers};
 use fasi_core::Error;
 use fasi_core::platform::require;
-use fasi_device::{Accelerator, Buffers, Kernel, Properties, Templates, size};
+use fasi_device::{Accelerator, Buffers, CompiledKernel, Properties, link};
 use fasi_lang::group::Program;
+use fasi_lang::group::handle::Scalars;
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-static TEMPLATES: LazyLock<Templates> =
-    LazyLock::new(|| Templates::decode(include_bytes!(concat!(env!("OUT_DIR"), "/f32"))));
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 /// The one kernel, which serves every topology. Its name has a checksum, so that no binary of another can pass for it.
 pub fn program(settings: &Settings, device: &Properties) -> Result<Program, Error> {
@@ -24,13 +23,13 @@ pub fn program(settings: &Settings, device: &Properties) -> Result<Program, Erro
         "{} cannot run tiles of {tile} by {tile}; set a smaller tile",
         device.name
     );
-    let link = || {
-        let mut program =
-            TEMPLATES.link("train", device, tile * tile, &[("tile", size(tile)), ("has_table", table_tanh.into())]);
+    let make = || {
+        let constants = Scalars::<f32>::default().with(kernels::TILE, tile).with(kernels::HAS_TABLE, table_tanh);
+        let mut program = link(entry::TRAIN, device, Some(tile * tile), &constants, &[]);
         program.entry.name = format!("train_{:08x}", crc32fast::hash(&program.identity()));
         program
     };
-    Ok(LINKED.lock().unwrap_or_else(PoisonError::into_inner).entry((tile, table_tanh)).or_insert_with(link).clone())
+    Ok(LINKED.lock().unwrap_or_else(PoisonError::into_inner).entry((tile, table_tanh)).or_insert_with(make).clone())
 }
 
 /// In the kernel's order.
@@ -77,8 +76,8 @@ struct Pass {
 /// So all that the host reads is at its start.
 pub struct DeviceLearner<'a> {
     samples: &'a Samples,
-    buffers: Buffers,
-    kernel: Arc<Kernel>,
+    buffers: Buffers<f32>,
+    kernel: CompiledKernel,
     tile: usize,
     batch: usize,
     layers: Vec<Layer>,
@@ -104,16 +103,12 @@ impl<'a> DeviceLearner<'a> {
             (append(samples.outputs, batch, 0.0), append(network.weights.len(), 1, 0.0).start);
         let activations = layers.iter().map(|layer| append(layer.inputs + 1, batch, 1.0)).chain([outputs]).collect();
         let deltas = layers.iter().map(|layer| append(layer.outputs, batch, 0.0)).collect();
-        let mut buffers = Buffers::new(device);
-        for (name, words) in [
-            ("state", &state),
-            ("inputs", &samples.inputs),
-            ("targets", &samples.targets),
-            ("noise", &NOISE),
-            ("table", &TANH_TABLE),
-        ] {
-            buffers.store(name, words)?;
-        }
+        let mut buffers = Buffers::new(device.device());
+        buffers.store(kernels::STATE, &state)?;
+        buffers.store(kernels::INPUTS, &samples.inputs)?;
+        buffers.store(kernels::TARGETS, &samples.targets)?;
+        buffers.store(kernels::NOISE, &NOISE)?;
+        buffers.store(kernels::TABLE, &TANH_TABLE)?;
         let (kernel, tile) = (device.compile(&program(settings, device.properties())?)?, settings.tile);
         Ok(DeviceLearner {
             samples,
@@ -180,33 +175,28 @@ impl<'a> DeviceLearner<'a> {
     }
 
     fn launch(&self, passes: &[Pass], first: usize, step: Step) -> Result<(), Error> {
-        let buffers = self.buffers.all();
         for &Pass { mode, shape: [rows, columns, inner], factors: [left, right], result, extra } in passes {
-            let counts = [
-                ("rows", rows),
-                ("columns", columns),
-                ("inner", inner),
-                ("left", left.start),
-                ("left_down", left.down),
-                ("left_across", left.across),
-                ("right", right.start),
-                ("right_down", right.down),
-                ("right_across", right.across),
-                ("result", result.start),
-                ("result_down", result.down),
-                ("extra", extra.start),
-                ("extra_down", extra.down),
-                ("first", first),
-            ];
-            let others = [
-                ("mode", (mode as u32).into()),
-                ("rate", step.rate.into()),
-                ("decay", step.decay.into()),
-                ("jitter", step.jitter.into()),
-            ];
-            let scalars = [&counts.map(|(name, count)| (name, size(count)))[..], &others].concat();
+            let scalars = Scalars::default()
+                .with(kernels::ROWS, rows)
+                .with(kernels::COLUMNS, columns)
+                .with(kernels::INNER, inner)
+                .with(kernels::LEFT, left.start)
+                .with(kernels::LEFT_DOWN, left.down)
+                .with(kernels::LEFT_ACROSS, left.across)
+                .with(kernels::RIGHT, right.start)
+                .with(kernels::RIGHT_DOWN, right.down)
+                .with(kernels::RIGHT_ACROSS, right.across)
+                .with(kernels::RESULT, result.start)
+                .with(kernels::RESULT_DOWN, result.down)
+                .with(kernels::EXTRA, extra.start)
+                .with(kernels::EXTRA_DOWN, extra.down)
+                .with(kernels::FIRST, first)
+                .with(kernels::MODE, mode as u32)
+                .with(kernels::RATE, step.rate)
+                .with(kernels::DECAY, step.decay)
+                .with(kernels::JITTER, step.jitter);
             self.kernel
-                .bind(&buffers, &scalars)
+                .bind(&self.buffers, &scalars)
                 .enqueue(rows.div_ceil(self.tile) * columns.div_ceil(self.tile), self.tile * self.tile)?;
         }
         Ok(())
@@ -215,7 +205,7 @@ impl<'a> DeviceLearner<'a> {
 
 impl Learner for DeviceLearner<'_> {
     fn learn(&mut self, order: &[Sample], step: Step) -> Result<(), Error> {
-        self.buffers.store("order", order)?;
+        self.buffers.store(kernels::ORDER, order.as_flattened())?;
         for (index, batch) in order.chunks(self.batch).enumerate() {
             [self.forward(batch.len()), self.backward(batch.len())]
                 .iter()
@@ -225,12 +215,12 @@ impl Learner for DeviceLearner<'_> {
     }
 
     fn outputs(&mut self, rows: &[Sample]) -> Result<Vec<f32>, Error> {
-        self.buffers.store("order", rows)?;
+        self.buffers.store(kernels::ORDER, rows.as_flattened())?;
         self.launch(&self.forward(rows.len()), 0, Step::default())?;
-        Ok(self.buffers.read("state", self.weights + rows.len() * self.samples.outputs)?.split_off(self.weights))
+        Ok(self.buffers.read(kernels::STATE, self.weights + rows.len() * self.samples.outputs)?.split_off(self.weights))
     }
 
     fn weights(&mut self) -> Result<Vec<f32>, Error> {
-        self.buffers.read("state", self.weights)
+        self.buffers.read(kernels::STATE, self.weights)
     }
 }

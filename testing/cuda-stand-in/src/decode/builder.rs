@@ -7,7 +7,7 @@ use super::reader::{Decoded, Reader};
 use super::{SHARED_BYTES, placement};
 use crate::fault::LoadError;
 use crate::memory::Layout;
-use crate::program::{Action, Constants, Guard, Kernel, Special, Uniform};
+use crate::program::{Action, Constants, DecodedEntry, Guard, Special, Uniform};
 use crate::syntax::{self, Declaration, Function, Shape, Statement};
 use crate::types::{Space, Type};
 
@@ -105,7 +105,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn kernel(module: &'a ModuleScope<'a>, entry: &'a Function<'a>) -> Result<Kernel, LoadError> {
+    pub fn kernel(module: &'a ModuleScope<'a>, entry: &'a Function<'a>) -> Result<DecodedEntry, LoadError> {
         let mut builder = Self {
             module,
             registers: Vec::new(),
@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
             return Err(LoadError::new(entry.line, format!("the kernel uses more than {limit} bytes of .{space}")));
         }
         let (code, registers) = placement::place(code, &labels, &registers);
-        Ok(Kernel {
+        Ok(DecodedEntry {
             name: entry.name.into(),
             source: Arc::clone(&module.source),
             has_barrier: code.iter().any(|instruction| matches!(instruction.action, Action::Barrier(_))),

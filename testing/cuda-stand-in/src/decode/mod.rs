@@ -1,4 +1,4 @@
-//! Checks parsed PTX and turns each `.entry` into a [`Kernel`].
+//! Checks parsed PTX and turns each `.entry` into a [`DecodedEntry`].
 
 /// Evaluates `$body` with `$alias` standing for the Rust integer that matches a PTX type of 16 bits or more.
 macro_rules! with_integer {
@@ -55,7 +55,7 @@ use std::sync::Arc;
 use self::builder::{Builder, ModuleScope, Variable};
 use self::reader::{Decoded, Reader};
 use crate::fault::LoadError;
-use crate::program::{Action, Constants, Kernel};
+use crate::program::{Action, Constants, DecodedEntry};
 use crate::syntax::{self, Declaration};
 use crate::types::Space;
 
@@ -63,7 +63,11 @@ pub const CONSTANT_BYTES: usize = 64 << 10;
 pub const SHARED_BYTES: usize = 48 << 10;
 
 /// Decodes a module's kernels. `globals` holds the address of each of its `.global` variables.
-pub fn kernels(source: &str, module: &syntax::Module, globals: &HashMap<&str, u64>) -> Result<Vec<Kernel>, LoadError> {
+pub fn kernels(
+    source: &str,
+    module: &syntax::Module,
+    globals: &HashMap<&str, u64>,
+) -> Result<Vec<DecodedEntry>, LoadError> {
     let (mut constants, mut variables) = (Constants::default(), HashMap::new());
     for declaration in &module.variables {
         let (space, address) = match declaration.space {

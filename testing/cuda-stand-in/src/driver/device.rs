@@ -9,7 +9,7 @@ use crate::decode::{CONSTANT_BYTES, SHARED_BYTES};
 use crate::lanes::WARP_SIZE;
 use crate::locked;
 use crate::memory::Heap;
-use crate::program::Kernel;
+use crate::program::DecodedEntry;
 
 /// What the API passes as an opaque pointer. Here it is only a number, so a stale one is an error and not a crash.
 pub type Handle = usize;
@@ -37,7 +37,7 @@ pub struct Device {
 pub(super) struct Objects {
     retains: usize,
     pub modules: HashMap<Handle, Module>,
-    pub kernels: HashMap<Handle, Arc<Kernel>>,
+    pub kernels: HashMap<Handle, Arc<DecodedEntry>>,
     streams: HashSet<Handle>,
 }
 

@@ -9,7 +9,7 @@ use super::{COUNTERS, Device, Driver, Handle, Reply, Status, report};
 use crate::decode::{self, SHARED_BYTES};
 use crate::fault::{Fault, FaultKind, LoadError};
 use crate::machine::{self, Geometry};
-use crate::program::Kernel;
+use crate::program::DecodedEntry;
 use crate::types::Space;
 use crate::{locked, syntax};
 
@@ -33,7 +33,7 @@ impl Device {
     }
 
     /// Fills `globals` with what it allocates, even if it then fails.
-    fn decode<'a>(&self, source: &'a str, globals: &mut HashMap<&'a str, u64>) -> Reply<Vec<Kernel>> {
+    fn decode<'a>(&self, source: &'a str, globals: &mut HashMap<&'a str, u64>) -> Reply<Vec<DecodedEntry>> {
         let invalid = |error: LoadError| report(error.into_fault(source));
         let module = syntax::parse(source).map_err(invalid)?;
         for variable in module.variables.iter().filter(|variable| variable.space == Some(Space::Global)) {
@@ -69,11 +69,11 @@ impl Device {
         objects.modules.get(&module).ok_or(Status::InvalidHandle)?.kernels.get(name).copied().ok_or(Status::NotFound)
     }
 
-    pub fn kernel(&self, handle: Handle) -> Reply<Arc<Kernel>> {
+    pub fn kernel(&self, handle: Handle) -> Reply<Arc<DecodedEntry>> {
         locked(&self.objects).kernels.get(&handle).cloned().ok_or(Status::InvalidHandle)
     }
 
-    pub fn launch(&self, kernel: &Kernel, geometry: Geometry, arguments: &[u8]) -> Reply {
+    pub fn launch(&self, kernel: &DecodedEntry, geometry: Geometry, arguments: &[u8]) -> Reply {
         if !can_run(kernel, geometry) {
             return Err(Status::InvalidValue);
         }
@@ -91,7 +91,7 @@ impl Device {
     }
 }
 
-fn can_run(kernel: &Kernel, geometry: Geometry) -> bool {
+fn can_run(kernel: &DecodedEntry, geometry: Geometry) -> bool {
     let within = |sizes: [u32; 3], limits: [u32; 3]| (0..3).all(|axis| (1..=limits[axis]).contains(&sizes[axis]));
     within(geometry.grid, LARGEST_GRID)
         && within(geometry.block, LARGEST_BLOCK)
@@ -100,13 +100,13 @@ fn can_run(kernel: &Kernel, geometry: Geometry) -> bool {
         && kernel.shared.bytes() + geometry.dynamic_shared_bytes <= SHARED_BYTES
 }
 
-fn most_threads(kernel: &Kernel) -> u32 {
+fn most_threads(kernel: &DecodedEntry) -> u32 {
     let limit = kernel.largest_block.or(kernel.required_block);
     limit.map_or(MOST_THREADS, |sizes| sizes.into_iter().fold(1, u32::saturating_mul).min(MOST_THREADS))
 }
 
 /// The value of a `CUfunction_attribute`.
-pub fn function_attribute(kernel: &Kernel, code: i32) -> Reply<i32> {
+pub fn function_attribute(kernel: &DecodedEntry, code: i32) -> Reply<i32> {
     Ok(match code {
         0 => most_threads(kernel) as i32,
         1 => kernel.shared.bytes() as i32,

@@ -7,13 +7,13 @@ use crate::counters::Counters;
 use crate::fault::{FaultKind, LaneFault, Outcome};
 use crate::lanes::{Lanes, WARP_SIZE, lanes_where, lowest, span};
 use crate::memory::{Clock, Heap, Layout, Loan, Region, Shadowed, Violation};
-use crate::program::{Access, AccessKind, Kernel, Operands};
+use crate::program::{Access, AccessKind, DecodedEntry, Operands};
 use crate::types::Space;
 
 /// All the memory that a launch can reach.
 pub struct Spaces<'a> {
     pub clock: Clock,
-    kernel: &'a Kernel,
+    kernel: &'a DecodedEntry,
     arguments: &'a [u8],
     heap: &'a Heap,
     /// The allocations touched so far.
@@ -31,7 +31,13 @@ enum Storage<'a> {
 }
 
 impl<'a> Spaces<'a> {
-    pub fn new(kernel: &'a Kernel, arguments: &'a [u8], heap: &'a Heap, threads: usize, dynamic_shared: usize) -> Self {
+    pub fn new(
+        kernel: &'a DecodedEntry,
+        arguments: &'a [u8],
+        heap: &'a Heap,
+        threads: usize,
+        dynamic_shared: usize,
+    ) -> Self {
         let shared_layout = kernel.shared.with_dynamic_bytes(dynamic_shared);
         let shared = Shadowed::new(shared_layout.bytes());
         let local = Shadowed::new(kernel.local.padded_bytes() * threads);

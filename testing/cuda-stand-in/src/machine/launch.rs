@@ -9,7 +9,7 @@ use crate::counters::Counters;
 use crate::fault::{Fault, FaultKind, LaneFault, quote_line};
 use crate::lanes::{ALL_LANES, WARP_SIZE, lowest};
 use crate::memory::Heap;
-use crate::program::{Kernel, Special, Uniform};
+use crate::program::{DecodedEntry, Special, Uniform};
 
 thread_local! {
     /// Kept between launches, because mapping it afresh would cost more than a small kernel does.
@@ -36,7 +36,7 @@ impl Geometry {
 
 /// What a warp works on.
 pub struct Machine<'a> {
-    pub kernel: &'a Kernel,
+    pub kernel: &'a DecodedEntry,
     pub registers: &'a mut Registers,
     pub spaces: Spaces<'a>,
     pub counters: &'a mut Counters,
@@ -44,7 +44,7 @@ pub struct Machine<'a> {
 
 /// Runs a kernel to its end or its first fault. `arguments` is laid out as the kernel's parameters are.
 pub fn launch(
-    kernel: &Kernel,
+    kernel: &DecodedEntry,
     geometry: Geometry,
     arguments: &[u8],
     heap: &Heap,
@@ -147,7 +147,7 @@ impl Block<'_> {
 
     #[cold]
     fn locate(&self, LaneFault { fault, lane, pc }: LaneFault, warp: usize) -> Fault {
-        let Kernel { name, source, code, .. } = self.machine.kernel;
+        let DecodedEntry { name, source, code, .. } = self.machine.kernel;
         let line = quote_line(source, pc.map_or(0, |pc| code[pc].line));
         let (block, thread) = (self.index, self.geometry.thread_index(warp * WARP_SIZE + lane));
         let detail = format!("{}, in kernel {name} at {line}, block {block:?}, thread {thread:?}", fault.detail);

@@ -1,21 +1,21 @@
-use crate::Kernel;
+use crate::Sample;
 use fasi_hls_checker::Rule::{CarriedDependence, FalsePromise};
 
 const WRAP: &str = "slot = slot == L - 1 ? 0 : slot + 1;";
 
-fn ring(length: u64) -> Kernel {
+fn ring(length: u64) -> Sample {
     let body = format!(
         "#pragma HLS dependence variable=ring type=inter direction=RAW distance={length} dependent=true
         const float total = ring[slot] + data[i];
         ring[slot] = total;
         {WRAP}"
     );
-    Kernel::pipelined(&format!("constexpr int L = {length}; static float ring[L]; int slot = 0;"), &body)
+    Sample::pipelined(&format!("constexpr int L = {length}; static float ring[L]; int slot = 0;"), &body)
 }
 
 #[test]
 fn a_plain_float_accumulator_needs_the_adders_stages() {
-    let sum = Kernel::pipelined("float sum = 0;", "sum += data[i];");
+    let sum = Sample::pipelined("float sum = 0;", "sum += data[i];");
     sum.breaks(&[CarriedDependence]);
     sum.at_interval(4).breaks(&[CarriedDependence]);
     sum.at_interval(5).is_sound().at_period(3.33).breaks(&[CarriedDependence]);
@@ -26,25 +26,25 @@ fn a_plain_float_accumulator_needs_the_adders_stages() {
 #[test]
 fn an_accumulator_is_found_in_callees_structs_registers_and_branches() {
     let helpers = "struct Total { float sum; }; template <typename T> void add(T &to, T x) { to = to + x; }";
-    Kernel::pipelined("Total t = {0};", "add(t.sum, data[i]);").with_helpers(helpers).breaks(&[CarriedDependence]);
-    Kernel::pipelined("", "Total t = {0}; add(t.sum, data[i]);").with_helpers(helpers).is_sound();
-    Kernel::pipelined("", "static float sum; if (n > i) sum += data[i];").breaks(&[CarriedDependence]);
+    Sample::pipelined("Total t = {0};", "add(t.sum, data[i]);").with_helpers(helpers).breaks(&[CarriedDependence]);
+    Sample::pipelined("", "Total t = {0}; add(t.sum, data[i]);").with_helpers(helpers).is_sound();
+    Sample::pipelined("", "static float sum; if (n > i) sum += data[i];").breaks(&[CarriedDependence]);
     let registers = "float sums[2];\n#pragma HLS array_partition variable=sums type=complete";
-    Kernel::pipelined(registers, "sums[1] += data[i];").breaks(&[CarriedDependence]);
-    Kernel::pipelined(registers, "sums[1] = sums[0] + data[i];").is_sound();
+    Sample::pipelined(registers, "sums[1] += data[i];").breaks(&[CarriedDependence]);
+    Sample::pipelined(registers, "sums[1] = sums[0] + data[i];").is_sound();
 }
 
 #[test]
 fn a_running_minimum_carries_its_comparison() {
-    Kernel::pipelined("float least = 0;", "if (data[i] < least) least = data[i];").breaks(&[CarriedDependence]);
-    Kernel::pipelined("int least = 0;", "const int key = data[i]; if (key < least) least = key;").is_sound();
+    Sample::pipelined("float least = 0;", "if (data[i] < least) least = data[i];").breaks(&[CarriedDependence]);
+    Sample::pipelined("int least = 0;", "const int key = data[i]; if (key < least) least = key;").is_sound();
     let helpers = "void keep(float &least, float x) { if (least < x) return; least = x; }";
-    Kernel::pipelined("float least = 0;", "keep(least, data[i]);").with_helpers(helpers).breaks(&[CarriedDependence]);
+    Sample::pipelined("float least = 0;", "keep(least, data[i]);").with_helpers(helpers).breaks(&[CarriedDependence]);
 }
 
 #[test]
 fn a_cycle_through_two_variables_has_two_passes() {
-    let swap = Kernel::pipelined("float a = 0, b = 0;", "const float sum = b + data[i]; b = a; a = sum;");
+    let swap = Sample::pipelined("float a = 0, b = 0;", "const float sum = b + data[i]; b = a; a = sum;");
     swap.at_interval(2).breaks(&[CarriedDependence]);
     swap.at_interval(3).is_sound();
 }
@@ -89,7 +89,7 @@ fn a_short_promise_is_believed_and_none_is_refused() {
 #[test]
 fn indices_that_follow_the_counter_are_solved() {
     let update =
-        |to: &str, from: &str| Kernel::pipelined("static float a[999];", &format!("a[{to}] = a[{from}] + 1.0f;"));
+        |to: &str, from: &str| Sample::pipelined("static float a[999];", &format!("a[{to}] = a[{from}] + 1.0f;"));
     update("n + i", "i + n").is_sound();
     update("i", "i + 1").is_sound();
     update("2 * i + 3", "2 * i").is_sound();
@@ -103,6 +103,6 @@ fn indices_that_follow_the_counter_are_solved() {
 #[test]
 fn an_element_that_is_written_first_carries_nothing() {
     let body = "a[0] = data[i]; a[0] = a[0] * 2.0f + 1.0f;";
-    let kernel = Kernel::pipelined("static float a[4];", body).at_interval(2);
+    let kernel = Sample::pipelined("static float a[4];", body).at_interval(2);
     kernel.is_sound().with("a[0] = data", "if (i == n) a[0] = data").breaks(&[CarriedDependence]);
 }

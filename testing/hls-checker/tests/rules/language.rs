@@ -1,4 +1,4 @@
-use crate::Kernel;
+use crate::Sample;
 use fasi_hls_checker::Rule::{Unreadable, Unsynthesizable};
 
 #[test]
@@ -27,7 +27,7 @@ fn what_cannot_be_hardware_is_refused() {
         ("", "out[0] = n ? in[0] : 0.0;"),
         ("float elsewhere(float x);", "out[0] = elsewhere(in[0]);"),
     ];
-    plants.into_iter().for_each(|(helpers, body)| Kernel::new(helpers, body).breaks(&[Unsynthesizable]));
+    plants.into_iter().for_each(|(helpers, body)| Sample::new(helpers, body).breaks(&[Unsynthesizable]));
 }
 
 #[test]
@@ -41,12 +41,12 @@ fn their_sound_twins_are_accepted() {
         const double wide = (double)exp * 0.5;
         { if (bits<uint64_t>(wide) == 0x1eull) goto done; out[0] = std::floor(exp); }
         done:;";
-    Kernel::new(helpers, body).is_sound();
+    Sample::new(helpers, body).is_sound();
 }
 
 #[test]
 fn only_what_synthesis_sees_is_read() {
-    let kernel = Kernel::new("", "#ifndef __SYNTHESIS__\nprintf(\"here\");\n#else\nn = 0;\n#endif");
+    let kernel = Sample::new("", "#ifndef __SYNTHESIS__\nprintf(\"here\");\n#else\nn = 0;\n#endif");
     kernel.is_sound().with("#ifndef", "#ifdef").breaks(&[Unsynthesizable]);
 }
 
@@ -64,6 +64,6 @@ fn what_is_not_understood_is_never_passed() {
         "{",
         "/*",
     ];
-    bodies.into_iter().for_each(|body| Kernel::new("", body).breaks(&[Unreadable]));
-    Kernel::new("", "").with("void top", "void other").breaks(&[Unreadable]);
+    bodies.into_iter().for_each(|body| Sample::new("", body).breaks(&[Unreadable]));
+    Sample::new("", "").with("void top", "void other").breaks(&[Unreadable]);
 }

@@ -10,14 +10,14 @@ use fasi_hls_checker::{Finding, Rule, Summary, check};
 
 /// A kernel's text, and the clock that it is for.
 #[derive(Clone)]
-struct Kernel {
+struct Sample {
     text: String,
     period_ns: f64,
 }
 
-impl Kernel {
+impl Sample {
     /// The top function has this body, and may use `in`, `out`, `n` and the block RAM `data`.
-    fn new(helpers: &str, body: &str) -> Kernel {
+    fn new(helpers: &str, body: &str) -> Sample {
         let text = format!(
             r#"#include <stdint.h>
             constexpr int N = 64;
@@ -31,31 +31,31 @@ impl Kernel {
             {body}
             }}"#
         );
-        Kernel { text, period_ns: 4.0 }
+        Sample { text, period_ns: 4.0 }
     }
 
     /// One loop over `i` at II=1, after some declarations.
-    fn pipelined(declarations: &str, body: &str) -> Kernel {
+    fn pipelined(declarations: &str, body: &str) -> Sample {
         let head = "each: for (int i = 0; i < N; i++) {\n#pragma HLS pipeline II=1";
-        Kernel::new("// helpers", &format!("{declarations}\n{head}\n{body}\n}}"))
+        Sample::new("// helpers", &format!("{declarations}\n{head}\n{body}\n}}"))
     }
 
     #[track_caller]
-    fn with(&self, old: &str, new: &str) -> Kernel {
+    fn with(&self, old: &str, new: &str) -> Sample {
         assert!(self.text.contains(old), "the kernel has no `{old}`");
-        Kernel { text: self.text.replace(old, new), ..*self }
+        Sample { text: self.text.replace(old, new), ..*self }
     }
 
-    fn with_helpers(&self, helpers: &str) -> Kernel {
+    fn with_helpers(&self, helpers: &str) -> Sample {
         self.with("// helpers", helpers)
     }
 
-    fn at_interval(&self, interval: u64) -> Kernel {
+    fn at_interval(&self, interval: u64) -> Sample {
         self.with("II=1", &format!("II={interval}"))
     }
 
-    fn at_period(&self, period_ns: f64) -> Kernel {
-        Kernel { period_ns, ..self.clone() }
+    fn at_period(&self, period_ns: f64) -> Sample {
+        Sample { period_ns, ..self.clone() }
     }
 
     fn check(&self) -> Result<Summary, Vec<Finding>> {
@@ -63,7 +63,7 @@ impl Kernel {
     }
 
     #[track_caller]
-    fn is_sound(&self) -> &Kernel {
+    fn is_sound(&self) -> &Sample {
         self.breaks(&[]);
         self
     }
@@ -88,13 +88,13 @@ fn the_summary_lists_each_pipeline_once() {
             a[i] = 0;
         }
     }";
-    let kernel = Kernel::pipelined("clear(data); clear(out);", "out[i] = data[i];").with_helpers(helpers);
+    let kernel = Sample::pipelined("clear(data); clear(out);", "out[i] = data[i];").with_helpers(helpers);
     assert_eq!(kernel.check().unwrap().pipelined, [("zeros".to_owned(), 3), ("each".to_owned(), 1)]);
 }
 
 #[test]
 fn a_finding_names_its_file_and_line() {
-    let kernel = Kernel::new("#include \"lane.h\"", "");
+    let kernel = Sample::new("#include \"lane.h\"", "");
     let files = [("kernel.cpp", &*kernel.text), ("lane.h", "/* one\ntwo */ void f() {\n#pragma HLS inlin\n}")];
     let findings = check(&files, "kernel.cpp", "top", 4.0).unwrap_err();
     let lines: Vec<String> = findings.iter().map(Finding::to_string).collect();

@@ -1,17 +1,17 @@
-use crate::Kernel;
+use crate::Sample;
 use fasi_hls_checker::Rule::{Interface, LoopLabel, PragmaPlacement, PragmaSpelling, PragmaTarget, TooManyBanks};
 
 const DECLARATIONS: &str = "static float grid[32][N];\n// before";
 
-fn in_loop(pragma: &str) -> Kernel {
-    Kernel::pipelined(
+fn in_loop(pragma: &str) -> Sample {
+    Sample::pipelined(
         DECLARATIONS,
         &format!("const float y = data[i] * 2.0f;\n#pragma HLS {pragma}\nconst float z = y;"),
     )
 }
 
-fn plain() -> Kernel {
-    Kernel::pipelined(DECLARATIONS, "n += i;")
+fn plain() -> Sample {
+    Sample::pipelined(DECLARATIONS, "n += i;")
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn other_misplacements_are_found() {
     }
     plain().with("pipeline II=1", "dataflow").breaks(&[PragmaPlacement]);
     let nested = "inner: for (int j = 0; j < 1; j++) {\n#pragma HLS pipeline II=1\n}";
-    Kernel::pipelined("", nested).breaks(&[PragmaPlacement]);
+    Sample::pipelined("", nested).breaks(&[PragmaPlacement]);
 }
 
 #[test]
@@ -80,10 +80,10 @@ fn a_pragma_must_suit_its_variable() {
     ];
     pragmas.into_iter().for_each(|pragma| in_loop(pragma).breaks(&[PragmaTarget]));
     let partition = "\n#pragma HLS array_partition variable=a\n";
-    Kernel::new("", &format!("float a[2];{partition}")).is_sound();
-    Kernel::new("", &format!("{partition}float a[2];")).breaks(&[PragmaTarget]);
-    Kernel::new("", &format!("{{ float a[2]; }}{partition}")).breaks(&[PragmaTarget]);
-    Kernel::new(&format!("void f() {{{partition}}}"), "float a[2]; f();").breaks(&[PragmaTarget]);
+    Sample::new("", &format!("float a[2];{partition}")).is_sound();
+    Sample::new("", &format!("{partition}float a[2];")).breaks(&[PragmaTarget]);
+    Sample::new("", &format!("{{ float a[2]; }}{partition}")).breaks(&[PragmaTarget]);
+    Sample::new(&format!("void f() {{{partition}}}"), "float a[2]; f();").breaks(&[PragmaTarget]);
 }
 
 #[test]

@@ -6,19 +6,19 @@ use libloading::Library;
 use std::sync::OnceLock;
 
 /// A shared library that may not be installed.
-pub struct Driver {
+pub struct VendorLibrary {
     file: &'static str,
     library: OnceLock<Result<Library, String>>,
 }
 
-impl Driver {
+impl VendorLibrary {
     /// Names the library, and loads nothing yet.
     ///
     /// # Safety
     ///
     /// Loading a library of that name must be sound, initialisers and all.
-    pub const unsafe fn new(file: &'static str) -> Driver {
-        Driver { file, library: OnceLock::new() }
+    pub const unsafe fn new(file: &'static str) -> VendorLibrary {
+        VendorLibrary { file, library: OnceLock::new() }
     }
 
     fn library(&self) -> Result<&Library, &str> {
@@ -43,7 +43,7 @@ impl Driver {
     }
 }
 
-/// Defines C functions that call those of the same names in a [`Driver`], or give `$missing` if they cannot.
+/// Defines C functions that call those of the same names in a [`VendorLibrary`], or give `$missing` if they cannot.
 #[macro_export]
 macro_rules! forward {
     ($driver:ident, $missing:expr, $($name:ident($($argument:ident: $ty:ty),*);)*) => {$(

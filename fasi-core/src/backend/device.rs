@@ -1,11 +1,11 @@
-//! What a platform crate implements: compiling, buffers and launches.
+//! What the CUDA and OpenCL crates implement: compiling, buffers and launches.
 //!
 //! A device does what it is asked in order. Reading a buffer waits for all that came before.
 
-use fasi_core::{Error, ErrorKind};
+use crate::Error;
 use fasi_lang::group::Program;
 use fasi_lang::ir::Scalar;
-use std::any::Any;
+use std::sync::Arc;
 
 /// An open device.
 pub trait Device: Send + Sync {
@@ -13,7 +13,7 @@ pub trait Device: Send + Sync {
     fn properties(&self) -> &Properties;
 
     /// Prints and compiles a program.
-    fn compile(&self, program: &Program) -> Result<Box<dyn Compiled>, Error>;
+    fn compile(&self, program: &Program) -> Result<Arc<dyn Compiled>, Error>;
 
     /// At least one byte of memory, holding nothing in particular.
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>, Error>;
@@ -43,8 +43,15 @@ pub struct Properties {
     pub largest_buffer: u64,
 }
 
-/// Global memory. Each method panics if the buffer is too short, or is another platform's.
-pub trait Buffer: Any + Send + Sync {
+/// Tells a buffer from every other in the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BufferId(pub u64);
+
+/// Global memory. Each method panics if the buffer is too short, or is another device's.
+pub trait Buffer: Send + Sync {
+    /// What its device knows it by, when it is an argument of a launch or the source of a copy.
+    fn id(&self) -> BufferId;
+
     /// Replaces the first bytes.
     fn write(&mut self, bytes: &[u8]) -> Result<(), Error>;
 
@@ -77,18 +84,4 @@ pub trait Compiled: Send + Sync {
     /// Group code does not check its indices, so the buffers must be as long as it expects. Only
     /// FASI's own kernels are group code: an objective reaches memory through guarded views.
     fn launch(&self, groups: u32, group_size: u32, arguments: &[Argument<'_>]) -> Result<(), Error>;
-}
-
-/// The error for something that a device or its driver could not do.
-pub fn failure(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Platform, message)
-}
-
-/// Picks one of a platform's devices, or says how many there are.
-pub fn nth_device<D>(platform: &str, devices: Vec<D>, index: usize) -> Result<D, Error> {
-    let known = match devices.len() {
-        1 => "the only one is 0".to_owned(),
-        count => format!("there are {count}, numbered from 0"),
-    };
-    devices.into_iter().nth(index).ok_or_else(|| failure(format!("there is no {platform} device {index}: {known}")))
 }
