@@ -1,6 +1,6 @@
 //! The messages. They are in postcard, and only equal versions exchange them, so none is a stored format.
 
-use fasi_core::platform::{Bound, Dims, Order, Outputs, Program, Variation, require};
+use fasi_core::platform::{Bound, Dims, Encoded, Outputs, Program, require};
 use fasi_core::{Error, Real};
 use fasi_lang::ir::{Kernel, Type};
 use fasi_lang::{Column, Inputs};
@@ -43,17 +43,17 @@ pub struct Blob {
 #[derive(Serialize, Deserialize)]
 pub enum Work {
     /// Points of a kernel.
-    Kernel(Code, Vec<Column>),
+    Kernel(Code, Arc<Vec<Column>>),
     /// Points of the handler that the item's queue is for.
     Handler { context: Vec<u8>, outputs: Outputs },
     /// Whole runs. Each has one of the objectives, and each of those has one of the codes.
-    Runs { order: Box<Order>, codes: Vec<Code>, objectives: Vec<(usize, Vec<Column>)>, runs: Vec<(usize, Variation)> },
+    Runs { search: Encoded, codes: Vec<Code>, objectives: Vec<(usize, Arc<Vec<Column>>)>, runs: Vec<(usize, Encoded)> },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Code {
     kernel: Arc<Kernel>,
-    decoder: Option<Arc<Kernel>>,
+
     file: String,
     dims: Dims,
     outputs: Outputs,
@@ -61,22 +61,21 @@ pub struct Code {
 
 impl Code {
     pub fn of<T: Real>(bound: &Bound<T>) -> Code {
-        let (kernel, decoder) = (Arc::new(bound.program.kernel().clone()), bound.decoder.clone());
-        Code { kernel, decoder, file: bound.file.to_string(), dims: bound.dims, outputs: bound.outputs }
+        let kernel = Arc::new(bound.program.kernel().clone());
+        Code { kernel, file: bound.file.to_string(), dims: bound.dims, outputs: bound.outputs }
     }
 
     /// The only way from the wire to something that can run.
-    pub fn verified<T: Real>(&self, data: Vec<Column>) -> Result<Bound<T>, Error> {
-        let Code { kernel, decoder, file, dims, outputs } = self.clone();
-        for kernel in decoder.iter().chain([&kernel]) {
-            kernel.verify(T::TYPE, &data).map_err(|fault| crate::failure(format!("the kernel is refused: {fault}")))?;
-        }
+    pub fn verified<T: Real>(&self, data: Arc<Vec<Column>>) -> Result<Bound<T>, Error> {
+        let Code { kernel, file, dims, outputs } = self.clone();
+
+        kernel.verify(T::TYPE, &data).map_err(|fault| crate::failure(format!("the kernel is refused: {fault}")))?;
         require!(
             !matches!(dims, Dims::InColumn(column) if column >= data.len()),
             "the kernel is refused: it lacks a column"
         );
         check_outputs(outputs)?;
-        Ok(Bound { program: Program::Translated(kernel), data, file: file.into(), dims, outputs, decoder })
+        Ok(Bound { program: Program::Translated(kernel), data, file: file.into(), dims, outputs, decoder: None })
     }
 }
 

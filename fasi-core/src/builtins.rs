@@ -1,6 +1,7 @@
 //! The standard test functions: the paper's eight, and Rosenbrock's. Each has its minimum at 0.
 
-use crate::{Objective, fitness};
+use crate::problem::Objective;
+use fasi_macros::fitness;
 use std::ops::RangeInclusive;
 
 pub use functions::*;

@@ -1,4 +1,4 @@
-//! FASI's problems, algorithms and search driver, and the traits that platforms implement.
+//! FASI's problems, algorithms and search loop, and the trait that platforms implement.
 //!
 //! Most programs depend on `fasi`, which re-exports this crate. One that wants only a single platform
 //! may link this crate and that platform's instead; [`fitness`] works either way.
@@ -13,74 +13,64 @@
 
 extern crate self as fasi_core;
 
-mod adapt;
-mod algorithms;
-mod backend {
-    pub mod device;
-}
-mod batch;
-mod bounds;
-pub mod builtins;
-mod checkpoint;
-mod dataflow;
-mod driver;
-mod error;
-mod evaluation;
-mod frame;
+// Each module uses only those above it.
+mod sealed;
+
 #[doc(hidden)]
 pub mod geo;
-mod host;
-mod noise;
-mod objective;
-mod observe;
-mod order;
-#[doc(hidden)]
-pub mod output;
-#[doc(hidden)]
-pub mod platform;
-mod program;
-mod race;
-mod real;
-mod sampler;
-mod schedule;
-mod score;
-mod sealed;
-mod search;
-mod settings;
 #[doc(hidden)]
 pub mod simd;
-mod snapshot;
-mod solution;
-mod solver;
-mod swarm_run;
-mod tally;
 
-pub use algorithms::{De, Ga, Migration, Pso, Qpso, Soma, Topology};
-pub use batch::BatchRun;
-pub use bounds::Bounds;
-pub use checkpoint::Checkpoint;
-pub use dataflow::Algorithm;
-pub use error::{Error, ErrorKind};
+mod real;
+
+mod program;
+
+mod outcome;
+
+#[doc(hidden)]
+pub mod output;
+mod problem;
+
+pub mod builtins;
+mod progress;
+mod stored;
+
+mod backend;
+
+mod algorithms;
+
+mod search;
+
+#[doc(hidden)]
+pub mod platform;
+
+pub use algorithms::Algorithm;
+pub use algorithms::exports::*;
+pub use backend::{Knobs, Platform};
 pub use fasi_lang::random::Rng;
 pub use fasi_macros::{algorithm, fitness};
-pub use host::{Auto, CmaEs, Nsga2, Restarts};
-pub use objective::{Objective, Output, from_fn};
-pub use platform::{Knobs, Platform};
+pub use outcome::{
+    CheckpointProblem, DeviceReport, Error, ErrorDetail, ErrorKind, Improvement, Schedule, Solution, Stop, Tradeoff,
+};
+pub use problem::{Bounds, Objective, Output, from_fn};
 pub use real::Real;
-pub use schedule::Schedule;
-pub use search::{Search, maximize, minimize};
-pub use solution::{DeviceReport, Improvement, Solution, Stop, Tradeoff};
-pub use solver::Solver;
+pub use search::{BatchRun, Checkpoint, Search, Solver, maximize, minimize};
+
+/// Every algorithm with the types of its settings, for `fasi` to re-export.
+#[doc(hidden)]
+pub use algorithms::exports as __algorithms;
 
 /// What generated code names. It may change in any release.
 #[doc(hidden)]
 pub mod __generated {
-    pub use crate::dataflow::{Algorithm, Custom, Stage};
-    pub use crate::objective::{Dims, Objective, empty_objective, reload};
-    pub use crate::program::Embedded;
-    pub use crate::{Real, Rng};
+    pub use crate::algorithms::{Algorithm, Custom};
+    pub use crate::backend::Stage;
+    pub use crate::problem::{Dims, Objective, empty_objective, reload};
+    pub use crate::program::{Embedded, Program, choose};
+    pub use crate::real::Real;
     pub use fasi_lang::Outputs;
     pub use fasi_lang::ir::Type;
+    pub use fasi_lang::random::Rng;
     pub use fasi_lang::stage::Reads;
 
     /// What SIMD code names.

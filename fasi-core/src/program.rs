@@ -1,5 +1,6 @@
 //! A kernel as a platform gets it: IR always, and SIMD code if the macro could build it.
 
+use crate::real::{Family, Real};
 use crate::simd::{Isa, Tile};
 use fasi_lang::ir::{Expr, Input, Kernel, Site, Stmt, walk};
 use fasi_lang::{Column, Inputs};
@@ -30,10 +31,13 @@ pub enum Program<T: 'static> {
     Translated(Arc<Kernel>),
 }
 
-impl<T> From<&'static Embedded<T>> for Program<T> {
-    fn from(embedded: &'static Embedded<T>) -> Self {
-        Program::Embedded(embedded)
+/// Whichever of two embedded kernels is for `T`.
+pub fn choose<T: Real>(single: &'static Embedded<f32>, double: &'static Embedded<f64>) -> Program<T> {
+    struct Kernels;
+    impl Family for Kernels {
+        type Of<T: Real> = &'static Embedded<T>;
     }
+    Program::Embedded(T::select::<Kernels>(single, double))
 }
 
 impl<T> Program<T> {

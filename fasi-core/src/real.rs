@@ -1,6 +1,5 @@
 //! The two types that a search can be in.
 
-use crate::program::Embedded;
 use crate::sealed::Sealed;
 use crate::simd::Element;
 use std::fmt::{Debug, Display};
@@ -35,10 +34,19 @@ pub trait Real:
     /// The greatest value that is not above this one.
     #[doc(hidden)]
     fn at_most(value: f64) -> Self;
-    /// The kernel for this type.
+    /// Whichever of two things is for this type.
     #[doc(hidden)]
-    fn choose(single: &'static Embedded<f32>, double: &'static Embedded<f64>) -> &'static Embedded<Self>;
+    fn select<F: Family>(single: F::Of<f32>, double: F::Of<f64>) -> F::Of<Self>;
 }
+
+/// A type that has a form for each [`Real`]. It lets generic code reach what was compiled for `f32` and for `f64`.
+pub trait Family {
+    /// The form for one of them.
+    type Of<T: Real>;
+}
+
+impl Sealed for f32 {}
+impl Sealed for f64 {}
 
 impl Real for f32 {
     fn nearest(value: f64) -> f32 {
@@ -54,7 +62,7 @@ impl Real for f32 {
         -f32::at_least(-value)
     }
 
-    fn choose(single: &'static Embedded<f32>, _: &'static Embedded<f64>) -> &'static Embedded<f32> {
+    fn select<F: Family>(single: F::Of<f32>, _: F::Of<f64>) -> F::Of<f32> {
         single
     }
 }
@@ -72,7 +80,7 @@ impl Real for f64 {
         value
     }
 
-    fn choose(_: &'static Embedded<f32>, double: &'static Embedded<f64>) -> &'static Embedded<f64> {
+    fn select<F: Family>(_: F::Of<f32>, double: F::Of<f64>) -> F::Of<f64> {
         double
     }
 }
@@ -81,4 +89,14 @@ impl Real for f64 {
 #[inline]
 pub fn is_better<T: Real>(a: T, b: T) -> bool {
     a < b || (b.into().is_nan() && !a.into().is_nan())
+}
+
+/// The same numbers as `f64`, which holds them exactly.
+pub(crate) fn widened<T: Real>(numbers: &[T]) -> Vec<f64> {
+    numbers.iter().map(|x| (*x).into()).collect()
+}
+
+/// Undoes [`widened`].
+pub(crate) fn narrowed<T: Real>(numbers: &[f64]) -> Vec<T> {
+    numbers.iter().map(|x| T::nearest(*x)).collect()
 }

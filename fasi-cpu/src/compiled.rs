@@ -4,17 +4,19 @@
 //! optimisation level rather than ours.
 
 use crate::executor::Target;
-use crate::lists::Lists;
+use crate::host_swarm::SteppedSwarm;
+use crate::points::PointEvaluator;
 use crate::swarm::CpuSwarm;
-use fasi_core::platform::{Body, Evaluate, Plan, Swarm};
+use fasi_core::platform::{Body, Evaluate, Family, HostSwarm, Plan, Swarm};
 use fasi_core::{Error, Real};
-use std::any::Any;
 
-type Prepare<T> = fn(&Plan<T>, &Body<'_, T>, Target, usize) -> Result<Box<dyn Swarm<T>>, Error>;
+type NewSwarm<T> = fn(&Plan<T>, &Body<'_, T>, Target, usize) -> Result<Box<dyn Swarm<T>>, Error>;
+type NewHostSwarm<T> = fn(&Plan<T>, Target) -> Result<Box<dyn HostSwarm<T>>, Error>;
 type NewEvaluator<T> = fn(&Body<'_, T>, usize, Target, usize) -> Box<dyn Evaluate<T>>;
 
 pub struct Compiled<T: Real> {
-    pub prepare: Prepare<T>,
+    pub swarm: NewSwarm<T>,
+    pub host_swarm: NewHostSwarm<T>,
     pub evaluator: NewEvaluator<T>,
 }
 
@@ -24,13 +26,19 @@ static DOUBLE: Compiled<f64> = Compiled::new();
 impl<T: Real> Compiled<T> {
     const fn new() -> Self {
         Compiled {
-            prepare: |plan, objective, target, threads| Ok(Box::new(CpuSwarm::new(plan, objective, target, threads)?)),
-            evaluator: |objective, dims, target, threads| Box::new(Lists::new(objective, dims, target, threads)),
+            swarm: |plan, objective, target, threads| Ok(Box::new(CpuSwarm::new(plan, objective, target, threads)?)),
+            host_swarm: |plan, target| Ok(Box::new(SteppedSwarm::new(plan, target)?)),
+            evaluator: |objective, dims, target, threads| {
+                Box::new(PointEvaluator::new(objective, dims, target, threads))
+            },
         }
     }
 
     pub fn get() -> &'static Self {
-        let both: [&'static dyn Any; 2] = [&SINGLE, &DOUBLE];
-        both.into_iter().find_map(|compiled| compiled.downcast_ref()).expect("`Real` is `f32` or `f64`")
+        struct Statics;
+        impl Family for Statics {
+            type Of<T: Real> = &'static Compiled<T>;
+        }
+        T::select::<Statics>(&SINGLE, &DOUBLE)
     }
 }

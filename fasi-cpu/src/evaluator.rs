@@ -1,8 +1,8 @@
 //! Evaluates an objective for a block of members, on this thread or spread over a pool.
 
 use crate::executor::{Executor, Target};
-use crate::shard::{member_row, set_member_row};
 use crate::team::unpoisoned;
+use crate::tiles::{member_row, set_member_row};
 use fasi_core::platform::{Block, Body, Program, Rows, Scratch};
 use fasi_core::simd::{LANES, Tile};
 use fasi_core::{Error, Real};

@@ -1,12 +1,24 @@
 //! Runs one kernel over blocks of members, by whichever engine was chosen.
 
-use crate::Engine;
 use crate::interpreter::Bytecode;
-use crate::shard::{locate, member_row};
+use crate::tiles::{locate, member_row};
 use fasi_core::Real;
 use fasi_core::platform::{Block, Native, Outcome, Program, Trap};
 use fasi_core::simd::Isa;
 use fasi_lang::{Inputs, interpret};
+
+/// How kernels are run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The macro's SIMD code where there is some, and otherwise the interpreter.
+    #[default]
+    Fastest,
+    /// The SIMD interpreter, which runs each instruction over a block of candidates.
+    Interpreter,
+    /// The scalar interpreter that defines what kernels mean. It is slow, and is for checking the others.
+    Reference,
+}
 
 /// What kernels are run on and by.
 #[derive(Clone, Copy)]

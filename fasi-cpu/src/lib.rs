@@ -15,23 +15,28 @@
 //! # Ok::<(), fasi_core::Error>(())
 //! ```
 
-mod batch;
+mod best;
 mod compiled;
 mod evaluator;
 mod executor;
+mod host_swarm;
 #[cfg(feature = "instruments")]
 #[doc(hidden)]
 pub mod instruments;
 mod interpreter;
-mod lists;
 mod memory;
 mod options;
+mod points;
 mod reducer;
 mod ring;
 mod shard;
+mod shared_inputs;
 mod sums;
 mod swarm;
 mod team;
 mod threads;
+mod tiles;
+mod transform;
 
-pub use options::{Cpu, Engine, InstructionSet};
+pub use executor::Engine;
+pub use options::{Cpu, InstructionSet};

@@ -1,9 +1,10 @@
 //! The platform as users see it.
 
-use crate::batch::{run_batch, share_out};
 use crate::compiled::Compiled;
-use crate::executor::Target;
-use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Swarm, require};
+use crate::executor::{Engine, Target};
+use fasi_core::platform::{
+    AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, HostSwarm, Plan, Swarm, require,
+};
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
 use std::fmt;
@@ -38,19 +39,6 @@ pub enum InstructionSet {
     Neon,
     /// Any processor, through the interpreter.
     Portable,
-}
-
-/// How kernels are run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Engine {
-    /// The macro's SIMD code where there is some, and otherwise the interpreter.
-    #[default]
-    Fastest,
-    /// The SIMD interpreter, which runs each instruction over a block of candidates.
-    Interpreter,
-    /// The scalar interpreter that defines what kernels mean. It is slow, and is for checking the others.
-    Reference,
 }
 
 impl InstructionSet {
@@ -98,6 +86,12 @@ impl Cpu {
         Cpu { engine, ..self }
     }
 
+    /// A swarm that moves on the caller's thread, and has the caller evaluate.
+    #[doc(hidden)]
+    pub fn host_swarm<T: Real>(&self, plan: &Plan<T>) -> Result<Box<dyn HostSwarm<T>>, Error> {
+        (Compiled::get().host_swarm)(plan, self.target()?)
+    }
+
     pub(crate) fn target(&self) -> Result<Target, Error> {
         let isa =
             Isa::available().find(|isa| self.instruction_set.is_none_or(|wanted| wanted == InstructionSet::of(*isa)));
@@ -127,25 +121,30 @@ impl Cpu {
 }
 
 impl Platform for Cpu {
-    fn hardware(&self) -> Result<Hardware, Error> {
-        self.thread_count().map(Hardware::Threads)
+    fn backend(&self) -> AnyPlatform {
+        AnyPlatform::new(*self)
+    }
+}
+
+impl Backend for Cpu {
+    fn capabilities(&self) -> Result<Capabilities, Error> {
+        Ok(Capabilities::of(Hardware::Threads(self.thread_count()?)))
     }
 
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
-        (Compiled::get().prepare)(plan, objective, self.target()?, self.thread_count()?)
+    /// A run to a thread needs no hand-over between iterations, so a run gets several only if there are threads to spare.
+    fn split(&self, most: usize) -> Result<Vec<AnyPlatform>, Error> {
+        let threads = self.thread_count()?;
+        let parts = most.clamp(1, threads);
+        Ok(vec![self.threads(threads / parts).backend(); parts])
     }
+}
 
-    fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
-        let (objective, target) = (jobs[0].run.objective, self.target()?);
-        run_batch(jobs, self.thread_count()?, |threads| (Compiled::get().prepare)(plan, objective, target, threads))
-    }
-
-    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+impl<T: Real> Compute<T> for Cpu {
+    fn evaluator(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
         Ok((Compiled::get().evaluator)(objective, dims, self.target()?, self.thread_count()?))
     }
 
-    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Cpu) + Sync)) -> Result<(), Error> {
-        let (threads, workers) = (self.thread_count()?, self.thread_count()?.min(count.max(1)));
-        share_out(count, workers, &|index| work(index, &self.threads(threads / workers)))
+    fn swarm(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        (Compiled::get().swarm)(plan, objective, self.target()?, self.thread_count()?)
     }
 }

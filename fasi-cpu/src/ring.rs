@@ -1,6 +1,7 @@
 //! The ring neighbourhood: for each member, the best position of it and the two beside it.
 
-use crate::shard::{Best, beats, locate, member_row};
+use crate::best::{Best, Members, beats};
+use crate::tiles::{locate, member_row};
 use fasi_core::Real;
 use fasi_core::simd::{LANES, Mask, Simd, Tile, Vector};
 
@@ -10,16 +11,6 @@ pub struct Ring<T> {
     pub best: Vec<Tile<T>>,
     /// The member before the shard's first, and the one after its last.
     pub outside: [Best<T>; 2],
-}
-
-/// The best positions and values of a shard's members.
-#[derive(Clone, Copy)]
-pub struct Members<'a, T> {
-    pub positions: &'a [Tile<T>],
-    pub values: &'a [Tile<T>],
-    pub first: usize,
-    pub count: usize,
-    pub dims: usize,
 }
 
 #[inline(always)]

@@ -3,10 +3,12 @@
 use crate::evaluator::Evaluator;
 use crate::executor::{Executor, Target};
 use crate::memory::check_fits;
-use crate::reducer::{Board, Reducer};
+use crate::reducer::Reducer;
 use crate::shard::{Code, Shard, Work};
+use crate::shared_inputs::SharedInputs;
 use crate::team::{Padded, unpoisoned, with_team};
 use crate::threads::{Mode, Threads, default_shards};
+use crate::transform::TransformCode;
 use fasi_core::platform::{Body, Driver, Plan, Reads, Run, SUM_RUN, Snapshot, Swarm};
 use fasi_core::simd::LANES;
 use fasi_core::{Error, Real};
@@ -19,7 +21,7 @@ const GROUP_BYTES: usize = 8 << 10;
 pub struct CpuSwarm<T: Real> {
     pub code: Code<T>,
     pub shards: Vec<Padded<Mutex<Shard<T>>>>,
-    pub board: Padded<RwLock<Board>>,
+    pub shared: Padded<RwLock<SharedInputs>>,
     pub reducer: Reducer<T>,
     pub settings: Vec<T>,
     pub threads: Threads,
@@ -51,38 +53,60 @@ impl<T: Real> CpuSwarm<T> {
                 map_dimension: Executor::new(&dataflow.map_dimension.program, target),
                 stage: dataflow.map_dimension.clone(),
                 evaluator: Evaluator::new(objective, target),
+                transform: TransformCode::new(target),
                 group_size,
                 trial_size,
             },
             shards: (0..count).map(|index| Ok(Padded(Mutex::new(shard(index)?)))).collect::<Result<_, _>>()?,
-            board: Padded(RwLock::new(Board::new(plan))),
+            shared: Padded(RwLock::new(SharedInputs::new(plan))),
             reducer: Reducer::new(plan, count),
             settings: dataflow.settings.iter().map(|setting| T::nearest(*setting)).collect(),
             threads: Threads::new(threads, objective, work, count)?,
         })
     }
 
+    /// Gets ready for a run's stages, and restores its members if it resumes.
+    pub fn take_up(&mut self, run: &Run<'_, T>) -> Result<(), Error> {
+        self.code.transform.adopt(run.transform);
+        if let Some(snapshot) = run.resume {
+            let CpuSwarm { code, shards, reducer, shared, .. } = self;
+            let shared = unpoisoned(shared.0.get_mut());
+            shards.iter_mut().for_each(|Padded(shard)| unpoisoned(shard.get_mut()).restore(snapshot, code));
+            shared.is_past_scatter = false;
+            reducer.gather(shards.iter_mut().map(|Padded(shard)| unpoisoned(shard.get_mut())), shared)?;
+            reducer.pass_ends(shards);
+        }
+        Ok(())
+    }
+
+    /// A copy of every member.
+    pub fn members(&mut self) -> Snapshot<T> {
+        let mut snapshot = Snapshot::default();
+        self.shards.iter_mut().for_each(|Padded(shard)| unpoisoned(shard.get_mut()).save(&mut snapshot));
+        snapshot
+    }
+
     /// Moves the swarm on this thread, until the search ends or a team proves worthwhile.
     fn run_unshared(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
-        let CpuSwarm { code, shards, board, reducer, settings, threads } = self;
-        let board = unpoisoned(board.0.get_mut());
+        let CpuSwarm { code, shards, shared, reducer, settings, threads } = self;
+        let shared = unpoisoned(shared.0.get_mut());
         let mut earlier = None;
         while threads.mode != Mode::Team
             && let Some(iteration) = driver.next_iteration()
         {
-            board.post(iteration, run, settings);
+            shared.begin_iteration(iteration, run, settings);
             let is_sample = threads.count > 1 && (iteration.index < 4 || iteration.index % 256 < 2);
             let spread = (threads.mode == Mode::Spread).then(|| threads.spread()).transpose()?;
             let started = is_sample.then(Instant::now);
             for Padded(shard) in shards.iter_mut() {
-                unpoisoned(shard.get_mut()).iterate(Work { code, run, board, spread: spread.as_ref() });
+                unpoisoned(shard.get_mut()).iterate(Work { code, run, shared, spread: spread.as_ref() });
             }
             let taken = started.map(|started| started.elapsed());
             // The shorter of two, since any one iteration may have been interrupted.
             if let Some((a, b)) = std::mem::replace(&mut earlier, taken).zip(taken) {
                 threads.choose(a.min(b), shards.len());
             }
-            reducer.gather(shards.iter_mut().map(|Padded(shard)| unpoisoned(shard.get_mut())), board)?;
+            reducer.gather(shards.iter_mut().map(|Padded(shard)| unpoisoned(shard.get_mut())), shared)?;
             reducer.pass_ends(shards);
             driver.report(iteration, reducer.leader.value, &reducer.leader.position);
         }
@@ -90,21 +114,21 @@ impl<T: Real> CpuSwarm<T> {
     }
 
     fn run_in_team(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
-        let CpuSwarm { code, shards, board: Padded(board), reducer, settings, threads } = self;
+        let CpuSwarm { code, shards, shared: Padded(shared), reducer, settings, threads } = self;
         let iterate = |shard: usize| {
-            let board = unpoisoned(board.read());
-            unpoisoned(shards[shard].0.lock()).iterate(Work { code, run, board: &board, spread: None });
+            let shared = unpoisoned(shared.read());
+            unpoisoned(shards[shard].0.lock()).iterate(Work { code, run, shared: &shared, spread: None });
         };
         let size = threads.count.min(shards.len());
         with_team(threads.spread()?.pool, size, shards.len(), &iterate, |team| {
             while let Some(iteration) = driver.next_iteration() {
-                unpoisoned(board.write()).post(iteration, run, settings);
+                unpoisoned(shared.write()).begin_iteration(iteration, run, settings);
                 if !team.run_round() {
                     break;
                 }
                 let finished = shards.iter().map(|Padded(shard)| unpoisoned(shard.lock()));
-                let mut board = unpoisoned(board.write());
-                reducer.gather(finished, &mut board)?;
+                let mut shared = unpoisoned(shared.write());
+                reducer.gather(finished, &mut shared)?;
                 reducer.pass_ends(shards);
                 driver.report(iteration, reducer.leader.value, &reducer.leader.position);
             }
@@ -116,21 +140,12 @@ impl<T: Real> CpuSwarm<T> {
 impl<T: Real> Swarm<T> for CpuSwarm<T> {
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
         self.code.evaluator.adopt(run.objective);
-        if let Some(snapshot) = run.resume {
-            let CpuSwarm { code, shards, reducer, board, .. } = self;
-            let board = unpoisoned(board.0.get_mut());
-            shards.iter_mut().for_each(|Padded(shard)| unpoisoned(shard.get_mut()).restore(snapshot, code));
-            board.is_past_scatter = false;
-            reducer.gather(shards.iter_mut().map(|Padded(shard)| unpoisoned(shard.get_mut())), board)?;
-            reducer.pass_ends(shards);
-        }
+        self.take_up(run)?;
         self.run_unshared(run, driver)?;
         if driver.next_iteration().is_some() { self.run_in_team(run, driver) } else { Ok(()) }
     }
 
     fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
-        let mut snapshot = Snapshot::default();
-        self.shards.iter_mut().for_each(|Padded(shard)| unpoisoned(shard.get_mut()).save(&mut snapshot));
-        Ok(snapshot)
+        Ok(self.members())
     }
 }

@@ -42,8 +42,8 @@ pub use site::Site;
 macro_rules! platform {
     ($name:ident) => {
         const _: () = {
-            use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Swarm};
-            use fasi_core::{Error, Platform, Real};
+            use fasi_core::Platform;
+            use fasi_core::platform::AnyPlatform;
 
             impl $name {
                 /// The device's name, as its driver gives it.
@@ -59,28 +59,8 @@ macro_rules! platform {
             }
 
             impl Platform for $name {
-                fn hardware(&self) -> Result<Hardware, Error> {
-                    self.0.hardware()
-                }
-
-                fn prepare<T: Real>(
-                    &self,
-                    plan: &Plan<T>,
-                    objective: &Body<'_, T>,
-                ) -> Result<Box<dyn Swarm<T>>, Error> {
-                    self.0.prepare(plan, objective)
-                }
-
-                fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
-                    self.0.run_batch(plan, jobs)
-                }
-
-                fn evaluator<T: Real>(
-                    &self,
-                    objective: &Body<'_, T>,
-                    dims: usize,
-                ) -> Result<Box<dyn Evaluate<T>>, Error> {
-                    self.0.evaluator(objective, dims)
+                fn backend(&self) -> AnyPlatform {
+                    self.0.backend()
                 }
             }
         };

@@ -3,23 +3,39 @@
 use crate::accelerator::Accelerator;
 use crate::evaluate::Evaluator;
 use crate::search::{self, DeviceSwarm};
-use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Swarm};
+use fasi_core::platform::{AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Job, Plan, Swarm};
 use fasi_core::{Error, Platform, Real};
 
 impl Platform for Accelerator {
-    fn hardware(&self) -> Result<Hardware, Error> {
-        Ok(Hardware::Device(self.device().clone()))
+    fn backend(&self) -> AnyPlatform {
+        AnyPlatform::new(self.clone())
+    }
+}
+
+impl Backend for Accelerator {
+    fn capabilities(&self) -> Result<Capabilities, Error> {
+        Ok(Capabilities { fuses_stages: true, ..Capabilities::of(Hardware::Device(self.device().clone())) })
     }
 
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+    fn split(&self, _: usize) -> Result<Vec<AnyPlatform>, Error> {
+        Ok(vec![self.backend()])
+    }
+}
+
+impl<T: Real> Compute<T> for Accelerator {
+    fn evaluator(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+        Ok(Box::new(Evaluator::new(self, objective.kernel()?, dims)?))
+    }
+
+    fn swarm(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
         Ok(Box::new(DeviceSwarm::new(self, plan, objective.kernel()?, 1)?))
     }
 
-    fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
-        search::run_batch(self, plan, jobs)
+    fn most_together(&self, plan: &Plan<T>) -> usize {
+        search::most_runs(self, plan)
     }
 
-    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
-        Ok(Box::new(Evaluator::new(self, objective.kernel()?, dims)?))
+    fn run_together(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+        search::run_together(self, plan, jobs)
     }
 }

@@ -33,8 +33,8 @@ pub struct DeviceSwarm<T: Real> {
     initialisation: Duration,
 }
 
-/// A run that is on the device.
-struct Entrant<'j, 'd, T: Real> {
+/// Where the device reports one of its runs: to its driver, or as its failure.
+struct RunProgress<'j, 'd, T: Real> {
     driver: &'j mut Driver<'d, T>,
     failure: &'j mut Option<Error>,
 }
@@ -63,38 +63,38 @@ impl<T: Real> DeviceSwarm<T> {
         Ok(())
     }
 
-    fn search(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<(), Error> {
+    fn search(&mut self, runs: &[Run<'_, T>], progress: &mut [RunProgress<'_, '_, T>]) -> Result<(), Error> {
         let objective = &runs[0].objective.kernel()?.program;
         if !objective.is(&self.swarms.objective) {
             let started = Instant::now();
             self.swarms.set_objective(objective)?;
             self.settle_in(started)?;
         }
-        entrants.iter_mut().for_each(|entrant| entrant.driver.restart_clock());
-        if entrants[0].driver.longest_stretch().is_some() {
+        progress.iter_mut().for_each(|run| run.driver.restart_clock());
+        if progress[0].driver.longest_stretch().is_some() {
             // New data may have made iterations much longer.
             self.stride = 1;
         }
-        while self.attempt(runs, entrants)? == Next::StartAgain {}
+        while self.attempt(runs, progress)? == Next::StartAgain {}
         let mut report = DeviceReport::default();
         (report.initialisation, report.group_size) = (take(&mut self.initialisation), self.swarms.layout.width);
         (report.transfer, report.kernel) =
             (take(&mut self.swarms.buffers.transfer), take(&mut self.swarms.kernel_time));
-        entrants.iter_mut().for_each(|entrant| entrant.driver.report_device(report));
+        progress.iter_mut().for_each(|run| run.driver.report_device(report));
         self.untuned = None;
         Ok(())
     }
 
-    fn attempt(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<Next, Error> {
+    fn attempt(&mut self, runs: &[Run<'_, T>], progress: &mut [RunProgress<'_, '_, T>]) -> Result<Next, Error> {
         self.swarms.start(runs)?;
         let mut next = runs[0].resume.map_or(0, |snapshot| snapshot.iteration + 1);
         if let Some(snapshot) = runs[0].resume {
-            self.swarms.restore(snapshot, entrants[0].driver.rules(next))?;
+            self.swarms.restore(snapshot, progress[0].driver.rules(next))?;
         }
-        while let Some((driver, allowed)) = entrants
+        while let Some((driver, allowed)) = progress
             .iter()
-            .filter(|entrant| entrant.failure.is_none())
-            .find_map(|entrant| Some((&*entrant.driver, entrant.driver.next_stretch()?)))
+            .filter(|run| run.failure.is_none())
+            .find_map(|run| Some((&*run.driver, run.driver.next_stretch()?)))
         {
             // Swarms that have started again must be given each horizon that they had.
             let end = allowed.end.min(driver.next_change_of_rules(next));
@@ -113,7 +113,7 @@ impl<T: Real> DeviceSwarm<T> {
             let tunes = untuned
                 .is_some_and(|building| is_forced || tuning::pays(building, each, driver.certain_duration(each)));
             next = stretch.end;
-            if self.visit(runs, entrants)? == Next::StartAgain {
+            if self.visit(runs, progress)? == Next::StartAgain {
                 return Ok(Next::StartAgain);
             }
             if tunes {
@@ -131,9 +131,9 @@ impl<T: Real> DeviceSwarm<T> {
         Ok(Next::GoOn)
     }
 
-    fn visit(&mut self, runs: &[Run<'_, T>], entrants: &mut [Entrant<'_, '_, T>]) -> Result<Next, Error> {
+    fn visit(&mut self, runs: &[Run<'_, T>], progress: &mut [RunProgress<'_, '_, T>]) -> Result<Next, Error> {
         let (statuses, slots, mut next) = (self.swarms.statuses()?, self.swarms.slots(), Next::GoOn);
-        for ((status, run), Entrant { driver, failure }) in statuses.iter().zip(runs).zip(&mut *entrants) {
+        for ((status, run), RunProgress { driver, failure }) in statuses.iter().zip(runs).zip(&mut *progress) {
             let Some(awaited) = driver.next_stretch().filter(|_| failure.is_none()) else { continue };
             match self.swarms.pools.fault(status.fault) {
                 Some(Fault::Trap(trap)) if trap.site.0 & IN_MOVE != 0 => {
@@ -154,9 +154,9 @@ impl<T: Real> DeviceSwarm<T> {
             }
         }
         let mut running =
-            entrants.iter_mut().filter(|entrant| entrant.failure.is_none() && entrant.driver.next_stretch().is_some());
+            progress.iter_mut().filter(|run| run.failure.is_none() && run.driver.next_stretch().is_some());
         if let Some(first) = running.next() {
-            running.for_each(|entrant| entrant.driver.keep_pace_with(first.driver));
+            running.for_each(|run| run.driver.keep_pace_with(first.driver));
         }
         Ok(next)
     }
@@ -165,7 +165,7 @@ impl<T: Real> DeviceSwarm<T> {
 impl<T: Real> Swarm<T> for DeviceSwarm<T> {
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
         let mut failure = None;
-        self.search(&[*run], &mut [Entrant { driver, failure: &mut failure }])?;
+        self.search(&[*run], &mut [RunProgress { driver, failure: &mut failure }])?;
         failure.map_or(Ok(()), Err)
     }
 
@@ -174,8 +174,8 @@ impl<T: Real> Swarm<T> for DeviceSwarm<T> {
     }
 }
 
-/// Runs that have the same function go to the device together, in waves that fit it.
-pub fn run_batch<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
+/// The runs that have the same function share their launches.
+pub fn run_together<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
     let mut by_function: Vec<(&Bound<T>, Vec<&mut Job<'_, T>>)> = Vec::new();
     for job in jobs {
         match job.run.objective.kernel() {
@@ -183,35 +183,20 @@ pub fn run_batch<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut 
                 Some((_, jobs)) => jobs.push(job),
                 None => by_function.push((bound, vec![job])),
             },
-            Err(error) => {
-                job.failure = Some(error);
-                job.hand_in();
-            }
+            Err(error) => job.failure = Some(error),
         }
     }
-    for (first, mut jobs) in by_function {
-        let most = most_runs(accelerator, plan);
-        let wave = jobs.len().div_ceil(jobs.len().div_ceil(most));
-        let mut swarm = DeviceSwarm::new(accelerator, plan, first, wave)?;
-        for jobs in jobs.chunks_mut(wave).take_while(|jobs| jobs[0].is_wanted()) {
-            let (runs, mut entrants): (Vec<_>, Vec<_>) =
-                jobs.iter_mut().map(|Job { run, driver, failure, .. }| (*run, Entrant { driver, failure })).unzip();
-            let outcome = swarm.search(&runs, &mut entrants);
-            for job in jobs {
-                // The runs that the device's failure cut short still have their best so far.
-                if let (Err(error), None, Some(_)) = (&outcome, &job.failure, job.driver.next_stretch()) {
-                    job.failure = Some(error.clone());
-                }
-                job.hand_in();
-            }
-            outcome?;
-        }
+    for (first, jobs) in by_function {
+        let mut swarm = DeviceSwarm::new(accelerator, plan, first, jobs.len())?;
+        let (runs, mut progress): (Vec<_>, Vec<_>) =
+            jobs.into_iter().map(|Job { run, driver, failure }| (*run, RunProgress { driver, failure })).unzip();
+        swarm.search(&runs, &mut progress)?;
     }
     Ok(())
 }
 
-/// Half of the memory is left for data and scratch space.
-fn most_runs<T: Real>(accelerator: &Accelerator, plan: &Plan<T>) -> usize {
+/// How many runs may share launches. Half of the memory is left for data and scratch space.
+pub fn most_runs<T: Real>(accelerator: &Accelerator, plan: &Plan<T>) -> usize {
     let device = accelerator.properties();
     let layout = Layout::new(plan, plan.knobs.group_size, device);
     let sizes = || layout.needs(plan, 1).into_iter().map(|need| need.bytes);

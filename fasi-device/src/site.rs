@@ -17,15 +17,18 @@ pub struct Site {
 impl Site {
     /// Starts the threads. A cluster offers none, and is refused.
     pub fn of(platform: &impl Platform) -> Result<Site, Error> {
-        require!(!platform.is_remote(), "this runs on the CPU, CUDA or OpenCL, and not on a cluster");
+        let hardware = platform.backend().capabilities()?.hardware;
+        require!(!matches!(hardware, Hardware::Cluster), "this runs on the CPU, CUDA or OpenCL, and not on a cluster");
         Site::beside(platform)
     }
 
     /// As [`Site::of`], for an application that has work of its own for a cluster. It gets this machine's cores.
     pub fn beside(platform: &impl Platform) -> Result<Site, Error> {
-        let (threads, device) = match platform.hardware()? {
+        let (threads, device) = match platform.backend().capabilities()?.hardware {
             Hardware::Threads(threads) => (threads, None),
             Hardware::Device(device) => (0, Some(Accelerator::sharing(device))),
+            Hardware::Cluster => (0, None),
+            Hardware::Fpga => return Err(Error::input("this runs on the CPU, CUDA or OpenCL, and not on an FPGA")),
         };
         let threads = ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Site { threads: threads.map_err(|error| failure(format!("cannot start threads: {error}")))?, device })

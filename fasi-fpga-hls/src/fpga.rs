@@ -5,7 +5,9 @@ use crate::design::Settings;
 use crate::host::{Bitstreams, Built, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators, Target};
 use crate::xrt::Card;
 use crate::{HlsProject, failure, plan};
-use fasi_core::platform::{Body, Evaluate, Plan, Reads, Swarm, inspect, require};
+use fasi_core::platform::{
+    AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Plan, Swarm, inspect, require,
+};
 use fasi_core::{Error, Objective, Platform, Real, Search};
 use std::fmt;
 use std::path::Path;
@@ -141,24 +143,38 @@ impl fmt::Debug for Fpga {
 }
 
 impl Platform for Fpga {
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+    fn backend(&self) -> AnyPlatform {
+        AnyPlatform::new(self.clone())
+    }
+}
+
+impl Backend for Fpga {
+    fn capabilities(&self) -> Result<Capabilities, Error> {
+        Ok(Capabilities {
+            hardware: Hardware::Fpga,
+            unsupported_reads: plan::UNSUPPORTED_READS,
+            has_snapshots: false,
+            fuses_stages: true,
+            prefers_swarm: true,
+        })
+    }
+
+    fn split(&self, _: usize) -> Result<Vec<AnyPlatform>, Error> {
+        Ok(vec![self.backend()])
+    }
+
+    fn reference(&self) -> Option<AnyPlatform> {
+        Some(Fpga { settings: self.settings.clone(), target: Target::Replayed }.backend())
+    }
+}
+
+impl<T: Real> Compute<T> for Fpga {
+    fn swarm(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
         Ok(Box::new(FpgaSwarm::new(&self.target, &self.settings, plan, objective.kernel()?)?))
     }
 
-    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+    fn evaluator(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
         let design = plan::for_evaluation(&self.settings, objective.kernel()?, dims)?;
         Ok(Box::new(FpgaEvaluator::new(&self.target, Built::new(design))?))
-    }
-
-    fn is_fixed_function(&self) -> bool {
-        true
-    }
-
-    fn replay(&self) -> Option<Fpga> {
-        Some(Fpga { settings: self.settings.clone(), target: Target::Replayed })
-    }
-
-    fn provides(&self, reads: Reads) -> bool {
-        plan::provides(reads)
     }
 }

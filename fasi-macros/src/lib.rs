@@ -3,6 +3,7 @@
 mod data;
 mod embed;
 mod fitness;
+mod lane_kernels;
 mod maths;
 mod runtime;
 mod simd;
@@ -56,6 +57,13 @@ pub fn stages(arguments: TokenStream, item: TokenStream) -> TokenStream {
         .and_then(|table| stages::expand(syn::parse(item)?, Author::Fasi, table.is_some()))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Makes each `pub fn` of a module a kernel from one member buffer to another, in both types; see `lane_kernels.rs`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn lane_kernels(_: TokenStream, item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(lane_kernels::expand).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// The maths library as SIMD code, for `fasi-core` to compile once.

@@ -156,7 +156,7 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
             syn::Result::Ok(quote!({ static KERNEL: #rt::Embedded<#real> = #embedded; &KERNEL }))
         });
         let (single, double) = (single?, double?);
-        syn::Result::Ok(quote!(T::choose(#single, #double).into()))
+        syn::Result::Ok(quote!(#rt::choose::<T>(#single, #double)))
     };
     let usual = program(&shared.usual, Profile::Usual)?;
     let on_fpga = |has_log_table: bool| match &shared.for_fpga {

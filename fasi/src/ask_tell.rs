@@ -1,16 +1,14 @@
 //! A search whose caller does the evaluating.
 
-use crate::{Cpu, Error, ErrorKind, Knobs, Objective, Real, Search, Solution};
-use fasi_core::platform::{Closure, Outputs, require};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
+use fasi_core::platform::{Closure, ExternalSearch, Outputs, require};
+use fasi_core::{Error, ErrorKind, Objective, Real, Search, Solution};
+use fasi_cpu::Cpu;
+use std::fmt;
 
 /// A search that hands out batches of points, and waits to be told their values.
 ///
-/// It takes any algorithm, and gives what the same search would with a closure. It sets [`Search::knobs`] and
-/// [`Search::interrupt_with`] itself: to stop early, call [`AskTell::finish`].
+/// It takes any algorithm, and gives what the same search would with a closure. It starts no thread: the search takes
+/// its steps inside `ask` and `tell`. To stop early, call [`AskTell::finish`].
 ///
 /// ```
 /// use fasi::{AskTell, Bounds};
@@ -23,17 +21,19 @@ use std::thread::JoinHandle;
 /// assert!(search.finish()?.value() < 1e-3);
 /// # Ok::<(), fasi::Error>(())
 /// ```
-#[derive(Debug)]
+
 #[must_use = "a search does nothing until it is asked"]
 pub struct AskTell<T: Real> {
-    outputs: usize,
-    questions: Receiver<Vec<Vec<T>>>,
-    answers: Sender<Vec<T>>,
+    /// The search, or why it could not begin.
+    search: Result<ExternalSearch<'static, T>, Error>,
     /// The batch that has not been answered.
     asked: Option<Vec<Vec<T>>>,
-    is_finished: Arc<AtomicBool>,
-    /// The search waits there for each answer, and ends when the channels close.
-    thread: JoinHandle<Result<Solution<T>, Error>>,
+}
+
+impl<T: Real> fmt::Debug for AskTell<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AskTell").field("asked", &self.asked).finish_non_exhaustive()
+    }
 }
 
 impl<T: Real> AskTell<T> {
@@ -52,31 +52,22 @@ impl<T: Real> AskTell<T> {
     }
 
     fn start(outputs: Outputs, describe: impl FnOnce(Objective<'static, T>) -> Search<'static, T>) -> Self {
-        let ((ask, questions), (answers, told)) = (channel(), channel::<Vec<T>>());
-        let (told, is_finished) = (Mutex::new(told), Arc::new(AtomicBool::new(false)));
-        let call = move |points: &[T], dims: usize, _, outputs: &mut [T]| {
-            let answer = ask
-                .send(points.chunks(dims).map(<[T]>::to_vec).collect())
-                .ok()
-                .and_then(|()| told.lock().ok()?.recv().ok());
-            outputs.copy_from_slice(&answer.ok_or_else(|| {
-                Error::new(ErrorKind::Objective, "the search was finished before it was told any value")
-            })?);
-            Ok(())
-        };
-        // One group on one thread makes a whole swarm one batch.
-        let mut knobs = Knobs::default();
-        (knobs.group_size, knobs.reducers) = (Some(usize::MAX), Some(1));
-        let search = describe(Closure { call: Arc::new(call), outputs, is_remote: false }.into())
-            .knobs(knobs)
-            .interrupt_with(is_finished.clone());
-        let thread = std::thread::spawn(move || search.run(&Cpu::default().threads(1)));
-        AskTell { outputs: outputs.count(), questions, answers, asked: None, is_finished, thread }
+        let stand_in = Closure::point_by_point(outputs, |_: &[T], _| {
+            Err(Error::new(
+                ErrorKind::Objective,
+                "this objective stands for the caller of `ask` and `tell`, and has no code",
+            ))
+        });
+        let search = ExternalSearch::begin(describe(stand_in.into()), |plan| Cpu::default().host_swarm(plan));
+        AskTell { search, asked: None }
     }
 
     /// The points to evaluate next: the same ones until they are told. `None` once the search has ended, or has failed to start.
     pub fn ask(&mut self) -> Option<&[Vec<T>]> {
-        self.asked = self.asked.take().or_else(|| self.questions.recv().ok());
+        if let (None, Ok(search)) = (&self.asked, &mut self.search) {
+            let dims = search.dims();
+            self.asked = search.ask().map(|points| points.chunks(dims).map(<[T]>::to_vec).collect());
+        }
         self.asked.as_deref()
     }
 
@@ -86,8 +77,11 @@ impl<T: Real> AskTell<T> {
     ///
     /// If no points are waiting, or the count is wrong. The batch can then be told again.
     pub fn tell(&mut self, outputs: &[T]) -> Result<(), Error> {
-        let (points, each) = (self.asked.as_ref().map_or(0, Vec::len), self.outputs);
-        require!(points > 0, "no points are waiting for values; call `ask` first");
+        let (Some(asked), Ok(search)) = (&self.asked, &mut self.search) else {
+            return Err(Error::new(ErrorKind::InvalidInput, "no points are waiting for values; call `ask` first"));
+        };
+        let points = asked.len();
+        let each = search.outputs();
         require!(
             outputs.len() == points * each,
             "{points} points with {each} each need {} numbers, not {}",
@@ -95,16 +89,12 @@ impl<T: Real> AskTell<T> {
             outputs.len()
         );
         self.asked = None;
-        _ = self.answers.send(outputs.to_vec());
+        search.tell(outputs);
         Ok(())
     }
 
     /// Ends the search if it has not ended, and gives the best of its finished iterations.
-    pub fn finish(mut self) -> Result<Solution<T>, Error> {
-        // Lets the search take in the last answer first, so that where it ends does not depend on timing.
-        self.ask();
-        self.is_finished.store(true, Ordering::Relaxed);
-        drop((self.answers, self.questions));
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    pub fn finish(self) -> Result<Solution<T>, Error> {
+        self.search?.finish()
     }
 }

@@ -38,12 +38,14 @@ mod ask_tell;
 pub use ask_tell::AskTell;
 #[cfg(feature = "cluster")]
 pub use fasi_cluster::{Cluster, Server, Worker, WorkerShare};
+#[doc(inline)]
+pub use fasi_core::__algorithms::*;
 #[doc(hidden)]
 pub use fasi_core::__generated;
 pub use fasi_core::{
-    Algorithm, Auto, BatchRun, Bounds, Checkpoint, CmaEs, De, DeviceReport, Error, ErrorKind, Ga, Improvement, Knobs,
-    Migration, Nsga2, Objective, Output, Platform, Pso, Qpso, Real, Restarts, Rng, Schedule, Search, Solution, Solver,
-    Soma, Stop, Topology, Tradeoff, builtins, from_fn, maximize, minimize,
+    Algorithm, BatchRun, Bounds, Checkpoint, CheckpointProblem, DeviceReport, Error, ErrorDetail, ErrorKind,
+    Improvement, Knobs, Objective, Output, Platform, Real, Rng, Schedule, Search, Solution, Solver, Stop, Tradeoff,
+    builtins, from_fn, maximize, minimize,
 };
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
 #[cfg(feature = "cuda")]
@@ -93,10 +95,9 @@ pub mod prelude {
     pub use crate::Cuda;
     #[cfg(feature = "opencl")]
     pub use crate::OpenCl;
-    pub use crate::{
-        Auto, BatchRun, Bounds, Checkpoint, CmaEs, Cpu, De, Ga, Migration, Nsga2, Pso, Qpso, Restarts, Soma, Stop,
-        Topology,
-    };
+    pub use crate::{BatchRun, Bounds, Checkpoint, Cpu, Stop};
     #[cfg(feature = "fpga")]
     pub use crate::{Board, Fpga};
+    #[doc(no_inline)]
+    pub use fasi_core::__algorithms::*;
 }

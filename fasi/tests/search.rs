@@ -118,7 +118,7 @@ fn bad_input_is_refused_before_any_evaluation() {
         (unit().stall(0), "stall"),
         (unit().knobs(no_group), "group_size"),
         (unit().start(&[0.5], 0.1), "start has 1"),
-        (unit().start(&[0.5, f32::NAN], 0.1), "coordinate 2"),
+        (unit().start(&[0.5, f32::NAN], 0.1), "variable 2"),
         (unit().start(&[0.5, 0.5], -1.0), "spread"),
         (unit().algorithm(Qpso::default().beta_end(-1.0)), "beta_end"),
         (unit().algorithm(Pso::default().social(f64::NAN)), "social"),

@@ -11,7 +11,8 @@ use crate::wire::{Blob, Code, KERNELS, Points, Work, decode};
 use crate::{Listener, lock};
 use dispatch::{Job, Upload};
 use fasi_core::platform::{
-    Body, Closure, Driver, Evaluate, Hardware, Outputs, Plan, Results, Run, Snapshot, Swarm, WholeRuns,
+    AnyPlatform, Backend, Body, Capabilities, Closure, Compute, Driver, Evaluate, Hardware, HostSwarm, Outputs, Plan,
+    RemoteBatch, RemoteRunner, Results, Run, Snapshot, Swarm,
 };
 use fasi_core::{Error, Objective, Platform, Real, Solution};
 use fasi_cpu::Cpu;
@@ -124,16 +125,16 @@ impl Cluster {
                 Some(())
             })
         };
-        Closure { call: Arc::new(call), outputs, is_remote: true }
+        Closure { call: Arc::new(call), outputs, is_proxy: true }
     }
 
     /// The same objective, as a closure that has the workers evaluate it.
-    fn relocated<'a, T: Real>(&self, objective: &Body<'a, T>) -> Result<Closure<'a, T>, Error> {
+    fn proxy<'a, T: Real>(&self, objective: &Body<'a, T>) -> Result<Closure<'a, T>, Error> {
         match objective {
             Body::Kernel(bound) => {
                 Ok(self.remote(KERNELS, Work::Kernel(Code::of(bound), bound.data.clone()), bound.outputs))
             }
-            Body::Closure(closure) if closure.is_remote => Ok(closure.clone()),
+            Body::Closure(closure) if closure.is_proxy => Ok(closure.clone()),
             Body::Closure(_) => Err(Error::input(
                 "a closure cannot be sent to a worker; register it there with `Worker::handler`, and search `Cluster::objective`",
             )),
@@ -147,16 +148,28 @@ impl fmt::Debug for Cluster {
     }
 }
 
-/// The CPU's swarm, as one group whose evaluations are elsewhere.
-struct RemoteSwarm<T: Real>(Cluster, Box<dyn Swarm<T>>);
+/// A swarm that moves here, and has the workers evaluate each trial's points.
+struct RemoteSwarm<T: Real> {
+    cluster: Cluster,
+    swarm: Box<dyn HostSwarm<T>>,
+}
 
 impl<T: Real> Swarm<T> for RemoteSwarm<T> {
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
-        self.1.run(&Run { objective: &Body::Closure(self.0.relocated(run.objective)?), ..*run }, driver)
+        // The last run may have failed half-way.
+        self.swarm.abandon();
+        let proxy = self.cluster.proxy(run.objective)?;
+        let dims = run.bounds.low.len();
+        while let Some((points, inputs)) = self.swarm.propose(run, driver)? {
+            let mut outputs = vec![T::default(); points.len() / dims * proxy.outputs.count()];
+            (proxy.call)(&points, dims, inputs, &mut outputs)?;
+            self.swarm.accept(run, driver, &outputs)?;
+        }
+        Ok(())
     }
 
     fn snapshot(&mut self) -> Result<Snapshot<T>, Error> {
-        self.1.snapshot()
+        Ok(self.swarm.snapshot())
     }
 }
 
@@ -183,41 +196,47 @@ impl<T: Real> Evaluate<T> for RemoteEvaluator<T> {
 }
 
 impl Platform for Cluster {
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
-        let mut plan = plan.clone();
-        (plan.knobs.group_size, plan.knobs.reducers) = (Some(usize::MAX), Some(1));
-        Ok(Box::new(RemoteSwarm(
-            self.clone(),
-            Cpu::default().threads(1).prepare(&plan, &Body::Closure(self.relocated(objective)?))?,
-        )))
+    fn backend(&self) -> AnyPlatform {
+        AnyPlatform::new(self.clone())
+    }
+}
+
+impl Backend for Cluster {
+    fn capabilities(&self) -> Result<Capabilities, Error> {
+        Ok(Capabilities::of(Hardware::Cluster))
     }
 
-    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, _: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+    fn split(&self, most: usize) -> Result<Vec<AnyPlatform>, Error> {
+        Ok(vec![self.backend(); most.clamp(1, MOST_AT_ONCE)])
+    }
+}
+
+impl<T: Real> Compute<T> for Cluster {
+    fn evaluator(&self, objective: &Body<'_, T>, _: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
         Ok(Box::new(RemoteEvaluator(match objective {
-            Body::Kernel(bound) => Some(self.relocated(&Body::Kernel(bound.clone()))?),
-            closure => self.relocated(closure).map(|_| None)?,
+            Body::Kernel(bound) => Some(self.proxy(&Body::Kernel(bound.clone()))?),
+            closure => self.proxy(closure).map(|_| None)?,
         })))
     }
 
-    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Self) + Sync)) -> Result<(), Error> {
-        Cpu::default().threads(MOST_AT_ONCE).side_by_side(count, &|index, _| work(index, self))
+    fn swarm(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+        if let Body::Closure(_) = objective {
+            // One that cannot be sent is refused now, and not at the first solve.
+            self.proxy(objective)?;
+        }
+        Ok(Box::new(RemoteSwarm { cluster: self.clone(), swarm: Cpu::default().host_swarm(plan)? }))
     }
 
-    fn hardware(&self) -> Result<Hardware, Error> {
-        Ok(Hardware::Threads(std::thread::available_parallelism().map_or(1, usize::from)))
+    fn remote_runner(&self) -> Option<&dyn RemoteRunner<T>> {
+        Some(self)
     }
+}
 
-    fn is_remote(&self) -> bool {
-        true
-    }
-
-    fn run_whole<T: Real>(
-        &self,
-        WholeRuns { order, runs, interrupt }: WholeRuns<'_, T>,
-        results: &dyn Results<T>,
-    ) -> Result<(), Error> {
+impl<T: Real> RemoteRunner<T> for Cluster {
+    fn run(&self, batch: RemoteBatch<'_, T>, results: &dyn Results<T>) -> Result<(), Error> {
+        let RemoteBatch { search, runs, numbers_in_a_solution, interrupt } = batch;
         let (mut programs, mut codes, mut objectives, mut listed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (bound, variation) in &runs {
+        for (bound, run) in &runs {
             let code = programs.iter().position(|known| bound.program.is(known)).unwrap_or_else(|| {
                 programs.push(bound.program.clone());
                 codes.push(Code::of(bound));
@@ -227,12 +246,12 @@ impl Platform for Cluster {
             if objectives.last().is_none_or(|(known, data)| (*known, data) != (code, &bound.data)) {
                 objectives.push((code, bound.data.clone()));
             }
-            listed.push((objectives.len() - 1, variation.clone()));
+            listed.push((objectives.len() - 1, run.clone()));
         }
-        let bytes = RUN_BYTES + order.numbers_in_a_solution().saturating_mul(size_of::<f64>());
+        let bytes = RUN_BYTES + numbers_in_a_solution.saturating_mul(size_of::<f64>());
         let upload = &Upload::new(
             KERNELS,
-            &Blob { real: T::TYPE, work: Work::Runs { order: Box::new(order), codes, objectives, runs: listed } },
+            &Blob { real: T::TYPE, work: Work::Runs { search, codes, objectives, runs: listed } },
         );
         let job = Job {
             upload,

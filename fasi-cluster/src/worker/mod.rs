@@ -1,14 +1,15 @@
 //! Takes items from the queues, and reports their results.
 
+mod cache;
 mod claim;
-mod store;
 
 use crate::link::{Link, ROLL_CALL, Server, VERSION, hash, subject_of_results};
 use crate::wire::{Done, Hello, Item, KERNELS, Report, decode, encode};
 use crate::{Listener, failure};
 use async_nats::RequestErrorKind;
+use cache::{EvaluatorCache, Handler, ObjectiveCache};
 use claim::Claim;
-use fasi_core::platform::{Hardware, require};
+use fasi_core::platform::{AnyPlatform, Hardware, require, side_by_side};
 use fasi_core::{Error, Objective, Platform, Real};
 use futures_util::StreamExt;
 use std::collections::BTreeMap;
@@ -17,7 +18,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use store::{Handler, Shelf, Store};
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
@@ -64,7 +64,7 @@ impl Worker {
         name: impl Into<String>,
         build: impl Fn(&[u8]) -> Result<Objective<'static, T>, Error> + Send + Sync + 'static,
     ) -> Worker {
-        self.handlers.insert(name.into(), store::handler(build));
+        self.handlers.insert(name.into(), cache::handler(build));
         self
     }
 
@@ -80,11 +80,15 @@ impl Worker {
 
     /// Works on an item for each thread of a CPU, or on one at a time on a device. It outlasts the server's restarts.
     pub fn run(self, platform: &impl Platform) -> Result<(), Error> {
+        let platform = platform.backend();
+        let hardware = platform.capabilities()?.hardware;
         require!(
-            !platform.is_remote() && !self.handlers.contains_key(KERNELS),
+            !matches!(hardware, Hardware::Cluster) && !self.handlers.contains_key(KERNELS),
             "a worker needs a platform of its own, and a handler needs a name"
         );
-        let slots = if let Hardware::Threads(threads) = platform.hardware()? { threads } else { 1 };
+        require!(!matches!(hardware, Hardware::Fpga), "this runs on the CPU, CUDA or OpenCL, and not on an FPGA");
+        let parts = platform.split(usize::MAX)?;
+        let slots = parts.len();
         let (runtime, link) = Link::open(&self.server)?;
         let name = format!("{}-{}", self.name, &hash(link.client.new_inbox().as_bytes())[..6]);
         let kinds: Vec<String> = self.handlers.keys().cloned().chain([KERNELS.to_owned()]).collect();
@@ -103,8 +107,15 @@ impl Worker {
         });
         _ = runtime.block_on(link.client.flush());
         (self.listener)(&format!("{name} is working for {}, on up to {slots} items at a time", link.address));
-        let shift = Shift { worker: &self, runtime: &runtime, link: &link, name, kinds, store: Store::default() };
-        platform.side_by_side(slots, &|_, platform| shift.serve(platform))?;
+        let running = RunningWorker {
+            worker: &self,
+            runtime: &runtime,
+            link: &link,
+            name,
+            kinds,
+            objectives: ObjectiveCache::default(),
+        };
+        side_by_side(parts, |part| running.serve(&part));
         _ = runtime.block_on(async { tokio::time::timeout(TICK, link.client.flush()).await });
         Ok(())
     }
@@ -120,27 +131,27 @@ impl fmt::Debug for Worker {
 }
 
 /// What the slots of a running worker share.
-struct Shift<'a> {
+struct RunningWorker<'a> {
     worker: &'a Worker,
     runtime: &'a Runtime,
     link: &'a Link,
     name: String,
     kinds: Vec<String>,
-    store: Store,
+    objectives: ObjectiveCache,
 }
 
 /// What one slot remembers of its messages.
 #[derive(Default)]
-struct Contact {
+struct MessageLog {
     /// The time that they took, which has not been reported yet.
     transfer: Duration,
     /// The run and the call that took the last result, and when. Asking that one again would waste a round trip.
     answered: Option<((String, u64), Instant)>,
 }
 
-impl Shift<'_> {
-    fn serve(&self, platform: &impl Platform) {
-        let (mut pulls, mut shelf, mut contact) = (JoinSet::new(), Shelf::default(), Contact::default());
+impl RunningWorker<'_> {
+    fn serve(&self, platform: &AnyPlatform) {
+        let (mut pulls, mut evaluators, mut log) = (JoinSet::new(), EvaluatorCache::default(), MessageLog::default());
         for kind in &self.kinds {
             pulls.spawn_on(Claim::first(self.link.clone(), kind.clone()), self.runtime.handle());
         }
@@ -150,7 +161,7 @@ impl Shift<'_> {
             else {
                 continue;
             };
-            let is_settled = self.work(&claim, (&mut shelf, platform), &mut contact).unwrap_or_else(|error| {
+            let is_settled = self.work(&claim, &mut evaluators, platform, &mut log).unwrap_or_else(|error| {
                 (self.worker.listener)(&error.to_string());
                 false
             });
@@ -159,12 +170,12 @@ impl Shift<'_> {
     }
 
     /// Whether the call still wants this. A run that has gone wants nothing.
-    fn tell(&self, run: &str, report: &Report, contact: &mut Contact) -> Result<bool, Error> {
+    fn tell(&self, run: &str, report: &Report, log: &mut MessageLog) -> Result<bool, Error> {
         let (started, answer) = (
             Instant::now(),
             self.runtime.block_on(self.link.client.request(subject_of_results(run), encode(report).into())),
         );
-        contact.transfer += started.elapsed();
+        log.transfer += started.elapsed();
         match answer {
             Ok(answer) => Ok(answer.payload[..] == [1]),
             Err(error) if error.kind() == RequestErrorKind::NoResponders => Ok(false),
@@ -176,8 +187,9 @@ impl Shift<'_> {
     fn work(
         &self,
         claim: &Claim,
-        (shelf, platform): (&mut Shelf, &impl Platform),
-        contact: &mut Contact,
+        evaluators: &mut EvaluatorCache,
+        platform: &AnyPlatform,
+        log: &mut MessageLog,
     ) -> Result<bool, Error> {
         let item = match decode::<Item>("an item", claim.payload()) {
             Ok(item) => item,
@@ -187,20 +199,20 @@ impl Shift<'_> {
             }
         };
         let call = (claim.run().to_owned(), item.part.call);
-        let is_known_alive = contact.answered.take().is_some_and(|(last, when)| last == call && when.elapsed() < TICK);
-        if !is_known_alive && !self.tell(claim.run(), &Report::Taking(item.part), contact)? {
+        let is_known_alive = log.answered.take().is_some_and(|(last, when)| last == call && when.elapsed() < TICK);
+        if !is_known_alive && !self.tell(claim.run(), &Report::Taking(item.part), log)? {
             return Ok(true);
         }
         let (started, handler) = (Instant::now(), self.worker.handlers.get(claim.kind()));
         let loaded = match claim.tries() {
             ..=MOST_TRIES => {
-                self.store.load(&item.blob, handler, || self.runtime.block_on(self.link.get(&item.blob)))?
+                self.objectives.load(&item.blob, handler, || self.runtime.block_on(self.link.get(&item.blob)))?
             }
             _ => Err(failure(format!("{MOST_TRIES} workers in turn died on it, or could not fetch its objective"))),
         };
         let loading = started.elapsed();
         let compute = |loaded| {
-            catch_unwind(AssertUnwindSafe(|| shelf.compute(loaded, &item, platform)))
+            catch_unwind(AssertUnwindSafe(|| evaluators.compute(loaded, &item, platform)))
                 .unwrap_or_else(|_| Err(failure("the objective panicked")))
         };
         let outcome = loaded.and_then(compute).and_then(|bytes| match self.link.largest_message() {
@@ -220,10 +232,10 @@ impl Shift<'_> {
             worker: self.name.clone(),
             outcome,
             loading,
-            transfer: std::mem::take(&mut contact.transfer),
+            transfer: std::mem::take(&mut log.transfer),
             computing: started.elapsed() - loading,
         };
-        contact.answered = self.tell(claim.run(), &Report::Done(done), contact)?.then(|| (call, Instant::now()));
+        log.answered = self.tell(claim.run(), &Report::Done(done), log)?.then(|| (call, Instant::now()));
         Ok(true)
     }
 }

@@ -1,9 +1,9 @@
 //! Differential evolution that adapts to its history of successes.
 
-use crate::dataflow::{Algorithm, Dataflow, Method};
-use crate::order::BuiltIn;
-use crate::platform::require;
-use crate::{Error, Real};
+use super::definition::{Definition, Method, Options};
+use crate::backend::Dataflow;
+use crate::outcome::{Error, ErrorDetail, require};
+use crate::real::Real;
 use serde::{Deserialize, Serialize};
 
 /// Differential evolution, current-to-pbest/1 with binomial crossover, adapted as in SHADE.
@@ -33,14 +33,17 @@ impl De {
     }
 }
 
-impl Algorithm for De {
-    fn built_in(&self) -> Option<BuiltIn> {
-        Some(BuiltIn::De(*self))
+impl Definition for De {
+    fn presets() -> Vec<(&'static [&'static str], Self)> {
+        vec![(&["de"], De::default())]
+    }
+
+    fn configure(self, options: &mut dyn Options) -> Result<Self, Error> {
+        Ok(De { tournament: options.count("tournament")?.unwrap_or(self.tournament) })
     }
 
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
-        require!(
-            (1..=256).contains(&self.tournament),
+        require!(ErrorDetail::setting("tournament") => (1..=256).contains(&self.tournament),
             "DE's tournament must be from 1 to 256, not {}",
             self.tournament
         );

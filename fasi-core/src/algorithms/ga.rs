@@ -1,9 +1,9 @@
 //! A real-coded genetic algorithm.
 
-use crate::dataflow::{Algorithm, Dataflow, Method};
-use crate::order::BuiltIn;
-use crate::platform::require;
-use crate::{Error, Real};
+use super::definition::{Definition, Method, Options};
+use crate::backend::Dataflow;
+use crate::outcome::{Error, ErrorDetail, require};
+use crate::real::Real;
 use serde::{Deserialize, Serialize};
 
 /// A genetic algorithm with tournaments, blend crossover and mutations of every size.
@@ -46,17 +46,24 @@ impl Ga {
     }
 }
 
-impl Algorithm for Ga {
-    fn built_in(&self) -> Option<BuiltIn> {
-        Some(BuiltIn::Ga(*self))
+impl Definition for Ga {
+    fn presets() -> Vec<(&'static [&'static str], Self)> {
+        vec![(&["ga"], Ga::default())]
+    }
+
+    fn configure(self, options: &mut dyn Options) -> Result<Self, Error> {
+        Ok(Ga {
+            tournament: options.count("tournament")?.unwrap_or(self.tournament),
+            crossover: options.number("crossover")?.unwrap_or(self.crossover),
+            mutations: options.number("mutations")?.unwrap_or(self.mutations),
+        })
     }
 
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         let Ga { tournament, crossover, mutations } = *self;
-        require!((1..=256).contains(&tournament), "the GA's tournament must be from 1 to 256, not {tournament}");
-        require!((0.0..=1.0).contains(&crossover), "the GA's crossover must be from 0 to 1, not {crossover}");
-        require!(
-            mutations.is_finite() && mutations >= 0.0,
+        require!(ErrorDetail::setting("tournament") => (1..=256).contains(&tournament), "the GA's tournament must be from 1 to 256, not {tournament}");
+        require!(ErrorDetail::setting("crossover") => (0.0..=1.0).contains(&crossover), "the GA's crossover must be from 0 to 1, not {crossover}");
+        require!(ErrorDetail::setting("mutations") => mutations.is_finite() && mutations >= 0.0,
             "the GA's mutations must be finite and at least 0, not {mutations}"
         );
         Ok(Method::Swarm(Dataflow {

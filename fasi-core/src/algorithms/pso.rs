@@ -1,9 +1,9 @@
 //! Particle swarm optimisation with an inertia weight.
 
-use crate::dataflow::{Algorithm, Dataflow, Method};
-use crate::order::BuiltIn;
-use crate::platform::require;
-use crate::{Error, Real};
+use super::definition::{Definition, Method, Options};
+use crate::backend::Dataflow;
+use crate::outcome::{Error, ErrorDetail, require};
+use crate::real::Real;
 use serde::{Deserialize, Serialize};
 
 /// Particle swarm optimisation.
@@ -68,16 +68,25 @@ impl Pso {
     }
 }
 
-impl Algorithm for Pso {
-    fn built_in(&self) -> Option<BuiltIn> {
-        Some(BuiltIn::Pso(*self))
+impl Definition for Pso {
+    fn presets() -> Vec<(&'static [&'static str], Self)> {
+        vec![(&["pso"], Pso::default()), (&["pso-ring"], Pso::default().topology(Topology::Ring))]
+    }
+
+    fn configure(self, options: &mut dyn Options) -> Result<Self, Error> {
+        let topologies = [("global", Topology::Global), ("ring", Topology::Ring)];
+        Ok(Pso {
+            inertia: options.number("inertia")?.unwrap_or(self.inertia),
+            cognitive: options.number("cognitive")?.unwrap_or(self.cognitive),
+            social: options.number("social")?.unwrap_or(self.social),
+            topology: options.choice("topology", &topologies)?.unwrap_or(self.topology),
+        })
     }
 
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
-        require!(self.inertia.is_finite(), "PSO's inertia must be a finite number, not {}", self.inertia);
+        require!(ErrorDetail::setting("inertia") => self.inertia.is_finite(), "PSO's inertia must be a finite number, not {}", self.inertia);
         for (name, pull) in [("cognitive", self.cognitive), ("social", self.social)] {
-            require!(
-                pull.is_finite() && pull >= 0.0,
+            require!(ErrorDetail::setting(name) => pull.is_finite() && pull >= 0.0,
                 "PSO's {name} coefficient must be finite and at least 0, not {pull}"
             );
         }

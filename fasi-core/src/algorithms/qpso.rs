@@ -1,9 +1,9 @@
 //! Quantum-behaved particle swarm optimisation.
 
-use crate::dataflow::{Algorithm, Dataflow, Method};
-use crate::order::BuiltIn;
-use crate::platform::require;
-use crate::{Error, Real};
+use super::definition::{Definition, Method, Options};
+use crate::backend::Dataflow;
+use crate::outcome::{Error, ErrorDetail, require};
+use crate::real::Real;
 use serde::{Deserialize, Serialize};
 
 /// Quantum-behaved particle swarm optimisation.
@@ -40,14 +40,21 @@ impl Qpso {
     }
 }
 
-impl Algorithm for Qpso {
-    fn built_in(&self) -> Option<BuiltIn> {
-        Some(BuiltIn::Qpso(*self))
+impl Definition for Qpso {
+    fn presets() -> Vec<(&'static [&'static str], Self)> {
+        vec![(&["qpso"], Qpso::default())]
+    }
+
+    fn configure(self, options: &mut dyn Options) -> Result<Self, Error> {
+        Ok(Qpso {
+            beta_start: options.number("beta_start")?.unwrap_or(self.beta_start),
+            beta_end: options.number("beta_end")?.unwrap_or(self.beta_end),
+        })
     }
 
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         for (name, beta) in [("beta_start", self.beta_start), ("beta_end", self.beta_end)] {
-            require!(beta.is_finite() && beta > 0.0, "QPSO's {name} must be a finite number above 0, not {beta}");
+            require!(ErrorDetail::setting(name) => beta.is_finite() && beta > 0.0, "QPSO's {name} must be a finite number above 0, not {beta}");
         }
         Ok(Method::Swarm(Dataflow::new(stages::qpso(), vec![self.beta_start, self.beta_end])))
     }

@@ -1,9 +1,9 @@
 //! Zelinka's self-organising migrating algorithm.
 
-use crate::dataflow::{Algorithm, Dataflow, MOST_TRIALS, Method, Trials};
-use crate::order::BuiltIn;
-use crate::platform::require;
-use crate::{Error, Real};
+use super::definition::{Definition, Method, Options};
+use crate::backend::{Dataflow, MOST_TRIALS, Trials};
+use crate::outcome::{Error, ErrorDetail, require};
+use crate::real::Real;
 use serde::{Deserialize, Serialize};
 
 /// How far a quotient may be from a whole number and still count as one, since 0.3 / 0.1 is not 3.
@@ -76,28 +76,44 @@ impl Soma {
     }
 
     /// Whether some step lands on the guide; see [`Soma::step`].
-    #[doc(hidden)]
-    pub fn lands_on_guide(&self) -> bool {
+    fn lands_on_guide(&self) -> bool {
         let steps = 1.0 / self.step;
         self.path_length >= 1.0 && steps > 0.5 && (steps - steps.round()).abs() < ROUNDING
     }
 }
 
-impl Algorithm for Soma {
-    fn built_in(&self) -> Option<BuiltIn> {
-        Some(BuiltIn::Soma(*self))
+impl Definition for Soma {
+    fn presets() -> Vec<(&'static [&'static str], Self)> {
+        vec![
+            (&["soma", "soma-all-to-one"], Soma::default()),
+            (&["soma-all-to-rand"], Soma::default().migration(Migration::AllToRand)),
+            (&["soma-all-to-all"], Soma::default().migration(Migration::AllToAll)),
+        ]
+    }
+
+    fn configure(self, options: &mut dyn Options) -> Result<Self, Error> {
+        let soma = Soma {
+            path_length: options.number("path_length")?.unwrap_or(self.path_length),
+            step: options.number("step")?.unwrap_or(self.step),
+            prt: options.number("prt")?.unwrap_or(self.prt),
+            ..self
+        };
+        if soma.lands_on_guide() {
+            options
+                .warn("this step divides 1, so members land on their guide's coordinates; the default 0.11 does not");
+        }
+        Ok(soma)
     }
 
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
         let Soma { path_length, step, prt, migration } = *self;
         for (name, length) in [("path_length", path_length), ("step", step)] {
-            require!(length.is_finite() && length > 0.0, "SOMA's {name} must be a finite number above 0, not {length}");
+            require!(ErrorDetail::setting(name) => length.is_finite() && length > 0.0, "SOMA's {name} must be a finite number above 0, not {length}");
         }
-        require!(prt > 0.0 && prt <= 1.0, "SOMA's prt must be above 0 and at most 1, not {prt}");
+        require!(ErrorDetail::setting("prt") => prt > 0.0 && prt <= 1.0, "SOMA's prt must be above 0 and at most 1, not {prt}");
         let steps = (path_length / step + ROUNDING).floor();
-        require!(steps >= 1.0, "SOMA's step of {step} is longer than its path_length of {path_length}");
-        require!(
-            steps <= MOST_TRIALS as f64,
+        require!(ErrorDetail::setting("step") => steps >= 1.0, "SOMA's step of {step} is longer than its path_length of {path_length}");
+        require!(ErrorDetail::setting("step") => steps <= MOST_TRIALS as f64,
             "SOMA's step of {step} is too short: a path may have {MOST_TRIALS} steps"
         );
         let (leg, trials) = ([steps, step, prt, 1.0 / (-prt).ln_1p()], Trials::Each(steps as u64));
@@ -230,7 +246,7 @@ mod stages {
 #[cfg(test)]
 mod tests {
     use super::stages::plain::{plan_leg, travel};
-    use crate::Rng;
+    use fasi_lang::random::Rng;
 
     /// Pearson's statistic against independent coordinates, with the empty mask shared among the single ones.
     #[test]

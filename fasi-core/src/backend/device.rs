@@ -2,7 +2,7 @@
 //!
 //! A device does what it is asked in order. Reading a buffer waits for all that came before.
 
-use crate::Error;
+use crate::outcome::Error;
 use fasi_lang::group::Program;
 use fasi_lang::ir::Scalar;
 use std::sync::Arc;

@@ -3,11 +3,10 @@
 mod destination;
 mod draft;
 
-pub use crate::checkpoint::kind as checkpoint_kind;
 pub use destination::is_same_file;
 pub use draft::Draft;
 
-use crate::{Error, ErrorKind};
+use crate::outcome::{Error, ErrorKind};
 use destination::Destination;
 use std::fs::File;
 use std::io::{self, Read};

@@ -1,11 +1,13 @@
 //! Times one stage by itself.
 
-use crate::Cpu;
+use crate::options::Cpu;
 use crate::shard::Work;
 use crate::sums::Sums;
 use crate::swarm::CpuSwarm;
 use crate::team::unpoisoned;
-use fasi_core::platform::{Body, Driver, Evaluate, Plan, Run, SUM_RUN, Snapshot, Swarm};
+use fasi_core::platform::{
+    AnyPlatform, Backend, Body, Capabilities, Compute, Driver, Evaluate, Plan, Run, SUM_RUN, Snapshot, Swarm,
+};
 use fasi_core::simd::vectorised;
 use fasi_core::{Error, Platform, Real};
 use std::ops::Range;
@@ -44,11 +46,27 @@ impl StageTimer {
 }
 
 impl Platform for StageTimer {
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
+    fn backend(&self) -> AnyPlatform {
+        AnyPlatform::new(self.clone())
+    }
+}
+
+impl Backend for StageTimer {
+    fn capabilities(&self) -> Result<Capabilities, Error> {
+        Cpu::default().capabilities()
+    }
+
+    fn split(&self, _: usize) -> Result<Vec<AnyPlatform>, Error> {
+        Ok(vec![self.backend()])
+    }
+}
+
+impl<T: Real> Compute<T> for StageTimer {
+    fn swarm(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
         Ok(Box::new(Timed(CpuSwarm::new(plan, objective, Cpu::default().target()?, 1)?, self.clone())))
     }
 
-    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
+    fn evaluator(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
         Cpu::default().evaluator(objective, dims)
     }
 }
@@ -59,15 +77,15 @@ impl<T: Real> Swarm<T> for Timed<T> {
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {
         let Timed(swarm, timer) = self;
         swarm.run(run, driver)?;
-        let CpuSwarm { code, shards, board, reducer, .. } = swarm;
-        let (shard, board) = (unpoisoned(shards[0].0.get_mut()), unpoisoned(board.0.get_mut()));
+        let CpuSwarm { code, shards, shared, reducer, .. } = swarm;
+        let (shard, shared) = (unpoisoned(shards[0].0.get_mut()), unpoisoned(shared.0.get_mut()));
         let started = Instant::now();
         for _ in 0..timer.repeats {
             if timer.stage == StageName::ReduceGlobal {
-                reducer.gather(std::iter::once(&mut *shard), board)?;
+                reducer.gather(std::iter::once(&mut *shard), shared)?;
                 continue;
             }
-            let (work, iteration) = (Work { code, run, board, spread: None }, board.iteration.index);
+            let (work, iteration) = (Work { code, run, shared, spread: None }, shared.iteration.index);
             for group in shard.groups(code.group_size) {
                 match timer.stage {
                     StageName::MapDimension => shard.map_dimension(work, &group, iteration)?,

@@ -1,8 +1,9 @@
 //! What a shard hands to the rest of the swarm and to the host, and takes back.
 
-use super::{Best, Code, Shard, beats, member_row, set_member_row};
-use crate::ring::Members;
+use super::{Code, Shard};
+use crate::best::{Best, Members, beats};
 use crate::sums::Sums;
+use crate::tiles::{member_row, set_member_row};
 use fasi_core::Real;
 use fasi_core::platform::Snapshot;
 use fasi_core::simd::{LANES, Tile, vectorised};
@@ -28,7 +29,7 @@ impl<T: Real> Shard<T> {
     }
 
     /// Enters its members in a list of the best, which is best first.
-    pub fn compete(&self, podium: &mut [Best<T>]) {
+    pub fn compete(&self, leaders: &mut [Best<T>]) {
         let members = Members {
             positions: &self.best,
             values: &self.best_value,
@@ -37,10 +38,10 @@ impl<T: Real> Shard<T> {
             dims: self.dims,
         };
         for rank in self.ranks() {
-            if podium.last().is_some_and(|last| beats(rank, last.rank())) {
-                let place = podium.partition_point(|known| beats(known.rank(), rank));
-                podium[place..].rotate_right(1);
-                podium[place].take(members, rank.1 - self.first);
+            if leaders.last().is_some_and(|last| beats(rank, last.rank())) {
+                let place = leaders.partition_point(|known| beats(known.rank(), rank));
+                leaders[place..].rotate_right(1);
+                leaders[place].take(members, rank.1 - self.first);
             }
         }
     }

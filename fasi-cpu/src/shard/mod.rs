@@ -4,16 +4,19 @@
 //! A group of members goes through every stage while it is in the cache.
 
 mod exchange;
+mod external;
 #[cfg(feature = "instruments")]
 pub mod passes;
 
+use crate::best::{Best, Members, beats};
 use crate::evaluator::{Candidates, Evaluator, Spread};
 use crate::executor::Executor;
 use crate::memory::allocate;
-use crate::reducer::Board;
-use crate::ring::{Members, Ring};
+use crate::ring::Ring;
+use crate::shared_inputs::SharedInputs;
 use crate::sums::Sums;
-use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, Stage, is_better};
+use crate::transform::{StageMemory, TransformCode};
+use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, Stage};
 use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector, vectorised};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
@@ -23,66 +26,10 @@ use std::ops::Range;
 /// With rows this short, blending a tile costs less than mispredicting whether it needs it.
 const ALWAYS_BLEND: usize = 12;
 
-/// The tiles that hold a member's row, and its lane in them.
-#[inline]
-pub fn locate(width: usize, member: usize) -> (Range<usize>, usize) {
-    let start = member / LANES * width;
-    (start..start + width, member % LANES)
-}
-
-#[inline]
-pub fn member_row<T: Copy>(tiles: &[Tile<T>], width: usize, member: usize) -> impl Iterator<Item = T> {
-    let (range, lane) = locate(width, member);
-    tiles[range].iter().map(move |tile| tile.0[lane])
-}
-
-#[inline]
-pub fn set_member_row<T: Copy>(tiles: &mut [Tile<T>], member: usize, row: &[T]) {
-    let (range, lane) = locate(row.len(), member);
-    tiles[range].iter_mut().zip(row).for_each(|(tile, number)| tile.0[lane] = *number);
-}
-
 #[inline]
 fn split(members: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let starts = std::iter::successors(Some(members.start), move |start| Some(start + size));
     starts.map_while(move |start| (start < members.end).then(|| start..members.end.min(start + size)))
-}
-
-/// Whether one (value, member) ranks above another. Ties go to the lowest index.
-#[inline]
-pub fn beats<T: Real>(a: (T, usize), b: (T, usize)) -> bool {
-    is_better(a.0, b.0) || (!is_better(b.0, a.0) && a.1 < b.1)
-}
-
-/// A copy of one member's best.
-#[derive(Clone)]
-pub struct Best<T> {
-    pub value: T,
-    pub member: usize,
-    pub position: Vec<T>,
-}
-
-impl<T: Real> Best<T> {
-    pub fn none(dims: usize) -> Self {
-        Best { value: T::nearest(f64::NAN), member: 0, position: vec![T::default(); dims] }
-    }
-
-    pub fn rank(&self) -> (T, usize) {
-        (self.value, self.member)
-    }
-
-    pub fn copy_from(&mut self, other: &Best<T>) {
-        (self.value, self.member) = other.rank();
-        self.position.copy_from_slice(&other.position);
-    }
-
-    fn take(&mut self, members: Members<'_, T>, member: usize) {
-        (self.value, self.member) = (members.values[member / LANES].0[member % LANES], members.first + member);
-        self.position
-            .iter_mut()
-            .zip(member_row(members.positions, members.dims, member))
-            .for_each(|(to, from)| *to = from);
-    }
 }
 
 /// What all shards run.
@@ -93,6 +40,7 @@ pub struct Code<T: Real> {
     /// What `map_dimension` was made from.
     pub stage: Stage<T>,
     pub evaluator: Evaluator<T>,
+    pub transform: TransformCode<T>,
     /// A multiple of [`SUM_RUN`].
     pub group_size: usize,
     /// How many members of a group go through all their trials together: a whole number of tiles.
@@ -104,7 +52,7 @@ pub struct Code<T: Real> {
 pub struct Work<'a, T: Real> {
     pub code: &'a Code<T>,
     pub run: &'a Run<'a, T>,
-    pub board: &'a Board,
+    pub shared: &'a SharedInputs,
     pub spread: Option<&'a Spread<'a>>,
 }
 
@@ -117,10 +65,13 @@ pub struct Shard<T> {
     /// Padding lanes stay zero, so that sums need no mask.
     best: Vec<Tile<T>>,
     best_value: Vec<Tile<T>>,
-    /// Of the group in hand.
+    /// The ranks of the members that have just been evaluated.
     value: Vec<Tile<T>>,
     stage_scratch: Scratch,
     objective_scratch: Scratch,
+    /// Their decoded variables and their outputs, if the run has those stages.
+    variables: StageMemory<T>,
+    outputs: StageMemory<T>,
     pub ring: Option<Ring<T>>,
     pub leader: Best<T>,
     pub sums: Option<Sums<T>>,
@@ -146,6 +97,8 @@ impl<T: Real> Shard<T> {
             value: allocate(tiles.min(group_size / LANES))?,
             stage_scratch: Scratch::default(),
             objective_scratch: Scratch::default(),
+            variables: StageMemory::default(),
+            outputs: StageMemory::default(),
             ring: if has_ring { Some(Ring { best: allocate(tiles * dims)?, outside: ends() }) } else { None },
             leader: Best::none(dims),
             sums: reads.contains(&Reads::Mean).then(|| Sums::new(dims, count.div_ceil(SUM_RUN))),
@@ -156,10 +109,10 @@ impl<T: Real> Shard<T> {
 
     /// Gets ready for an iteration.
     #[inline]
-    fn begin(&mut self, work: Work<'_, T>) {
+    pub fn begin(&mut self, work: Work<'_, T>) {
         let (nan, isa) = (T::nearest(f64::NAN), work.code.isa);
         let Shard { first, count, dims, .. } = *self;
-        if work.board.iteration.index == 0 {
+        if work.shared.iteration.index == 0 {
             self.best_value.fill(Tile([nan; LANES]));
             self.state.fill(Tile::default());
             (self.leader.value, self.leader.member, self.failure) = (nan, first, None);
@@ -176,7 +129,7 @@ impl<T: Real> Shard<T> {
         let (isa, first, mut leader_moved) = (work.code.isa, self.first, false);
         for group in self.groups(work.code.group_size) {
             for batch in split(group.clone(), if work.spread.is_some() { group.len() } else { work.code.trial_size }) {
-                for (iteration, members) in work.board.iteration.trials() {
+                for (iteration, members) in work.shared.iteration.trials() {
                     let batch = batch.start..batch.end.min(members.saturating_sub(first));
                     if batch.is_empty() {
                         break;
@@ -237,22 +190,38 @@ impl<T: Real> Shard<T> {
         members[PerMember::Best as usize] = rows(&mut self.best);
         members[PerMember::RingBest as usize] = rows(ring_best);
         let stage = if inputs.iteration == 0 { &work.code.scatter } else { &work.code.map_dimension };
-        let (data, scratch) = (&work.board.columns, &mut self.stage_scratch);
+        let (data, scratch) = (&work.shared.columns, &mut self.stage_scratch);
         let block = &mut Block { isa: work.code.isa, inputs, count: group.len(), members, data, scratch };
         // The scatter checks only the lengths of what it is given, so a failure is the move's.
         stage.run(block).map_err(|trap| work.code.stage.failure(&work.code.stage.program.kernel()[trap.site]))
     }
 
-    /// The first half of `map_particle`.
+    /// The first half of `map_particle`: decodes the positions, evaluates the objective, and ranks its outputs.
     #[inline]
     pub fn evaluate(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Result<(), Error> {
-        let (tiles, count, inputs) = (self.tiles_of(group), group.len(), self.inputs(work, group, iteration));
-        let (positions, values) = (&mut self.position[tiles], &mut self.value[..count.div_ceil(LANES)]);
-        let candidates = Candidates { positions, values, dims: self.dims, count, inputs };
-        match work.spread {
-            Some(spread) => work.code.evaluator.evaluate_spread(work.run.objective, candidates, spread),
-            None => work.code.evaluator.evaluate(work.run.objective, candidates, &mut self.objective_scratch),
+        let Work { code, run, spread, .. } = work;
+        let dims = self.dims;
+        let count = group.len();
+        let inputs = self.inputs(work, group, iteration);
+        let tiles = self.tiles_of(group);
+        let positions = Rows { tiles: &mut self.position[tiles], width: dims };
+        let positions = code.transform.decode(run.transform, positions, count, &mut self.variables);
+        let mut evaluate = |values: &mut [Tile<T>]| {
+            let candidates = Candidates { positions, values, dims, count, inputs };
+            match spread {
+                Some(spread) => code.evaluator.evaluate_spread(run.objective, candidates, spread),
+                None => code.evaluator.evaluate(run.objective, candidates, &mut self.objective_scratch),
+            }
+        };
+        let ranks = &mut self.value[..count.div_ceil(LANES)];
+        if !code.transform.ranks() {
+            return evaluate(ranks);
         }
+        let width = run.objective.outputs().count();
+        let (outputs, scratch) = self.outputs.sized(ranks.len() * width);
+        evaluate(outputs)?;
+        code.transform.rank(Rows { tiles: outputs, width }, ranks, count, scratch);
+        Ok(())
     }
 
     /// The rest of `map_particle`. Returns whether the leader's position changed.

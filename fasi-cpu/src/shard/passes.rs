@@ -15,7 +15,7 @@ pub enum Pass {
 impl<T: Real> Shard<T> {
     pub fn pass(&mut self, work: Work<'_, T>, pass: Pass) {
         let (isa, iteration, mut groups) =
-            (work.code.isa, work.board.iteration.index, self.groups(work.code.group_size));
+            (work.code.isa, work.shared.iteration.index, self.groups(work.code.group_size));
         match pass {
             Pass::Move => {
                 self.begin(work);

@@ -41,9 +41,8 @@ struct Sources<'a> {
     objective: &'a Kernel,
 }
 
-pub fn provides(reads: Reads) -> bool {
-    matches!(reads, Reads::State | Reads::Mean)
-}
+/// What no design keeps: these need the bests of other members.
+pub const UNSUPPORTED_READS: &[Reads] = &[Reads::RingBest, Reads::Everyone];
 
 fn problem<T: Real>(objective: &Bound<T>, dims: usize, population: usize, algorithm: Option<Needs>) -> Problem {
     let columns = objective.data.iter().map(|column| (column.ty(), column.len())).collect();
@@ -52,7 +51,7 @@ fn problem<T: Real>(objective: &Bound<T>, dims: usize, population: usize, algori
 
 pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Design, Error> {
     let reads = plan.dataflow.map_dimension.reads;
-    if let Some(refused) = reads.iter().find(|reads| !provides(**reads)) {
+    if let Some(refused) = reads.iter().find(|reads| UNSUPPORTED_READS.contains(reads)) {
         let pattern = match refused {
             Reads::RingBest => "the ring neighbourhood, in which a member reads the banks of other groups",
             _ => "reading any other member, as DE, the GA, and SOMA's all-to-rand and all-to-all do",

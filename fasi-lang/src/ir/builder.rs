@@ -34,6 +34,31 @@ pub fn prepend<R>(kernel: &mut Kernel, build: impl FnOnce(&mut Builder<'_>) -> R
     result
 }
 
+/// Appends another kernel's tables to this one's, and gives its body in the new numbers.
+pub(crate) fn absorb(kernel: &mut Kernel, other: &Kernel) -> Vec<Stmt> {
+    let [values, vars, arrays, sites] =
+        [kernel.values.len(), kernel.vars.len(), kernel.arrays.len(), kernel.sites.len()].map(|len| len as u32);
+    let mut body = other.body.clone();
+    walk_mut(&mut body, &mut |block| {
+        for stmt in block {
+            stmt.map_operands(|value| Value(value.0 + values));
+            stmt.defined_mut().into_iter().for_each(|value| value.0 += values);
+            stmt.var_mut().into_iter().for_each(|var| var.0 += vars);
+            stmt.array_mut().into_iter().for_each(|array| array.0 += arrays);
+            stmt.site_mut().into_iter().for_each(|site| site.0 += sites);
+            if let Stmt::Block { label, .. } | Stmt::Break(label) = stmt {
+                label.0 += kernel.labels;
+            }
+        }
+    });
+    kernel.values.extend(&other.values);
+    kernel.vars.extend(&other.vars);
+    kernel.arrays.extend_from_slice(&other.arrays);
+    kernel.sites.extend_from_slice(&other.sites);
+    kernel.labels += other.labels;
+    body
+}
+
 impl Builder<'_> {
     /// The type of a value.
     pub fn ty(&self, value: Value) -> Type {

@@ -2,6 +2,7 @@
 
 mod compact;
 mod dead_code;
+mod fuse;
 mod hoist;
 mod identities;
 mod masks;
@@ -16,6 +17,7 @@ mod unroll;
 #[cfg(any(feature = "front", feature = "printers"))]
 pub(crate) use compact::compact;
 pub use dead_code::remove_dead_code;
+pub use fuse::{Decoding, Ranking, fuse};
 pub use masks::Masked;
 pub use total::make_total;
 pub use uniformity::Uniformity;

@@ -4,9 +4,11 @@ mod ask_tell;
 mod batches;
 mod checkpoints;
 mod closures;
+mod errors;
 mod faults;
 mod features;
 mod late_failures;
+mod nelder_mead;
 mod noise;
 mod schedules;
 mod stored;
@@ -16,10 +18,11 @@ use fasi::{Search, Solution};
 
 type Choice = for<'a> fn(Search<'a, f64>) -> Search<'a, f64>;
 
-const ALGORITHMS: [(&str, Choice); 11] = [
+const ALGORITHMS: [(&str, Choice); 12] = [
     ("auto", |search| search),
     ("cma-es", |search| search.algorithm(CmaEs::default())),
     ("nsga2", |search| search.algorithm(Nsga2::default())),
+    ("nelder-mead", |search| search.algorithm(NelderMead::default())),
     ("de", |search| search.algorithm(De::default())),
     ("ga", |search| search.algorithm(Ga::default())),
     ("qpso", |search| search.algorithm(Qpso::default())),

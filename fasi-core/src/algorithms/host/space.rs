@@ -1,0 +1,160 @@
+//! The coordinates that host algorithms work in.
+
+use crate::problem::{Domain, Scale};
+use crate::real::Real;
+use crate::stored::{portfolio as stored, stored_as};
+
+/// The logarithmic view reaches down to this share of a range's largest magnitude.
+const KNEE: f64 = 1e-8;
+/// The share of a range over which the fold bends back from each wall.
+const BEND: f64 = 1.0 / 40.0;
+/// Bounds beyond this are shrunk by it, so that no sum overflows.
+const HUGE: f64 = 1e300;
+const SHRINK: f64 = 1024.0;
+
+/// The variables that are not fixed, or the first if all are. A coordinate is a variable as it is searched, so that of a
+/// log-scaled variable is its logarithm, and that of an integer is not yet rounded.
+pub struct Space {
+    variables: Vec<FreeVariable>,
+    /// The machine epsilon of the objective's type.
+    pub epsilon: f64,
+    /// Whether every variable is fixed.
+    pub is_a_point: bool,
+}
+
+#[derive(Clone, Copy)]
+struct FreeVariable {
+    dim: usize,
+    low: f64,
+    high: f64,
+    scale: Scale,
+    /// What a coordinate is multiplied by. It is 1 unless the bounds are huge.
+    unit: f64,
+}
+
+/// How an algorithm spaces its steps along each coordinate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scaling {
+    /// Evenly.
+    Linear,
+    /// Evenly in the logarithm of each magnitude, for variables that may be far smaller than their bounds.
+    Logarithmic,
+}
+
+stored_as!(enum Scaling => stored::Scaling { Linear, Logarithmic });
+
+/// The range of one coordinate under a [`Scaling`].
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub low: f64,
+    pub high: f64,
+    pub is_integer: bool,
+    /// Where the logarithm gives way to a straight line, if the axis is logarithmic.
+    knee: Option<f64>,
+}
+
+impl Space {
+    pub(crate) fn new<T: Real>(domain: &Domain<T>) -> Space {
+        let variable = |dim: usize| {
+            let (low, high): (f64, f64) = (domain.searched().low[dim].into(), domain.searched().high[dim].into());
+            let unit = if low.abs().max(high.abs()) > HUGE { SHRINK } else { 1.0 };
+            FreeVariable { dim, low: low / unit, high: high / unit, scale: domain.scale(dim), unit }
+        };
+        let mut variables: Vec<FreeVariable> = (0..domain.dims())
+            .filter(|dim| domain.limits().low[*dim] < domain.limits().high[*dim])
+            .map(variable)
+            .collect();
+        let is_a_point = variables.is_empty();
+        variables.extend(is_a_point.then(|| FreeVariable { low: 0.0, high: 1.0, ..variable(0) }));
+        Space { variables, epsilon: if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON }, is_a_point }
+    }
+
+    pub fn dims(&self) -> usize {
+        self.variables.len()
+    }
+
+    pub fn axes(&self, scaling: Scaling) -> Vec<Axis> {
+        let axis = |&FreeVariable { low, high, scale, .. }: &FreeVariable| {
+            let knee = Some(KNEE * low.abs().max(high.abs()))
+                .filter(|knee| scaling == Scaling::Logarithmic && scale == Scale::Linear && knee.is_normal());
+            let plain = Axis { low, high, is_integer: scale == Scale::Integer, knee: None };
+            let warped = Axis { knee, ..plain };
+            // The logarithm of a narrow range far from zero would only lose digits.
+            if high - low > 0.5 * low.abs().max(high.abs()) {
+                Axis { low: warped.scaled(low), high: warped.scaled(high), ..warped }
+            } else {
+                plain
+            }
+        };
+        self.variables.iter().map(axis).collect()
+    }
+
+    /// The user's points, for coordinates that lie one point after another.
+    pub(crate) fn decode<T: Real>(&self, domain: &Domain<T>, coordinates: &[f64]) -> Vec<T> {
+        let mut points = domain.limits().low.repeat(coordinates.len() / self.dims());
+        for (point, coordinates) in points.chunks_mut(domain.dims()).zip(coordinates.chunks(self.dims())) {
+            for (variable, coordinate) in self.variables.iter().zip(coordinates) {
+                point[variable.dim] = domain.nearest(
+                    variable.dim,
+                    if variable.scale == Scale::Log { coordinate.exp2() } else { coordinate * variable.unit },
+                );
+            }
+        }
+        points
+    }
+
+    /// The coordinates of one of the user's points.
+    pub(crate) fn encode<T: Real>(&self, domain: &Domain<T>, point: &[f64]) -> Vec<f64> {
+        self.variables
+            .iter()
+            .map(|variable| {
+                (domain.encode(variable.dim, point[variable.dim]) / variable.unit).clamp(variable.low, variable.high)
+            })
+            .collect()
+    }
+}
+
+impl Axis {
+    pub fn width(&self) -> f64 {
+        self.high - self.low
+    }
+
+    /// Where a coordinate lies on this axis.
+    pub fn scaled(&self, coordinate: f64) -> f64 {
+        self.knee.map_or(coordinate, |knee| (coordinate / knee).asinh())
+    }
+
+    /// Undoes [`Axis::scaled`].
+    pub fn coordinate(&self, scaled: f64) -> f64 {
+        self.knee.map_or(scaled, |knee| knee * scaled.sinh())
+    }
+
+    /// Maps the whole line smoothly onto the range, so that an optimum on a wall is an ordinary one.
+    pub fn fold(&self, mut x: f64) -> f64 {
+        let bend = BEND * self.width();
+        let (least, greatest) = (self.low - bend, self.high + bend);
+        if !(least..=greatest).contains(&x) {
+            let span = greatest - least;
+            x = greatest - ((x - least).rem_euclid(2.0 * span) - span).abs();
+        }
+        match x {
+            _ if x < self.low + bend => self.low + bend * ((x - least) / (2.0 * bend)).powi(2),
+            _ if x > self.high - bend => self.high - bend * ((greatest - x) / (2.0 * bend)).powi(2),
+            _ => x,
+        }
+    }
+
+    /// Undoes [`Axis::fold`].
+    pub fn unfold(&self, scaled: f64) -> f64 {
+        let bend = BEND * self.width();
+        match scaled {
+            _ if scaled < self.low + bend => {
+                self.low - bend + 2.0 * bend * ((scaled - self.low).max(0.0) / bend).sqrt()
+            }
+            _ if scaled > self.high - bend => {
+                self.high + bend - 2.0 * bend * ((self.high - scaled).max(0.0) / bend).sqrt()
+            }
+            _ => scaled,
+        }
+    }
+}

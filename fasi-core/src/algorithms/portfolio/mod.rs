@@ -1,0 +1,310 @@
+//! Restarts CMA-ES in several regimes, and for `Auto` runs the other searchers between them.
+//!
+//! Nothing here depends on the budget, so a short search is the beginning of a long one.
+
+mod allocation;
+mod bfgs;
+mod cma;
+mod cma_run;
+mod coordinate_search;
+mod matrix;
+mod shade;
+mod stagnation;
+
+pub use allocation::{Mix, Restarts};
+
+use super::host::{Axis, Batch, BatchRng, HostAlgorithm, Initial, Optimizer, Scaling, Space, check_population};
+use super::nsga2::Nsga2;
+use crate::outcome::{Error, Score, Stop};
+use crate::stored::{Store, checkpoint, portfolio as stored, stored_as};
+use allocation::{Allocation, Regime};
+use bfgs::Bfgs;
+use cma::{Cma, ranking};
+use cma_run::{CmaRun, most_generations};
+use coordinate_search::CoordinateSearch;
+use shade::Shade;
+use stagnation::Ending;
+use std::sync::Arc;
+
+/// The first step, as a share of each range.
+const FIRST_STEP: f64 = 0.2;
+const RESTART_STEP: f64 = 0.15;
+const SMALL_STEPS: [f64; 2] = [0.07, 0.0014];
+const POLISHING_STEP: f64 = 1e-4;
+const MOST_DOUBLINGS: u32 = 9;
+/// No batch has more coordinates than this, unless the population is set.
+const MOST_COORDINATES: usize = 1 << 22;
+/// A descent keeps a matrix of this size squared.
+const MOST_TO_DESCEND: usize = 500;
+/// A larger population averages noise away.
+const NOISY_LAMBDA: usize = 4;
+/// L-SHADE's first run has this many members and evaluations for each variable. Later ones are longer.
+const SHADE_MEMBERS: usize = 4;
+const SHADE_EVALUATIONS: u64 = 700;
+/// With no budget, the search goes on for this many evaluations for each variable after its last real gain, at least.
+const PATIENCE: u64 = 10_000;
+/// It ends at ten times that, or here.
+const MOST_EVALUATIONS: u64 = 2_000_000;
+
+/// So many runs of CMA-ES leave their centre for the end of a noisy search.
+const KEPT_CENTRES: usize = 4;
+/// The size that a population is checked with if the user sets none.
+const USUAL_POPULATION: usize = 64;
+
+/// A run that has the search to itself, but for L-SHADE's turns.
+#[derive(Clone)]
+enum Searcher {
+    Cma(Box<CmaRun>),
+    /// With the best score when it began.
+    Bfgs(Box<Bfgs>, Score),
+    Coordinate(CoordinateSearch),
+}
+
+#[derive(Clone)]
+pub struct Portfolio {
+    allocation: Allocation,
+    least_batch: usize,
+    /// Where the first run begins, and with what share of each range as its step.
+    start: Option<(Vec<f64>, Option<f64>)>,
+    current: Option<((Regime, Scaling), Searcher)>,
+    shade: Option<(Scaling, Shade)>,
+    is_shades_turn: bool,
+    wants_polish: bool,
+    /// Where the latest runs of CMA-ES ended.
+    centres: Vec<Vec<f64>>,
+}
+
+stored_as!(enum Searcher => stored::Searcher { Cma(run), Bfgs(run, to_beat), Coordinate(search) });
+stored_as!(struct Portfolio => stored::Portfolio {
+    allocation, least_batch, start, current, shade, is_shades_turn, wants_polish, centres
+});
+
+impl HostAlgorithm for Mix {
+    fn name(&self) -> &'static str {
+        match self {
+            Mix::Auto => "auto",
+            Mix::CmaEs(Restarts::Bipop) => "bipop-cma-es",
+            Mix::CmaEs(Restarts::Ipop) => "ipop-cma-es",
+            Mix::CmaEs(Restarts::Never) => "cma-es",
+        }
+    }
+
+    fn check(&self, population: Option<usize>, dims: usize) -> Result<(), Error> {
+        check_population(population.unwrap_or(USUAL_POPULATION), 4, dims, dims)
+    }
+
+    fn start(&self, space: &Space, initial: Initial) -> Box<dyn Optimizer> {
+        Box::new(Portfolio::new(*self, space, initial))
+    }
+
+    fn restore(&self, _: &Space, stored: checkpoint::Optimizer) -> Option<Box<dyn Optimizer>> {
+        let checkpoint::Optimizer::Portfolio(portfolio) = stored else { return None };
+        Some(Box::<Portfolio>::load(portfolio))
+    }
+
+    fn for_several_objectives(&self) -> Option<Arc<dyn HostAlgorithm>> {
+        Nsga2::default().for_several_objectives().filter(|_| *self == Mix::Auto)
+    }
+}
+
+impl Portfolio {
+    fn new(mix: Mix, space: &Space, Initial { population, is_noisy, origin: start, .. }: Initial) -> Portfolio {
+        // The other regimes keep the best draw, lucky or not.
+        let mix = if is_noisy && mix != Mix::CmaEs(Restarts::Never) { Mix::CmaEs(Restarts::Ipop) } else { mix };
+        // A descent's batches are small, whatever is asked for.
+        let descends = population.is_none() && space.dims() <= MOST_TO_DESCEND;
+        Portfolio {
+            allocation: Allocation::new(mix, descends),
+            least_batch: population
+                .unwrap_or(Cma::usual_lambda(space.dims()) * if is_noisy { NOISY_LAMBDA } else { 1 }),
+            start,
+            current: None,
+            shade: None,
+            is_shades_turn: false,
+            wants_polish: false,
+            centres: Vec::new(),
+        }
+    }
+
+    fn capped(&self, batch: usize, space: &Space) -> usize {
+        batch.min(MOST_COORDINATES / space.dims()).max(self.least_batch)
+    }
+
+    fn new_shade(&self, space: &Space) -> (Scaling, Shade) {
+        let (dims, finished) = (space.dims(), self.allocation.runs(Regime::Shade));
+        let growth = 1 << (finished / 2).min(MOST_DOUBLINGS);
+        let sizes = [self.capped((SHADE_MEMBERS * dims).clamp(40, 500) * growth, space), self.least_batch];
+        let scaling = if finished % 2 == 1 { Scaling::Logarithmic } else { Scaling::Linear };
+        (scaling, Shade::new(sizes, (SHADE_EVALUATIONS * (dims * growth) as u64).max(100 * self.least_batch as u64)))
+    }
+
+    fn new_run(&mut self, space: &Space, rng: &mut BatchRng) -> ((Regime, Scaling), Searcher) {
+        let wants_coordinate_search =
+            self.allocation.mix == Mix::Auto && self.allocation.runs(Regime::CoordinateSearch) == 0;
+        let best = self.allocation.incumbent.as_ref().filter(|_| wants_coordinate_search);
+        let search = best.map(|best| CoordinateSearch::new(best.coordinates.clone(), best.score, self.least_batch));
+        if let Some(search) = search.filter(|search| search.batch() <= MOST_COORDINATES / space.dims()) {
+            return ((Regime::CoordinateSearch, Scaling::Linear), Searcher::Coordinate(search));
+        }
+        let regime = if std::mem::take(&mut self.wants_polish) { Regime::Polish } else { self.allocation.next() };
+        let scaling =
+            if matches!(regime, Regime::Scaled | Regime::Polish) { Scaling::Logarithmic } else { Scaling::Linear };
+        let searcher = if regime == Regime::Bfgs {
+            let position = (0..space.dims()).map(|_| rng.uniform()).collect();
+            Searcher::Bfgs(Box::new(Bfgs::new(position, space.epsilon)), self.allocation.best_score())
+        } else {
+            let cma = self.new_cma((regime, scaling), space, rng);
+            Searcher::Cma(Box::new(CmaRun::new(scaling, cma, self.allocation.best_score(), self.least_batch)))
+        };
+        ((regime, scaling), searcher)
+    }
+
+    fn new_cma(&mut self, (regime, scaling): (Regime, Scaling), space: &Space, rng: &mut BatchRng) -> Cma {
+        let runs = f64::from(self.allocation.runs(Regime::Large));
+        // In `Auto`, other regimes do the work of the smaller populations.
+        let doublings = if self.allocation.mix == Mix::Auto && runs > 0.0 { 2.0 + 0.8 * runs } else { runs }
+            .min(MOST_DOUBLINGS.into());
+        let (mut doublings, mut step) = match regime {
+            Regime::Large => (doublings, if runs == 0.0 { FIRST_STEP } else { RESTART_STEP }),
+            Regime::Small => (
+                (doublings - 1.0) * rng.uniform().powi(2),
+                SMALL_STEPS[0] * (SMALL_STEPS[1] / SMALL_STEPS[0]).powf(rng.uniform()),
+            ),
+            Regime::Scaled => (doublings * rng.uniform(), FIRST_STEP * 0.1f64.powf(rng.uniform())),
+            _ => (1.0, POLISHING_STEP),
+        };
+        let mut origin = self
+            .allocation
+            .incumbent
+            .as_ref()
+            .filter(|_| regime == Regime::Polish)
+            .map(|best| best.coordinates.clone());
+        // Most wide bounds are ten or a hundred times too wide, and not a million.
+        let is_near_the_bounds = regime == Regime::Scaled && !self.allocation.runs(regime).is_multiple_of(3);
+        if is_near_the_bounds {
+            let zoom = 0.01f64.powf(rng.uniform());
+            let shrunk = |axis: &Axis| (zoom * (axis.low + rng.uniform() * axis.width())).clamp(axis.low, axis.high);
+            (origin, step, doublings) = (Some(space.axes(Scaling::Linear).iter().map(shrunk).collect()), 0.03, 1.0);
+        }
+        if let Some((start, spread)) = self.start.take() {
+            (origin, step) = (Some(start), spread.map_or(step, |spread| (spread / 2.0).clamp(1e-9, FIRST_STEP)));
+        }
+        let axes = space.axes(scaling);
+        let mean = match origin {
+            Some(origin) => {
+                axes.iter().zip(origin).map(|(axis, coordinate)| axis.unfold(axis.scaled(coordinate))).collect()
+            }
+            None => axes.iter().map(|axis| axis.low + (0.1 + 0.8 * rng.uniform()) * axis.width()).collect(),
+        };
+        let lambda = self.capped((self.least_batch as f64 * doublings.exp2()) as usize, space);
+        Cma::new(lambda, mean, axes.iter().map(Axis::width).map(|width| step * width).collect(), space.epsilon)
+    }
+
+    /// `last` is the best score of its last batch.
+    fn end_run(&mut self, space: &Space, finder: (Regime, Scaling), ending: Ending, last: Score) {
+        self.allocation.end_run(finder.0, last, space.epsilon);
+        let rival = self.allocation.best_score();
+        let has_taken_the_lead = match self.current.take_if(|_| !self.is_shades_turn).map(|(_, searcher)| searcher) {
+            Some(Searcher::Cma(run)) => {
+                self.centres.insert(0, run.centre(space));
+                self.centres.truncate(KEPT_CENTRES);
+                rival.is_level_with(last, 1e-3)
+            }
+            Some(Searcher::Bfgs(_, to_beat)) => rival < to_beat,
+            Some(Searcher::Coordinate(_)) => true,
+            None => self.shade.take().is_some() && rival.is_level_with(last, 1e-3),
+        };
+        let leads = has_taken_the_lead && self.allocation.incumbent.as_ref().is_some_and(|best| best.finder == finder);
+        self.wants_polish |= self.allocation.mix == Mix::Auto && ending == Ending::Unfinished && leads;
+    }
+}
+
+impl Optimizer for Portfolio {
+    fn ask(&mut self, space: &Space, rng: &mut BatchRng) -> Vec<f64> {
+        if self.is_shades_turn {
+            let run = self.shade.take().unwrap_or_else(|| self.new_shade(space));
+            let (scaling, shade) = self.shade.insert(run);
+            return shade.ask(&space.axes(*scaling), rng);
+        }
+        let current = self.current.take().unwrap_or_else(|| self.new_run(space, rng));
+        match &mut self.current.insert(current).1 {
+            Searcher::Cma(run) => run.ask(space, rng),
+            Searcher::Bfgs(descent, _) => descent.ask(&space.axes(Scaling::Linear)),
+            Searcher::Coordinate(search) => search.ask(&space.axes(Scaling::Linear)),
+        }
+    }
+
+    fn tell(&mut self, space: &Space, batch: &Batch<'_>, rng: &mut BatchRng) {
+        let Batch { coordinates, scores, .. } = *batch;
+        let order = ranking(scores);
+        let (point, best) = (&coordinates[order[0] * space.dims()..][..space.dims()], scores[order[0]]);
+        let (finder, ending) = match (&mut self.shade, &mut self.current) {
+            (Some((scaling, shade)), _) if self.is_shades_turn => {
+                self.allocation.enter(space, (Regime::Shade, *scaling), scores.len(), point, best);
+                shade.tell(scores, rng);
+                ((Regime::Shade, *scaling), shade.is_over(space.epsilon).then_some(Ending::Unfinished))
+            }
+            (_, current) => {
+                let (finder, searcher) = current.as_mut().expect("a batch is asked for first");
+                self.allocation.enter(space, *finder, scores.len(), point, best);
+                let rival = self.allocation.best_score();
+                let ending = match searcher {
+                    Searcher::Cma(run) => run.tell(space, scores, &order, rival),
+                    Searcher::Bfgs(descent, to_beat) => {
+                        descent.tell(scores);
+                        let is_known = rival == *to_beat && self.allocation.rediscovers(space, point);
+                        (is_known || descent.is_over(rival)).then_some(Ending::Unfinished)
+                    }
+                    Searcher::Coordinate(search) => {
+                        search.tell(coordinates, scores);
+                        search.is_over(&space.axes(Scaling::Linear)).then_some(Ending::Unfinished)
+                    }
+                };
+                (*finder, ending)
+            }
+        };
+        if let Some(ending) = ending {
+            self.end_run(space, finder, ending, best);
+        }
+        // The first run of CMA-ES and the coordinate search have the search to themselves, since they are often all that is needed.
+        let is_urgent =
+            self.wants_polish || matches!(self.current, Some(((Regime::Polish | Regime::CoordinateSearch, _), _)));
+        self.is_shades_turn = self.allocation.owes_shade() && self.allocation.runs(Regime::Large) > 0 && !is_urgent;
+    }
+
+    fn save(&self) -> checkpoint::Optimizer {
+        checkpoint::Optimizer::Portfolio(Box::new(self.store()))
+    }
+
+    fn largest_batch(&self, space: &Space) -> usize {
+        let of_shade = self.shade.as_ref().map_or(usize::MAX, |(_, shade)| shade.size());
+        match self.current.as_ref().map(|(_, searcher)| searcher) {
+            _ if self.is_shades_turn => of_shade,
+            Some(Searcher::Cma(run)) => run.batch(),
+            Some(Searcher::Bfgs(..)) => space.dims() + 3,
+            Some(Searcher::Coordinate(search)) => search.batch(),
+            None => usize::MAX,
+        }
+    }
+
+    fn own_stop(&self, space: &Space, has_budget: bool) -> Option<Stop> {
+        let (total, last_gain) = (self.allocation.total(), self.allocation.last_gain());
+        let patience = (PATIENCE * space.dims().max(3) as u64).max(500 * self.least_batch as u64);
+        if self.allocation.mix == Mix::CmaEs(Restarts::Never) && self.allocation.runs(Regime::Large) > 0 {
+            let generations = total / self.least_batch as u64;
+            let was_given_up = generations as f64 > most_generations(space.dims(), self.least_batch);
+            Some(if was_given_up { Stop::Effort } else { Stop::Converged })
+        } else if has_budget {
+            None
+        } else if space.is_a_point || total - last_gain >= patience.max(last_gain) {
+            Some(Stop::Converged)
+        } else {
+            (total >= (10 * patience).min(MOST_EVALUATIONS.max(patience / 5))).then_some(Stop::Effort)
+        }
+    }
+
+    fn centres(&self, space: &Space) -> Vec<Vec<f64>> {
+        let current = if let Some((_, Searcher::Cma(run))) = &self.current { Some(run.centre(space)) } else { None };
+        current.into_iter().chain(self.centres.iter().cloned()).collect()
+    }
+}

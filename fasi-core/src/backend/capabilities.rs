@@ -1,0 +1,46 @@
+//! What a platform runs on, and what it can do.
+
+use super::device::Device;
+use fasi_lang::stage::Reads;
+use std::sync::Arc;
+
+/// What a platform runs on, and what it can do. FASI decides by these, and never by which platform it has.
+#[derive(Clone)]
+pub struct Capabilities {
+    /// What it runs on.
+    pub hardware: Hardware,
+    /// What its swarms do not keep. It refuses an algorithm whose move reads any of these.
+    pub unsupported_reads: &'static [Reads],
+    /// Whether a swarm can be copied out and back in, which checkpoints need, and which noisy searches use.
+    pub has_snapshots: bool,
+    /// Whether its swarms need one kernel with one output, so that decoding and ranking must be fused into the objective.
+    pub fuses_stages: bool,
+    /// Whether it is built around a swarm, which is then the default algorithm.
+    pub prefers_swarm: bool,
+}
+
+/// What a platform runs on. An application that has code of its own chooses that code by this.
+#[derive(Clone)]
+pub enum Hardware {
+    /// The host's processor, with this many threads.
+    Threads(usize),
+    /// A CUDA or OpenCL device.
+    Device(Arc<dyn Device>),
+    /// An FPGA, or the simulation of one.
+    Fpga,
+    /// Other machines.
+    Cluster,
+}
+
+impl Capabilities {
+    /// Those of a platform that runs every algorithm, and the stages around an objective separately.
+    pub fn of(hardware: Hardware) -> Capabilities {
+        Capabilities {
+            hardware,
+            unsupported_reads: &[],
+            has_snapshots: true,
+            fuses_stages: false,
+            prefers_swarm: false,
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Makes one kernel of an objective and the stages around it, for devices and FPGAs.
+
+use super::bounds::Scale;
+use super::objective::{Body, Bound};
+use super::transform::{Decoder, Ranking, Transform};
+use crate::program::Program;
+use crate::real::Real;
+use fasi_lang::{Outputs, passes};
+use std::sync::Arc;
+
+/// Remembers the last kernel that it made, since a platform compiles again when it is given another.
+#[derive(Default)]
+pub(crate) struct Fuser<T: Real>(Option<Fused<T>>);
+
+struct Fused<T: Real> {
+    objective: Program<T>,
+    scales: Vec<Scale>,
+    ranking: Ranking,
+    program: Program<T>,
+}
+
+impl<T: Real> Fuser<T> {
+    /// An objective with one output that needs no transform, or `None` if there is nothing to fuse.
+    pub fn fuse(&mut self, objective: &Body<'_, T>, transform: Transform<'_, T>) -> Option<Body<'static, T>> {
+        let Body::Kernel(bound) = objective else { return None };
+        if transform.is_identity() {
+            return None;
+        }
+        let data = match transform.decoder {
+            Some(decoder) => Arc::new([&bound.data[..], &decoder.columns()[..2]].concat()),
+            None => bound.data.clone(),
+        };
+        Some(Body::Kernel(Bound {
+            program: self.program(bound, transform),
+            data,
+            outputs: Outputs::VALUE,
+            decoder: transform.decoder.cloned(),
+            ..bound.clone()
+        }))
+    }
+
+    fn program(&mut self, bound: &Bound<T>, Transform { decoder, ranking }: Transform<'_, T>) -> Program<T> {
+        let scales = decoder.map_or(&[][..], |decoder| &decoder.scales);
+        if let Some(last) = &self.0
+            && last.objective.is(&bound.program)
+            && last.scales == scales
+            && last.ranking == ranking
+        {
+            return last.program.clone();
+        }
+        let decode = Decoder::<T>::program();
+        let decoding = decoder.map(|decoder| passes::Decoding {
+            stage: decode.kernel(),
+            kinds: decoder.columns()[2].as_slice(),
+            bounds_column: bound.data.len(),
+        });
+        let rank = ranking.program::<T>();
+        let rank = rank.as_ref().map(|rank| passes::Ranking { stage: rank.kernel(), outputs: bound.outputs.count() });
+        let program = Program::Translated(Arc::new(passes::fuse(bound.program.kernel(), decoding, rank)));
+        let objective = bound.program.clone();
+        self.0 = Some(Fused { objective, scales: scales.to_vec(), ranking, program: program.clone() });
+        program
+    }
+}

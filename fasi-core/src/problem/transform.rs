@@ -1,0 +1,178 @@
+//! What lies between a swarm and the objective.
+//!
+//! A swarm minimises one number over continuous variables. So a decoding stage turns its positions into integers and
+//! log-scaled values, the untouched objective gives all its outputs, and a ranking stage makes one number of those.
+//! `stages.rs` has the source of both stages.
+
+use super::bounds::{Region, Scale};
+use super::stages::{self, double, single};
+use crate::program::Program;
+use crate::real::{Family, Real};
+use fasi_lang::Column;
+use std::sync::Arc;
+
+const _: () = assert!(Scale::Integer as u32 == single::INTEGER && Scale::Log as u32 == single::LOG);
+
+/// The stages before and after an objective. The default has neither.
+#[derive(Clone, Copy, Default)]
+pub struct Transform<'a, T> {
+    /// There is one if any variable is an integer or log-scaled.
+    pub decoder: Option<&'a Arc<Decoder<T>>>,
+    /// How the outputs rank.
+    pub ranking: Ranking,
+}
+
+impl<T: Real> Transform<'_, T> {
+    /// Whether a swarm can take the objective as it is.
+    pub fn is_identity(&self) -> bool {
+        self.decoder.is_none() && self.ranking == Ranking::default()
+    }
+
+    /// The user's variables at a swarm's position.
+    pub fn variables(&self, position: &[T]) -> Vec<T> {
+        self.decoder.map_or_else(|| position.to_vec(), |decoder| decoder.decoded(position))
+    }
+}
+
+/// The stage before the objective, with the scales and limits of one problem.
+pub struct Decoder<T> {
+    pub(super) scales: Vec<Scale>,
+    /// The least and greatest values that the objective is given.
+    pub(super) limits: Region<T>,
+    /// The same, as the stage's data.
+    columns: [Column; 3],
+}
+
+impl<T: Real> Decoder<T> {
+    pub(super) fn new(scales: Vec<Scale>, limits: Region<T>) -> Self {
+        let columns = [
+            limits.low.iter().copied().collect(),
+            limits.high.iter().copied().collect(),
+            scales.iter().map(|scale| *scale as u32).collect(),
+        ];
+        Decoder { scales, limits, columns }
+    }
+
+    /// The kernel, which maps a position in member buffer 0 to the user's variables in buffer 1.
+    pub fn program() -> Program<T> {
+        stages::decode()
+    }
+
+    /// The kernel's data: the lower limits, the upper limits and the scales.
+    pub fn columns(&self) -> &[Column; 3] {
+        &self.columns
+    }
+
+    /// Runs the stage on the host.
+    pub(crate) fn decode(&self, position: &[T], variables: &mut [T]) {
+        struct Decode;
+        impl Family for Decode {
+            type Of<T: Real> = fn(&[T], &mut [T], &[T], &[T], &[u32]);
+        }
+        let decode = T::select::<Decode>(single::decode, double::decode);
+        decode(position, variables, &self.limits.low, &self.limits.high, self.columns[2].as_slice());
+    }
+
+    pub(crate) fn decoded(&self, position: &[T]) -> Vec<T> {
+        let mut variables = position.to_vec();
+        self.decode(position, &mut variables);
+        variables
+    }
+}
+
+/// The stage after the objective. The default is for one value to minimise, which needs no stage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ranking {
+    pub(super) is_maximised: bool,
+    pub(super) is_constrained: bool,
+}
+
+impl Ranking {
+    /// The kernel, which makes one number in member buffer 1 of the outputs in buffer 0. It has no data.
+    pub fn program<T: Real>(self) -> Option<Program<T>> {
+        match (self.is_maximised, self.is_constrained) {
+            (false, false) => None,
+            (false, true) => Some(stages::rank_constrained_minimum()),
+            (true, false) => Some(stages::rank_maximum()),
+            (true, true) => Some(stages::rank_constrained_maximum()),
+        }
+    }
+
+    /// Runs the stage on the host.
+    pub(crate) fn rank<T: Real>(self, outputs: &[T]) -> T {
+        struct Rank;
+        impl Family for Rank {
+            type Of<T: Real> = fn(&[T], &mut [T]);
+        }
+        let stage = match (self.is_maximised, self.is_constrained) {
+            (false, false) => return outputs[0],
+            (false, true) => T::select::<Rank>(single::rank_constrained_minimum, double::rank_constrained_minimum),
+            (true, false) => T::select::<Rank>(single::rank_maximum, double::rank_maximum),
+            (true, true) => T::select::<Rank>(single::rank_constrained_maximum, double::rank_constrained_maximum),
+        };
+        let mut rank = [T::default()];
+        stage(outputs, &mut rank);
+        rank[0]
+    }
+
+    /// The value and the violation that a rank stands for. An infeasible point's value is lost, and so is NaN.
+    #[inline]
+    pub(crate) fn unrank<T: Real>(self, rank: T) -> (T, T) {
+        let (least, shift) = violations::<T>();
+        if self.is_constrained && rank.into().is_finite() && rank >= T::from_word(least) {
+            // The shift may have made a tiny violation zero.
+            let violation = T::from_word(((rank.to_word() - least) << shift).max(1));
+            return (T::nearest(f64::NAN), violation);
+        }
+        (if self.is_maximised { -rank } else { rank }, T::default())
+    }
+
+    /// The highest rank that reaches a target, which is given as if the search minimised.
+    pub(crate) fn target<T: Real>(self, target: f64) -> T {
+        let highest_feasible = T::from_word(violations::<T>().0 - 1);
+        if self.is_constrained && target > highest_feasible.into() { highest_feasible } else { T::at_most(target) }
+    }
+}
+
+/// The bits of the least rank that stands for a violation, and how many bits a violation loses.
+#[inline]
+fn violations<T: Real>() -> (u64, u32) {
+    if T::TYPE.is_wide() {
+        (double::LEAST_VIOLATION, double::VIOLATION_SHIFT)
+    } else {
+        (single::LEAST_VIOLATION.into(), single::VIOLATION_SHIFT)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fasi_lang::random::Rng;
+
+    #[test]
+    fn ranks_order_points_as_their_violations_and_values_do() {
+        let ranking = Ranking { is_maximised: true, is_constrained: true };
+        let best_first = [[3e38, 0.0], [1.0, -2.0], [-1.0, 0.0], [9.0, 1e-30], [9e9, 1.0], [9.0, 3e38f32]];
+        assert!(best_first.map(|outputs| ranking.rank(&outputs)).is_sorted_by(|a, b| a < b));
+        assert_eq!(ranking.unrank(ranking.rank(&[1.5f32, -2.0])), (1.5, 0.0));
+        assert_eq!(ranking.unrank(ranking.rank(&[1.5f64, 0.25, -1.0, 2.0])).1, 2.25);
+        for outputs in [[f32::NAN, 0.0], [0.0, f32::NAN], [f32::NEG_INFINITY, 0.0], [0.0, f32::INFINITY]] {
+            assert!(ranking.rank(&outputs).is_nan(), "{outputs:?}");
+        }
+    }
+
+    #[test]
+    fn a_log_scale_is_decoded_to_within_its_bound_and_its_limits() {
+        let decoder = Decoder::new(vec![Scale::Log], Region { low: vec![1e-310], high: vec![1e300] });
+        let mut rng = Rng::new(1);
+        for exponent in (0..10_000).map(|_| 1980.0 * rng.f64() - 990.0) {
+            approx::assert_relative_eq!(
+                decoder.decoded(&[exponent])[0],
+                exponent.exp2(),
+                epsilon = 0.0,
+                max_relative = 5e-6
+            );
+        }
+        assert_eq!([-1030.0, 1024.0].map(|exponent| decoder.decoded(&[exponent])[0]), [1e-310, 1e300]);
+    }
+}

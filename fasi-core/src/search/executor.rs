@@ -1,0 +1,104 @@
+//! Meets a search loop's requests on a platform.
+
+use super::context::{Context, Request};
+use super::search_loop::SearchLoop;
+use super::setup::Setup;
+use super::strategy::Strategy;
+use crate::backend::{AnyPlatform, Evaluate, Plan, Run, Swarm};
+use crate::outcome::Error;
+use crate::problem::{Body, Fuser, Problem, Transform};
+use crate::progress::{Driver, Snapshot};
+use crate::real::Real;
+
+/// A platform with the swarm and the evaluator that it has built. Each is made when it is first needed, and then kept.
+pub(super) struct Executor<T: Real> {
+    platform: AnyPlatform,
+    /// Where points are evaluated.
+    evaluating: AnyPlatform,
+    /// There is one if the platform's swarms need it.
+    fuser: Option<Fuser<T>>,
+    swarm: Option<Box<dyn Swarm<T>>>,
+    evaluator: Option<Box<dyn Evaluate<T>>>,
+}
+
+impl<T: Real> Executor<T> {
+    pub fn new(platform: AnyPlatform, setup: &Setup<T>) -> Self {
+        let evaluating = match setup.strategy {
+            // The few points that a swarm's search evaluates apart should not need a bitstream of their own.
+            Strategy::Swarm(_) => platform.reference().unwrap_or_else(|| platform.clone()),
+            Strategy::Host(_) => platform.clone(),
+        };
+        let fuser = setup.capabilities.fuses_stages.then(Fuser::default);
+        Executor { platform, evaluating, fuser, swarm: None, evaluator: None }
+    }
+
+    /// Builds now what the search's steps will need.
+    pub fn prepare(&mut self, Context { setup, problem, .. }: &Context<'_, T>) -> Result<(), Error> {
+        match &setup.strategy {
+            Strategy::Swarm(plan) => self.prepare_swarm(plan, problem),
+            Strategy::Host(_) => self.evaluator(problem.objective.body(), problem.dims()).map(drop),
+        }
+    }
+
+    pub fn prepare_swarm(&mut self, plan: &Plan<T>, problem: &Problem<'_, T>) -> Result<(), Error> {
+        let objective = problem.objective.body();
+        let fused = self.fuse(objective, problem.transform());
+        self.swarm(plan, fused.as_ref().unwrap_or(objective)).map(drop)
+    }
+
+    /// Must follow a change of the objective or its data. A swarm notices that by itself.
+    pub fn forget_evaluator(&mut self) {
+        self.evaluator = None;
+    }
+
+    /// The objective with its stages fused into it, if the platform needs that.
+    pub fn fuse(&mut self, objective: &Body<'_, T>, transform: Transform<'_, T>) -> Option<Body<'static, T>> {
+        self.fuser.as_mut()?.fuse(objective, transform)
+    }
+
+    /// Runs a loop that has begun to its end.
+    pub fn run(&mut self, search: &mut SearchLoop<'_, T>) {
+        self.evaluate_points(search);
+        while let Request::Iterate { plan, run, mut driver, snapshot } = search.ask() {
+            let outcome = self.iterate(plan, run, &mut driver, snapshot);
+            search.tell(outcome);
+            self.evaluate_points(search);
+        }
+    }
+
+    /// Meets requests for as long as they are for points.
+    pub fn evaluate_points(&mut self, search: &mut SearchLoop<'_, T>) {
+        let dims = search.context.problem.dims();
+        while let Request::Evaluate { objective, points, inputs, outputs } = search.ask() {
+            let evaluator = self.evaluator(objective, dims);
+            let outcome = evaluator.and_then(|evaluator| evaluator.evaluate(objective, points, inputs, outputs));
+            search.tell(outcome);
+        }
+    }
+
+    fn iterate(
+        &mut self,
+        plan: &Plan<T>,
+        run: Run<'_, T>,
+        driver: &mut Driver<'_, T>,
+        snapshot: &mut Option<Snapshot<T>>,
+    ) -> Result<(), Error> {
+        let fused = self.fuse(run.objective, run.transform);
+        let run = run.with_fused(fused.as_ref());
+        let swarm = self.swarm(plan, run.objective)?;
+        swarm.run(&run, driver)?;
+        *snapshot = run.is_saved.then(|| swarm.snapshot()).transpose()?;
+        Ok(())
+    }
+
+    fn swarm(&mut self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<&mut dyn Swarm<T>, Error> {
+        let swarm = self.swarm.take().map_or_else(|| self.platform.compute().swarm(plan, objective), Ok)?;
+        Ok(&mut **self.swarm.insert(swarm))
+    }
+
+    fn evaluator(&mut self, objective: &Body<'_, T>, dims: usize) -> Result<&mut dyn Evaluate<T>, Error> {
+        let evaluator =
+            self.evaluator.take().map_or_else(|| self.evaluating.compute().evaluator(objective, dims), Ok)?;
+        Ok(&mut **self.evaluator.insert(evaluator))
+    }
+}

@@ -1,0 +1,91 @@
+//! A search loop whose caller evaluates the points. `fasi::AskTell` is its public face.
+
+use super::builder::Search;
+use super::context::Request;
+use super::search_loop::SearchLoop;
+use super::strategy::Strategy;
+use crate::backend::{Capabilities, Hardware, HostSwarm, Plan};
+use crate::outcome::{Error, ErrorKind, Solution};
+use crate::real::Real;
+
+/// A search that hands out points, and is told their outputs. It runs on the caller's thread.
+pub struct ExternalSearch<'a, T: Real> {
+    search: SearchLoop<'a, T>,
+    /// A swarm algorithm has one, which turns the loop's iterations into points.
+    swarm: Option<Box<dyn HostSwarm<T>>>,
+    /// The points that have been handed out, one after another.
+    points: Option<Vec<T>>,
+}
+
+impl<'a, T: Real> ExternalSearch<'a, T> {
+    /// Begins a search. `host_swarm` is called if its algorithm is a swarm.
+    pub fn begin(
+        search: Search<'a, T>,
+        host_swarm: impl FnOnce(&Plan<T>) -> Result<Box<dyn HostSwarm<T>>, Error>,
+    ) -> Result<Self, Error> {
+        let mut search = search.into_loop(Capabilities::of(Hardware::Threads(1)))?;
+        let swarm = match &search.context.setup.strategy {
+            Strategy::Swarm(plan) => Some(host_swarm(plan)?),
+            Strategy::Host(_) => None,
+        };
+        search.begin();
+        Ok(ExternalSearch { search, swarm, points: None })
+    }
+
+    /// The coordinates of a point.
+    pub fn dims(&self) -> usize {
+        self.search.context.problem.dims()
+    }
+
+    /// The outputs of a point.
+    pub fn outputs(&self) -> usize {
+        self.search.context.problem.outputs().count()
+    }
+
+    /// The points to evaluate, one after another, which stay the same until they are told. `None` once the search has ended.
+    pub fn ask(&mut self) -> Option<&[T]> {
+        while self.points.is_none() {
+            match (self.search.ask(), &mut self.swarm) {
+                (Request::Evaluate { points, .. }, _) => self.points = Some(points.to_vec()),
+                (Request::Iterate { run, mut driver, snapshot, .. }, Some(swarm)) => {
+                    match swarm.propose(&run, &mut driver) {
+                        Ok(Some((points, _))) => self.points = Some(points),
+                        Ok(None) => {
+                            *snapshot = run.is_saved.then(|| swarm.snapshot());
+                            self.search.tell(Ok(()));
+                        }
+                        Err(error) => self.search.tell(Err(error)),
+                    }
+                }
+                _ => break,
+            }
+        }
+        self.points.as_deref()
+    }
+
+    /// Takes the outputs of the points that were asked for. It panics unless there are [`ExternalSearch::outputs`] for each.
+    pub fn tell(&mut self, told: &[T]) {
+        let Some(points) = self.points.take() else { return };
+        self.search.observe(&points, told);
+        match (self.search.ask(), &mut self.swarm) {
+            (Request::Evaluate { outputs, .. }, _) => {
+                outputs.copy_from_slice(told);
+                self.search.tell(Ok(()));
+            }
+            (Request::Iterate { run, mut driver, .. }, Some(swarm)) => {
+                if let Err(error) = swarm.accept(&run, &mut driver, told) {
+                    self.search.tell(Err(error));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends the search if it has not ended, and gives the best of its finished iterations.
+    pub fn finish(mut self) -> Result<Solution<T>, Error> {
+        // The last outputs may have ended the search by themselves.
+        self.ask();
+        self.search.interrupt(Error::new(ErrorKind::Objective, "the search was finished before it was told any value"));
+        self.search.outcome().cloned()
+    }
+}

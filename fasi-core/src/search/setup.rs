@@ -1,0 +1,41 @@
+//! A search that has been checked against its platform.
+
+use super::checkpoint::Checkpoint;
+use super::settings::Settings;
+use super::strategy::Strategy;
+use crate::backend::Capabilities;
+use crate::outcome::{Error, require};
+use crate::problem::{Bounds, Domain, Objective, Problem, Start};
+use crate::real::Real;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+/// What every solve of a solver, and every run of a batch, has in common. Each has a [`Problem`] of its own.
+pub struct Setup<T: Real> {
+    pub settings: Settings,
+    pub strategy: Strategy<T>,
+    pub capabilities: Capabilities,
+    pub dims: usize,
+    pub checkpoint: Option<Checkpoint>,
+    pub interrupt: Option<Arc<AtomicBool>>,
+}
+
+impl<T: Real> Setup<T> {
+    /// Checks one run's objective, bounds and start.
+    pub fn problem<'a>(
+        &self,
+        objective: Objective<'a, T>,
+        bounds: &Bounds,
+        start: Start,
+    ) -> Result<Problem<'a, T>, Error> {
+        require!(
+            bounds.dims() == self.dims,
+            "the search has {} variables, but this run's bounds have {}",
+            self.dims,
+            bounds.dims()
+        );
+        let domain = Domain::new(bounds, &start)?;
+        self.strategy.check(&objective, self.dims)?;
+        Ok(Problem { objective, domain, start, is_maximised: self.settings.is_maximised })
+    }
+}

@@ -1,0 +1,114 @@
+//! A prepared search, for control loops and fits that follow one another.
+
+use super::builder::Search;
+use super::executor::Executor;
+use super::search_loop::SearchLoop;
+use crate::backend::{Capabilities, Platform};
+use crate::outcome::{Error, Solution, require};
+use crate::problem::{Bounds, Objective};
+use crate::real::Real;
+use std::fmt;
+use std::sync::Arc;
+
+/// A search that can be run again and again with new data, bounds, seed and start.
+///
+/// [`Search::prepare`] makes one. A solve compiles nothing, unless it is given
+/// another function or is the first on a device, which may tune itself. For a swarm on one CPU thread, once
+/// the first has sized the objective's scratch space, it allocates nothing either, unless it is noisy.
+///
+/// ```
+/// use fasi_core::{Bounds, Error, Platform, builtins, minimize};
+///
+/// fn ten_seeds(platform: &impl Platform) -> Result<(), Error> {
+///     let mut solver = minimize(builtins::ackley::objective(), Bounds::uniform(4, -32.0..=32.0)).prepare(platform)?;
+///     for seed in 0..10 {
+///         solver.set_seed(seed);
+///         println!("{}", solver.solve()?.value());
+///     }
+///     Ok(())
+/// }
+/// ```
+#[must_use = "a solver does nothing until it solves"]
+pub struct Solver<'a, T: Real> {
+    search: SearchLoop<'a, T>,
+    executor: Executor<T>,
+}
+
+impl<T: Real> fmt::Debug for Solver<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let context = &self.search.context;
+        f.debug_struct("Solver")
+            .field("objective", &context.problem.objective)
+            .field("bounds", context.problem.domain.limits())
+            .field("population", &context.setup.settings.population)
+            .field("seed", &self.search.seed)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a, T: Real> Search<'a, T> {
+    /// Runs the search.
+    pub fn run(self, platform: &impl Platform) -> Result<Solution<T>, Error> {
+        self.prepare(platform)?.solve().cloned()
+    }
+
+    /// Does all the building and allocating now, for a search that is run again and again.
+    pub fn prepare(self, platform: &impl Platform) -> Result<Solver<'a, T>, Error> {
+        let platform = platform.backend();
+        let search = self.into_loop(platform.capabilities()?)?;
+        let mut executor = Executor::new(platform, &search.context.setup);
+        executor.prepare(&search.context)?;
+        Ok(Solver { search, executor })
+    }
+
+    /// Checks the search, and makes its loop.
+    pub(super) fn into_loop(self, capabilities: Capabilities) -> Result<SearchLoop<'a, T>, Error> {
+        let setup = self.setup(capabilities)?;
+        let mut problem = setup.problem(self.objective, &self.bounds, self.start)?;
+        // A start that is set later must not allocate.
+        problem.start.centre.reserve(setup.dims);
+        Ok(SearchLoop::new(Arc::new(setup), problem, self.seed, self.callbacks))
+    }
+}
+
+impl<'a, T: Real> Solver<'a, T> {
+    /// The objective, to be replaced or to be given new data with its function's `load`.
+    pub fn objective_mut(&mut self) -> &mut Objective<'a, T> {
+        self.executor.forget_evaluator();
+        &mut self.search.context.problem.objective
+    }
+
+    /// New bounds for the same number of variables. On an error the old ones stay.
+    pub fn set_bounds(&mut self, bounds: &Bounds) -> Result<(), Error> {
+        let domain = &mut self.search.context.problem.domain;
+        let dims = domain.dims();
+        require!(
+            bounds.dims() == dims,
+            "the solver was prepared for {dims} variables, but these bounds have {}",
+            bounds.dims()
+        );
+        domain.set_bounds(bounds)
+    }
+
+    /// The seed of later solves.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.search.seed = Some(seed);
+    }
+
+    /// Starts later solves near a point; see [`Search::start`].
+    pub fn set_start(&mut self, centre: &[T], spread: f64) {
+        self.search.context.problem.start.set(centre, spread);
+    }
+
+    /// Starts later solves all over the bounds.
+    pub fn clear_start(&mut self) {
+        self.search.context.problem.start.spread = None;
+    }
+
+    /// Runs the search. It gives what a new search with the same settings would.
+    pub fn solve(&mut self) -> Result<&Solution<T>, Error> {
+        self.search.begin();
+        self.executor.run(&mut self.search);
+        self.search.outcome()
+    }
+}

@@ -1,0 +1,88 @@
+//! Puts swarms and host algorithms behind the same step, save and restore, so that one loop runs both.
+
+mod host;
+mod swarm;
+
+use super::context::{Context, Request};
+use super::strategy::Strategy;
+use crate::outcome::{Error, EvaluatedPoint, Solution};
+use crate::real::Real;
+use crate::stored::checkpoint::State;
+use std::path::Path;
+use std::time::Instant;
+
+/// A kind of algorithm as the loop sees it.
+///
+/// A host algorithm's step is one batch of points. A swarm's is as many iterations as the platform can run before the
+/// loop has something to do, which is usually all of them. After each iteration, either puts its best point into the monitor
+/// and has that apply the stop rules.
+pub(super) trait Stepper<T: Real>: Send {
+    /// Forgets the last solve.
+    fn reset(&mut self);
+
+    /// The points that the loop is to evaluate first.
+    fn start_points(&self, context: &Context<'_, T>) -> Vec<Vec<f64>>;
+
+    /// Begins from those points, now evaluated.
+    fn start(&mut self, context: &mut Context<'_, T>, points: Vec<EvaluatedPoint>) -> Result<(), Error>;
+
+    /// Begins from the state in the checkpoint at `path`, and puts its best point and counts into the monitor.
+    fn restore(
+        &mut self,
+        context: &mut Context<'_, T>,
+        state: State,
+        start_points: usize,
+        path: &Path,
+    ) -> Result<(), Error>;
+
+    /// Follows `restore`, once the loop has found that the objective is still the same.
+    fn resume(&mut self, context: &mut Context<'_, T>);
+
+    /// The state between two steps, if there is one yet.
+    fn save(&self, so_far: &Solution<T>) -> Option<State>;
+
+    /// Whether the evaluation budget may run out in the middle of the next iteration.
+    fn may_be_cut_short(&mut self, context: &mut Context<'_, T>) -> bool;
+
+    /// Begins a step. If the search has a checkpoint, the step should end soon after `next_save`.
+    fn step(&mut self, context: &mut Context<'_, T>, next_save: Option<Instant>);
+
+    /// What the step needs done.
+    fn request<'s>(&'s mut self, context: &'s mut Context<'_, T>) -> Request<'s, T>;
+
+    /// Goes on once that has been done.
+    fn tell(&mut self, context: &mut Context<'_, T>) -> StepEnd;
+
+    /// Counts the moments at which a noisy search could race for its target, if this is one of them.
+    fn race_round(&self) -> Option<u64>;
+
+    /// The user's points that a noisy search is to choose among.
+    fn finalists(&self, context: &Context<'_, T>) -> Vec<Vec<f64>>;
+
+    /// Whether it keeps only the rank of its best point, and not the objective's outputs there.
+    fn keeps_only_ranks(&self) -> bool;
+
+    /// The best of the start points, if its own best may be worse.
+    fn best_start(&self) -> Option<&EvaluatedPoint>;
+}
+
+/// How a step stands after a request.
+pub(super) enum StepEnd {
+    /// It has another request.
+    NeedsMore,
+    /// It has ended, in a state that can be saved.
+    Whole,
+    /// It has ended the search, in a state that is not kept or cannot be gone on from.
+    Unsaveable,
+}
+
+pub(super) fn of<T: Real>(strategy: &Strategy<T>) -> Box<dyn Stepper<T>> {
+    match strategy {
+        Strategy::Swarm(plan) => Box::new(swarm::SwarmStepper::new(plan.clone())),
+        Strategy::Host(algorithm) => Box::new(host::HostStepper::new(algorithm.clone())),
+    }
+}
+
+fn best_of(points: &[EvaluatedPoint]) -> Option<&EvaluatedPoint> {
+    points.iter().min_by(|a, b| a.score.order(&b.score))
+}

@@ -1,0 +1,53 @@
+//! Ranks members, and copies out the best.
+
+use crate::tiles::member_row;
+use fasi_core::Real;
+use fasi_core::platform::is_better;
+use fasi_core::simd::{LANES, Tile};
+
+/// The best positions and values of a shard's members.
+#[derive(Clone, Copy)]
+pub struct Members<'a, T> {
+    pub positions: &'a [Tile<T>],
+    pub values: &'a [Tile<T>],
+    pub first: usize,
+    pub count: usize,
+    pub dims: usize,
+}
+
+/// Whether one (value, member) ranks above another. Ties go to the lowest index.
+#[inline]
+pub fn beats<T: Real>(a: (T, usize), b: (T, usize)) -> bool {
+    is_better(a.0, b.0) || (!is_better(b.0, a.0) && a.1 < b.1)
+}
+
+/// A copy of one member's best.
+#[derive(Clone)]
+pub struct Best<T> {
+    pub value: T,
+    pub member: usize,
+    pub position: Vec<T>,
+}
+
+impl<T: Real> Best<T> {
+    pub fn none(dims: usize) -> Self {
+        Best { value: T::nearest(f64::NAN), member: 0, position: vec![T::default(); dims] }
+    }
+
+    pub fn rank(&self) -> (T, usize) {
+        (self.value, self.member)
+    }
+
+    pub fn copy_from(&mut self, other: &Best<T>) {
+        (self.value, self.member) = other.rank();
+        self.position.copy_from_slice(&other.position);
+    }
+
+    pub fn take(&mut self, members: Members<'_, T>, member: usize) {
+        (self.value, self.member) = (members.values[member / LANES].0[member % LANES], members.first + member);
+        self.position
+            .iter_mut()
+            .zip(member_row(members.positions, members.dims, member))
+            .for_each(|(to, from)| *to = from);
+    }
+}

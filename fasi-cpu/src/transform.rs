@@ -1,0 +1,96 @@
+//! Runs the stages before and after the objective over a block of members. The objective's own code stays as it is.
+
+use crate::executor::{Executor, Target};
+use fasi_core::Real;
+use fasi_core::platform::{Block, Decoder, Ranking, Rows, Scratch, Transform};
+use fasi_core::simd::Tile;
+use fasi_lang::{Column, Inputs};
+
+/// The code of the stages that the run in hand has.
+pub struct TransformCode<T: Real> {
+    target: Target,
+    decode: Option<Executor<T>>,
+    ranking: Ranking,
+    rank: Option<Executor<T>>,
+}
+
+impl<T: Real> TransformCode<T> {
+    pub fn new(target: Target) -> Self {
+        TransformCode { target, decode: None, ranking: Ranking::default(), rank: None }
+    }
+
+    /// Gets ready for a run. If it has the same stages as the last, there is nothing to do.
+    pub fn adopt(&mut self, transform: Transform<'_, T>) {
+        if transform.decoder.is_some() && self.decode.is_none() {
+            self.decode = Some(Executor::new(&Decoder::program(), self.target));
+        }
+        if transform.ranking != self.ranking {
+            self.ranking = transform.ranking;
+            self.rank = self.ranking.program().map(|program| Executor::new(&program, self.target));
+        }
+    }
+
+    /// Whether the objective's outputs need ranking. If not, its one output is the rank.
+    pub fn ranks(&self) -> bool {
+        self.rank.is_some()
+    }
+
+    /// The user's variables of `count` members. These are their positions themselves if no variable has a scale.
+    #[inline]
+    pub fn decode<'t>(
+        &self,
+        transform: Transform<'_, T>,
+        positions: Rows<'t, T>,
+        count: usize,
+        memory: &'t mut StageMemory<T>,
+    ) -> &'t mut [Tile<T>] {
+        let Some((decoder, decode)) = transform.decoder.zip(self.decode.as_ref()) else { return positions.tiles };
+        let (tiles, scratch) = memory.sized(positions.tiles.len());
+        let width = positions.width;
+        let mut rows = [positions, Rows { tiles, width }];
+        self.run(decode, &mut rows, count, decoder.columns(), scratch);
+        let [_, variables] = rows;
+        variables.tiles
+    }
+
+    /// Makes a rank of each member's outputs.
+    #[inline]
+    pub fn rank<'t>(&self, outputs: Rows<'t, T>, ranks: &'t mut [Tile<T>], count: usize, scratch: &mut Scratch) {
+        match &self.rank {
+            Some(rank) => self.run(rank, &mut [outputs, Rows { tiles: ranks, width: 1 }], count, &[], scratch),
+            None => ranks.copy_from_slice(outputs.tiles),
+        }
+    }
+
+    #[inline]
+    fn run(
+        &self,
+        stage: &Executor<T>,
+        members: &mut [Rows<'_, T>],
+        count: usize,
+        data: &[Column],
+        scratch: &mut Scratch,
+    ) {
+        let inputs = Inputs { seed: 0, iteration: 0, step_cap: u64::MAX, member: 0 };
+        let block = &mut Block { isa: self.target.isa, inputs, count, members, data, scratch };
+        stage.run(block).expect("these stages have no checks");
+    }
+}
+
+/// One thread's memory for a stage. It grows on first use and is then kept, so that a search does not allocate.
+#[derive(Default)]
+pub struct StageMemory<T> {
+    tiles: Vec<Tile<T>>,
+    scratch: Scratch,
+}
+
+impl<T: Real> StageMemory<T> {
+    /// This many tiles for the stage's rows, and its kernel's working memory.
+    #[inline]
+    pub fn sized(&mut self, tiles: usize) -> (&mut [Tile<T>], &mut Scratch) {
+        if self.tiles.len() < tiles {
+            self.tiles.resize(tiles, Tile::default());
+        }
+        (&mut self.tiles[..tiles], &mut self.scratch)
+    }
+}
