@@ -5,7 +5,7 @@ use crate::simulator;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// As a shell reports a command that Ctrl-C ended.
+/// The exit status after a second signal. It is what a shell reports for a command that Ctrl-C ended.
 pub const ABORTED: u8 = 130;
 
 static IS_ABORTED: AtomicBool = AtomicBool::new(false);
@@ -19,7 +19,7 @@ pub fn is_aborted() -> bool {
 pub fn flag() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));
     let set = flag.clone();
-    // Without a handler, the signal simply does what it always does.
+    // If the handler cannot be set, the signal just ends the process, so the error is ignored.
     _ = ctrlc::set_handler(move || {
         if set.swap(true, Ordering::Relaxed) {
             IS_ABORTED.store(true, Ordering::SeqCst);

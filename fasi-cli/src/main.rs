@@ -1,51 +1,61 @@
 //! The `fasi` command.
+//!
+//! This file parses the command line and calls one of `commands`. They share what lies below them: `output`, then
+//! `input`, then `platform` and `simulator`.
 
-mod arguments;
-mod batch;
-mod checkpoint;
-mod cluster;
-mod command;
-mod data;
-mod devices;
-mod emit;
-mod eval;
+mod commands;
 mod failure;
-mod fpga;
-mod hls_report;
+mod input;
 mod interrupt;
-mod nn;
-mod objective;
-mod outputs;
-mod params;
+mod output;
 mod platform;
-mod plot;
-mod progress;
-mod report;
-mod route;
-mod run;
-mod search;
-mod selftest;
 mod settings;
-mod sheets;
 mod simulator;
-mod source;
-mod table_flags;
-mod tables;
-mod tsp;
-mod variables;
+mod values;
 
-use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{Parser, Subcommand};
+use commands::{devices, emit, eval, hls_report, nn, route, run, selftest, tsp, worker};
 use failure::{Failure, tell};
-use fasi::Real;
-use objective::{Loaded, Problem};
-use settings::Settings;
-use std::io::Write;
+use platform::cluster;
 use std::process::ExitCode;
-use std::str::FromStr;
 
-/// The parser recurses as deeply as the limits on source allow. Only what is used gets memory.
+/// The stack is large because the parser recurses as deeply as the limits on source allow. Only the part that is used
+/// takes memory.
 const STACK_BYTES: usize = 512 << 20;
+
+/// Swarm optimisation of a Rust function, with no compile step
+#[derive(Parser)]
+#[command(name = "fasi", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search for an objective's best value
+    #[command(after_help = run::NOTES)]
+    Run(Box<run::Run>),
+    /// Evaluate an objective at one point
+    Eval(Box<eval::Eval>),
+    /// Write a search's kernels for a device, or its Vitis HLS project for an FPGA
+    Emit(Box<emit::Emit>),
+    /// Set Vitis's synthesis report beside the prediction, and fail if the design falls short
+    HlsReport(hls_report::HlsReport),
+    /// Find a short round trip through cities, by ant colony optimisation
+    Tsp(tsp::Tsp),
+    /// Find shortest paths in a network, by Dijkstra's algorithm or a Hopfield network
+    Route(route::Routing),
+    /// Evolve a neural network for a table, and predict with it
+    #[command(subcommand)]
+    Nn(nn::Nn),
+    /// Evaluate for the searches on a NATS server
+    Worker(worker::Worker),
+    /// List what searches can run on
+    Devices(devices::Devices),
+    /// Check a platform against the CPU's bits, and then measure it
+    Selftest(selftest::Selftest),
+}
 
 fn main() -> ExitCode {
     let command = Arguments::try_parse().unwrap_or_else(|error| cluster::without_secrets(error).exit()).command;
@@ -53,8 +63,8 @@ fn main() -> ExitCode {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::other(format!("cannot start a thread: {error}"))),
     };
-    command::warn_of_penalties();
-    cluster::tell_shares();
+    input::program::warn_of_penalties();
+    output::workers::tell_shares();
     outcome.map_or_else(
         |failure| {
             tell("error", &failure.message);
@@ -65,54 +75,16 @@ fn main() -> ExitCode {
 }
 
 fn execute(command: &Command) -> Result<(), Failure> {
-    let common = match command {
-        Command::Devices(devices) => return print(&devices::list(devices)),
-        Command::HlsReport(report) => return hls_report::run(report),
-        Command::Selftest(selftest) => return selftest::run(selftest),
-        Command::Route(routing) => return route::run(routing),
-        Command::Nn(nn) => return nn::run(nn),
-        Command::Emit(emit) if emit.run.common.objective.as_deref() == Some(nn::KERNEL_NAME) => {
-            return print(&nn::emit(emit)?);
-        }
-        Command::Tsp(tsp) => return tsp::run(tsp),
-        Command::Worker(worker) => return cluster::work(worker),
-        Command::Run(run) => run.remote.connect().map(|()| &run.common)?,
-        Command::Emit(emit) => &emit.run.common,
-        Command::Eval(eval) => &eval.common,
-    };
-    let params = match command {
-        Command::Run(run) => run.params.as_deref(),
-        Command::Emit(emit) => emit.run.params.as_deref(),
-        _ => None,
-    };
-    common.check_table_flags(params)?;
-    let settings = Settings::new(&common.set)?;
-    match objective::load(common)? {
-        Loaded::Single(problem) => execute_on(command, &problem, settings),
-        Loaded::Double(problem) => execute_on(command, &problem, settings),
-    }
-}
-
-fn execute_on<T: Real + FromStr>(command: &Command, problem: &Problem<T>, settings: Settings) -> Result<(), Failure> {
     match command {
-        Command::Run(run) if run.is_batch() => batch::run(run, problem, settings),
-        Command::Run(run) => run::run(run, problem, settings),
-        Command::Eval(eval) => print(&eval::eval(eval, problem, settings)?),
-        Command::Emit(emit) => print(&emit::emit(emit, problem, settings)?),
-        _ => unreachable!("the others have no objective"),
-    }
-}
-
-fn print(output: &str) -> Result<(), Failure> {
-    printed(writeln!(std::io::stdout(), "{output}"))
-}
-
-/// A reader that has gone, as `head` does, is no failure.
-fn printed(outcome: std::io::Result<()>) -> Result<(), Failure> {
-    match outcome {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Failure::other(format!("cannot write the result: {error}")))
-        }
-        _ => Ok(()),
+        Command::Run(flags) => run::run(flags),
+        Command::Eval(flags) => eval::run(flags),
+        Command::Emit(flags) => emit::run(flags),
+        Command::HlsReport(flags) => hls_report::run(flags),
+        Command::Tsp(flags) => tsp::run(flags),
+        Command::Route(flags) => route::run(flags),
+        Command::Nn(flags) => nn::run(flags),
+        Command::Worker(flags) => worker::run(flags),
+        Command::Devices(flags) => devices::run(flags),
+        Command::Selftest(flags) => selftest::run(flags),
     }
 }

@@ -1,7 +1,7 @@
 //! Named values from `--set` or `--data`. Each is taken by whoever it is for, and none may be left.
 
-use crate::arguments::{Assignment, count};
 use crate::failure::{Failure, bad_input};
+use crate::values::{Assignment, count};
 use std::collections::BTreeMap;
 
 #[derive(Clone)]

@@ -1,13 +1,21 @@
 //! `fasi devices`.
 
-use crate::arguments::{Devices, PlatformName};
+use crate::failure::Failure;
+use crate::output::{FormatFlags, print};
+use crate::platform::PlatformName;
 use fasi::InstructionSet;
 use fasi_device::Properties;
 use fasi_fpga_hls::xrt::Card;
 use serde_json::json;
 
-/// A missing driver is part of the answer, and no failure.
-pub fn list(Devices { json }: &Devices) -> String {
+#[derive(clap::Args)]
+pub struct Devices {
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+/// Lists each platform's devices. A missing driver is reported in the list, and does not make the command fail.
+pub fn run(Devices { format }: &Devices) -> Result<(), Failure> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let sets: Vec<String> = InstructionSet::available().map(|set| set.to_string()).collect();
     let mut lines = vec![format!("cpu       {threads} threads; {}", sets.join(", "))];
@@ -48,5 +56,5 @@ pub fn list(Devices { json }: &Devices) -> String {
     if cards == 0 {
         all["fpga"]["error"] = json!(why_no_more);
     }
-    if *json { all.to_string() } else { lines.join("\n") }
+    print(&if format.json { all.to_string() } else { lines.join("\n") })
 }

@@ -1,32 +1,53 @@
 //! `fasi eval`.
 
-use crate::arguments::Eval;
 use crate::failure::Failure;
-use crate::objective::Problem;
-use crate::platform;
-use crate::report::{json_number, widened};
+use crate::input::ProblemFlags;
+use crate::input::problem::{self, AnyProblem, Problem};
+use crate::output::report::{json_number, widened};
+use crate::output::tabular::numbers;
+use crate::output::{FormatFlags, print};
+use crate::platform::{self, PlatformFlags};
 use crate::settings::Settings;
-use crate::sheets::numbers;
 use fasi::Real;
 use fasi_core::platform::DEFAULT_STEP_CAP;
 use fasi_lang::Inputs;
 use serde_json::json;
 use std::str::FromStr;
 
+#[derive(clap::Args)]
+pub struct Eval {
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    place: PlatformFlags,
+    #[command(flatten)]
+    format: FormatFlags,
+    /// The point
+    #[arg(long, value_name = "X1,X2,...", required = true, value_delimiter = ',', allow_hyphen_values = true)]
+    at: Vec<String>,
+}
+
+pub fn run(eval: &Eval) -> Result<(), Failure> {
+    print(&match problem::load(&eval.problem, None)? {
+        (AnyProblem::F32(problem), settings) => evaluate(eval, &problem, settings)?,
+        (AnyProblem::F64(problem), settings) => evaluate(eval, &problem, settings)?,
+    })
+}
+
 /// Evaluates the point and gives what is to be printed.
-pub fn eval<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: Settings) -> Result<String, Failure> {
-    let objective = problem.bind(&eval.common, &mut settings)?;
+fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: Settings) -> Result<String, Failure> {
+    let objective = problem.bind(&eval.problem, &mut settings)?;
     let coordinate =
         |text: &String| text.trim().parse().map_err(|_| Failure::input(format!("--at: `{text}` is not a number")));
     let position: Vec<T> = eval.at.iter().map(coordinate).collect::<Result<_, _>>()?;
     let inputs =
         Inputs { seed: 0, iteration: 0, step_cap: settings.count("step_cap")?.unwrap_or(DEFAULT_STEP_CAP), member: 0 };
-    let platform = platform::open(&eval.common.place, None, settings)?;
+    let platform = platform::open(&eval.place, None, settings)?;
     let (outputs, shape) = (
         objective.evaluate_batch(&position, position.len(), inputs, &platform)?,
         objective.body_for(position.len())?.outputs(),
     );
-    if !eval.common.json {
+    if !eval.format.json {
         return Ok(numbers(&outputs).join(","));
     }
     let mut report = json!({ "value": json_number(outputs[0]) });

@@ -1,14 +1,25 @@
 //! `fasi hls-report`.
 
-use crate::arguments::HlsReport;
 use crate::failure::{Failure, tell};
-use crate::print;
+use crate::output::{FormatFlags, print};
 use fasi::Prediction;
 use fasi_fpga_hls::synthesis::SynthesisReport;
 use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct HlsReport {
+    /// Vitis's csynth.xml
+    report: PathBuf,
+    /// The project's folder [default: the nearest above the report]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[command(flatten)]
+    format: FormatFlags,
+}
 
 /// Prints the comparison, and then fails if the design falls short.
-pub fn run(HlsReport { report: path, project, json }: &HlsReport) -> Result<(), Failure> {
+pub fn run(HlsReport { report: path, project, format }: &HlsReport) -> Result<(), Failure> {
     let report = SynthesisReport::read(path).map_err(Failure::input)?;
     let nearest = || {
         Some(path.canonicalize().ok()?.ancestors().find(|folder| folder.join(Prediction::FILE).is_file())?.to_owned())
@@ -30,7 +41,7 @@ pub fn run(HlsReport { report: path, project, json }: &HlsReport) -> Result<(), 
         .map(|wanted| (wanted.label.clone(), wanted.ii))
         .collect();
     let failures = report.failures(&wanted);
-    print(&if *json {
+    print(&if format.json {
         json!({ "passed": failures.is_empty(), "failures": failures, "vitis": report, "predicted": prediction })
             .to_string()
     } else {

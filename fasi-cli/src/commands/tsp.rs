@@ -1,12 +1,15 @@
 //! `fasi tsp`.
 
-use crate::arguments::{Assignment, Machine, assignment, count, seconds};
 use crate::failure::{Failure, bad_input, tell};
-use crate::outputs::{Force, Outputs, kinds};
-use crate::plot::{Map, PlotFile, embed};
-use crate::progress::Bar;
+use crate::input::tables::TableFlags;
+use crate::interrupt;
+use crate::output::files::{self, Force, OutputFiles};
+use crate::output::plot::{Map, PlotFile, PlotFlag, embed};
+use crate::output::progress::Bar;
+use crate::output::{FormatFlags, kinds, print, report, tabular};
+use crate::platform::AppPlatformFlags;
 use crate::settings::{Settings, given};
-use crate::{interrupt, outputs, print, report, sheets};
+use crate::values::{Assignment, assignment, count, seconds};
 use clap::{Args, ValueEnum};
 use fasi::Stop;
 use fasi_tsp::{AntSystem, Instance, Label, Roulette, Search, Tour};
@@ -15,7 +18,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// A longer tour is not for reading on a terminal.
+/// A longer tour is too long to read on a terminal, so it is not listed when `--out` saves it.
 const MOST_LISTED: usize = 200;
 
 const NOTES: &str = "\
@@ -29,6 +32,7 @@ Examples:
 
 #[derive(Args)]
 #[command(after_help = NOTES)]
+#[command(mut_arg("plot", |plot| plot.help("Draw the tour")))]
 pub struct Tsp {
     /// A TSPLIB file, a table with x and y or with latitude and longitude, or a matrix of distances
     file: PathBuf,
@@ -51,23 +55,21 @@ pub struct Tsp {
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<Assignment>,
     #[command(flatten)]
-    machine: Machine,
+    machine: AppPlatformFlags,
     /// Measure this TSPLIB tour instead of searching
     #[arg(long, value_name = "FILE.tour", conflicts_with_all = ["seconds", "iterations", "target", "seed", "algorithm", "set"])]
     score: Option<PathBuf>,
     /// Write the tour in TSPLIB's format
     #[arg(long, value_name = "FILE.tour")]
     out: Option<PathBuf>,
-    /// Draw the tour
-    #[arg(long, value_name = "FILE.svg|png")]
-    plot: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
     force: Force,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    tables: crate::table_flags::TableFlags,
+    format: FormatFlags,
+    #[command(flatten)]
+    tables: TableFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -79,13 +81,13 @@ enum Algorithm {
     AntSystem,
 }
 
-/// A tour, and what else there is to say in JSON and in text.
+/// A tour, with the search's statistics as fields of JSON and as lines of text.
 type Outcome = (Vec<usize>, report::Object, Vec<String>);
 
 pub fn run(tsp: &Tsp) -> Result<(), Failure> {
-    let mut outputs = Outputs::new([&tsp.file].into_iter().chain(&tsp.score), tsp.force);
+    let mut outputs = OutputFiles::new([&tsp.file].into_iter().chain(&tsp.score), tsp.force);
     let out = outputs.optional(tsp.out.as_deref(), kinds::tour())?;
-    let plot = PlotFile::optional(tsp.plot.as_deref(), &mut outputs)?;
+    let plot = tsp.plot.claim(&mut outputs)?;
     tsp.tables.check_files(&[&tsp.file])?;
     let instance = &Instance::read_with(&tsp.file, &tsp.tables.options_for(&tsp.file))?;
     instance.summary().inspect(|summary| tell("note", summary));
@@ -95,7 +97,7 @@ pub fn run(tsp: &Tsp) -> Result<(), Failure> {
         None => search(tsp, instance)?,
     };
     let (length, labels) = (instance.length(&order), order.iter().map(|city| &instance.labels()[*city]));
-    let printed = if tsp.json {
+    let printed = if tsp.format.json {
         let id =
             |label: &Label| if let Label::Number(number) = label { json!(number) } else { json!(label.to_string()) };
         let mut object = report::object([("length", json_length(length)), ("tour", labels.map(id).collect())]);
@@ -104,13 +106,13 @@ pub fn run(tsp: &Tsp) -> Result<(), Failure> {
     } else {
         let listed = match order.len() {
             cities if cities > MOST_LISTED && tsp.out.is_some() => format!("{cities} cities"),
-            _ => labels.map(|label| sheets::printable(&label.to_string())).collect::<Vec<_>>().join(", "),
+            _ => labels.map(|label| tabular::printable(&label.to_string())).collect::<Vec<_>>().join(", "),
         };
         print(&[vec![format!("tour         {listed}"), format!("length       {length}")], lines].concat().join("\n"))
     };
     let tour = instance.tour_file(&order)?;
-    let written = outputs::write(out.as_ref(), || tour);
-    outputs::all([printed, written, plot.map_or(Ok(()), |plot| draw(&plot, instance, order))])
+    let written = files::write(out.as_ref(), || tour);
+    files::all([printed, written, plot.map_or(Ok(()), |plot| draw(&plot, instance, order))])
 }
 
 /// TSPLIB's lengths are whole numbers, and are written so.
@@ -188,5 +190,5 @@ fn draw(plot: &PlotFile, instance: &Instance, mut order: Vec<usize>) -> Result<(
     });
     order.push(order[0]);
     let names = instance.labels().iter().map(Label::to_string).collect();
-    plot.map(&Map { title: instance.name(), notes, places: &places, names, links: Vec::new(), way: &order })
+    plot.map(&Map { title: instance.name(), notes, places: &places, names, links: Vec::new(), route: &order })
 }

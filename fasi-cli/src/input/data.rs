@@ -1,9 +1,9 @@
 //! Fills a function's data parameters from `--data` and `--set`.
 
-use crate::arguments::Assignment;
+use super::tables::{GroupRows, Tables};
 use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
-use crate::tables::{Part, Tables};
+use crate::values::Assignment;
 use fasi_lang::Column;
 use fasi_lang::front::{Extent, Layout, Prim, Size, Translated};
 
@@ -19,7 +19,7 @@ pub fn bind(
     for parameter in &translated.interface.parameters {
         binder.parameter(&parameter.name, &parameter.layout)?;
     }
-    // A misspelt name is the likelier cause of a missing one.
+    // Unknown names are reported first, because a parameter most often lacks a value when its name was misspelt.
     binder.data.finish("--data")?;
     binder.missing.map_or(Ok(binder.columns), Err)
 }
@@ -150,8 +150,8 @@ impl Binder<'_> {
     }
 }
 
-/// The columns that were asked for; or those that a struct's fields name; or all.
-fn select(part: &Part<'_>, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
+/// Chooses a parameter's columns: those that the user named, or else those named as a struct's fields, or else all.
+fn select(part: &GroupRows<'_>, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
     let table = part.table();
     let is_named = |name: &str| table.has_column_named(name);
     let names: Vec<String> = match (selectors, row) {

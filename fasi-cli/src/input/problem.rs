@@ -1,10 +1,9 @@
 //! Turns the OBJECTIVE argument into an objective.
 
-use crate::arguments::Common;
+use super::tables::Tables;
+use super::{ProblemFlags, data, program, source};
 use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
-use crate::tables::Tables;
-use crate::{command, data, source};
 use fasi::builtins::Builtin;
 use fasi::{Objective, Real};
 use fasi_core::platform::{Bound, Dims, Program};
@@ -20,29 +19,36 @@ pub enum Problem<T: Real> {
     File { name: String, translated: Box<Translated>, program: Program<T> },
 }
 
-pub enum Loaded {
-    Single(Problem<f32>),
-    Double(Problem<f64>),
+pub enum AnyProblem {
+    F32(Problem<f32>),
+    F64(Problem<f64>),
 }
 
 /// A function with its tables, which gives the objective for one value of `--group-by` at a time.
-pub struct Cases<'a, T: Real> {
+pub struct GroupedProblem<'a, T: Real> {
     problem: &'a Problem<T>,
-    common: &'a Common,
+    flags: &'a ProblemFlags,
     tables: Tables,
     settings: Settings,
 }
 
-pub fn load(common: &Common) -> Result<Loaded, Failure> {
-    let Some(name) = &common.objective else {
-        return Ok(Loaded::Double(Problem::Command(command::objective(common)?)));
+/// Loads the objective, and gives it with the values of `--set`. `params` is the table of variables, if there is one.
+pub fn load(flags: &ProblemFlags, params: Option<&Path>) -> Result<(AnyProblem, Settings), Failure> {
+    flags.check_table_flags(params)?;
+    let settings = Settings::new(&flags.set)?;
+    Ok((load_objective(flags)?, settings))
+}
+
+fn load_objective(flags: &ProblemFlags) -> Result<AnyProblem, Failure> {
+    let Some(name) = &flags.objective else {
+        return Ok(AnyProblem::F64(Problem::Command(program::objective(flags)?)));
     };
     if let Some(builtin) = Builtin::named(&name.to_lowercase()) {
-        if common.function.is_some() {
+        if flags.function.is_some() {
             bad_input!("--function chooses among the functions of a .rs file, but `{name}` is a built-in");
         }
-        Settings::new(&common.data)?.finish("--data")?;
-        return Ok(Loaded::Single(Problem::Builtin(builtin, builtin.objective())));
+        Settings::new(&flags.data)?.finish("--data")?;
+        return Ok(AnyProblem::F32(Problem::Builtin(builtin, builtin.objective())));
     }
     if !name.ends_with(".rs") && !Path::new(name).exists() {
         let builtins: Vec<_> = Builtin::all().iter().map(Builtin::name).collect();
@@ -53,10 +59,10 @@ pub fn load(common: &Common) -> Result<Loaded, Failure> {
     {
         bad_input!("`{name}` is not a .rs file; the objective comes first, and tables go after --data");
     }
-    let translated = source::translate(name, common.function.as_deref())?;
+    let translated = source::translate(name, flags.function.as_deref())?;
     Ok(match translated.interface.real {
-        Prim::F32 => Loaded::Single(Problem::of_file(name, translated)),
-        _ => Loaded::Double(Problem::of_file(name, translated)),
+        Prim::F32 => AnyProblem::F32(Problem::of_file(name, translated)),
+        _ => AnyProblem::F64(Problem::of_file(name, translated)),
     })
 }
 
@@ -100,29 +106,29 @@ impl<T: Real> Problem<T> {
     }
 
     /// The objective with all of its data.
-    pub fn bind(&self, common: &Common, settings: &mut Settings) -> Result<Objective<'static, T>, Failure> {
-        let cases = self.cases(common, None, settings)?;
-        let bound = cases.bind(None);
-        cases.warn_of_missing_cells();
+    pub fn bind(&self, flags: &ProblemFlags, settings: &mut Settings) -> Result<Objective<'static, T>, Failure> {
+        let grouped = self.read_groups(flags, None, settings)?;
+        let bound = grouped.bind(None);
+        grouped.warn_of_missing_cells();
         let (objective, left) = bound?;
         *settings = left;
         Ok(objective)
     }
 
-    /// Reads the tables.
-    pub fn cases<'a>(
+    /// Reads the tables of `--data`, and splits them by the column `group_by`.
+    pub fn read_groups<'a>(
         &'a self,
-        common: &'a Common,
+        flags: &'a ProblemFlags,
         group_by: Option<&str>,
         settings: &Settings,
-    ) -> Result<Cases<'a, T>, Failure> {
-        let tables = Tables::read(&common.data, group_by, &common.tables)?;
-        Ok(Cases { problem: self, common, tables, settings: settings.clone() })
+    ) -> Result<GroupedProblem<'a, T>, Failure> {
+        let tables = Tables::read(&flags.data, group_by, &flags.tables)?;
+        Ok(GroupedProblem { problem: self, flags, tables, settings: settings.clone() })
     }
 }
 
-impl<T: Real> Cases<'_, T> {
-    /// Each group, or else one `None` for all the data.
+impl<T: Real> GroupedProblem<'_, T> {
+    /// Gives each group's name. Without `--group-by` it gives one `None`, which stands for all the data.
     pub fn groups(&self) -> impl Iterator<Item = Option<&str>> {
         self.tables.groups()
     }
@@ -132,14 +138,14 @@ impl<T: Real> Cases<'_, T> {
         let mut left = self.settings.clone();
         let columns = match self.problem {
             Problem::File { translated, .. } => {
-                data::bind(translated, &self.common.data, &self.tables, group, &mut left)?
+                data::bind(translated, &self.flags.data, &self.tables, group, &mut left)?
             }
             Problem::Builtin(..) | Problem::Command(_) => Vec::new(),
         };
         Ok((self.problem.with_data(columns), left))
     }
 
-    /// Of the groups that have been bound.
+    /// Warns of the empty cells in the groups that have been bound so far.
     pub fn warn_of_missing_cells(&self) {
         self.tables.warn_of_missing_cells();
     }

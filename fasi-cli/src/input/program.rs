@@ -1,16 +1,17 @@
 //! The objective that `--command` stands for.
 
-use crate::arguments::{Common, PlatformName, Run};
+use super::ProblemFlags;
 use crate::failure::{Failure, bad_input, tell};
+use crate::interrupt;
+use crate::platform::cluster;
 use crate::simulator::Simulators;
-use crate::{cluster, interrupt};
 use fasi::{Error, ErrorKind, Objective, Real, Solution, Worker};
 use fasi_core::platform::{Closure, Outputs};
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-/// Later failures are only counted.
+/// Failures after this many are only counted, so that they do not flood the terminal.
 const MOST_WARNINGS: u64 = 3;
 
 /// The evaluations that were given the penalty.
@@ -18,12 +19,12 @@ static PENALISED: AtomicU64 = AtomicU64::new(0);
 /// Whether a copy has printed more than it was asked for, so that its answers may be for other points.
 static IS_OUT_OF_STEP: AtomicBool = AtomicBool::new(false);
 
-/// How a program is used. A worker is sent this, and never the command.
+/// How a program is used. A worker is sent only this, because it must never run a command that came over the network.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Terms {
+struct ProgramOptions {
     outputs: Outputs,
     timeout: Option<Duration>,
-    /// As bits, since JSON has no NaN.
+    /// The penalty is held as its bits, because JSON cannot hold NaN.
     penalty: Option<u64>,
 }
 
@@ -33,32 +34,30 @@ fn handler(line: &str) -> String {
     format!("--command {}", respelt.as_deref().unwrap_or(line))
 }
 
-pub fn objective(common: &Common) -> Result<Objective<'static, f64>, Failure> {
-    let (objectives, constraints) = (common.objectives.unwrap_or(1).into(), common.constraints.unwrap_or(0).into());
+pub fn objective(flags: &ProblemFlags) -> Result<Objective<'static, f64>, Failure> {
+    let (objectives, constraints) = (flags.objectives.unwrap_or(1).into(), flags.constraints.unwrap_or(0).into());
     if objectives == 0 {
         bad_input!("--objectives must be at least 1");
     }
-    let terms = Terms {
+    let options = ProgramOptions {
         outputs: Outputs { objectives, constraints },
-        timeout: common.timeout,
-        penalty: common.penalty.map(f64::to_bits),
+        timeout: flags.timeout,
+        penalty: flags.penalty.map(f64::to_bits),
     };
-    let line = common.command.as_deref().unwrap_or_default();
+    let line = flags.command.as_deref().unwrap_or_default();
     Ok(match cluster::current() {
-        Some(cluster) => {
-            cluster.objective(&handler(line), serde_json::json!(terms).to_string().as_bytes(), objectives, constraints)
-        }
-        None => start(line, terms)?,
+        Some(cluster) => cluster.objective(
+            &handler(line),
+            serde_json::json!(options).to_string().as_bytes(),
+            objectives,
+            constraints,
+        ),
+        None => start(line, options)?,
     })
 }
 
-/// The threads of a search on this machine. With a program, each has a copy.
-pub fn threads(run: &Run) -> Option<usize> {
-    let is_local = run.remote.cluster.is_none() && run.common.place.platform == PlatformName::Cpu;
-    if run.common.command.is_some() && is_local { Some(copies(run.copies.or(run.threads))) } else { run.threads }
-}
-
-/// One unless more are asked for, since copies that share a file corrupt each other's answers.
+/// How many copies of a program to run. The default is one, since copies that share a file corrupt each other's
+/// answers.
 pub fn copies(asked: Option<usize>) -> usize {
     asked.unwrap_or_else(|| {
         tell("note", "running one copy of the program; if copies would share no file, --copies N runs N at once");
@@ -68,14 +67,17 @@ pub fn copies(asked: Option<usize>) -> usize {
 
 /// Has a worker run this program for the searches that name it.
 pub fn offer(worker: Worker, line: &str) -> Result<Worker, Failure> {
-    // A program that cannot start is found now.
-    start(line, Terms { outputs: Outputs::VALUE, timeout: None, penalty: None }).map(drop)?;
+    // The program is started once here, so that a wrong command fails at once and not in the middle of a search.
+    start(line, ProgramOptions { outputs: Outputs::VALUE, timeout: None, penalty: None }).map(drop)?;
     let line = line.to_owned();
     Ok(worker
         .handler(handler(&line), move |context| start(&line, serde_json::from_slice(context).map_err(Error::input)?)))
 }
 
-fn start(line: &str, Terms { outputs, timeout, penalty }: Terms) -> Result<Objective<'static, f64>, Error> {
+fn start(
+    line: &str,
+    ProgramOptions { outputs, timeout, penalty }: ProgramOptions,
+) -> Result<Objective<'static, f64>, Error> {
     let (simulators, penalty) =
         (Simulators::new(line, outputs.count(), timeout).map_err(Error::input)?, penalty.map(f64::from_bits));
     let evaluate = move |point: &[f64], numbers: &mut [f64]| {
@@ -91,7 +93,7 @@ fn start(line: &str, Terms { outputs, timeout, penalty }: Terms) -> Result<Objec
         if PENALISED.fetch_add(1, Ordering::Relaxed) < MOST_WARNINGS {
             tell("warning", &format!("{error}; the point gets the penalty {penalty}"));
         }
-        // Nothing says that a point which failed meets its constraints.
+        // A point that failed is not known to meet its constraints, so it is taken to break them all.
         numbers.fill(f64::MAX.sqrt());
         numbers[..outputs.objectives].fill(penalty);
         Ok(())
@@ -99,13 +101,14 @@ fn start(line: &str, Terms { outputs, timeout, penalty }: Terms) -> Result<Objec
     Ok(Closure::point_by_point(outputs, evaluate).into())
 }
 
-/// What a search has to show, and why it failed. One that failed late has both.
+/// Splits a search's outcome into a solution to print and a failure to report. A search that failed part of the way has
+/// both.
 pub fn conclusion<T: Real>(
     outcome: Result<Solution<T>, Error>,
-    common: &Common,
+    flags: &ProblemFlags,
 ) -> (Option<Solution<T>>, Option<Failure>) {
     let has_penalised = PENALISED.load(Ordering::Relaxed) > 0 || cluster::current().is_some();
-    let is_penalty = |found: &Solution<T>| has_penalised && common.penalty == Some(found.value().into());
+    let is_penalty = |found: &Solution<T>| has_penalised && flags.penalty == Some(found.value().into());
     match outcome {
         Ok(found) if is_penalty(&found) => {
             let advice = "the program failed everywhere, or the penalty is better than its answers; `--penalty nan` always ranks last";

@@ -1,7 +1,5 @@
 //! The files that a command writes.
 
-pub mod kinds;
-
 use crate::failure::{Failure, bad_input};
 use clap::Args;
 use fasi_core::output::{Kind, OutputError, OutputFile, is_same_file};
@@ -15,18 +13,18 @@ pub struct Force {
 }
 
 /// Checks each of a command's outputs before the work starts, against its inputs and against each other.
-pub struct Outputs {
+pub struct OutputFiles {
     inputs: Vec<PathBuf>,
     claimed: Vec<PathBuf>,
     force: Force,
 }
 
-impl Outputs {
-    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>, force: Force) -> Outputs {
-        Outputs { inputs: inputs.into_iter().map(Into::into).collect(), claimed: Vec::new(), force }
+impl OutputFiles {
+    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>, force: Force) -> OutputFiles {
+        OutputFiles { inputs: inputs.into_iter().map(Into::into).collect(), claimed: Vec::new(), force }
     }
 
-    /// The output, if the user asked for it.
+    /// Claims an output if the user asked for it.
     pub fn optional(&mut self, path: Option<&Path>, kind: Kind) -> Result<Option<OutputFile>, Failure> {
         path.map(|path| self.claim(path, kind)).transpose()
     }

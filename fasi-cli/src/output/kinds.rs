@@ -1,6 +1,6 @@
 //! How the command knows its earlier outputs from a user's own files.
 
-use crate::sheets::{HISTORY_COLUMNS, as_text};
+use super::tabular::{HISTORY_COLUMNS, as_text};
 use csv::StringRecord;
 use fasi_core::output::Kind;
 
@@ -45,7 +45,7 @@ pub fn predictions(ids: &[String]) -> Kind {
     })
 }
 
-/// A published tour, or another solver's, has other comments.
+/// What `fasi tsp --out` writes. A published tour, or another solver's, has other comments and so is not replaced.
 pub fn tour() -> Kind {
     Kind::new("a tour", |head| {
         let text = String::from_utf8_lossy(head);
@@ -55,7 +55,7 @@ pub fn tour() -> Kind {
     })
 }
 
-/// PTX or OpenCL C.
+/// What `fasi emit` writes as PTX or OpenCL C.
 pub fn kernel() -> Kind {
     Kind::new("a kernel", |head| {
         let text = String::from_utf8_lossy(head);

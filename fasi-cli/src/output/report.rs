@@ -1,10 +1,9 @@
 //! A solution as text and as JSON.
 
-use crate::arguments::Place;
+use super::{tabular, workers};
 use crate::failure::{Failure, tell};
-use crate::platform::AnyPlatform;
-use crate::sheets;
-use crate::variables::Variables;
+use crate::input::variables::Variables;
+use crate::platform::{AnyPlatform, PlatformFlags};
 use fasi::{DeviceReport, Real, Solution, Stop, Tradeoff};
 use serde_json::{Map, Value, json};
 
@@ -28,7 +27,7 @@ pub fn widened<T: Real>(numbers: &[T]) -> Vec<f64> {
     numbers.iter().map(|x| (*x).into()).collect()
 }
 
-/// `position`, and `variables` if they have names.
+/// Gives a point's JSON fields: `position`, and also `variables` if the variables have names.
 fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
     let mut fields = object([("position", json!(widened(position)))]);
     let named = |names: &Vec<String>| {
@@ -93,10 +92,10 @@ pub fn solution<T: Real>(
     fields
 }
 
-/// Where a search ran.
-pub fn place(place: &Place, platform: &AnyPlatform) -> Object {
+/// Gives the JSON fields that say where a search ran.
+pub fn place(place: &PlatformFlags, platform: &AnyPlatform) -> Object {
     if let AnyPlatform::Cluster(cluster) = platform {
-        return crate::cluster::shares_as_json(cluster);
+        return workers::shares_as_json(cluster);
     }
     let mut fields = object([("platform", json!(place.platform.name()))]);
     fields.extend(platform.accelerator().map(|device| ("device".to_owned(), json!(device.properties().name))));
@@ -118,14 +117,14 @@ pub fn text<T: Real>(
     )];
     match &variables.names {
         _ if !found.front().is_empty() => {
-            lines = vec![sheets::front(found, variables), format!("front        {} points", found.front().len())]
+            lines = vec![tabular::front(found, variables), format!("front        {} points", found.front().len())]
         }
         Some(names) => lines.extend(names.iter().zip(found.position()).map(|(name, x)| format!("  {name:10} {x:?}"))),
-        None => lines.push(format!("position     {}", sheets::numbers(found.position()).join(","))),
+        None => lines.push(format!("position     {}", tabular::numbers(found.position()).join(","))),
     }
     lines.extend(
         (!found.constraints().is_empty())
-            .then(|| format!("constraints  {}", sheets::numbers(found.constraints()).join(","))),
+            .then(|| format!("constraints  {}", tabular::numbers(found.constraints()).join(","))),
     );
     let advice = if found.stop() == Stop::Effort { "; a larger budget may find better" } else { "" };
     let stop = if found.stop() == Stop::Failed { "an error".to_owned() } else { found.stop().to_string() };

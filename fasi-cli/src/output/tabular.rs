@@ -1,17 +1,17 @@
 //! Results as CSV, and as columns.
 
-use crate::variables::Variables;
+use crate::input::variables::Variables;
 use fasi::{Real, Solution};
 
-/// They come before the variables.
+/// The first columns of a history. The variables follow them.
 pub const HISTORY_COLUMNS: [&str; 4] = ["iteration", "evaluations", "value", "violation"];
 
-/// A header and its rows. Short rows are filled out.
+/// Writes a header and its rows as CSV. Short rows are padded with empty cells.
 pub fn sheet(header: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     lines(header.len(), [header.iter().map(|name| as_text(name)).collect()].into_iter().chain(rows))
 }
 
-/// Rows that are filled out to this width.
+/// Writes rows as CSV, each padded with empty cells to `width`.
 pub fn lines(width: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for mut row in rows {
@@ -58,7 +58,7 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// To six significant digits, for reading.
+/// Rounds a number to six significant digits, for people to read.
 pub fn rounded(number: f64) -> String {
     let number = format!("{number:.5e}").parse().unwrap_or(number);
     if number.fract() == 0.0 && number.abs() < 1e15 { number.to_string() } else { format!("{number:?}") }

@@ -1,12 +1,13 @@
 //! The FPGA that `--board` and `--set` describe.
 
-use crate::arguments::{Place, PlatformName};
+use super::flags::{PlatformFlags, PlatformName};
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
 use fasi::{Board, Fpga, Part, Resources};
 
-/// A simulated one, unless the platform is a card. It is the last to take from `--set`.
-pub fn open(place: &Place, mut settings: Settings) -> Result<Fpga, Failure> {
+/// Opens a card for `--platform fpga`, and otherwise a simulated FPGA. It refuses any name of `--set` that is still
+/// unused, so it must be called last.
+pub fn open(place: &PlatformFlags, mut settings: Settings) -> Result<Fpga, Failure> {
     let board = place.board.as_deref().map_or(Ok(Board::Kcu105), |name| board(name, &mut settings))?;
     let (lanes, clock_mhz, vec_capacity) =
         (settings.count("lanes")?, settings.number("clock_mhz")?, settings.count("vec_capacity")?);

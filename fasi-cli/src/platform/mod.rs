@@ -1,6 +1,11 @@
 //! Opens the platform that `--platform` names.
 
-use crate::arguments::{Machine, Place, PlatformName};
+pub mod cluster;
+mod flags;
+pub mod fpga;
+
+pub use flags::{AppPlatformFlags, PlatformFlags, PlatformName};
+
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
 use fasi::{Cluster, Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
@@ -16,7 +21,7 @@ pub enum AnyPlatform {
 }
 
 /// It is the last to take from `--set`, so that a misspelt name is reported before a missing driver.
-pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Result<AnyPlatform, Failure> {
+pub fn open(place: &PlatformFlags, threads: Option<usize>, mut settings: Settings) -> Result<AnyPlatform, Failure> {
     use PlatformName::*;
     let misplaced = [
         ("--threads", threads.is_some(), &[Cpu][..]),
@@ -32,7 +37,7 @@ pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Re
             users.iter().map(|user| user.name()).collect::<Vec<_>>().join(" or ")
         );
     }
-    if let Some(cluster) = crate::cluster::current() {
+    if let Some(cluster) = cluster::current() {
         return settings.finish("--set").map(|()| AnyPlatform::Cluster(cluster));
     }
     let index = place.device.unwrap_or(0);
@@ -48,11 +53,11 @@ pub fn open(place: &Place, threads: Option<usize>, mut settings: Settings) -> Re
                 _ => fasi::OpenCl::open(index)?.accelerator().clone(),
             })
         }
-        FpgaSim | Fpga => AnyPlatform::Fpga(crate::fpga::open(place, settings)?),
+        FpgaSim | Fpga => AnyPlatform::Fpga(fpga::open(place, settings)?),
     })
 }
 
-impl Machine {
+impl AppPlatformFlags {
     pub fn open(&self) -> Result<AnyPlatform, Failure> {
         if self.device.is_some() && self.platform == PlatformName::Cpu {
             bad_input!("--device is for --platform cuda or opencl");

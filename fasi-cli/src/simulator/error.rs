@@ -49,7 +49,7 @@ pub enum Fault {
     #[error("gave no answer within the timeout of {0:?}, and has given none so far; {BUFFERING_ADVICE}")]
     NeverAnswered(Duration),
     #[error("printed `{}`, where `{}` is not a number; print messages to stderr", excerpt(.line), excerpt(.word))]
-    Rubbish { line: String, word: String },
+    NotANumber { line: String, word: String },
     #[error(
         "printed `{}`, which is {found} number{}, not {wanted}",
         excerpt(.line), if *.found == 1 { "" } else { "s" }

@@ -22,7 +22,7 @@ pub fn content(text: &str) -> &str {
 pub fn parse_answer(line: &str, outputs: &mut [f64]) -> Result<(), Fault> {
     let mut found = 0;
     for word in line.split([' ', '\t', '\r', ',', ';']).filter(|word| !word.is_empty()) {
-        let value = number(word).ok_or_else(|| Fault::Rubbish { line: line.to_owned(), word: word.to_owned() })?;
+        let value = number(word).ok_or_else(|| Fault::NotANumber { line: line.to_owned(), word: word.to_owned() })?;
         if let Some(output) = outputs.get_mut(found) {
             *output = value;
         }

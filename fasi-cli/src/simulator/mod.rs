@@ -3,7 +3,7 @@
 mod command;
 mod error;
 mod line;
-#[cfg_attr(not(unix), path = "simulator/unsupported.rs")]
+#[cfg_attr(not(unix), path = "unsupported.rs")]
 mod process;
 mod session;
 #[cfg(unix)]
@@ -15,7 +15,7 @@ pub use error::SimulatorError;
 
 use error::Fault;
 use process::Launcher;
-use session::{Patience, Reply, Session};
+use session::{AnswerTimeout, Reply, Session};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -27,7 +27,7 @@ pub struct Simulators {
     launcher: Launcher,
     idle: Mutex<Vec<Session>>,
     outputs: usize,
-    patience: Patience,
+    timeout: AnswerTimeout,
 }
 
 impl Simulators {
@@ -35,7 +35,7 @@ impl Simulators {
     pub fn new(command: &str, outputs: usize, timeout: Option<Duration>) -> Result<Simulators, SimulatorError> {
         let launcher = Launcher::new(command::words(command)?)?;
         let first = Session::new(launcher.start()?);
-        Ok(Simulators { launcher, idle: Mutex::new(vec![first]), outputs, patience: Patience::new(timeout) })
+        Ok(Simulators { launcher, idle: Mutex::new(vec![first]), outputs, timeout: AnswerTimeout::new(timeout) })
     }
 
     /// Asks a copy about one point. After an error, `outputs` holds NaN.
@@ -47,13 +47,13 @@ impl Simulators {
     fn ask(&self, request: &str, outputs: &mut [f64]) -> Result<(), SimulatorError> {
         let at_point = |fault: Fault| fault.at(request);
         let mut used = lock(&self.idle).pop();
-        // At most twice, since only a copy that has answered before can retire.
+        // The loop runs at most twice, since only a copy that has answered before can retire.
         loop {
             let mut session = match used.take() {
                 Some(session) => session,
                 None => Session::new(self.launcher.start()?),
             };
-            match session.ask(request, outputs, &self.patience).map_err(at_point)? {
+            match session.ask(request, outputs, &self.timeout).map_err(at_point)? {
                 Reply::Answered => lock(&self.idle).push(session),
                 Reply::AnsweredAndExited => {}
                 Reply::Retired => continue,
@@ -80,7 +80,7 @@ pub fn kill_all() {
     supervisor::kill_all();
 }
 
-/// Processes must still be ended after a panic elsewhere.
+/// Locks even a poisoned mutex, because the processes must still be ended after a panic elsewhere.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

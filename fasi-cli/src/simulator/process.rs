@@ -43,7 +43,7 @@ impl Launcher {
 
 /// The leader of a process group, which is killed when this is dropped.
 pub struct Process {
-    /// Not reaped until its group is killed, so that its number cannot pass to a stranger.
+    /// The child is not reaped until its group is killed, so that no other process can be given its ID before then.
     child: Option<Child>,
     input: Option<PipeWriter>,
     output: PipeReader,

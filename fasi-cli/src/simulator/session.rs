@@ -36,15 +36,15 @@ pub enum Reply {
 }
 
 /// How long the copies of a pool are waited for.
-pub struct Patience {
+pub struct AnswerTimeout {
     timeout: Option<Duration>,
     any_answered: AtomicBool,
     advice: Once,
 }
 
-impl Patience {
-    pub fn new(timeout: Option<Duration>) -> Patience {
-        Patience { timeout, any_answered: AtomicBool::new(false), advice: Once::new() }
+impl AnswerTimeout {
+    pub fn new(timeout: Option<Duration>) -> AnswerTimeout {
+        AnswerTimeout { timeout, any_answered: AtomicBool::new(false), advice: Once::new() }
     }
 
     /// How much longer to wait before asking again.
@@ -84,20 +84,20 @@ impl Session {
         self.process
     }
 
-    pub fn ask(&mut self, request: &str, outputs: &mut [f64], patience: &Patience) -> Result<Reply, Fault> {
-        let reply = self.exchange(request.as_bytes(), outputs, patience)?;
+    pub fn ask(&mut self, request: &str, outputs: &mut [f64], timeout: &AnswerTimeout) -> Result<Reply, Fault> {
+        let reply = self.exchange(request.as_bytes(), outputs, timeout)?;
         self.has_answered = true;
-        patience.any_answered.store(true, Relaxed);
+        timeout.any_answered.store(true, Relaxed);
         Ok(reply)
     }
 
-    fn exchange(&mut self, request: &[u8], outputs: &mut [f64], patience: &Patience) -> Result<Reply, Fault> {
+    fn exchange(&mut self, request: &[u8], outputs: &mut [f64], timeout: &AnswerTimeout) -> Result<Reply, Fault> {
         let start = Instant::now();
         let mut unsent = request;
         let mut printed = Vec::new();
         let mut is_input_open = true;
         loop {
-            let wait = patience.next_wait(start.elapsed())?;
+            let wait = timeout.next_wait(start.elapsed())?;
             match self.process.wait(is_input_open && !unsent.is_empty(), wait, &mut printed)? {
                 Event::WantsInput if unsent.len() > 1 => {
                     unsent = &unsent[self.process.send(&unsent[..unsent.len() - 1])?..];
@@ -117,7 +117,7 @@ impl Session {
                     }
                 }
                 Event::ClosedInput => is_input_open = false,
-                Event::Ended => return self.last_words(printed, outputs),
+                Event::Ended => return self.reply_after_exit(printed, outputs),
                 Event::Nothing => {}
             }
         }
@@ -131,7 +131,7 @@ impl Session {
         line::content(&text).lines().next().map_or(Ok(()), |line| Err(Fault::Unasked(line.to_owned())))
     }
 
-    fn last_words(&mut self, mut printed: Vec<u8>, outputs: &mut [f64]) -> Result<Reply, Fault> {
+    fn reply_after_exit(&mut self, mut printed: Vec<u8>, outputs: &mut [f64]) -> Result<Reply, Fault> {
         let status = self.process.finish(Instant::now() + EXIT_WITHIN).ok_or(Fault::ClosedOutput)?;
         // Only a clean exit shows that a line with no newline is whole.
         printed.push(b'\n');

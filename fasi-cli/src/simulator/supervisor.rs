@@ -10,15 +10,16 @@ use std::sync::{Arc, Mutex, Weak};
 
 const SHELL: &str = "/bin/sh";
 
-/// Each line lists the live groups. The pipe closes when this process ends, even by SIGKILL.
+/// A script that kills the process groups on the last line that it read, once its input closes. The input closes when
+/// this process ends, even by SIGKILL.
 const WATCHDOG: &str =
     "trap '' HUP INT QUIT TERM; live=; while read -r line; do live=$line; done; kill -s KILL -- $live";
 
 static SUPERVISORS: Mutex<Vec<Weak<Supervisor>>> = Mutex::new(Vec::new());
 
-pub struct Supervisor(Mutex<Groups>);
+pub struct Supervisor(Mutex<ProcessGroups>);
 
-struct Groups {
+struct ProcessGroups {
     live: Vec<Pid>,
     watchdog: Child,
     is_closed: bool,
@@ -35,7 +36,8 @@ impl Supervisor {
             .process_group(0)
             .spawn()
             .map_err(|cause| SimulatorError::CannotStart { program: SHELL.to_owned(), cause })?;
-        let supervisor = Arc::new(Supervisor(Mutex::new(Groups { live: Vec::new(), watchdog, is_closed: false })));
+        let supervisor =
+            Arc::new(Supervisor(Mutex::new(ProcessGroups { live: Vec::new(), watchdog, is_closed: false })));
         lock(&SUPERVISORS).push(Arc::downgrade(&supervisor));
         Ok(supervisor)
     }
@@ -58,7 +60,7 @@ impl Supervisor {
     }
 }
 
-impl Groups {
+impl ProcessGroups {
     fn tell_watchdog(&mut self) {
         let line: String = self.live.iter().map(|group| format!("-{} ", group.as_raw_nonzero())).collect();
         if let Some(pipe) = &mut self.watchdog.stdin {
@@ -68,7 +70,7 @@ impl Groups {
     }
 }
 
-impl Drop for Groups {
+impl Drop for ProcessGroups {
     fn drop(&mut self) {
         _ = self.watchdog.kill();
         _ = self.watchdog.wait();
@@ -89,7 +91,7 @@ fn kill_family(leader: Pid) {
     let mut family = vec![leader];
     let mut visited = 0;
     while let Some(&parent) = family.get(visited) {
-        // Stopped, it can neither start another child nor reap one that is listed.
+        // The parent is stopped first, so that it can neither start another child nor reap one that is listed.
         _ = kill_process(parent, Signal::STOP);
         family.extend(children(parent));
         visited += 1;
@@ -100,7 +102,7 @@ fn kill_family(leader: Pid) {
     }
 }
 
-/// Empty on systems other than Linux.
+/// Lists a process's children. The list is empty on systems other than Linux, which have no such files.
 fn children(parent: Pid) -> Vec<Pid> {
     let threads = fs::read_dir(format!("/proc/{}/task", parent.as_raw_nonzero())).into_iter().flatten().flatten();
     let lists: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();

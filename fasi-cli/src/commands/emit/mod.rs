@@ -1,19 +1,49 @@
 //! `fasi emit`.
 
-use crate::arguments::{Emit, Language, Place, PlatformName, Run};
+mod trainer;
+
+use super::run::{Run, search};
 use crate::failure::{Failure, bad_input};
-use crate::objective::Problem;
-use crate::outputs::{Force, Outputs, kinds};
+use crate::input::problem::{AnyProblem, Problem};
+use crate::input::variables::Variables;
+use crate::output::files::{Force, OutputFiles};
+use crate::output::{kinds, print};
+use crate::platform::{PlatformFlags, PlatformName, fpga};
 use crate::settings::Settings;
-use crate::variables::Variables;
-use crate::{fpga, search};
+use clap::{Args, ValueEnum};
 use fasi::{Bounds, Real};
 use fasi_core::output::Draft;
 use fasi_device::Properties;
 use fasi_lang::group::Program;
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Emit {
+    /// What to write
+    #[arg(value_enum, ignore_case = true)]
+    language: Language,
+    #[command(flatten)]
+    run: Run,
+    /// The folder to write into
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The same as --force: replace files even if they have been edited
+    #[arg(long)]
+    overwrite: bool,
+    /// For hls: a kernel that evaluates given points, as `fasi eval` needs on a card
+    #[arg(long)]
+    evaluate_only: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    Hls,
+    Ptx,
+    Opencl,
+}
 
 impl Emit {
     fn force(&self) -> Force {
@@ -21,10 +51,20 @@ impl Emit {
     }
 }
 
+pub fn run(emit: &Emit) -> Result<(), Failure> {
+    if emit.run.problem.objective.as_deref() == Some(trainer::NAME) {
+        return print(&trainer::emit(emit)?);
+    }
+    print(&match emit.run.load_problem()? {
+        (AnyProblem::F32(problem), settings) => write_files(emit, &problem, settings)?,
+        (AnyProblem::F64(problem), settings) => write_files(emit, &problem, settings)?,
+    })
+}
+
 /// Writes the files and gives what is to be printed.
-pub fn emit<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> Result<String, Failure> {
+fn write_files<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> Result<String, Failure> {
     let Run { checkpoint, history, plot, remote, .. } = &emit.run;
-    if checkpoint.is_some() || history.is_some() || plot.is_some() || remote.cluster.is_some() {
+    if checkpoint.is_some() || history.is_some() || plot.path.is_some() || remote.cluster.is_some() {
         bad_input!("`emit` runs no search; leave out --checkpoint, --history, --plot and --cluster");
     }
     match emit.language {
@@ -36,27 +76,27 @@ pub fn emit<T: Real>(emit: &Emit, problem: &Problem<T>, settings: Settings) -> R
     }
 }
 
-/// No kernel depends on the data or the bounds, so neither is needed.
+/// Writes a search's device kernels. They depend on neither the data nor the bounds, so the user may leave both out.
 fn kernels<T: Real>(
     emit @ Emit { run, evaluate_only, .. }: &Emit,
     problem: &Problem<T>,
     mut settings: Settings,
     (device, print, extension): (Properties, fn(&Program) -> String, &str),
 ) -> Result<String, Failure> {
-    if *evaluate_only || run.common.place.board.is_some() {
+    if *evaluate_only || run.place.board.is_some() {
         bad_input!("--board and --evaluate-only are for `fasi emit hls`");
     }
-    let objective = match problem.bind(&run.common, &mut settings) {
-        Err(_) if run.common.data.is_empty() => problem.with_data(Vec::new()),
+    let objective = match problem.bind(&run.problem, &mut settings) {
+        Err(_) if run.problem.data.is_empty() => problem.with_data(Vec::new()),
         bound => bound?,
     };
-    let variables = match run.dims.or(problem.dims()) {
-        _ if !run.bounds.is_empty()
-            || run.params.is_some()
+    let variables = match run.variables.dims.or(problem.dims()) {
+        _ if !run.variables.bounds.is_empty()
+            || run.variables.params.is_some()
             || problem.builtin().is_some()
-            || run.integer.len() + run.log.len() > 0 =>
+            || run.variables.integer.len() + run.variables.log.len() > 0 =>
         {
-            Variables::of(run, problem)?
+            run.variables_of(problem)?
         }
         Some(dims) => Variables { bounds: Bounds::uniform(dims, 0.0..=1.0), names: None, starts: Vec::new() },
         None => bad_input!("the kernels depend on the number of variables; give --dims D or --bounds"),
@@ -67,15 +107,15 @@ fn kernels<T: Real>(
     write_kernels(emit, programs.iter().map(|program| (format!("{}.{extension}", program.entry.name), print(program))))
 }
 
-/// Takes each file's name and text, and gives what is to be printed.
-pub fn write_kernels(
+/// Writes the kernels, each given as a file's name and its text, and gives the list of files to print.
+fn write_kernels(
     emit @ Emit { run, out, .. }: &Emit,
     kernels: impl IntoIterator<Item = (String, String)>,
 ) -> Result<String, Failure> {
     let unwritten = |path: &Path, error: io::Error| Failure::other(format!("cannot write {}: {error}", path.display()));
     fs::create_dir_all(out).map_err(|error| unwritten(out, error))?;
     let kernels: Vec<_> = kernels.into_iter().map(|(name, text)| (out.join(name), text)).collect();
-    let mut outputs = Outputs::new(run.inputs(), emit.force());
+    let mut outputs = OutputFiles::new(run.inputs(), emit.force());
     // The kernels belong together, so all are drafted before any is replaced.
     let mut drafts = Vec::new();
     for (path, text) in &kernels {
@@ -87,7 +127,7 @@ pub fn write_kernels(
         draft.commit().map_err(|error| unwritten(path, error))?;
         files.push(path.display().to_string());
     }
-    Ok(if run.common.json { json!({ "files": files }).to_string() } else { files.join("\n") })
+    Ok(if run.format.json { json!({ "files": files }).to_string() } else { files.join("\n") })
 }
 
 fn project<T: Real>(
@@ -98,17 +138,17 @@ fn project<T: Real>(
     if run.is_batch() {
         bad_input!("a project is for one search; leave out --runs and --group-by");
     }
-    if matches!(run.common.place.platform, PlatformName::Cuda | PlatformName::Opencl) {
+    if matches!(run.place.platform, PlatformName::Cuda | PlatformName::Opencl) {
         bad_input!(
             "`emit hls` writes for an FPGA; for --platform {}, use `emit ptx` or `emit opencl`",
-            run.common.place.platform.name()
+            run.place.platform.name()
         );
     }
-    let objective = problem.bind(&run.common, &mut settings)?;
-    let variables = Variables::of(run, problem)?;
+    let objective = problem.bind(&run.problem, &mut settings)?;
+    let variables = run.variables_of(problem)?;
     let search = search::describe(run, objective.clone(), &variables, &mut settings)?;
     let place =
-        Place { platform: PlatformName::FpgaSim, device: None, board: run.common.place.board.clone(), xclbin: None };
+        PlatformFlags { platform: PlatformName::FpgaSim, device: None, board: run.place.board.clone(), xclbin: None };
     let fpga = fpga::open(&place, settings)?;
     let project = if *evaluate_only {
         let middle: Vec<T> =
@@ -117,14 +157,14 @@ fn project<T: Real>(
     } else {
         fpga.project(search)?
     };
-    let mut outputs = Outputs::new(run.inputs(), emit.force());
+    let mut outputs = OutputFiles::new(run.inputs(), emit.force());
     project.files().try_for_each(|(path, _)| outputs.reserve(&out.join(path)))?;
     let written = if emit.force().force { project.overwrite(out) } else { project.write(out) };
     written.map_err(|error| Failure {
         message: error.to_string().replace("ask to overwrite them", "add --force or --overwrite"),
         ..error.into()
     })?;
-    if !run.common.json {
+    if !run.format.json {
         return Ok(format!(
             "{}\nwrote {} files to {}; begin with its README.md",
             project.prediction(),

@@ -1,24 +1,18 @@
 //! `fasi emit opencl nn` and `fasi emit ptx nn`: the trainer's kernel.
 
-use crate::arguments::{Emit, Language};
+use super::{Emit, Language, write_kernels};
+use crate::commands::nn::kernel_settings;
 use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
 use fasi_opencl::source::FpgaAttributes;
 
-/// It stands in place of an objective.
+/// The word that asks for the trainer, in the place of the objective's name.
 pub const NAME: &str = "nn";
 
-/// Takes the settings that the kernel depends on.
-pub fn settings(given: &mut Settings) -> Result<fasi_neuro::Settings, Failure> {
-    let mut settings = fasi_neuro::Settings::default();
-    settings.tile = given.count("tile")?.unwrap_or(settings.tile);
-    settings.table_tanh = given.switch("table_tanh")?.unwrap_or(settings.table_tanh);
-    Ok(settings)
-}
-
 pub fn emit(emit: &Emit) -> Result<String, Failure> {
-    let mut given = Settings::new(&emit.run.common.set)?;
-    let (settings, mut device) = (settings(&mut given)?, fasi_opencl::any_device());
+    let mut given = Settings::new(&emit.run.problem.set)?;
+    let settings = kernel_settings(&mut given)?;
+    let mut device = fasi_opencl::any_device();
     device.most_threads = usize::MAX;
     let program = fasi_neuro::program(&settings, &device)?;
     let (extension, text) = match emit.language {
@@ -34,5 +28,5 @@ pub fn emit(emit: &Emit) -> Result<String, Failure> {
         },
     };
     given.finish("--set")?;
-    crate::emit::write_kernels(emit, [(format!("train.{extension}"), text)])
+    write_kernels(emit, [(format!("train.{extension}"), text)])
 }

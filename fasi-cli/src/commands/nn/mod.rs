@@ -1,13 +1,12 @@
 //! `fasi nn`.
 
-mod kernel;
 mod predict;
 mod search;
 
-pub use kernel::{NAME as KERNEL_NAME, emit};
+pub use search::kernel_settings;
 
 use crate::failure::{Failure, tell};
-use crate::table_flags::TableFlags;
+use crate::input::tables::TableFlags;
 use clap::Subcommand;
 use fasi_neuro::Data;
 use std::path::Path;

@@ -1,9 +1,9 @@
-//! What is done with a stored model.
+//! `fasi nn predict` and `fasi nn export`, which use a stored model.
 
 use crate::failure::{Failure, tell};
-use crate::outputs::{Force, Outputs, kinds};
-use crate::table_flags::TableFlags;
-use crate::{print, sheets};
+use crate::input::tables::TableFlags;
+use crate::output::files::{Force, OutputFiles};
+use crate::output::{FormatFlags, kinds, print, tabular};
 use clap::Args;
 use fasi_neuro::{Model, Prediction};
 use serde_json::json;
@@ -20,9 +20,8 @@ pub struct Predict {
     out: Option<PathBuf>,
     #[command(flatten)]
     force: Force,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags,
     #[command(flatten)]
     tables: TableFlags,
 }
@@ -47,14 +46,14 @@ pub fn predict(predict: &Predict) -> Result<(), Failure> {
         tell("note", &format!("the predictions are in {}", fasi_table::excerpt(unit)));
     }
     let id_names: Vec<String> = predictions.ids.iter().map(|(name, _)| name.clone()).collect();
-    let mut outputs = Outputs::new([&predict.model, &predict.table], predict.force);
+    let mut outputs = OutputFiles::new([&predict.model, &predict.table], predict.force);
     let out = outputs.optional(predict.out.as_deref(), kinds::predictions(&id_names))?;
     let parts = predictions.rows.iter().map(|row| match row {
-        Prediction::Class { label, probabilities, .. } => (json!(label), sheets::as_text(label), &probabilities[..]),
+        Prediction::Class { label, probabilities, .. } => (json!(label), tabular::as_text(label), &probabilities[..]),
         Prediction::Number(number) => (json!(number), format!("{number:?}"), &[][..]),
         _ => unreachable!("a model gives numbers or classes"),
     });
-    if predict.json {
+    if predict.format.json {
         let (values, probabilities): (Vec<_>, Vec<_>) =
             parts.map(|(value, _, probabilities)| (value, probabilities)).unzip();
         let mut object = json!({ "predictions": values });
@@ -68,16 +67,16 @@ pub fn predict(predict: &Predict) -> Result<(), Failure> {
     let rows = parts.enumerate().map(|(row, (_, text, probabilities))| {
         [
             vec![text],
-            sheets::numbers(probabilities),
-            ids.iter().map(|(_, cells)| sheets::as_text(&cells[row])).collect(),
+            tabular::numbers(probabilities),
+            ids.iter().map(|(_, cells)| tabular::as_text(&cells[row])).collect(),
         ]
         .concat()
     });
-    let sheet = sheets::sheet(&header, rows);
+    let sheet = tabular::sheet(&header, rows);
     out.map_or_else(|| print(sheet.trim_end_matches('\n')), |file| Ok(file.write(sheet.as_bytes())?))
 }
 
 pub fn export(Export { model, out, force }: &Export) -> Result<(), Failure> {
-    let out = Outputs::new([model], *force).claim(out, Model::onnx_kind())?;
+    let out = OutputFiles::new([model], *force).claim(out, Model::onnx_kind())?;
     Ok(out.write(&Model::load(model)?.to_onnx())?)
 }

@@ -1,14 +1,15 @@
 //! `fasi nn search`.
 
-use crate::arguments::{Assignment, Machine, PlatformName, assignment, count};
-use crate::cluster::{self, Remote};
 use crate::failure::{Failure, bad_input, tell};
-use crate::outputs::{Force, Outputs};
-use crate::platform::AnyPlatform;
-use crate::plot::PlotFile;
+use crate::input::tables::TableFlags;
+use crate::interrupt;
+use crate::output::files::{self, Force, OutputFiles};
+use crate::output::plot::{PlotFile, PlotFlag};
+use crate::output::{FormatFlags, print, report, tabular};
+use crate::platform::cluster::{self, ClusterFlags};
+use crate::platform::{AnyPlatform, AppPlatformFlags, PlatformName};
 use crate::settings::{Settings, given};
-use crate::table_flags::TableFlags;
-use crate::{interrupt, outputs, print, report, sheets};
+use crate::values::{Assignment, assignment, count};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fasi_neuro::{Evolver, FinalTraining, Fitness, Found, Model, Phase, Progress, Score, Split, Task, Topology};
@@ -28,6 +29,7 @@ Examples:
 
 #[derive(Args)]
 #[command(after_help = NOTES)]
+#[command(mut_arg("plot", |plot| plot.help("Draw the Pareto front")))]
 pub struct Search {
     /// The rows to learn from
     table: PathBuf,
@@ -71,9 +73,9 @@ pub struct Search {
     #[arg(long, value_name = "S", value_parser = count::<u64>)]
     seed: Option<u64>,
     #[command(flatten)]
-    machine: Machine,
+    machine: AppPlatformFlags,
     #[command(flatten)]
-    remote: Remote,
+    remote: ClusterFlags,
     /// For --platform opencl: the kernel of `fasi emit opencl nn`, already compiled
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -86,14 +88,12 @@ pub struct Search {
     /// Write it as ONNX
     #[arg(long, value_name = "FILE.onnx")]
     onnx: Option<PathBuf>,
-    /// Draw the Pareto front
-    #[arg(long, value_name = "FILE.svg|png")]
-    plot: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
     force: Force,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags,
     #[command(flatten)]
     tables: TableFlags,
 }
@@ -107,15 +107,15 @@ fn one_of<V: ToString + Copy + Send + Sync>(values: &'static [V]) -> impl TypedV
 
 pub fn run(arguments: &Search) -> Result<(), Failure> {
     let settings = settings(arguments)?;
-    if arguments.plot.is_some() && !settings.phases.contains(&Phase::Topology) {
+    if arguments.plot.path.is_some() && !settings.phases.contains(&Phase::Topology) {
         bad_input!("--plot draws the front of the topology phase, which is switched off");
     }
     let inputs = [&arguments.table].into_iter().chain(&arguments.test).chain(&arguments.binary);
-    let mut outputs = Outputs::new(inputs, arguments.force);
+    let mut outputs = OutputFiles::new(inputs, arguments.force);
     arguments.checkpoint.iter().try_for_each(|folder| outputs.reserve(folder))?;
     let out = outputs.optional(arguments.out.as_deref(), Model::kind())?;
     let onnx = outputs.optional(arguments.onnx.as_deref(), Model::onnx_kind())?;
-    let plot = PlotFile::optional(arguments.plot.as_deref(), &mut outputs)?;
+    let plot = arguments.plot.claim(&mut outputs)?;
     let tables: Vec<&Path> = [&*arguments.table].into_iter().chain(arguments.test.as_deref()).collect();
     arguments.tables.check_files(&tables)?;
     let data = super::read(&arguments.table, &arguments.tables)?;
@@ -130,7 +130,7 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
         search.remote(|trials| cluster.objective(fasi_neuro::HANDLER, &trials.encode(), trials.outputs().objectives, 0))
     })
     .run(&platform)?;
-    let printed = if arguments.json {
+    let printed = if arguments.format.json {
         let mut object = as_json(&found);
         object.extend(report::place(&arguments.machine.place(), &platform));
         print(&Value::from(object).to_string())
@@ -142,10 +142,10 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
         tell("warning", "no generation of topologies was finished, so there is no front to draw");
     }
     let draw = |plot: PlotFile| plot.front(&arguments.table.display().to_string(), &["connections", "error"], &points);
-    outputs::all([
+    files::all([
         printed,
-        outputs::write(out.as_ref(), || found.model.to_json()),
-        outputs::write(onnx.as_ref(), || found.model.to_onnx()),
+        files::write(out.as_ref(), || found.model.to_json()),
+        files::write(onnx.as_ref(), || found.model.to_onnx()),
         plot.filter(|_| !points.is_empty()).map_or(Ok(()), draw),
     ])
 }
@@ -161,9 +161,17 @@ fn open(Search { machine, binary, remote, .. }: &Search) -> Result<AnyPlatform, 
     Ok(AnyPlatform::Device(fasi::OpenCl::open_with_binary(machine.device.unwrap_or(0), bytes)?.accelerator().clone()))
 }
 
+/// Takes the settings that the trainer's kernel depends on.
+pub fn kernel_settings(given: &mut Settings) -> Result<fasi_neuro::Settings, Failure> {
+    let mut settings = fasi_neuro::Settings::default();
+    settings.tile = given.count("tile")?.unwrap_or(settings.tile);
+    settings.table_tanh = given.switch("table_tanh")?.unwrap_or(settings.table_tanh);
+    Ok(settings)
+}
+
 fn settings(arguments: &Search) -> Result<fasi_neuro::Settings, Failure> {
     let mut given = Settings::new(&arguments.set)?;
-    let mut settings = super::kernel::settings(&mut given)?;
+    let mut settings = kernel_settings(&mut given)?;
     (settings.task, settings.ignore) = (arguments.task, arguments.ignore.clone());
     (settings.keep, settings.categories) = (arguments.keep.clone(), arguments.categories.clone());
     settings.phases.retain(|phase| {
@@ -208,11 +216,11 @@ fn show(progress: &Progress, arguments: &Search) -> ControlFlow<()> {
         }
         Progress::Note(note) => tell("note", note),
         Progress::Warning(warning) => tell("warning", warning),
-        // The delta test's generations take milliseconds.
+        // A generation of the inputs phase takes only milliseconds, so just every tenth is shown.
         Progress::Generation { phase, number, last, error, .. } if *phase != Phase::Inputs || number % 10 == 0 => {
             tell(
                 &phase.to_string(),
-                &format!("generation {number} of {last}, least error {}", sheets::rounded(*error)),
+                &format!("generation {number} of {last}, least error {}", tabular::rounded(*error)),
             );
         }
         _ => {}
@@ -268,11 +276,11 @@ fn as_text(found: &Found) -> String {
         vec![
             format!("{}-{}", point.hidden[0], point.hidden[1]),
             point.connections.to_string(),
-            sheets::rounded(point.error),
+            tabular::rounded(point.error),
             mark.to_owned(),
         ]
     };
-    let front = [sheets::names(["hidden", "connections", "error", ""])].into_iter().chain(found.front.iter().map(row));
+    let front = [tabular::names(["hidden", "connections", "error", ""])].into_iter().chain(found.front.iter().map(row));
     let unit = model.unit().map(|unit| format!(", in {}", fasi_table::excerpt(unit))).unwrap_or_default();
     let lines = [
         format!(
@@ -284,7 +292,7 @@ fn as_text(found: &Found) -> String {
         ),
         format!("rows         {training} training, {validation} validation, {optimisation} optimisation, {test} test"),
         format!("final        {}", final_training(found).1),
-        format!("test         {name} {}{unit}", sheets::rounded(value)),
+        format!("test         {name} {}{unit}", tabular::rounded(value)),
         format!(
             "time         {:.1} s{}",
             found.elapsed.as_secs_f64(),
@@ -293,7 +301,7 @@ fn as_text(found: &Found) -> String {
         format!("seed         {}", found.seed),
     ];
     (!found.front.is_empty())
-        .then(|| sheets::aligned(front.collect()) + "\n")
+        .then(|| tabular::aligned(front.collect()) + "\n")
         .into_iter()
         .chain(lines)
         .collect::<Vec<_>>()

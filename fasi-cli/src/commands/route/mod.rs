@@ -2,14 +2,14 @@
 
 mod places;
 
-use crate::arguments::{Machine, PlatformName};
 use crate::failure::{Failure, bad_input, tell};
-use crate::outputs::{Force, Outputs};
-use crate::plot::{Map, PlotFile};
-use crate::progress::Bar;
+use crate::input::tables::TableFlags;
+use crate::output::files::{Force, OutputFiles};
+use crate::output::plot::{Map, PlotFile, PlotFlag};
+use crate::output::progress::Bar;
+use crate::output::{FormatFlags, print, report, tabular};
+use crate::platform::{AppPlatformFlags, PlatformName};
 use crate::settings::given;
-use crate::table_flags::TableFlags;
-use crate::{print, report, sheets};
 use clap::{Args, ValueEnum};
 use fasi_routing::{Cost, Method, Network, Preset, Reader, Route, Router, Status};
 use places::places;
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::Instant;
 
-/// All their routes are held until they are printed.
+/// `--all-pairs` is limited because every route is held in memory until all are printed.
 const MOST_NODES_FOR_ALL_PAIRS: usize = 1000;
 const QUERIES_BETWEEN_REDRAWS: usize = 4096;
 
@@ -29,6 +29,7 @@ Examples:
 
 #[derive(Args)]
 #[command(after_help = NOTES, allow_negative_numbers = true)]
+#[command(mut_arg("plot", |plot| plot.help("Draw the network, and the route if there is just one")))]
 pub struct Routing {
     /// An edge list (text or workbook), GraphML, GML, SNDlib, Pajek, DIMACS, TNTP or Matrix Market
     file: PathBuf,
@@ -63,15 +64,13 @@ pub struct Routing {
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
     preset: Option<PresetName>,
     #[command(flatten)]
-    machine: Machine,
-    /// Draw the network, and the route if there is just one
-    #[arg(long, value_name = "FILE.svg|png")]
-    plot: Option<PathBuf>,
+    machine: AppPlatformFlags,
+    #[command(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
     force: Force,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -100,7 +99,7 @@ fn ends(text: &str) -> Result<[String; 2], &'static str> {
 }
 
 pub fn run(routing: &Routing) -> Result<(), Failure> {
-    let plot = PlotFile::optional(routing.plot.as_deref(), &mut Outputs::new([&routing.file], routing.force))?;
+    let plot = routing.plot.claim(&mut OutputFiles::new([&routing.file], routing.force))?;
     let network = read(routing)?;
     let queries = match (&routing.from, &routing.to, network.nodes().len()) {
         (Some(from), Some(to), _) => vec![[find(&network, from)?, find(&network, to)?]],
@@ -129,7 +128,7 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
     }
     drop(bar);
     let (seconds, network) = (started.elapsed().as_secs_f64(), router.network());
-    if routing.json {
+    if routing.format.json {
         let listed = queries.iter().zip(&routes).map(|(ends, route)| as_json(network, *ends, route)).collect();
         let mut object = report::object([
             ("routes", listed),
@@ -214,9 +213,9 @@ fn as_json(network: &Network, ends: [usize; 2], route: &Route) -> Value {
 
 fn table(network: &Network, queries: &[[usize; 2]], routes: &[Route]) -> String {
     let name = |node: &usize| network.nodes()[*node].name.clone();
-    let header = sheets::names(["from", "to", &format!("cost ({})", network.cost()), "status", "method", "path"]);
+    let header = tabular::names(["from", "to", &format!("cost ({})", network.cost()), "status", "method", "path"]);
     let row = |([from, to], route): (&[usize; 2], &Route)| {
-        let cost = route.cost().map_or("-".to_owned(), sheets::rounded);
+        let cost = route.cost().map_or("-".to_owned(), tabular::rounded);
         vec![
             name(from),
             name(to),
@@ -226,7 +225,7 @@ fn table(network: &Network, queries: &[[usize; 2]], routes: &[Route]) -> String 
             route.nodes().iter().map(name).collect::<Vec<_>>().join(" > "),
         ]
     };
-    sheets::aligned([header].into_iter().chain(queries.iter().zip(routes).map(row)).collect())
+    tabular::aligned([header].into_iter().chain(queries.iter().zip(routes).map(row)).collect())
 }
 
 fn draw(plot: &PlotFile, routing: &Routing, network: &Network, routes: &[Route]) -> Result<(), Failure> {
@@ -237,11 +236,11 @@ fn draw(plot: &PlotFile, routing: &Routing, network: &Network, routes: &[Route])
     notes.extend(route.map(|route| {
         route
             .cost()
-            .map_or(route.status().to_string(), |cost| format!("cost {} ({})", sheets::rounded(cost), network.cost()))
+            .map_or(route.status().to_string(), |cost| format!("cost {} ({})", tabular::rounded(cost), network.cost()))
     }));
     let (title, names) =
         (routing.file.display().to_string(), network.nodes().iter().map(|node| node.name.clone()).collect());
     let map =
-        Map { title: &title, notes, places: &places(network), names, links, way: route.map_or(&[], Route::nodes) };
+        Map { title: &title, notes, places: &places(network), names, links, route: route.map_or(&[], Route::nodes) };
     plot.map(&map)
 }

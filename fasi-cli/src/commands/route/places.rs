@@ -1,10 +1,11 @@
 //! Where to draw a network's nodes.
 
-use crate::plot::embed;
+use crate::output::plot::embed;
 use fasi_routing::Network;
 use std::collections::VecDeque;
 
-/// A node with no place goes among its nearest that have one. If most have none, all are placed by their hops.
+/// Gives each node a position. A node without coordinates goes among the nearest nodes that have them. If most nodes
+/// have none, all are placed by the number of hops between them.
 pub fn places(network: &Network) -> Vec<[f64; 2]> {
     let (nodes, mut neighbours) = (network.nodes(), vec![Vec::new(); network.nodes().len()]);
     for link in network.links() {

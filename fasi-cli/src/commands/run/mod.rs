@@ -1,46 +1,29 @@
-//! The command line.
+//! `fasi run`.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use std::ops::RangeInclusive;
+mod batch;
+mod checkpoint;
+mod progress;
+mod rows;
+pub mod search;
+mod single;
+
+use crate::failure::Failure;
+use crate::input::problem::{self, AnyProblem, Problem};
+use crate::input::variables::{VariableFlags, Variables};
+use crate::input::{ProblemFlags, program};
+use crate::output::FormatFlags;
+use crate::output::files::Force;
+use crate::output::plot::PlotFlag;
+use crate::platform::cluster::ClusterFlags;
+use crate::platform::{PlatformFlags, PlatformName};
+use crate::settings::Settings;
+use crate::values::{copies, count, seconds};
+use clap::{Args, ValueEnum};
+use fasi::Real;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// Swarm optimisation of a Rust function, with no compile step
-#[derive(Parser)]
-#[command(name = "fasi", version)]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Search for an objective's best value
-    #[command(after_help = RUN_NOTES)]
-    Run(Box<Run>),
-    /// Evaluate an objective at one point
-    Eval(Box<Eval>),
-    /// Write a search's kernels for a device, or its Vitis HLS project for an FPGA
-    Emit(Box<Emit>),
-    /// Set Vitis's synthesis report beside the prediction, and fail if the design falls short
-    HlsReport(HlsReport),
-    /// Find a short round trip through cities, by ant colony optimisation
-    Tsp(crate::tsp::Tsp),
-    /// Find shortest paths in a network, by Dijkstra's algorithm or a Hopfield network
-    Route(crate::route::Routing),
-    /// Evolve a neural network for a table, and predict with it
-    #[command(subcommand)]
-    Nn(crate::nn::Nn),
-    /// Evaluate for the searches on a NATS server
-    Worker(crate::cluster::Worker),
-    /// List what searches can run on
-    Devices(Devices),
-    /// Check a platform against the CPU's bits, and then measure it
-    Selftest(Selftest),
-}
-
-const RUN_NOTES: &str = "\
+pub const NOTES: &str = "\
 Names for --set:
   the function's scalar parameters, and fields of its structs as in motor.inertia
   cma-es:    restarts (bipop, ipop, never)
@@ -60,112 +43,25 @@ Examples:
   fasi run --command './simulate --fast' --copies 8 --params design.csv --evaluations 2000 --checkpoint design.ckpt
   fasi run griewank --algorithm soma --runs 30 --platform cuda";
 
-#[derive(Args)]
-pub struct Common {
-    /// A .rs file, or a built-in: sphere, schwefel-2.22, ackley, griewank, rastrigin, schwefel-2.26, alpine, salomon, rosenbrock
-    #[arg(required_unless_present = "command", conflicts_with = "command")]
-    pub objective: Option<String>,
-    /// A program in place of the objective: it reads a line of numbers and prints its value, again and again
-    #[arg(long, value_name = "'PROGRAM ARGS'", conflicts_with_all = ["function", "data"])]
-    pub command: Option<String>,
-    /// How many constraints the program prints after its objectives
-    #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
-    pub constraints: Option<u16>,
-    /// How many objectives the program prints
-    #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
-    pub objectives: Option<u16>,
-    /// The most seconds that the program may take for a point
-    #[arg(long, value_name = "S", requires = "command", value_parser = seconds)]
-    pub timeout: Option<Duration>,
-    /// Give this value to a point at which the program dies, hangs or prints rubbish, and go on; nan ranks last
-    #[arg(long, value_name = "V", requires = "command", allow_hyphen_values = true)]
-    pub penalty: Option<f64>,
-    /// Which function, if the file has several
-    #[arg(long, value_name = "NAME")]
-    pub function: Option<String>,
-    /// Fill a data parameter from a table; COLUMN is a header name or a number from 1
-    #[arg(long, value_name = "PARAM=FILE[:COLUMN[,COLUMN...]]", value_parser = assignment)]
-    pub data: Vec<Assignment>,
-    /// Set a scalar parameter of the function, an algorithm parameter or a knob
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<Assignment>,
-    #[command(flatten)]
-    pub place: Place,
-    /// Print one JSON object
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub tables: crate::table_flags::TableFlags,
-}
-
-#[derive(Args, Clone)]
-pub struct Place {
-    /// Where to run
-    #[arg(long, value_enum, ignore_case = true, default_value_t = PlatformName::Cpu)]
-    pub platform: PlatformName,
-    /// Which of the platform's devices, as numbered by `fasi devices` [default: 0]
-    #[arg(long, value_name = "N")]
-    pub device: Option<usize>,
-    /// The FPGA: kcu105, u250, u280, u55c, kv260, zcu104, pynq-z2, or a part's name [default: kcu105]
-    #[arg(long, value_name = "NAME")]
-    pub board: Option<String>,
-    /// The bitstream for --platform fpga
-    #[arg(long, value_name = "FILE")]
-    pub xclbin: Option<PathBuf>,
-}
-
-/// Where an application runs. None of them runs on an FPGA.
-#[derive(Args)]
-pub struct Machine {
-    /// Where to run
-    #[arg(long, ignore_case = true, default_value = "cpu", value_parser = application_platform())]
-    pub platform: PlatformName,
-    /// Which of the platform's devices, as numbered by `fasi devices` [default: 0]
-    #[arg(long, value_name = "N")]
-    pub device: Option<usize>,
-    /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<usize>,
-}
-
-impl Machine {
-    pub fn place(&self) -> Place {
-        Place { platform: self.platform, device: self.device, board: None, xclbin: None }
-    }
-}
-
-fn application_platform() -> impl TypedValueParser<Value = PlatformName> {
-    PossibleValuesParser::new(["cpu", "cuda", "opencl"]).try_map(|name| PlatformName::from_str(&name, true))
-}
+const PLOT_HELP: &str = "Draw the convergence, or the Pareto front";
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
+#[command(mut_arg("plot", |plot| plot.help(PLOT_HELP).conflicts_with_all(["runs", "group_by"])))]
 pub struct Run {
     #[command(flatten)]
-    pub common: Common,
-    /// The number of variables [default: as the bounds or the function say; 30 for a built-in]
-    #[arg(long, value_name = "D")]
-    pub dims: Option<usize>,
-    /// The range of each variable, or one range for all [default for a built-in: its usual range]
-    #[arg(long, value_name = "LO:HI[,LO:HI...]", value_delimiter = ',', allow_hyphen_values = true, value_parser = range)]
-    pub bounds: Vec<RangeInclusive<f64>>,
-    /// A table of the variables: name, low, high, and optionally scale (linear, log, integer) and start
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["bounds", "dims", "integer", "log"])]
-    pub params: Option<PathBuf>,
-    /// The variables that take whole numbers, counted from 1
-    #[arg(long, value_name = "I[,I...]", value_delimiter = ',')]
-    pub integer: Vec<usize>,
-    /// The variables to search in their logarithm, counted from 1
-    #[arg(long, value_name = "I[,I...]", value_delimiter = ',')]
-    pub log: Vec<usize>,
-    /// A point that the result is no worse than; may be repeated
-    #[arg(long, value_name = "X1,X2,...", allow_hyphen_values = true)]
-    pub start: Vec<String>,
+    pub problem: ProblemFlags,
+    #[command(flatten)]
+    pub place: PlatformFlags,
+    #[command(flatten)]
+    pub format: FormatFlags,
+    #[command(flatten)]
+    pub variables: VariableFlags,
     /// Search for the highest value
     #[arg(long, visible_alias = "maximise")]
     pub maximize: bool,
     #[command(flatten)]
-    pub noise: crate::search::Noise,
+    pub noise: search::Noise,
     /// The algorithm [default: auto; qpso for an FPGA and for emit]
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
     pub algorithm: Option<AlgorithmName>,
@@ -194,7 +90,7 @@ pub struct Run {
     #[arg(long, value_name = "N", requires = "command", conflicts_with_all = ["threads", "cluster"], value_parser = copies)]
     pub copies: Option<usize>,
     #[command(flatten)]
-    pub remote: crate::cluster::Remote,
+    pub remote: ClusterFlags,
     /// Search N times, with seeds that count up from --seed, and print a row for each
     #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub runs: Option<usize>,
@@ -213,100 +109,38 @@ pub struct Run {
     /// Write each improvement, or the Pareto front, to this CSV file
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["runs", "group_by"])]
     pub history: Option<PathBuf>,
-    /// Draw the convergence, or the Pareto front
-    #[arg(long, value_name = "FILE.svg|png", conflicts_with_all = ["runs", "group_by"])]
-    pub plot: Option<PathBuf>,
     #[command(flatten)]
-    pub force: crate::outputs::Force,
+    pub plot: PlotFlag,
+    #[command(flatten)]
+    pub force: Force,
 }
 
 impl Run {
     pub fn is_batch(&self) -> bool {
         self.runs.is_some() || self.group_by.is_some()
     }
-}
 
-#[derive(Args)]
-#[command(allow_negative_numbers = true)]
-pub struct Emit {
-    /// What to write
-    #[arg(value_enum, ignore_case = true)]
-    pub language: Language,
-    #[command(flatten)]
-    pub run: Run,
-    /// The folder to write into
-    #[arg(long, value_name = "DIR")]
-    pub out: PathBuf,
-    /// The same as --force: replace files even if they have been edited
-    #[arg(long)]
-    pub overwrite: bool,
-    /// For hls: a kernel that evaluates given points, as `fasi eval` needs on a card
-    #[arg(long)]
-    pub evaluate_only: bool,
-}
+    /// The files that the search may read, which no output may replace.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let mut inputs = self.problem.inputs();
+        inputs.extend(self.variables.params.clone());
+        inputs.extend(self.place.xclbin.clone());
+        inputs
+    }
 
-#[derive(Args)]
-pub struct HlsReport {
-    /// Vitis's csynth.xml
-    pub report: PathBuf,
-    /// The project's folder [default: the nearest above the report]
-    #[arg(long, value_name = "DIR")]
-    pub project: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    pub json: bool,
-}
+    pub fn load_problem(&self) -> Result<(AnyProblem, Settings), Failure> {
+        problem::load(&self.problem, self.variables.params.as_deref())
+    }
 
-#[derive(Args)]
-pub struct Devices {
-    /// Print one JSON object
-    #[arg(long)]
-    pub json: bool,
-}
+    pub fn variables_of<T: Real>(&self, problem: &Problem<T>) -> Result<Variables, Failure> {
+        Variables::of(&self.variables, &self.problem, problem)
+    }
 
-#[derive(Args)]
-pub struct Selftest {
-    #[command(flatten)]
-    pub place: Place,
-    /// Run only the steps whose names contain this, such as `throughput`
-    #[arg(long, value_name = "TEXT")]
-    pub only: Option<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Language {
-    Hls,
-    Ptx,
-    Opencl,
-}
-
-#[derive(Args)]
-pub struct Eval {
-    #[command(flatten)]
-    pub common: Common,
-    /// The point
-    #[arg(long, value_name = "X1,X2,...", required = true, value_delimiter = ',', allow_hyphen_values = true)]
-    pub at: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum PlatformName {
-    Cpu,
-    Cuda,
-    Opencl,
-    FpgaSim,
-    Fpga,
-}
-
-impl PlatformName {
-    pub fn name(self) -> &'static str {
-        match self {
-            PlatformName::Cpu => "cpu",
-            PlatformName::Cuda => "cuda",
-            PlatformName::Opencl => "opencl",
-            PlatformName::FpgaSim => "fpga-sim",
-            PlatformName::Fpga => "fpga",
-        }
+    /// How many threads search on this machine. With `--command`, each thread runs its own copy of the program.
+    fn local_threads(&self) -> Option<usize> {
+        let is_local = self.remote.cluster.is_none() && self.place.platform == PlatformName::Cpu;
+        let runs_programs = self.problem.command.is_some() && is_local;
+        if runs_programs { Some(program::copies(self.copies.or(self.threads))) } else { self.threads }
     }
 }
 
@@ -328,47 +162,14 @@ pub enum AlgorithmName {
     SomaAllToAll,
 }
 
-/// `NAME=VALUE`.
-#[derive(Clone)]
-pub struct Assignment {
-    pub name: String,
-    pub value: String,
-}
-
-pub fn assignment(text: &str) -> Result<Assignment, &'static str> {
-    match text.split_once('=') {
-        Some((name, value)) if !name.trim().is_empty() && !value.is_empty() => {
-            Ok(Assignment { name: name.trim().replace('-', "_"), value: value.to_owned() })
-        }
-        _ => Err("expected a name, `=` and a value"),
+pub fn run(run: &Run) -> Result<(), Failure> {
+    run.remote.connect()?;
+    match run.load_problem()? {
+        (AnyProblem::F32(problem), settings) => run_on(run, &problem, settings),
+        (AnyProblem::F64(problem), settings) => run_on(run, &problem, settings),
     }
 }
 
-fn range(text: &str) -> Result<RangeInclusive<f64>, String> {
-    let (low, high) = text.split_once(':').ok_or("expected bounds as LO:HI, such as -5:5")?;
-    let number = |text: &str| text.trim().parse::<f64>().map_err(|_| format!("the bound `{text}` is not a number"));
-    Ok(number(low)?..=number(high)?)
-}
-
-pub fn copies(text: &str) -> Result<usize, &'static str> {
-    count(text).ok().filter(|copies| (1..=4096).contains(copies)).ok_or("expected a number of copies from 1 to 4096")
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected a number of seconds, from 0 to 1e19")
-}
-
-/// A whole number, which may be written as `1_000_000` or `1e6`.
-pub fn count<N: TryFrom<u64>>(text: &str) -> Result<N, &'static str> {
-    /// Up to here, a float that is whole is also exact.
-    const EXACT: f64 = (1u64 << 53) as f64;
-    let text = text.trim().replace('_', "");
-    let from_float =
-        || text.parse::<f64>().ok().filter(|number| (0.0..=EXACT).contains(number) && number.fract() == 0.0);
-    let number = text.parse().ok().or_else(|| from_float().map(|number| number as u64));
-    number.and_then(|number| N::try_from(number).ok()).ok_or("expected a whole number from 0 to 2^64 - 1")
+fn run_on<T: Real>(run: &Run, problem: &Problem<T>, settings: Settings) -> Result<(), Failure> {
+    if run.is_batch() { batch::run(run, problem, settings) } else { single::run(run, problem, settings) }
 }

@@ -1,16 +1,17 @@
 //! A batch's rows on stdout, as CSV or as one JSON object that is written piece by piece.
 
-use crate::arguments::Run;
+use super::Run;
 use crate::failure::Failure;
-use crate::report::{self, Object, object};
-use crate::sheets::{self, as_text, names, numbers, objective_names};
-use crate::variables::Variables;
+use crate::input::variables::Variables;
+use crate::output::printed;
+use crate::output::report::{self, Object, object};
+use crate::output::tabular::{self, as_text, names, numbers, objective_names};
 use fasi::{Real, Solution};
 use fasi_core::platform::Outputs;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
-/// A run that failed late has both a result and a failure.
+/// The outcome of one run. A run that failed part of the way has both a result and a failure.
 pub struct Row<'a, T> {
     pub group: Option<&'a str>,
     pub seed: u64,
@@ -20,7 +21,7 @@ pub struct Row<'a, T> {
 
 pub struct Printer<'a> {
     variables: &'a Variables,
-    /// JSON has none.
+    /// The columns of the CSV. It is `None` when the rows are printed as JSON.
     columns: Option<Columns>,
     has_begun: bool,
     /// After an error, nothing more is printed.
@@ -37,7 +38,7 @@ struct Columns {
 
 impl<'a> Printer<'a> {
     pub fn new(run: &Run, variables: &'a Variables, outputs: Outputs, is_noisy: bool) -> Self {
-        let columns = (!run.common.json).then(|| Columns::new(run, variables, outputs, is_noisy));
+        let columns = (!run.format.json).then(|| Columns::new(run, variables, outputs, is_noisy));
         Printer { variables, columns, has_begun: false, state: Ok(()) }
     }
 
@@ -51,27 +52,27 @@ impl<'a> Printer<'a> {
 
     pub fn row<T: Real>(&mut self, row: &Row<'_, T>) {
         let text = match &self.columns {
-            Some(columns) => sheets::lines(columns.header.len(), columns.cells(row)),
+            Some(columns) => tabular::lines(columns.header.len(), columns.cells(row)),
             None => format!("{}{}\n", if self.has_begun { "," } else { "" }, json_row(row, self.variables)),
         };
         self.print(&text);
     }
 
-    /// In JSON, these fields follow the runs.
+    /// Ends the output. In JSON, `fields` follow the list of runs; CSV has no place for them.
     pub fn end(&mut self, fields: Object) {
         let fields: String = fields.iter().map(|(key, value)| format!(",{}:{value}", json!(key))).collect();
         self.print(&if self.columns.is_some() { String::new() } else { format!("]{fields}}}\n") });
     }
 
     pub fn into_outcome(self) -> Result<(), Failure> {
-        crate::printed(self.state)
+        printed(self.state)
     }
 
     /// The header waits for the first row, so that a batch that is refused prints nothing.
     fn print(&mut self, text: &str) {
         let opening = match &self.columns {
             _ if self.has_begun => String::new(),
-            Some(columns) => sheets::sheet(&columns.header, []),
+            Some(columns) => tabular::sheet(&columns.header, []),
             None => "{\"runs\":[\n".to_owned(),
         };
         self.has_begun = true;
@@ -113,7 +114,7 @@ impl Columns {
         Columns { header: header.concat(), objectives: outputs.objectives, is_noisy, is_constrained, is_timed }
     }
 
-    /// A line for the run, or for each point of its front.
+    /// Gives one line of cells for the run, or one for each point of its Pareto front.
     fn cells<T: Real>(&self, Row { group, seed, found, failure }: &Row<'_, T>) -> Vec<Vec<String>> {
         let mut start: Vec<String> = group.map(as_text).into_iter().chain([seed.to_string()]).collect();
         let error = failure.as_ref().map(|failure| as_text(&failure.message)).unwrap_or_default();

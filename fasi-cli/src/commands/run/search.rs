@@ -1,9 +1,10 @@
 //! Turns the flags of `fasi run` into a search.
 
-use crate::arguments::{AlgorithmName, Run, count};
+use super::{AlgorithmName, Run};
 use crate::failure::{Failure, tell};
+use crate::input::variables::Variables;
 use crate::settings::{Settings, given};
-use crate::variables::Variables;
+use crate::values::count;
 use fasi::prelude::*;
 use fasi::{Knobs, Objective, Real, Schedule, Search};
 use std::time::Duration;

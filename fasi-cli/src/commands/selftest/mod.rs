@@ -2,16 +2,24 @@
 
 mod timings;
 
-use crate::arguments::{Place, PlatformName, Selftest};
 use crate::failure::{Failure, bad_input};
-use crate::platform::{self, AnyPlatform};
-use crate::print;
+use crate::output::print;
+use crate::platform::{self, AnyPlatform, PlatformFlags, PlatformName};
 use crate::settings::Settings;
 use fasi::Board;
 use fasi_device::Accelerator;
 use fasi_testing::{applications, conformance};
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
+
+#[derive(clap::Args)]
+pub struct Selftest {
+    #[command(flatten)]
+    place: PlatformFlags,
+    /// Run only the steps whose names contain this, such as `throughput`
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+}
 
 pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     if place.platform == PlatformName::Fpga {
@@ -22,7 +30,7 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     // The corpus has objectives that are too large for a small chip, and long `Vec`s.
     let board =
         place.board.clone().or((place.platform == PlatformName::FpgaSim).then(|| Board::AlveoU250.name().to_owned()));
-    let platform = match platform::open(&Place { board, ..place.clone() }, None, Settings::new(&[])?)? {
+    let platform = match platform::open(&PlatformFlags { board, ..place.clone() }, None, Settings::new(&[])?)? {
         AnyPlatform::Fpga(fpga) => AnyPlatform::Fpga(fpga.vec_capacity(1024)),
         other => other,
     };

@@ -8,7 +8,7 @@ use fasi_routing::{Preset, Router};
 use fasi_tsp::AntSystem;
 use std::time::{Duration, Instant};
 
-/// Members and dimensions.
+/// The population and the number of variables of each search that is timed.
 const SHAPES: [(usize, usize); 5] = [(48_000, 4), (1024, 32), (64, 10), (4096, 1000), (1 << 20, 32)];
 const FUNCTIONS: [&str; 2] = ["sphere", "rastrigin"];
 const ITERATIONS: u64 = 1000;
@@ -16,10 +16,10 @@ const LONGEST: Duration = Duration::from_millis(500);
 const REPEATS: usize = 3;
 /// The least that QPSO can move for a coordinate: it reads the position and the best, and writes the position.
 const LEAST_BYTES: usize = 3 * size_of::<f32>();
-/// As in the published timings of Ant System.
+/// The published timings of Ant System use this many cities, so ours can be compared with them.
 const CITIES: usize = 1002;
 
-/// A name, and what measures it given the device's copy bandwidth.
+/// A measurement's name, and a function that makes it. The function is given the device's copy bandwidth.
 pub type Timing<'a> = (String, Box<dyn Fn(Option<f64>) -> Result<String, Failure> + 'a>);
 
 pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
@@ -47,12 +47,12 @@ pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
     all
 }
 
-/// Such a device gets less to do.
+/// Whether the OpenCL device is really a CPU, which is slow at these kernels and so is given less work.
 fn is_on_a_cpu(platform: &AnyPlatform) -> bool {
     platform.accelerator().is_some_and(|device| device.properties().is_cpu)
 }
 
-/// On a network of NSFNET's size.
+/// Times routing queries on a network of 14 nodes, which is the size of NSFNET.
 fn queries(platform: &AnyPlatform, preset: Preset) -> Result<String, Failure> {
     let mut router = Router::new(fasi_routing::checks::scattered(14, 1, |length, _| length), preset, platform)?;
     let queries = fasi_routing::checks::all_pairs(14).repeat(20);

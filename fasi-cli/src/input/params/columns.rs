@@ -3,7 +3,7 @@
 use super::switch::Switch;
 use fasi_table::{Table, excerpt};
 
-/// The first five are in the order of a file with no header.
+/// What a column holds. A file with no header has the first five roles, in this order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Name,
@@ -123,7 +123,7 @@ fn roles(table: &Table, notes: &mut Vec<String>) -> Result<Vec<Option<Role>>, St
             return Err(format!("the columns {first} and {second} both mean `{}`; keep one", heading(role)));
         }
     }
-    // pandas gives its index no name.
+    // pandas writes its index as a first column with no heading, and that column then holds the names.
     let has_name = roles.contains(&Some(Role::Name));
     let is_index = |column: usize| column == 0 && header[0].is_empty() && !has_name;
     Ok((0..).zip(roles).map(|(column, role)| if is_index(column) { Some(Role::Name) } else { role }).collect())
@@ -133,7 +133,7 @@ fn heading(role: Role) -> &'static str {
     HEADINGS[role as usize].1[0]
 }
 
-/// Case, spaces, punctuation, a leading `is` and a remark in brackets do not count.
+/// Finds the role that a heading names, ignoring case, spaces, punctuation, a leading `is` and a remark in brackets.
 fn role_of(heading: &str) -> Option<Role> {
     let before_remark = heading.split(['(', '[']).next().unwrap_or_default();
     let plain: String = before_remark.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();

@@ -19,7 +19,7 @@ pub enum Scale {
     Integer,
 }
 
-/// The bounds are finite and in order, but may be equal.
+/// One row of the table. Its bounds are finite and in order, but may be equal.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
     pub name: String,
@@ -33,9 +33,9 @@ pub struct Params {
     pub variables: Vec<Variable>,
     /// One value for each variable, if the file gives any.
     pub start: Option<Vec<f64>>,
-    /// Says what was read.
+    /// A note that tells the user how the table was read.
     pub summary: String,
-    /// Each begins with the file's name.
+    /// Warnings for the user, each of which begins with the file's name.
     pub warnings: Vec<String>,
 }
 
@@ -103,7 +103,7 @@ impl Params {
             let mut variable = Variable { name: name.to_owned(), low: lows[row], high: highs[row], scale };
             if is_fixed {
                 variable.fix_at(starts[row]).map_err(named)?;
-                // Its value is no start for the others.
+                // A fixed variable's value must not count as a sign that the file gives a start point.
                 starts[row] = f64::NAN;
             }
             variable.check_bounds().and_then(|()| variable.check_start(starts[row])).map_err(named)?;
@@ -167,7 +167,7 @@ impl Variable {
         }
     }
 
-    /// NaN is a start that was not given.
+    /// Checks that the start suits the variable. NaN means that no start was given, and passes.
     fn check_start(&self, start: f64) -> Result<(), String> {
         if start < self.low || start > self.high {
             Err(format!("starts at {start:?}, outside its bounds of {:?} to {:?}", self.low, self.high))

@@ -1,9 +1,8 @@
 //! The flags that settle how a table is read. Every command that reads one has them.
 
-use crate::arguments::{Common, Run};
 use crate::failure::{Failure, bad_input};
-use crate::tables::split_source;
 use clap::Args;
+use fasi_core::output::is_same_file;
 use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -13,32 +12,32 @@ const HEADING: &str = "Reading tables (write FILE=VALUE for one file of several)
 #[derive(Args, Clone, Default)]
 pub struct TableFlags {
     /// A workbook's sheet, by name or by number from 1
-    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = scoped(|name| Ok(name.to_owned())))]
-    sheet: Vec<Scoped<String>>,
+    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = per_file(|name| Ok(name.to_owned())))]
+    sheet: Vec<PerFile<String>>,
     /// Which block of rows, from 1, in a file that has several; or all of them, joined
-    #[arg(long, help_heading = HEADING, value_name = "N|all", value_parser = scoped(block))]
-    block: Vec<Scoped<Block>>,
+    #[arg(long, help_heading = HEADING, value_name = "N|all", value_parser = per_file(block))]
+    block: Vec<PerFile<Block>>,
     /// The line that names the columns, or none
-    #[arg(long, help_heading = HEADING, value_name = "N|none", value_parser = scoped(header))]
-    header_line: Vec<Scoped<Header>>,
+    #[arg(long, help_heading = HEADING, value_name = "N|none", value_parser = per_file(header))]
+    header_line: Vec<PerFile<Header>>,
     /// The header has no name for the first column, in this file or in all
     #[arg(long, help_heading = HEADING, value_name = "FILE", require_equals = true, num_args = 0..=1, default_missing_value = "", value_parser = file_or_all)]
-    row_names: Vec<Scoped<()>>,
+    row_names: Vec<PerFile<()>>,
     /// What stands between cells: comma, semicolon, tab, bar, space, or aligned for two spaces or more
-    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = scoped(separator))]
-    separator: Vec<Scoped<Separator>>,
+    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = per_file(separator))]
+    separator: Vec<PerFile<Separator>>,
     /// The decimal mark; the other one separates thousands
-    #[arg(long, help_heading = HEADING, value_name = "point|comma", value_parser = scoped(decimal))]
-    decimal: Vec<Scoped<DecimalMark>>,
+    #[arg(long, help_heading = HEADING, value_name = "point|comma", value_parser = per_file(decimal))]
+    decimal: Vec<PerFile<DecimalMark>>,
     /// Whether 01/02/2024 begins with its day or its month
-    #[arg(long, help_heading = HEADING, value_name = "dmy|mdy", value_parser = scoped(date_order))]
-    date_order: Vec<Scoped<DateOrder>>,
+    #[arg(long, help_heading = HEADING, value_name = "dmy|mdy", value_parser = per_file(date_order))]
+    date_order: Vec<PerFile<DateOrder>>,
     /// Lines to leave out, as in 2,10-12,90-
-    #[arg(long, help_heading = HEADING, value_name = "LINES", value_parser = scoped(lines))]
-    skip_lines: Vec<Scoped<Vec<RangeInclusive<usize>>>>,
+    #[arg(long, help_heading = HEADING, value_name = "LINES", value_parser = per_file(lines))]
+    skip_lines: Vec<PerFile<Vec<RangeInclusive<usize>>>>,
     /// Lines that are rows, though they look like totals or comments, or stop short
-    #[arg(long, help_heading = HEADING, value_name = "LINES", value_parser = scoped(lines))]
-    keep_lines: Vec<Scoped<Vec<RangeInclusive<usize>>>>,
+    #[arg(long, help_heading = HEADING, value_name = "LINES", value_parser = per_file(lines))]
+    keep_lines: Vec<PerFile<Vec<RangeInclusive<usize>>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,29 +48,9 @@ enum Block {
 
 /// A flag's value, for one file or for all.
 #[derive(Clone)]
-struct Scoped<V> {
+struct PerFile<V> {
     file: Option<PathBuf>,
     value: V,
-}
-
-impl Run {
-    /// The options for `--params`. Flags that name no file are for `--data`, if there is any.
-    pub fn params_options(&self, file: &Path) -> TableOptions {
-        let flags = &self.common.tables;
-        if self.common.data.is_empty() {
-            flags.options_for(file)
-        } else {
-            flags.apply(TableOptions::default(), Some(file))
-        }
-    }
-}
-
-impl Common {
-    /// Refuses a flag that names a file other than those of `--data`, and `params`.
-    pub fn check_table_flags(&self, params: Option<&Path>) -> Result<(), Failure> {
-        let data = self.data.iter().map(|assignment| Path::new(split_source(&assignment.value).0));
-        self.tables.check_files(&data.chain(params).collect::<Vec<_>>())
-    }
 }
 
 impl TableFlags {
@@ -80,10 +59,15 @@ impl TableFlags {
         self.apply(self.apply(TableOptions::default(), None), Some(file))
     }
 
+    /// The options for a file, from only those flags that name it.
+    pub fn options_naming(&self, file: &Path) -> TableOptions {
+        self.apply(TableOptions::default(), Some(file))
+    }
+
     /// Refuses a flag that names a file which the command does not read.
     pub fn check_files(&self, read: &[&Path]) -> Result<(), Failure> {
-        fn files<V>(flag: &[Scoped<V>]) -> impl Iterator<Item = &Path> {
-            flag.iter().filter_map(|scoped| scoped.file.as_deref())
+        fn files<V>(flag: &[PerFile<V>]) -> impl Iterator<Item = &Path> {
+            flag.iter().filter_map(|given| given.file.as_deref())
         }
         let mut named = files(&self.sheet)
             .chain(files(&self.block))
@@ -94,7 +78,7 @@ impl TableFlags {
             .chain(files(&self.date_order))
             .chain(files(&self.skip_lines))
             .chain(files(&self.keep_lines));
-        match named.find(|file| !read.iter().any(|other| is_same_file(file, other))) {
+        match named.find(|file| !read.iter().any(|other| is_same_input(file, other))) {
             Some(file) => bad_input!("a flag names {}, but this command reads no such table", file.display()),
             None => Ok(()),
         }
@@ -117,28 +101,29 @@ impl TableFlags {
 }
 
 /// The values that were given for this file, or with `None` those given for all.
-fn values<V: Clone>(flag: &[Scoped<V>], file: Option<&Path>) -> impl Iterator<Item = V> {
-    let applies = move |scoped: &&Scoped<V>| match (&scoped.file, file) {
-        (Some(named), Some(file)) => is_same_file(named, file),
+fn values<V: Clone>(flag: &[PerFile<V>], file: Option<&Path>) -> impl Iterator<Item = V> {
+    let applies = move |given: &&PerFile<V>| match (&given.file, file) {
+        (Some(named), Some(file)) => is_same_input(named, file),
         (named, file) => named.is_none() && file.is_none(),
     };
-    flag.iter().filter(applies).map(|scoped| scoped.value.clone())
+    flag.iter().filter(applies).map(|given| given.value.clone())
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+/// A table may come from a pipe, which is not an ordinary file and so is known only by its path.
+fn is_same_input(first: &Path, second: &Path) -> bool {
+    first == second || is_same_file(first, second)
 }
 
 type Parsed<V> = Result<V, &'static str>;
 
 /// Parses `[FILE=]VALUE`. A sheet's name may hold `=` too, so the file is whichever prefix exists.
-fn scoped<V>(parse: fn(&str) -> Parsed<V>) -> impl Fn(&str) -> Parsed<Scoped<V>> + Clone {
+fn per_file<V>(parse: fn(&str) -> Parsed<V>) -> impl Fn(&str) -> Parsed<PerFile<V>> + Clone {
     move |text| {
         let mut splits = text.match_indices('=').map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]));
         match splits.find(|(file, _)| file.exists()) {
-            Some((file, value)) => Ok(Scoped { file: Some(file.to_owned()), value: parse(value)? }),
+            Some((file, value)) => Ok(PerFile { file: Some(file.to_owned()), value: parse(value)? }),
             None => match parse(text) {
-                Ok(value) => Ok(Scoped { file: None, value }),
+                Ok(value) => Ok(PerFile { file: None, value }),
                 Err(_) if text.contains('=') => Err("there is no file of the name before `=`"),
                 Err(cause) => Err(cause),
             },
@@ -150,8 +135,8 @@ fn ordinal(text: &str) -> Parsed<usize> {
     text.trim().parse().ok().filter(|number| *number > 0).ok_or("expected a number from 1")
 }
 
-fn file_or_all(text: &str) -> Parsed<Scoped<()>> {
-    Ok(Scoped { file: (!text.is_empty()).then(|| text.into()), value: () })
+fn file_or_all(text: &str) -> Parsed<PerFile<()>> {
+    Ok(PerFile { file: (!text.is_empty()).then(|| text.into()), value: () })
 }
 
 fn block(text: &str) -> Parsed<Block> {

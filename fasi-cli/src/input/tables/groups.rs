@@ -9,7 +9,7 @@ const MOST_WARNINGS: usize = 3;
 /// The groups of all the tables so far.
 #[derive(Default)]
 pub struct Groups {
-    /// In the order in which they first appear.
+    /// The groups' names, in the order in which they first appear.
     names: Vec<String>,
     /// The places in `names` of those that differ only in their spelling.
     spellings: HashMap<String, Vec<usize>>,

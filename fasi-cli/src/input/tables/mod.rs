@@ -1,10 +1,12 @@
 //! The files that `--data` names, each read once and split as `--group-by` says.
 
+mod flags;
 mod groups;
 
-use crate::arguments::Assignment;
+pub use flags::TableFlags;
+
 use crate::failure::{Failure, bad_input, tell};
-use crate::table_flags::TableFlags;
+use crate::values::Assignment;
 use fasi_table::{ColumnKind, Content, Table};
 use groups::Groups;
 use std::cell::RefCell;
@@ -13,7 +15,7 @@ use std::path::Path;
 
 pub struct Tables {
     files: BTreeMap<String, File>,
-    /// In the order in which they first appear. There are none without `--group-by`.
+    /// The groups' names, in the order in which they first appear. There are none without `--group-by`.
     groups: Vec<String>,
 }
 
@@ -23,13 +25,13 @@ struct File {
     split: Option<(usize, HashMap<String, Vec<usize>>)>,
     /// For each column, the rows that were read and held no number.
     missing: RefCell<BTreeMap<usize, BTreeSet<usize>>>,
-    /// The columns that have had their note, which every group would repeat.
+    /// The columns whose note has been printed. Without this, every group would print it again.
     noted: RefCell<BTreeSet<usize>>,
 }
 
 /// The rows of a file that one objective gets.
 #[derive(Clone, Copy)]
-pub struct Part<'a> {
+pub struct GroupRows<'a> {
     pub file: &'a str,
     whole: &'a File,
     rows: Option<&'a [usize]>,
@@ -104,13 +106,17 @@ impl Tables {
         }
     }
 
-    /// Each group, or else one `None` for all the rows.
+    /// Gives each group's name. Without `--group-by` it gives one `None`, which stands for all the rows.
     pub fn groups(&self) -> impl Iterator<Item = Option<&str>> {
         self.groups.iter().map(|group| Some(group.as_str())).chain(self.groups.is_empty().then_some(None))
     }
 
-    /// What a group gets of `FILE[:COLUMNS]`, and the columns.
-    pub fn part<'a>(&'a self, source: &'a str, group: Option<&str>) -> Result<(Part<'a>, Option<&'a str>), Failure> {
+    /// Gives a group's rows of the file in `FILE[:COLUMNS]`, and the text that names the columns.
+    pub fn part<'a>(
+        &'a self,
+        source: &'a str,
+        group: Option<&str>,
+    ) -> Result<(GroupRows<'a>, Option<&'a str>), Failure> {
         let (file, selectors) = split_source(source);
         let Some(whole) = self.files.get(file) else { bad_input!("{file} changed while it was being read") };
         let rows = match whole.split.as_ref().zip(group) {
@@ -119,7 +125,7 @@ impl Tables {
             }
             split => split.map(|((_, rows), group)| rows[group].as_slice()),
         };
-        Ok((Part { file, whole, rows }, selectors))
+        Ok((GroupRows { file, whole, rows }, selectors))
     }
 
     pub fn warn_of_missing_cells(&self) {
@@ -134,7 +140,7 @@ impl Tables {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> GroupRows<'a> {
     pub fn table(&self) -> &'a Table {
         &self.whole.table
     }

@@ -6,22 +6,22 @@ use std::ops::Range;
 /// The share of an axis that is left free at each end.
 const PADDING: f64 = 0.04;
 
-/// As a plotters coordinate, it runs from 0 to 1: see [`Axis::place`].
+/// An axis with its ticks. To plotters it always runs from 0 to 1, and [`Axis::place`] maps values into that range.
 #[derive(Clone)]
 pub struct Axis {
     transform: Transform,
-    /// The ends, transformed.
+    /// The two ends of the axis, after the transform.
     low: f64,
     high: f64,
-    /// Each a transformed value and its label.
+    /// Each tick is a transformed value and its label.
     ticks: Vec<(f64, String)>,
 }
 
 #[derive(Clone, Copy)]
 enum Transform {
-    /// In units of this power of ten.
+    /// Values are divided by this power of ten.
     Linear { exponent: i32 },
-    /// In decades, with zero drawn at this one.
+    /// Values become their logarithms, and zero is drawn at the decade `zero`.
     Log { zero: f64 },
 }
 
@@ -32,7 +32,7 @@ impl Axis {
         let magnitude = least.abs().max(greatest.abs());
         let exponent = if magnitude == 0.0 { 0 } else { magnitude.log10().floor() as i32 };
         let (mut low, mut high) = (in_units(least, exponent), in_units(greatest, exponent));
-        // Any closer, and the labels would show only rounding errors.
+        // So narrow a range is widened, because its labels would differ only by rounding errors.
         if high - low < 1e-12 {
             (low, high) = (low - 0.5, high + 0.5);
         }
@@ -135,7 +135,7 @@ fn extremes(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     values.map(|value| (value, value)).reduce(|(least, greatest), (value, _)| (least.min(value), greatest.max(value)))
 }
 
-/// In two steps, since the whole power may not be an `f64`.
+/// Divides by a power of ten. It takes two steps, because the whole power may not fit in an `f64`.
 fn in_units(value: f64, exponent: i32) -> f64 {
     value * 10f64.powi(-exponent / 2) * 10f64.powi(-exponent - -exponent / 2)
 }

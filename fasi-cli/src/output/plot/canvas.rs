@@ -18,13 +18,13 @@ pub const X_LABELS_HEIGHT: u32 = 50;
 pub const CHAR_WIDTH: u32 = 9;
 pub const MARGIN: u32 = 20;
 
-pub type Drawn<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+pub type DrawResult<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 pub type Chart<'a, B> = ChartContext<'a, B, Cartesian2d<Axis, Axis>>;
 
 pub trait Figure {
-    /// Both even.
+    /// The width and the height. Both must be even, because a PNG is drawn large and then halved.
     fn size(&self) -> (u32, u32);
-    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B>;
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> DrawResult<B>;
 }
 
 /// An area to draw on, with `zoom` pixels for each unit of length.
@@ -47,7 +47,7 @@ impl<B: DrawingBackend> Canvas<B> {
         (FONT, size * self.zoom).into_font().color(&colour)
     }
 
-    pub fn heading(&self, title: &str, notes: &[String]) -> Drawn<B> {
+    pub fn heading(&self, title: &str, notes: &[String]) -> DrawResult<B> {
         let width = self.area.dim_in_pixel().0 - 2 * MARGIN * self.zoom;
         for (text, style, top) in
             [(title, self.style(23, INK), TITLE_TOP), (&notes.join("; "), self.style(16, GREY), 42)]
@@ -59,7 +59,7 @@ impl<B: DrawingBackend> Canvas<B> {
     }
 
     /// A frame with a grid. An axis has labels only if it is given a name.
-    pub fn chart<'a>(&self, x: (&Axis, Option<&str>), y: (&Axis, Option<&str>)) -> Drawn<B, Chart<'a, B>> {
+    pub fn chart<'a>(&self, x: (&Axis, Option<&str>), y: (&Axis, Option<&str>)) -> DrawResult<B, Chart<'a, B>> {
         let zoom = self.zoom;
         let mut chart = ChartBuilder::on(&self.area)
             .x_label_area_size(x.1.map_or(0, |_| X_LABELS_HEIGHT * zoom))
@@ -108,7 +108,7 @@ pub fn cell((x, y): (f64, f64), cells: u32) -> (u32, u32) {
     ((x * f64::from(cells)) as u32, (y * f64::from(cells)) as u32)
 }
 
-/// `1 point`, `2 points`.
+/// Writes a number with its noun, as in `1 point` and `2 points`.
 pub fn count(n: u64, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }

@@ -1,7 +1,7 @@
 //! The best value so far against evaluations, as a step line.
 
 use super::axis::Axis;
-use super::canvas::{self, BLUE, CHAR_WIDTH, Canvas, Chart, Drawn, Figure, HEADING_HEIGHT, ORANGE};
+use super::canvas::{self, BLUE, CHAR_WIDTH, Canvas, Chart, DrawResult, Figure, HEADING_HEIGHT, ORANGE};
 use plotters::prelude::*;
 
 const SIZE: (u32, u32) = (900, 560);
@@ -22,7 +22,7 @@ impl Figure for Convergence<'_> {
         SIZE
     }
 
-    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> DrawResult<B> {
         let finite = self.points.iter().filter(|point| point.1.is_finite());
         let left_out = canvas::note_left_out(self.points.len() - finite.clone().count());
         canvas.heading(self.title, &[self.outcome()].into_iter().chain(left_out).collect::<Vec<_>>())?;
@@ -53,17 +53,19 @@ impl Convergence<'_> {
     }
 }
 
-/// Width as well as colour tells them apart, for printing in grey.
+/// Feasible and infeasible lines differ in width as well as in colour, so that they can be told apart when printed in
+/// grey.
 fn line_style(feasible: bool, zoom: u32) -> ShapeStyle {
     if feasible { BLUE.stroke_width(2 * zoom) } else { ORANGE.stroke_width(4 * zoom) }
 }
 
-fn draw_steps<B: DrawingBackend>(chart: &mut Chart<B>, steps: &[Step], zoom: u32) -> Drawn<B> {
+fn draw_steps<B: DrawingBackend>(chart: &mut Chart<B>, steps: &[Step], zoom: u32) -> DrawResult<B> {
     let area = chart.plotting_area();
     for pair in steps.windows(2) {
         let ((from, feasible), (to, _)) = (pair[0], pair[1]);
         let style = line_style(feasible, zoom);
-        // Bars, because plotters draws spikes at the corners of a thick line with very short segments.
+        // Each step is drawn as rectangles, because plotters draws spikes at the corners of a thick line with very
+        // short segments.
         let reach = style.stroke_width as i32 / 2;
         for (a, b) in [(from, (to.0, from.1)), ((to.0, from.1), to)] {
             let (start, end) = (area.map_coordinate(&a), area.map_coordinate(&b));
@@ -78,7 +80,11 @@ fn draw_steps<B: DrawingBackend>(chart: &mut Chart<B>, steps: &[Step], zoom: u32
     chart.draw_series(last).map(drop)
 }
 
-fn draw_legend<'a, B: DrawingBackend + 'a>(chart: &mut Chart<'a, B>, steps: &[Step], canvas: &Canvas<B>) -> Drawn<B> {
+fn draw_legend<'a, B: DrawingBackend + 'a>(
+    chart: &mut Chart<'a, B>,
+    steps: &[Step],
+    canvas: &Canvas<B>,
+) -> DrawResult<B> {
     if steps.iter().all(|&(_, feasible)| feasible) {
         return Ok(());
     }

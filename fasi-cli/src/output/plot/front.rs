@@ -1,11 +1,11 @@
 //! A Pareto front, as a scatter for each pair of objectives.
 
 use super::axis::Axis;
-use super::canvas::{self, BLUE, CHAR_WIDTH, Canvas, Drawn, Figure, HEADING_HEIGHT, X_LABELS_HEIGHT};
+use super::canvas::{self, BLUE, CHAR_WIDTH, Canvas, DrawResult, Figure, HEADING_HEIGHT, X_LABELS_HEIGHT};
 use plotters::prelude::*;
 use std::collections::HashSet;
 
-/// More would make the panels too small to read.
+/// Only this many objectives are drawn, because more would make the panels too small to read.
 const MAX_OBJECTIVES: usize = 6;
 const GAP: u32 = 16;
 
@@ -38,7 +38,7 @@ impl Figure for Front<'_> {
         (620 + 160 * panels, 480 + 140 * panels)
     }
 
-    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> DrawResult<B> {
         let shown = self.shown();
         let points = self.points.iter().filter_map(|point| point.get(..shown));
         let points: Vec<_> = points.filter(|point| point.iter().all(|value| value.is_finite())).collect();
@@ -55,7 +55,7 @@ impl Figure for Front<'_> {
             self.names.get(objective).map_or_else(|| format!("objective {}", objective + 1), |name| (*name).to_owned())
         };
 
-        // A lower triangle, whose columns and rows share their axes.
+        // The panels form a lower triangle, in which each column and each row shares an axis.
         for (across, up) in (1..shown).flat_map(|up| (0..up).map(move |across| (across, up))) {
             let (x, y) = (axes[across].clone().thinned(pitch_x / CHAR_WIDTH), &axes[up]);
             let (x_name, y_name) = ((up == shown - 1).then(|| name(across)), (across == 0).then(|| name(up)));

@@ -1,25 +1,26 @@
-//! Places, the links between them, and a way through some of them.
+//! Places, the links between them, and a route through some of them.
 
-use super::canvas::{BLUE, Canvas, Drawn, Figure, GREY, HEADING_HEIGHT, MARGIN, ORANGE};
+use super::canvas::{BLUE, Canvas, DrawResult, Figure, GREY, HEADING_HEIGHT, MARGIN, ORANGE};
 use plotters::prelude::*;
 
 const SIZE: (u32, u32) = (1000, 860);
 const LINK: RGBColor = RGBColor(200, 200, 200);
 const NAME_WIDTH: u32 = 110;
-/// Past these, names hide each other, and dots hide the way.
+/// With more places than these, the names would hide each other and the dots would hide the route, so they are left
+/// out.
 const MOST_NAMES: usize = 100;
 const MOST_DOTS: usize = 5000;
 
 pub struct Map<'a> {
     pub title: &'a str,
     pub notes: Vec<String>,
-    /// Across and up, to one scale.
+    /// The x and y of each place. Both are drawn to the same scale.
     pub places: &'a [[f64; 2]],
-    /// One for each place, or none.
+    /// A name for each place. It is empty if the places have no names.
     pub names: Vec<String>,
     pub links: Vec<[usize; 2]>,
-    /// Its ends are marked.
-    pub way: &'a [usize],
+    /// The places on the route, in order. The first and the last are marked.
+    pub route: &'a [usize],
 }
 
 impl Map<'_> {
@@ -48,18 +49,18 @@ impl Figure for Map<'_> {
         SIZE
     }
 
-    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> DrawResult<B> {
         canvas.heading(self.title, &self.notes)?;
         let (Canvas { area, zoom }, pixels, count) = (canvas, self.pixels(canvas.zoom), self.places.len());
         let (width, radius) = if count <= MOST_NAMES { (3, 4) } else { (1, 2) };
         let line =
             |ends: &[usize], style: ShapeStyle| area.draw(&PathElement::new([pixels[ends[0]], pixels[ends[1]]], style));
         self.links.iter().try_for_each(|ends| line(ends, LINK.stroke_width(*zoom)))?;
-        self.way.windows(2).try_for_each(|ends| line(ends, BLUE.stroke_width(width * zoom)))?;
+        self.route.windows(2).try_for_each(|ends| line(ends, BLUE.stroke_width(width * zoom)))?;
         for pixel in pixels.iter().filter(|_| count <= MOST_DOTS) {
             area.draw(&Circle::new(*pixel, radius * zoom, GREY.filled()))?;
         }
-        for end in self.way.first().into_iter().chain(self.way.last()) {
+        for end in self.route.first().into_iter().chain(self.route.last()) {
             area.draw(&Circle::new(pixels[*end], (radius + 3) * zoom, ORANGE.filled()))?;
         }
         let (style, gap) = (canvas.style(13, GREY), (7 * zoom) as i32);

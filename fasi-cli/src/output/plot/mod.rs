@@ -15,12 +15,26 @@ pub use embedding::embed;
 pub use map::Map;
 
 use crate::failure::{Failure, bad_input};
-use crate::outputs::Outputs;
+use crate::output::files::OutputFiles;
 use canvas::Figure;
 use convergence::Convergence;
 use fasi_core::output::OutputFile;
 use front::Front;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// Each command gives the flag its help, which says what is drawn.
+#[derive(clap::Args)]
+pub struct PlotFlag {
+    #[arg(id = "plot", long = "plot", value_name = "FILE.svg|png")]
+    pub path: Option<PathBuf>,
+}
+
+impl PlotFlag {
+    /// Checks the file, if the user asked for a plot, so that a mistake is found before the search begins.
+    pub fn claim(&self, outputs: &mut OutputFiles) -> Result<Option<PlotFile>, Failure> {
+        self.path.as_deref().map(|path| PlotFile::claim(path, outputs)).transpose()
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 enum Format {
@@ -35,15 +49,13 @@ pub struct PlotFile {
 }
 
 impl PlotFile {
-    /// The plot, if the user asked for one. A mistake is found now, before a search begins.
-    pub fn optional(path: Option<&Path>, outputs: &mut Outputs) -> Result<Option<PlotFile>, Failure> {
-        let Some(path) = path else { return Ok(None) };
+    fn claim(path: &Path, outputs: &mut OutputFiles) -> Result<PlotFile, Failure> {
         let format = match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("svg") => Format::Svg,
             Some(extension) if extension.eq_ignore_ascii_case("png") => Format::Png,
             _ => bad_input!("cannot write the plot {}: its name must end in .svg or .png", path.display()),
         };
-        Ok(Some(PlotFile { file: outputs.claim(path, recognise::kind())?, format }))
+        Ok(PlotFile { file: outputs.claim(path, recognise::kind())?, format })
     }
 
     /// Each point is a count of evaluations, the best value by then, and whether that is feasible.

@@ -33,7 +33,8 @@ fn is_png_plot(head: &[u8]) -> Result<bool, png::DecodingError> {
     if !UNSIGNED_SIZES.contains(&info.size()) || info.color_type != png::ColorType::Rgb {
         return Ok(false);
     }
-    // A white margin, and then a title whose darkest pixels are the ink, give or take rounding.
+    // Such a plot begins with a white margin, and then a title whose darkest pixels have the colour of our text, give
+    // or take rounding.
     let mut darkest_in = |rows: u32| -> Result<u8, png::DecodingError> {
         let mut darkest = u8::MAX;
         for _ in 0..rows {

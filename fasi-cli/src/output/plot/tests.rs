@@ -1,7 +1,7 @@
 use super::PlotFile;
 use super::axis::Axis;
 use crate::failure::Failure;
-use crate::outputs::{Force, Outputs};
+use crate::output::files::{Force, OutputFiles};
 use std::fs;
 use std::path::Path;
 
@@ -23,8 +23,8 @@ const AWKWARD: &[&[f64]] = &[
 ];
 
 fn claim(path: &Path) -> Result<PlotFile, Failure> {
-    let mut outputs = Outputs::new(None::<&Path>, Force { force: false });
-    PlotFile::optional(Some(path), &mut outputs).map(Option::unwrap)
+    let mut outputs = OutputFiles::new(None::<&Path>, Force { force: false });
+    PlotFile::claim(path, &mut outputs)
 }
 
 fn plotted(name: &str, plot: impl Fn(&PlotFile)) -> Vec<u8> {

@@ -1,0 +1,12 @@
+//! The commands. Each declares its own flags, and has a function `run` that carries it out.
+
+pub mod devices;
+pub mod emit;
+pub mod eval;
+pub mod hls_report;
+pub mod nn;
+pub mod route;
+pub mod run;
+pub mod selftest;
+pub mod tsp;
+pub mod worker;

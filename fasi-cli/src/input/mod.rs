@@ -1,0 +1,12 @@
+//! What the commands read: objectives, their variables, and tables.
+
+mod data;
+mod flags;
+mod params;
+pub mod problem;
+pub mod program;
+mod source;
+pub mod tables;
+pub mod variables;
+
+pub use flags::ProblemFlags;
