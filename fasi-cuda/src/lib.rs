@@ -6,14 +6,17 @@
 mod forwarders;
 #[cfg_attr(not(feature = "host"), path = "no_host.rs")]
 mod host;
+mod properties;
 #[doc(hidden)]
 pub mod ptx;
 
 use fasi_core::Error;
-use fasi_device::{Accelerator, Properties};
+use fasi_device::Accelerator;
 
 #[doc(hidden)]
 pub use host::devices;
+#[doc(hidden)]
+pub use properties::any_device;
 
 /// An NVIDIA GPU. It runs with the driver, and no part of the CUDA toolkit.
 ///
@@ -44,18 +47,3 @@ impl Cuda {
 }
 
 fasi_device::platform!(Cuda);
-
-/// What every CUDA device has, for printing kernels where there is none.
-#[doc(hidden)]
-pub fn any_device() -> Properties {
-    Properties {
-        name: "any CUDA device".to_owned(),
-        is_cpu: false,
-        units: 1,
-        has_f64: true,
-        has_shuffles: true,
-        most_threads: 1024,
-        memory: u64::MAX,
-        largest_buffer: u64::MAX,
-    }
-}

@@ -11,6 +11,7 @@ mod design;
 mod fpga;
 mod host;
 mod lane;
+mod observer;
 mod plan;
 mod ports;
 mod print;
@@ -22,8 +23,7 @@ pub mod xrt;
 
 pub use board::{Board, Part, Resources};
 pub use fpga::Fpga;
-pub use plan::{OperatorUse, PipelinedLoop, Prediction};
-pub use project::HlsProject;
+pub use project::{HlsProject, OperatorUse, PipelinedLoop, Prediction};
 
 use fasi_core::{Error, ErrorKind};
 

@@ -9,7 +9,6 @@
 
 #[cfg(feature = "printers")]
 pub mod c;
-mod column;
 #[cfg(feature = "front")]
 pub mod front;
 pub mod group;
@@ -20,6 +19,6 @@ mod outputs;
 pub mod passes;
 pub mod random;
 
-pub use column::Column;
 pub use interpret::{Arithmetic, Ieee, Inputs, interpret, interpret_with};
+pub use ir::column::Column;
 pub use outputs::Outputs;

@@ -2,7 +2,7 @@
 
 use fasi_core::Error;
 use fasi_device::{Properties, failure};
-use ocl::core::{self, DeviceFpConfig, DeviceId, DeviceInfo, DeviceInfoResult, DeviceType, PlatformId};
+use ocl::core::{self, DeviceFpConfig, DeviceId, DeviceInfo, DeviceInfoResult, DeviceType, PlatformId, Status};
 use std::sync::{Mutex, PoisonError};
 
 /// No GPU gains from larger groups, and a CPU's compiler would only be slower.
@@ -30,8 +30,8 @@ pub fn all() -> Result<Vec<Found>, Error> {
     if !has_platform() {
         return Err(failure("no OpenCL driver is installed (the loader finds no platform)"));
     }
-    let platforms = core::get_platform_ids()
-        .map_err(|error| failure(format!("OpenCL does not start: {}", crate::host::describe(&error))))?;
+    let platforms =
+        core::get_platform_ids().map_err(|error| failure(format!("OpenCL does not start: {}", describe(&error))))?;
     // A driver whose hardware is absent, or which is broken, must not hide the others.
     let devices_of = |platform: PlatformId| {
         let ids = core::get_device_ids(platform, None, None).unwrap_or_default();
@@ -79,4 +79,15 @@ fn examine(platform: PlatformId, id: DeviceId) -> Option<Found> {
     ];
     let lacks = needs.into_iter().filter(|(is_met, _)| !is_met).map(|(_, name)| name).collect();
     Some(Found { platform, id, properties, compiler, divides_exactly, lacks })
+}
+
+/// Words a driver's error for a message.
+pub fn describe(error: &core::Error) -> String {
+    match error.api_status() {
+        Some(status @ (Status::CL_MEM_OBJECT_ALLOCATION_FAILURE | Status::CL_OUT_OF_HOST_MEMORY)) => {
+            format!("too little device memory is free ({status:?})")
+        }
+        Some(status) => format!("{status:?}"),
+        None => error.to_string().trim().to_owned(),
+    }
 }

@@ -1,13 +1,13 @@
 //! The [`Device`] trait on `ocl`.
 
 use crate::cache::Cache;
-use crate::discovery::{self, Found};
+use crate::discovery::{self, Found, describe};
 use crate::source::{self, EXACT_DIVISION};
 use fasi_core::Error;
 use fasi_device::{Argument, Buffer, Compiled, Device, Properties, failure, nth_device};
 use fasi_lang::group::Program;
 use ocl::core::{self, ArgVal, ContextProperties, Event, KernelWorkGroupInfo, KernelWorkGroupInfoResult};
-use ocl::core::{ProgramInfo, ProgramInfoResult, Status};
+use ocl::core::{ProgramInfo, ProgramInfoResult};
 use std::any::Any;
 use std::borrow::Cow;
 use std::ffi::CString;
@@ -41,16 +41,6 @@ struct Kernel {
     name: String,
     most_threads: usize,
     session: Arc<Session>,
-}
-
-pub fn describe(error: &core::Error) -> String {
-    match error.api_status() {
-        Some(status @ (Status::CL_MEM_OBJECT_ALLOCATION_FAILURE | Status::CL_OUT_OF_HOST_MEMORY)) => {
-            format!("too little device memory is free ({status:?})")
-        }
-        Some(status) => format!("{status:?}"),
-        None => error.to_string().trim().to_owned(),
-    }
 }
 
 fn c_string(text: &str) -> CString {

@@ -7,13 +7,15 @@
 mod cast;
 mod isa;
 mod mask;
+mod mask_bits;
 mod memory;
 mod vector;
 
 pub use cast::Cast;
 pub use fearless_simd::Simd;
 pub use isa::{Isa, Token};
-pub use mask::{Blender, Mask};
+pub use mask::Mask;
+pub use mask_bits::Blender;
 pub use memory::{Addressed, read, reserve, reserved, write};
 pub use vector::{Element, F32, F64, I32, I64, U32, U64, Vector};
 

@@ -11,6 +11,7 @@ pub mod hosts;
 pub mod kernel;
 mod markdown;
 mod model;
+mod render;
 mod scaffold;
 
 pub use block::{Block, Element, Field};

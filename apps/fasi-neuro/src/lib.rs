@@ -26,10 +26,10 @@ mod train;
 
 pub use data::Data;
 pub use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
-pub use model::{Model, Prediction, Predictions};
+pub use model::{Model, Prediction, Predictions, Score};
 #[doc(hidden)]
 pub use phases::trials::{HANDLER, Trials};
-pub use report::{FinalTraining, Found, Progress, Score, Split, Topology};
+pub use report::{FinalTraining, Found, Progress, Split, Topology};
 pub use search::{Search, search};
 pub use settings::{Evolver, Fitness, Phase, Settings, Task};
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! What a search tells.
 
-use crate::{Model, Phase, Task};
+use crate::{Model, Phase, Score, Task};
 use std::time::Duration;
 
 /// What a search found.
@@ -39,16 +39,6 @@ pub struct Split {
     pub optimisation: usize,
     /// For [`Found::test`] alone.
     pub test: usize,
-}
-
-/// A model's figure on rows that it has not seen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Score {
-    /// The share of classes that are right, from 0 to 1.
-    Accuracy(f64),
-    /// The root of the mean squared error, in the target's units.
-    Rmse(f64),
 }
 
 /// A point of the Pareto front.
@@ -107,12 +97,4 @@ pub enum Progress {
         /// The least error so far.
         error: f64,
     },
-}
-
-/// The first few items, for a note.
-pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    const MOST_LISTED: usize = 20;
-    let more = items.len().saturating_sub(MOST_LISTED);
-    let list = items.take(MOST_LISTED).collect::<Vec<_>>().join(", ");
-    if more == 0 { list } else { format!("{list} and {more} more") }
 }

@@ -1,6 +1,5 @@
 //! The neurons: one for each ordered pair of nodes that a link joins, whatever its cost is now.
 
-use crate::cpu::LEAST_COST;
 use crate::{Network, Preset};
 
 /// The paper's μ1, μ2 and μ4.
@@ -79,7 +78,8 @@ impl Arcs {
         self.nodes().saturating_pow(2).saturating_add(50_000).min(2_000_000) as u32
     }
 
-    pub fn weights(&self, network: &Network) -> Weights {
+    /// A cost above zero is scaled to no less than `least_cost`.
+    pub fn weights(&self, network: &Network, least_cost: f32) -> Weights {
         let (mut links, mut costs) = (vec![NONE; self.count()], vec![f64::INFINITY; self.count()]);
         for (index, link) in network.links.iter().enumerate().filter(|(_, link)| !link.has_failed) {
             for arc in link.ways().filter_map(|ends| self.find(ends)) {
@@ -100,7 +100,7 @@ impl Arcs {
             links,
             quantum: scaled(working().fold(0.0, common_divisor)),
             biases: costs.iter().map(|cost| bias(cost) as f32).collect(),
-            costs: costs.iter().map(|cost| if *cost > 0.0 { scaled(*cost).max(LEAST_COST) } else { 0.0 }).collect(),
+            costs: costs.iter().map(|cost| if *cost > 0.0 { scaled(*cost).max(least_cost) } else { 0.0 }).collect(),
         }
     }
 }

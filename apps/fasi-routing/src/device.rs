@@ -1,7 +1,7 @@
 //! The networks on CUDA or OpenCL. The kernels are in `kernels/`.
 
 use crate::arcs::{Arcs, NONE, Weights};
-use crate::hopfield::Problem;
+use crate::problem::Problem;
 use crate::{Preset, Route};
 use fasi_core::Error;
 use fasi_device::{Accelerator, Buffers, Kernel, Templates, size};

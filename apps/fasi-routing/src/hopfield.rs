@@ -3,6 +3,7 @@
 use crate::arcs::{Arcs, Weights};
 use crate::cpu::{self, Engine};
 use crate::device::DeviceRouter;
+use crate::problem::Problem;
 use crate::reach::Reach;
 use crate::{Network, Preset, Route, Status};
 use fasi_core::Error;
@@ -17,32 +18,6 @@ const MOST_PAPER_NODES: usize = 500;
 const LEAST_SHARE: usize = 20_000;
 /// At full pace the multipliers network can oscillate for ever among links that cost next to nothing. Such a query starts again at the next.
 const PACES: [f32; 3] = [1.0, 0.4, 0.15];
-
-/// What the networks work from.
-#[derive(Clone, Copy)]
-pub struct Problem<'a> {
-    pub network: &'a Network,
-    pub arcs: &'a Arcs,
-    pub weights: &'a Weights,
-    pub preset: Preset,
-    /// One of [`PACES`].
-    pub pace: f32,
-}
-
-impl Problem<'_> {
-    /// Validates the arcs that a network chose, if it chose any.
-    pub fn answer(&self, ends: [usize; 2], arcs: Option<&[u32]>, steps: u32) -> Route {
-        let Some(arcs) = arcs else { return Route::without_a_path(Status::Unsettled, steps) };
-        let status = if self.preset == Preset::Multipliers { Status::Shortest } else { Status::Valid };
-        Route::along(
-            self.network,
-            ends,
-            arcs.iter().map(|arc| self.weights.links[*arc as usize] as usize),
-            status,
-            steps,
-        )
-    }
-}
 
 pub struct Hopfield {
     preset: Preset,
@@ -87,7 +62,7 @@ impl Hopfield {
     ) -> Result<Vec<Route>, Error> {
         let Hopfield { preset, arcs, device, weights, reach } = self;
         if weights.is_none() {
-            let fresh = arcs.weights(network);
+            let fresh = arcs.weights(network, cpu::LEAST_COST);
             device.iter_mut().try_for_each(|device| device.load(&fresh))?;
             *weights = Some(fresh);
         }

@@ -1,7 +1,7 @@
 //! Shortest paths by Dijkstra's algorithm and by Hopfield networks.
 //!
 //! ```
-//! use fasi_routing::{Link, Network, Preset, Router};
+//! use fasi_routing::{Cost, Link, Network, Preset, Router};
 //!
 //! let network = Network::new(3, [Link::between(0, 1, 1.0), Link::between(1, 2, 1.0), Link::between(0, 2, 5.0)])?;
 //! let mut router = Router::new(network, Preset::default(), &fasi_cpu::Cpu::default())?;
@@ -20,12 +20,15 @@ mod dijkstra;
 mod formats;
 mod hopfield;
 mod network;
+mod preset;
+mod problem;
 mod reach;
 mod route;
 mod router;
 
 pub use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
-pub use formats::{Cost, Reader};
-pub use network::{Link, Network, Node};
+pub use formats::Reader;
+pub use network::{Cost, Link, Network, Node};
+pub use preset::Preset;
 pub use route::{Method, Route, Status};
-pub use router::{Preset, Router};
+pub use router::Router;

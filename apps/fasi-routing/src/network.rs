@@ -1,10 +1,10 @@
 //! Nodes, and the links between them.
 
-use crate::Cost;
 use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_table::excerpt;
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use unicode_normalization::UnicodeNormalization;
 
 pub const MOST_NODES: usize = 1_000_000;
@@ -195,5 +195,27 @@ impl Network {
             listed(found.iter().map(|node| &self.nodes[*node].id).collect())
         );
         Ok(found[0])
+    }
+}
+
+/// What a link costs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cost {
+    /// The great-circle distance between its ends.
+    Kilometres,
+    /// 1.
+    Hops,
+    /// Its attribute, or its column, of this name. A column may also be given by its number from 1.
+    Attribute(String),
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Cost::Kilometres => "km",
+            Cost::Hops => "hops",
+            Cost::Attribute(name) => name,
+        })
     }
 }

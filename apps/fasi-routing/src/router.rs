@@ -3,7 +3,7 @@
 use crate::dijkstra::Dijkstra;
 use crate::hopfield::Hopfield;
 use crate::network::fault_of;
-use crate::{Link, Method, Network, Route, Status};
+use crate::{Link, Method, Network, Preset, Route, Status};
 use fasi_core::platform::require;
 use fasi_core::{Error, Platform};
 use fasi_device::Site;
@@ -11,23 +11,6 @@ use std::fmt;
 
 /// Up to so many nodes a query takes the Hopfield network microseconds, so a device that was asked for is used.
 const MOST_NODES_FOR_A_DEVICE: usize = 200;
-
-/// What finds the routes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Preset {
-    /// Dijkstra's algorithm, which is the faster. Only Hopfield networks run on a device, so there
-    /// [`Preset::Multipliers`] answers for up to 200 nodes. Every pair that has a path gets its shortest.
-    #[default]
-    Auto,
-    /// A Hopfield network with a neuron for each direction of each link, and an integrator for each node. It certifies
-    /// its answers.
-    Multipliers,
-    /// That of Bastos-Filho and others, with their parameters and a neuron for every pair of nodes. It often fails.
-    Paper,
-    /// The same with neurons only on links.
-    PaperOnLinks,
-}
 
 /// Answers queries on one network, whose links may change their costs and fail between them.
 pub struct Router {

@@ -4,13 +4,11 @@ mod card;
 mod replay;
 mod simulator;
 mod swarm;
-mod watch;
 
 pub use card::{Bitstreams, SharedCard};
 pub use replay::Replay;
 pub use simulator::Simulators;
 pub use swarm::{FpgaSwarm, search_arguments};
-pub use watch::LoopSteps;
 
 use crate::design::Design;
 use crate::ports::{Layout, OUTGROWN, Port, Ports};

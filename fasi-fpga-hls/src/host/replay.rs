@@ -1,9 +1,9 @@
 //! What a kernel must give, worked out a member at a time by the reference interpreter.
 
-use super::watch::{LoopSteps, Watch};
 use super::{Built, Engine};
 use crate::design::{Problem, RING, tree};
 use crate::lane::{Flushing, flush};
+use crate::observer::{LoopSteps, Watch};
 use crate::ports::{OUTGROWN, Port};
 use fasi_core::Error;
 use fasi_core::platform::IN_MOVE;

@@ -4,8 +4,8 @@ use super::census::Census;
 use super::operators::{Kind, bits, delay, memory};
 use crate::board::Area;
 use crate::design::{Code, Design, Form, Problem, RING};
-use crate::host::LoopSteps;
 use crate::lane::{Folded, Role, Step, Straight};
+use crate::observer::LoopSteps;
 use crate::ports::Ports;
 use fasi_lang::ir::{Stmt, Type};
 

@@ -3,15 +3,13 @@
 mod census;
 mod estimate;
 pub mod operators;
-mod prediction;
 
-pub use prediction::{OperatorUse, PipelinedLoop, Prediction};
+pub use estimate::{ASSUMED_STEPS, Estimate};
 
 use crate::design::{Code, Design, Form, Needs, Problem, Settings};
-use crate::host::LoopSteps;
 use crate::lane::{Folded, Lengths, Role, Straight};
+use crate::observer::LoopSteps;
 use crate::refusal;
-use estimate::Estimate;
 use fasi_core::platform::{Bound, Plan, Reads, Stage, require};
 use fasi_core::{Error, Real};
 use fasi_lang::ir::Kernel;

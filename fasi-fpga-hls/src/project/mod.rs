@@ -1,10 +1,13 @@
 //! A whole Vitis HLS project.
 
 mod folder;
+mod prediction;
+
+pub use prediction::{OperatorUse, PipelinedLoop, Prediction};
 
 use crate::host::{Backend, Built, Replay, search_arguments};
 use crate::ports::Port;
-use crate::{Prediction, print};
+use crate::print;
 use fasi_core::platform::{Bound, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;

@@ -3,7 +3,7 @@
 use super::infer::{Class, Prim, Ty};
 use super::lower::{Flow, Lowerer};
 use super::value::{Kind, Val};
-use crate::group::{Argument, Declarations, Memory, Space};
+use crate::ir::declarations::{Argument, Declarations, Memory, Space};
 use crate::ir::{AtomicOp, Effect, Expr, Input, Launch, Stmt, Value};
 
 /// The names of the prelude that group code may use.

@@ -7,7 +7,7 @@ use super::signature::{Interface, Role};
 use super::slots::Hints;
 use super::{limits, types::Spec};
 use crate::Outputs;
-use crate::group::Declarations;
+use crate::ir::declarations::Declarations;
 use crate::ir::{Kernel, Stmt, Type, walk_mut};
 use crate::passes::{Unrolling, compact, optimise, reduce};
 use proc_macro2::{Span, TokenStream};

@@ -22,6 +22,8 @@ pub use maths::Maths;
 #[cfg(feature = "printers")]
 pub use pack::{Extent, Packed};
 
+pub use crate::ir::declarations::{Argument, Declarations, Memory, Space};
+
 use crate::ir::{Effect, Kernel, MathFn, Stmt, Type, Value, Var, walk};
 use serde::{Deserialize, Serialize};
 
@@ -37,50 +39,6 @@ pub struct Template {
     pub kernel: Kernel,
     /// What the code's numbers stand for.
     pub declared: Declarations,
-}
-
-/// What group code has named.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Declarations {
-    /// The memories that effects name.
-    pub memories: Vec<Memory>,
-    /// The scalar arguments.
-    pub arguments: Vec<Argument>,
-    /// The names of the lane code that it calls.
-    pub code: Vec<String>,
-}
-
-/// An array on a device.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Memory {
-    /// An identifier of FASI's own, never a user's text.
-    pub name: String,
-    /// The type of its elements.
-    pub ty: Type,
-    /// Where it is.
-    pub space: Space,
-}
-
-/// Where a memory is, and who shares it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Space {
-    /// A buffer that the launch is given.
-    Global,
-    /// This many elements for each group.
-    Group(u64),
-    /// This many elements for each thread.
-    Private(u64),
-    /// These bits.
-    Constant(Vec<u64>),
-}
-
-/// A number that a launch is given.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Argument {
-    /// An identifier of FASI's own.
-    pub name: String,
-    /// Its type. A `bool` travels as a `u32`.
-    pub ty: Type,
 }
 
 /// A kernel that is ready to print.

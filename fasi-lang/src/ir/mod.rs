@@ -5,6 +5,8 @@
 //! early or in a lane that does not need it; only a [`Stmt::Check`] or [`Stmt::Reserve`] can fail.
 
 pub mod builder;
+pub(crate) mod column;
+pub(crate) mod declarations;
 mod display;
 mod effect;
 mod eval;

@@ -13,6 +13,7 @@ mod lanes;
 mod machine;
 mod memory;
 mod program;
+mod registers;
 mod syntax;
 mod types;
 

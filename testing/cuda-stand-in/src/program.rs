@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::lanes::Lanes;
-use crate::machine::{Registers, Slot};
+use crate::memory::AccessKind;
 use crate::memory::Layout;
+use crate::registers::{RegisterPlan, Registers, Slot};
 use crate::types::{Space, Type};
 
 pub struct Kernel {
@@ -27,34 +28,6 @@ pub struct Kernel {
 pub struct Constants {
     pub layout: Layout,
     pub bytes: Vec<u8>,
-}
-
-/// How many rows of registers a kernel needs, narrow then wide, and which of them start with a value.
-#[derive(Default)]
-pub struct RegisterPlan {
-    pub common_rows: [usize; 2],
-    pub rows_per_warp: [usize; 2],
-    /// How many registers might be read before they are written.
-    pub tracked: usize,
-    pub uniforms: Vec<(Slot, Uniform)>,
-    pub specials: Vec<(Slot, Special)>,
-}
-
-/// A value that is the same throughout a launch.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Uniform {
-    Literal(u64),
-    Parameter { offset: usize, ty: Type },
-}
-
-/// A special register. The number is the axis.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Special {
-    Thread(usize),
-    BlockSize(usize),
-    Block(usize),
-    GridSize(usize),
-    Lane,
 }
 
 pub struct Instruction {
@@ -123,29 +96,6 @@ impl Access {
     pub fn bytes(&self) -> usize {
         self.ty.bytes() * self.elements
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum AccessKind {
-    Load,
-    /// `ld.global.nc`, whose cache does not see the launch's own stores.
-    NonCoherentLoad,
-    Store,
-    Atomic(Atomic),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Atomic {
-    Add,
-    Min,
-    Max,
-    Increment,
-    Decrement,
-    And,
-    Or,
-    Xor,
-    Exchange,
-    CompareAndSwap,
 }
 
 /// An instruction at which the lanes of a member mask wait for each other.

@@ -71,3 +71,10 @@ impl At<'_> {
         Err(self.finding(Rule::Unreadable, message))
     }
 }
+
+/// What a sound kernel holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// The label and the II of each pipelined loop, in the order that the top function first reaches them.
+    pub pipelined: Vec<(String, u64)>,
+}

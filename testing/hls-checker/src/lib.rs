@@ -18,14 +18,7 @@ mod schedule;
 mod syntax;
 mod text;
 
-pub use finding::{Finding, Rule};
-
-/// What a sound kernel holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
-    /// The label and the II of each pipelined loop, in the order that the top function first reaches them.
-    pub pipelined: Vec<(String, u64)>,
-}
+pub use finding::{Finding, Rule, Summary};
 
 /// Checks the function `top` of the file `entry`, for a clock of `period_ns`.
 ///

@@ -1,7 +1,7 @@
 //! The classes of a target or the categories of an input, and which of them a cell is.
 
 use super::Data;
-use crate::report::listed;
+use super::listed;
 use fasi_table::{excerpt, without_zero_fraction};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;

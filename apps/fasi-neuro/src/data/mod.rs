@@ -112,3 +112,11 @@ impl Data {
         }
     }
 }
+
+/// The first few items, for a note.
+pub fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST_LISTED: usize = 20;
+    let more = items.len().saturating_sub(MOST_LISTED);
+    let list = items.take(MOST_LISTED).collect::<Vec<_>>().join(", ");
+    if more == 0 { list } else { format!("{list} and {more} more") }
+}

@@ -2,9 +2,9 @@
 
 mod file;
 
+use crate::Task;
 use crate::data::{Data, Input, Target, encode, folded};
 use crate::network::{self, Network, activations, softmax, winner};
-use crate::{Score, Task};
 use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_table::excerpt;
@@ -29,6 +29,16 @@ pub struct Schema {
     pub inputs: Vec<Input>,
     pub target_column: usize,
     pub target: Target,
+}
+
+/// A model's figure on rows that it has not seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Score {
+    /// The share of classes that are right, from 0 to 1.
+    Accuracy(f64),
+    /// The root of the mean squared error, in the target's units.
+    Rmse(f64),
 }
 
 /// What a model says of a table.

@@ -1,11 +1,11 @@
 //! Sets the test rows apart, and learns the preprocessing from the rest.
 
 use super::Search;
+use crate::data::listed;
 use crate::data::{Census, Data, Encoding, Input, MOST_INPUTS, REMEDY, Remarks, Subsets, Target, hold_out};
 use crate::model::Schema;
 use crate::network::Samples;
 use crate::phases::Stream;
-use crate::report::listed;
 use crate::train::Initialisation;
 use crate::{Progress, Task, Trials};
 use fasi_core::Error;

@@ -99,7 +99,7 @@ impl<P: Platform> Run<'_, '_, P> {
         self.search.note(format!(
             "the replicator network leaves out {} of the rows, on lines {}",
             lines.len(),
-            crate::report::listed(lines.iter().map(usize::to_string))
+            crate::data::listed(lines.iter().map(usize::to_string))
         ));
         Ok(lines)
     }

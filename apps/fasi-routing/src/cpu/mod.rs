@@ -9,7 +9,7 @@ pub use paper::Paper;
 
 use crate::Route;
 use crate::arcs::{Arcs, NONE};
-use crate::hopfield::Problem;
+use crate::problem::Problem;
 use fasi_core::Rng;
 use fasi_core::simd::{F32, Isa, Simd, Tile, Vector, vectorised};
 

@@ -3,10 +3,10 @@
 use super::column::{Cells, Column, Listed, Quantity};
 use super::draft::Draft;
 use super::words::{listed, plain, without_unit, words_of};
+use crate::Cost;
 use fasi_core::Error;
 use fasi_core::geo::great_circle_km;
 use fasi_table::{ColumnKind, excerpt};
-use std::fmt;
 
 /// Names that say what the cost is. Those in one group say it equally well.
 const USUAL_NAMES: [&[&str]; 4] =
@@ -36,28 +36,6 @@ const NOT_SUMMED: &[&str] = &[
     "module",
     "installed",
 ];
-
-/// What a link costs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cost {
-    /// The great-circle distance between its ends.
-    Kilometres,
-    /// 1.
-    Hops,
-    /// Its attribute, or its column, of this name. A column may also be given by its number from 1.
-    Attribute(String),
-}
-
-impl fmt::Display for Cost {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Cost::Kilometres => "km",
-            Cost::Hops => "hops",
-            Cost::Attribute(name) => name,
-        })
-    }
-}
 
 /// Where the costs are.
 #[derive(Clone, Copy)]

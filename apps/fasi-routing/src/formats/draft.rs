@@ -1,6 +1,5 @@
 //! A network as its file gives it, before its links have a cost and a direction.
 
-use super::Reader;
 use super::column::{Cells, Column, Listed};
 use super::cost::{Choices, Source};
 use super::direction::{self, Statement, Way};
@@ -194,14 +193,14 @@ impl<'a> Draft<'a> {
         self.unplaced().filter(|_| self.off_the_globe.len() < self.nodes.len())
     }
 
-    pub fn into_network(mut self, reader: &Reader) -> Result<Network, Error> {
+    pub fn into_network(mut self, cost: Option<&Cost>, is_directed: Option<bool>) -> Result<Network, Error> {
         let choices = Choices::of(&self);
-        let (source, passed_over) = match &reader.cost {
+        let (source, passed_over) = match cost {
             Some(cost) => (choices.find(cost)?, None),
             None => choices.usual()?,
         };
-        let links = self.finished_links(source, reader)?;
-        let others = if reader.cost.is_none() { choices.besides(source) } else { Vec::new() };
+        let links = self.finished_links(source, is_directed)?;
+        let others = if cost.is_none() { choices.besides(source) } else { Vec::new() };
         let cost = source.cost();
         let summary = self.summary(&links, source, &others);
         self.warnings.extend(passed_over.map(|cause| format!("{}: {cause}, so the cost is hops", self.file)));
@@ -210,7 +209,7 @@ impl<'a> Draft<'a> {
         Ok(Network { summary: Some(summary), warnings: self.warnings, ..network })
     }
 
-    fn finished_links(&self, source: Source<'_>, reader: &Reader) -> Result<Vec<Link>, Error> {
+    fn finished_links(&self, source: Source<'_>, is_directed: Option<bool>) -> Result<Vec<Link>, Error> {
         let costs = source.values(self)?;
         let link = |index: usize, way: Way, cost: f64| {
             let [from, to] = self.links[index].ends;
@@ -225,7 +224,7 @@ impl<'a> Draft<'a> {
         // pgRouting has a cost for each direction, and closes one with a negative cost.
         let with_reverse = |forward| Some([forward, Source::reverse(forward, self)?]);
         let both = with_reverse(source).or_else(|| with_reverse(Source::named("cost", self)?));
-        if let Some([forward, backward]) = both.filter(|_| reader.is_directed != Some(false)) {
+        if let Some([forward, backward]) = both.filter(|_| is_directed != Some(false)) {
             let directions = [
                 (Way::Forward, forward.values(self)?, costs),
                 (Way::Backward, backward.values(self)?, source.reverse(self).unwrap_or(source).values(self)?),
@@ -236,7 +235,7 @@ impl<'a> Draft<'a> {
             };
             return indices.flat_map(open).collect();
         }
-        let ways = direction::ways(self, &costs, reader.is_directed)?;
+        let ways = direction::ways(self, &costs, is_directed)?;
         indices.map(|index| link(index, ways[index], costs[index])).collect()
     }
 

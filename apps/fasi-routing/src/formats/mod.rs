@@ -16,9 +16,7 @@ mod tntp;
 mod words;
 mod xml;
 
-pub use cost::Cost;
-
-use crate::Network;
+use crate::{Cost, Network};
 use draft::Draft;
 use fasi_core::Error;
 use fasi_table::{Content, TableOptions};
@@ -80,9 +78,9 @@ impl Reader {
                     return Err(draft.error_in_file(cause));
                 }
             }
-            None => edge_list::parse(content, self, &mut draft)?,
+            None => edge_list::parse(content, &self.table, self.ends.as_ref(), &mut draft)?,
         }
-        draft.into_network(self)
+        draft.into_network(self.cost.as_ref(), self.is_directed)
     }
 }
 

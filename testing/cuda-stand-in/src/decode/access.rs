@@ -3,7 +3,9 @@
 use super::builder::{Origin, Symbol};
 use super::moves::copy;
 use super::reader::{Decoded, Reader};
-use crate::program::{Access, AccessKind, Action, Atomic, Uniform};
+use crate::memory::{AccessKind, Atomic};
+use crate::program::{Access, Action};
+use crate::registers::Uniform;
 use crate::syntax::Operand;
 use crate::types::{Class, Fit, Space, Type};
 

@@ -7,7 +7,8 @@ use super::reader::{Decoded, Reader};
 use super::{SHARED_BYTES, placement};
 use crate::fault::LoadError;
 use crate::memory::Layout;
-use crate::program::{Action, Constants, Guard, Kernel, Special, Uniform};
+use crate::program::{Action, Constants, Guard, Kernel};
+use crate::registers::{Special, Uniform};
 use crate::syntax::{self, Declaration, Function, Shape, Statement};
 use crate::types::{Space, Type};
 

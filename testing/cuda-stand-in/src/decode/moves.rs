@@ -3,9 +3,9 @@
 use super::builder::{Symbol, Variable};
 use super::reader::{Decoded, Reader};
 use crate::lanes::{Lanes, WARP_SIZE, span};
-use crate::machine::Registers;
 use crate::machine::lanewise::{binary, scalar, ternary, unary, with_host_vectors};
 use crate::program::{Compute, Operands};
+use crate::registers::Registers;
 use crate::syntax::Operand;
 use crate::types::{Class, Fit, Space, Type};
 

@@ -5,8 +5,8 @@
 //! warps have in common. That keeps the rows in the host's cache, and such a register is plainly written before use.
 
 use super::builder::{Draft, Origin, Register};
-use crate::machine::Slot;
-use crate::program::{Action, Guard, Instruction, Operands, RegisterPlan, Tracking};
+use crate::program::{Action, Guard, Instruction, Operands, Tracking};
+use crate::registers::{RegisterPlan, Slot};
 use crate::types::Type;
 
 #[derive(Clone, Copy, Default)]

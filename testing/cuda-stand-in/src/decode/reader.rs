@@ -1,7 +1,8 @@
 //! Hands out one instruction's modifiers and operands, checking their types, and refuses any that are left over.
 
 use super::builder::{Builder, Draft, Origin, Register, Symbol};
-use crate::program::{Guard, Special, Uniform};
+use crate::program::Guard;
+use crate::registers::{Special, Uniform};
 use crate::syntax::{Instruction, Operand};
 use crate::types::{Fit, Type};
 

@@ -1,13 +1,13 @@
 //! Loads, stores and atomics, in every state space.
 
-use super::Registers;
 use super::traffic::{Footprint, Pattern};
 use super::transfer::Transfer;
 use crate::counters::Counters;
 use crate::fault::{FaultKind, LaneFault, Outcome};
 use crate::lanes::{Lanes, WARP_SIZE, lanes_where, lowest, span};
-use crate::memory::{Clock, Heap, Layout, Loan, Region, Shadowed, Violation};
-use crate::program::{Access, AccessKind, Kernel, Operands};
+use crate::memory::{AccessKind, Clock, Heap, Layout, Loan, Region, Shadowed, Violation};
+use crate::program::{Access, Kernel, Operands};
+use crate::registers::Registers;
 use crate::types::Space;
 
 /// All the memory that a launch can reach.

@@ -1,7 +1,7 @@
 //! What `atom` and `red` leave in memory.
 
 use super::lanewise::Value;
-use crate::program::Atomic;
+use crate::memory::Atomic;
 use crate::types::{Space, Type};
 
 /// The new contents, from the old ones and the instruction's operands.

@@ -2,13 +2,13 @@
 //!
 //! As from sm_70, lanes may meet at different instructions, as long as those have the same form and member mask.
 
-use super::Registers;
 use super::lanewise::with_host_vectors;
 use super::launch::Machine;
 use super::warp::Path;
 use crate::fault::{FaultKind, LaneFault, Outcome};
 use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, each, lanes_where, lowest, span};
 use crate::program::{Collective, Instruction, Shuffle, Vote};
+use crate::registers::Registers;
 
 /// Lanes that have reached a collective instruction.
 #[derive(Clone, Copy)]

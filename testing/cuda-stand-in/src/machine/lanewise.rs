@@ -1,8 +1,8 @@
 //! Turns what an instruction does in one lane into a loop over a warp.
 
-use super::registers::{Registers, Word};
 use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, span};
 use crate::program::{Compute, Operands};
+use crate::registers::{Registers, Word};
 
 /// The only NaN that the device's single-precision arithmetic produces.
 pub const CANONICAL_NAN: u32 = 0x7fff_ffff;

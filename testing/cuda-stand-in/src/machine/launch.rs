@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use super::access::Spaces;
+use super::little_endian;
 use super::warp::Warp;
-use super::{Registers, little_endian};
 use crate::counters::Counters;
 use crate::fault::{Fault, FaultKind, LaneFault, quote_line};
 use crate::lanes::{ALL_LANES, WARP_SIZE, lowest};
 use crate::memory::Heap;
-use crate::program::{Kernel, Special, Uniform};
+use crate::program::Kernel;
+use crate::registers::{Registers, Special, Uniform};
 
 thread_local! {
     /// Kept between launches, because mapping it afresh would cost more than a small kernel does.

@@ -5,13 +5,11 @@ mod atomic;
 mod collective;
 pub mod lanewise;
 mod launch;
-mod registers;
 mod traffic;
 mod transfer;
 mod warp;
 
 pub use launch::{Geometry, launch};
-pub use registers::{Registers, Slot};
 
 /// The number that up to eight little-endian bytes hold.
 #[inline(always)]

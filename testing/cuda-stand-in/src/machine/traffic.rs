@@ -1,9 +1,9 @@
 //! Counts what a warp's access would cost on a device: sectors of global memory and passes over shared banks.
 
-use super::registers::Word;
 use crate::counters::Counters;
 use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, each, lowest, span};
-use crate::program::AccessKind;
+use crate::memory::AccessKind;
+use crate::registers::Word;
 
 const SECTOR_BYTES: u64 = 32;
 const BANKS: u64 = 32;

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::traffic::Pattern;
-use super::{Registers, atomic, little_endian};
+use super::{atomic, little_endian};
 use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, lowest, span};
-use crate::memory::{Clock, Shadowed, Violation};
-use crate::program::{Access, AccessKind, Operands};
+use crate::memory::{AccessKind, Clock, Shadowed, Violation};
+use crate::program::{Access, Operands};
+use crate::registers::Registers;
 use crate::types::Space;
 
 /// The part of an access that goes to one memory, and is known to lie inside it.

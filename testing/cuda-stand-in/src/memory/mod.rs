@@ -1,11 +1,13 @@
 //! Device memory, and the record of who touched it when.
 
+mod access;
 mod clock;
 mod heap;
 mod layout;
 mod order;
 mod shadowed;
 
+pub use access::{AccessKind, Atomic};
 pub use clock::Clock;
 pub use heap::{Heap, Loan};
 pub use layout::{Layout, Region};

@@ -1,8 +1,7 @@
 //! The rules by which one access races with an earlier one.
 
-use super::Clock;
+use super::{AccessKind, Clock};
 use crate::lanes::WARP_SIZE;
-use crate::program::AccessKind;
 use crate::types::Space;
 
 /// An access: its time, above an atomic flag, above who made it. Zero is no access at all.

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::Clock;
 use super::order::{BY_HOST, Order, Stamp, Violation};
+use super::{AccessKind, Clock};
 use crate::lanes::{Lanes, PerLane, each, lowest};
-use crate::program::AccessKind;
 use crate::types::Space;
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ mod first_line;
 use super::column::{Cells, Column};
 use super::direction::Statement;
 use super::draft::{Draft, DraftLink};
-use super::{Reader, lookalikes};
+use super::lookalikes;
 use fasi_core::Error;
 use fasi_table::{
     Content, DateOrder, DecimalMark, Header, Separator, Table, TableOptions, excerpt, without_zero_fraction,
@@ -16,9 +16,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use unicode_normalization::UnicodeNormalization;
 
-pub fn parse(content: &Content, reader: &Reader, draft: &mut Draft<'_>) -> Result<(), Error> {
-    let table = Rc::new(table_of(content, &reader.table, draft)?);
-    let ends = match &reader.ends {
+pub fn parse(
+    content: &Content,
+    options: &TableOptions,
+    named_ends: Option<&[String; 2]>,
+    draft: &mut Draft<'_>,
+) -> Result<(), Error> {
+    let table = Rc::new(table_of(content, options, draft)?);
+    let ends = match named_ends {
         Some([from, to]) => [table.column(from).map_err(Error::input)?, table.column(to).map_err(Error::input)?],
         None => ends::find(&table, draft)?,
     };

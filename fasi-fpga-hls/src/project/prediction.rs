@@ -1,9 +1,10 @@
 //! What the planner expects of a design.
 
-use super::estimate::{ASSUMED_STEPS, Estimate};
 use crate::board::Resources;
 use crate::design::Form;
-use crate::host::{Built, LoopSteps};
+use crate::host::Built;
+use crate::observer::LoopSteps;
+use crate::plan::{ASSUMED_STEPS, Estimate};
 use crate::refusal;
 use fasi_core::Error;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! The data that a kernel's members share.
 
-use crate::ir::{Primitive, Scalar, Type};
+use super::{Primitive, Scalar, Type};
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 

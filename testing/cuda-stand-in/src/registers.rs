@@ -6,7 +6,7 @@
 use std::ops::{BitAnd, BitXor};
 
 use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, lanes_where, span};
-use crate::program::RegisterPlan;
+use crate::types::Type;
 
 /// Where a register lives: in a row that all warps have in common, or in one of each warp's own.
 #[derive(Clone, Copy, Default)]
@@ -176,4 +176,32 @@ impl Registers {
         }
         self.write(slot, &words, lanes);
     }
+}
+
+/// How many rows of registers a kernel needs, narrow then wide, and which of them start with a value.
+#[derive(Default)]
+pub struct RegisterPlan {
+    pub common_rows: [usize; 2],
+    pub rows_per_warp: [usize; 2],
+    /// How many registers might be read before they are written.
+    pub tracked: usize,
+    pub uniforms: Vec<(Slot, Uniform)>,
+    pub specials: Vec<(Slot, Special)>,
+}
+
+/// A value that is the same throughout a launch.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Uniform {
+    Literal(u64),
+    Parameter { offset: usize, ty: Type },
+}
+
+/// A special register. The number is the axis.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Special {
+    Thread(usize),
+    BlockSize(usize),
+    Block(usize),
+    GridSize(usize),
+    Lane,
 }

@@ -1,0 +1,24 @@
+//! The ways in which an instruction can touch memory.
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AccessKind {
+    Load,
+    /// `ld.global.nc`, whose cache does not see the launch's own stores.
+    NonCoherentLoad,
+    Store,
+    Atomic(Atomic),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Atomic {
+    Add,
+    Min,
+    Max,
+    Increment,
+    Decrement,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareAndSwap,
+}
