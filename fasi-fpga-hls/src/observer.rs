@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 /// The FPGA's arithmetic, watched for one evaluation.
-pub struct Watch<'a> {
+pub struct Observer<'a> {
     capacities: Option<&'a BTreeMap<Array, u64>>,
     /// The first `Vec` to outgrow its room.
     pub outgrown: Cell<Option<Site>>,
@@ -20,17 +20,17 @@ pub struct Watch<'a> {
 #[derive(Default)]
 pub struct LoopSteps(BTreeMap<u32, f64>);
 
-impl<'a> Watch<'a> {
+impl<'a> Observer<'a> {
     pub fn new(design: &'a Design) -> Self {
         let capacities = match &design.form {
             Form::Folded { code, .. } => Some(&code.map_particle.capacities),
             Form::Pipelined(_) => None,
         };
-        Watch { capacities, outgrown: Cell::default(), loops: RefCell::default() }
+        Observer { capacities, outgrown: Cell::default(), loops: RefCell::default() }
     }
 }
 
-impl Arithmetic for Watch<'_> {
+impl Arithmetic for Observer<'_> {
     fn eval(&self, expr: Expr, ty: Type, operand: impl Fn(Value) -> Scalar) -> Scalar {
         Flushing.eval(expr, ty, operand)
     }
@@ -53,8 +53,8 @@ impl Arithmetic for Watch<'_> {
 }
 
 impl LoopSteps {
-    pub fn include(&mut self, watch: Watch<'_>) {
-        for (site, (runs, steps)) in watch.loops.into_inner() {
+    pub fn include(&mut self, observer: Observer<'_>) {
+        for (site, (runs, steps)) in observer.loops.into_inner() {
             let longest = self.0.entry(site).or_default();
             *longest = longest.max(steps as f64 / runs as f64);
         }

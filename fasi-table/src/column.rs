@@ -1,6 +1,6 @@
 //! A column's cells as numbers.
 
-use crate::cell::moment::Moment;
+use crate::cell::date_time::DateTime;
 use crate::cell::number::{is_number, split_unit, without_unit};
 use crate::cell::{self, Kind};
 use crate::decimal::Decimals;
@@ -51,8 +51,8 @@ impl Format {
         let mut usual = cells.filter(move |cell| cell.kind == kind).map(|cell| cell.text);
         match kind {
             Kind::Quantity => usual.find_map(split_unit).map_or(Self::Plain, |first| Self::Unit(first.unit.to_owned())),
-            Kind::Moment => {
-                let mut moments = usual.clone().filter_map(Moment::parse);
+            Kind::DateTime => {
+                let mut moments = usual.clone().filter_map(DateTime::parse);
                 if moments.clone().all(|moment| moment.day.is_none()) {
                     return Self::Times { has_seconds: usual.any(|text| text.matches([':', '.', ',']).count() > 1) };
                 }
@@ -84,7 +84,7 @@ impl Format {
                 Ok((0, if unit == "%" { hundredth(value) } else { value }))
             }
             Self::Dates { order, .. } => {
-                let moment = Moment::parse(cell.text).ok_or(CellFault::NotADate)?;
+                let moment = DateTime::parse(cell.text).ok_or(CellFault::NotADate)?;
                 let day = moment.day.ok_or(CellFault::NotADate)?;
                 let day = match order {
                     Some(order) => day.under(*order).ok_or(CellFault::MixedDateOrders)?,
@@ -93,7 +93,7 @@ impl Format {
                 Ok((day, moment.seconds.unwrap_or(0.0)))
             }
             Self::Times { .. } => {
-                Ok((0, Moment::parse(cell.text).and_then(|moment| moment.seconds).ok_or(CellFault::NotADate)?))
+                Ok((0, DateTime::parse(cell.text).and_then(|moment| moment.seconds).ok_or(CellFault::NotADate)?))
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::Settings;
 use crate::network::{Network, Samples, activations, softmax};
 use crate::train::cpu::CpuLearner;
-use crate::train::{Course, Learner, Sample, Step, Trainer, Watch, bayesian};
+use crate::train::{Learner, Monitor, Sample, Step, Trainer, TrainingPlan, bayesian};
 use fasi_core::{Error, Rng};
 use fasi_device::Accelerator;
 use std::time::Instant;
@@ -42,8 +42,8 @@ pub fn gradients_agree_with_finite_differences() {
         let (samples, mut network) = (&random_samples(&sizes, 9, has_classes, rng), Network::random(&sizes, rng));
         network.weights.iter_mut().for_each(|weight| *weight += 0.1 * rng.normal_f32());
         let settings = &Settings::default();
-        let watch = &Watch::default();
-        let mut learner = CpuLearner::new(Trainer { samples, settings, device: None, watch }, &network, 9);
+        let monitor = &Monitor::default();
+        let mut learner = CpuLearner::new(Trainer { samples, settings, device: None, monitor }, &network, 9);
         learner.learn(&batch, Step::default()).unwrap();
         let outputs = |weights: &[f64], row: u32| activations(&sizes, weights, samples.input(row)).swap_remove(3);
         let loss = |weights: &[f64], row: u32| -> f64 {
@@ -76,8 +76,8 @@ pub fn device_agrees_with_the_cpu(device: &Accelerator, settings: &Settings) {
         let (samples, network) = (&random_samples(&sizes, 50, has_classes, rng), Network::random(&sizes, rng));
         let order: Vec<Sample> = (0..90).map(|_| [rng.below(50), rng.below(1000)]).collect();
         let [ours, reference] = [Some(device), None].map(|device| {
-            let watch = &Watch::default();
-            let mut learner = Trainer { samples, settings, device, watch }.learner(&network, 20).unwrap();
+            let monitor = &Monitor::default();
+            let mut learner = Trainer { samples, settings, device, monitor }.learner(&network, 20).unwrap();
             learner.learn(&order, Step { rate: 1e-3, decay: 0.01, jitter: 0.2 }).unwrap();
             [learner.weights().unwrap(), learner.outputs(&order[..7]).unwrap()].concat()
         });
@@ -109,9 +109,9 @@ pub fn samples_per_second(
     let (rng, rows) = (&mut Rng::new(3), (0..8000).collect::<Vec<u32>>());
     let (samples, network) = (&random_samples(sizes, rows.len(), true, rng), Network::random(sizes, rng));
     let trainer =
-        Trainer { samples, settings: &Settings { batch, ..Settings::default() }, device, watch: &Watch::default() };
-    let course = Course { decay: 1e-4, ..Course::plain(&rows, steps) };
-    trainer.train(&network, Course { steps: 1, ..course }, rng)?;
+        Trainer { samples, settings: &Settings { batch, ..Settings::default() }, device, monitor: &Monitor::default() };
+    let plan = TrainingPlan { decay: 1e-4, ..TrainingPlan::plain(&rows, steps) };
+    trainer.train(&network, TrainingPlan { steps: 1, ..plan }, rng)?;
     let started = Instant::now();
-    trainer.train(&network, course, rng).map(|_| (steps * batch) as f64 / started.elapsed().as_secs_f64())
+    trainer.train(&network, plan, rng).map(|_| (steps * batch) as f64 / started.elapsed().as_secs_f64())
 }

@@ -4,7 +4,7 @@ use crate::arcs::{Arcs, Weights};
 use crate::cpu::{self, Engine};
 use crate::device::DeviceRouter;
 use crate::problem::Problem;
-use crate::reach::Reach;
+use crate::reachability::Reachability;
 use crate::{Network, Preset, Route, Status};
 use fasi_core::Error;
 use fasi_core::platform::require;
@@ -25,7 +25,7 @@ pub struct Hopfield {
     device: Option<DeviceRouter>,
     /// Each is dropped by a change, and made again for the next query.
     weights: Option<Weights>,
-    reach: Option<Reach>,
+    reachability: Option<Reachability>,
 }
 
 impl Hopfield {
@@ -42,7 +42,7 @@ impl Hopfield {
         );
         let arcs = Arcs::of(network, preset);
         let device = device.map(|device| DeviceRouter::new(device, &arcs, preset)).transpose()?;
-        Ok(Hopfield { preset, arcs, device, weights: None, reach: None })
+        Ok(Hopfield { preset, arcs, device, weights: None, reachability: None })
     }
 
     pub fn forget_costs(&mut self) {
@@ -51,7 +51,7 @@ impl Hopfield {
 
     pub fn forget_failures(&mut self) {
         self.weights = None;
-        self.reach = None;
+        self.reachability = None;
     }
 
     pub fn routes(
@@ -60,7 +60,7 @@ impl Hopfield {
         queries: &[[usize; 2]],
         threads: &ThreadPool,
     ) -> Result<Vec<Route>, Error> {
-        let Hopfield { preset, arcs, device, weights, reach } = self;
+        let Hopfield { preset, arcs, device, weights, reachability } = self;
         if weights.is_none() {
             let fresh = arcs.weights(network, cpu::LEAST_COST);
             device.iter_mut().try_for_each(|device| device.load(&fresh))?;
@@ -73,10 +73,10 @@ impl Hopfield {
             preset: *preset,
             pace: PACES[0],
         };
-        let reach = reach.get_or_insert_with(|| Reach::of(network));
+        let reachability = reachability.get_or_insert_with(|| Reachability::of(network));
         let plain = |ends: &[usize; 2]| match ends[0] == ends[1] {
             true => Some(Route::along(network, *ends, std::iter::empty(), Status::Shortest, 0)),
-            false => (!reach.connects(*ends)).then(|| Route::without_a_path(Status::Unreachable, 0)),
+            false => (!reachability.connects(*ends)).then(|| Route::without_a_path(Status::Unreachable, 0)),
         };
         let mut routes: Vec<Option<Route>> = queries.iter().map(plain).collect();
         let workers = threads.current_num_threads();

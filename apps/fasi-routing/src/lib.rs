@@ -22,7 +22,7 @@ mod hopfield;
 mod network;
 mod preset;
 mod problem;
-mod reach;
+mod reachability;
 mod route;
 mod router;
 

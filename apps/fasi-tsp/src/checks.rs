@@ -1,6 +1,6 @@
 //! Checks of the device kernels, for the tests and for `fasi selftest`. Each panics if the device fails it.
 
-use crate::ant_system::{DeviceColony, Habitat};
+use crate::ant_system::{ColonySetup, DeviceColony};
 use crate::{AntSystem, Instance, Roulette};
 use fasi_core::Rng;
 use fasi_device::Accelerator;
@@ -55,20 +55,16 @@ pub fn a_long_tour_is_right(device: &Accelerator) {
 }
 
 fn check_iteration(device: &Accelerator, name: &str, settings: AntSystem, instance: &Instance) {
-    let (habitat, cities) = (Habitat::new(settings, instance), instance.cities());
+    let (setup, cities) = (ColonySetup::new(settings, instance), instance.cities());
     let (tours, lengths, pheromone) =
-        DeviceColony::new(&habitat, device).and_then(|mut colony| colony.observe(3)).unwrap();
+        DeviceColony::new(&setup, device).and_then(|mut colony| colony.observe(3)).unwrap();
     let mut expected = vec![0.5; cities * cities];
     for (tour, length) in tours.chunks(cities).zip(lengths) {
         assert!((0..cities as u32).all(|city| tour.contains(&city)), "{name}: {tour:?} leaves a city out");
         let edges = || (0..cities).map(|step| [tour[step], tour[(step + 1) % cities]].map(|city| city as usize));
-        assert_eq!(
-            length,
-            edges().map(|[from, to]| u64::from(habitat.costs[from * cities + to])).sum::<u64>(),
-            "{name}"
-        );
-        for [from, to] in edges().chain(edges().filter(|_| habitat.is_symmetric).map(|[from, to]| [to, from])) {
-            expected[from * cities + to] += habitat.usual_length / length as f32 / habitat.ants as f32;
+        assert_eq!(length, edges().map(|[from, to]| u64::from(setup.costs[from * cities + to])).sum::<u64>(), "{name}");
+        for [from, to] in edges().chain(edges().filter(|_| setup.is_symmetric).map(|[from, to]| [to, from])) {
+            expected[from * cities + to] += setup.usual_length / length as f32 / setup.ants as f32;
         }
     }
     let is_right = pheromone.iter().zip(expected).all(|(level, expected)| (level - expected).abs() < 1e-5);
@@ -88,12 +84,12 @@ pub fn ants_learn_and_repeat(device: &Accelerator) {
 
 /// Where each draw of each ant fell in the exact distribution of that step, which is uniform if the roulette is right.
 fn chi_square(device: &Accelerator, settings: AntSystem, cities: usize, draws: usize) -> f64 {
-    let habitat = Habitat::new(settings.ants(draws.div_ceil(cities)), &scattered(cities, 4));
-    let (tours, ..) = DeviceColony::new(&habitat, device).and_then(|mut colony| colony.observe(5)).unwrap();
+    let setup = ColonySetup::new(settings.ants(draws.div_ceil(cities)), &scattered(cities, 4));
+    let (tours, ..) = DeviceColony::new(&setup, device).and_then(|mut colony| colony.observe(5)).unwrap();
     let (mut counts, mut rng) = ([0.0; BINS], Rng::new(6));
     for rest in tours.chunks(cities).flat_map(|tour| (0..cities - 1).map(move |step| &tour[step..])) {
         // In order of weight, a bias towards heavy cities or light ones shows at the ends.
-        let key = |city: &u32| (f64::from(habitat.closeness[rest[0] as usize * cities + *city as usize]), *city);
+        let key = |city: &u32| (f64::from(setup.closeness[rest[0] as usize * cities + *city as usize]), *city);
         let (chosen, open) = (key(&rest[1]), rest[1..].iter().map(key));
         let below: f64 = open.clone().filter(|other| *other < chosen).map(|(weight, _)| weight).sum();
         let share = (below + rng.f64() * chosen.0) / open.map(|(weight, _)| weight).sum::<f64>();

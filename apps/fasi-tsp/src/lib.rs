@@ -21,10 +21,10 @@ mod instance;
 mod metric;
 mod mmas;
 mod search;
-mod tally;
+mod state;
 
 pub use ant_system::{AntSystem, Roulette};
 pub use fasi_table::{DateOrder, DecimalMark, Header, Separator, TableOptions};
 pub use instance::{Instance, Label};
 pub use search::{Search, shortest};
-pub use tally::Tour;
+pub use state::Tour;

@@ -1,6 +1,6 @@
 //! The builder that describes a search.
 
-use crate::tally::{Limits, Tally};
+use crate::state::{Limits, SearchState};
 use crate::{AntSystem, Instance, Tour, ant_system, exhaustive, mmas};
 use fasi_core::platform::{fresh_seed, require};
 use fasi_core::{Error, Platform, Stop};
@@ -86,25 +86,25 @@ impl<'a> Search<'a> {
         let site = Site::of(platform)?;
         let device = site.device.as_ref();
         ant_system.map(|settings| settings.check(instance, device.is_some())).transpose()?;
-        let mut tally = Tally::new(instance, limits, seed.unwrap_or_else(fresh_seed));
-        if tally.limits.iterations.is_none() && tally.limits.time.is_none() {
-            (tally.limits.time, tally.patience) = (Some(USUAL_TIME), Some(PATIENCE * instance.cities() as u64));
+        let mut state = SearchState::new(instance, limits, seed.unwrap_or_else(fresh_seed));
+        if state.limits.iterations.is_none() && state.limits.time.is_none() {
+            (state.limits.time, state.patience) = (Some(USUAL_TIME), Some(PATIENCE * instance.cities() as u64));
         }
         let cities = mmas::Cities::of(instance);
         if cities.distinct.len() <= exhaustive::MOST_CITIES {
-            tally.offer(cities.with_their_twins(exhaustive::best_order(instance, cities.distinct.clone())));
-            tally.end_as_optimal();
-            return Ok(tally.best);
+            state.offer(cities.with_their_twins(exhaustive::best_order(instance, cities.distinct.clone())));
+            state.end_as_optimal();
+            return Ok(state.best);
         }
         site.threads.install(|| match ant_system {
-            Some(settings) => ant_system::run(settings, device, &mut tally),
+            Some(settings) => ant_system::run(settings, device, &mut state),
             None => {
-                let start = device.map(|device| ant_system::first_tour(device, &tally)).transpose()?.flatten();
-                mmas::run(cities, start, &mut tally);
+                let start = device.map(|device| ant_system::first_tour(device, &state)).transpose()?.flatten();
+                mmas::run(cities, start, &mut state);
                 Ok(())
             }
         })?;
-        debug_assert_ne!(tally.best.stop(), Stop::Running);
-        Ok(tally.best)
+        debug_assert_ne!(state.best.stop(), Stop::Running);
+        Ok(state.best)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Built, Engine};
 use crate::design::{Problem, RING, tree};
 use crate::lane::{Flushing, flush};
-use crate::observer::{LoopSteps, Watch};
+use crate::observer::{LoopSteps, Observer};
 use crate::ports::{OUTGROWN, Port};
 use fasi_core::Error;
 use fasi_core::platform::IN_MOVE;
@@ -101,10 +101,10 @@ impl Replay {
 
     fn value_at(&self, position: &[u64], inputs: Inputs, data: &[Column]) -> Result<f64, Site> {
         let mut rows = [position.to_vec(), vec![0]];
-        let watch = Watch::new(&self.built.design);
-        let outcome = interpret_with(&watch, self.built.design.meaning().map_particle, inputs, &mut rows, data);
-        watch.outgrown.get().map_or(outcome, |site| Err(Site(site.0 | OUTGROWN)))?;
-        self.steps.borrow_mut().include(watch);
+        let observer = Observer::new(&self.built.design);
+        let outcome = interpret_with(&observer, self.built.design.meaning().map_particle, inputs, &mut rows, data);
+        observer.outgrown.get().map_or(outcome, |site| Err(Site(site.0 | OUTGROWN)))?;
+        self.steps.borrow_mut().include(observer);
         Ok(widened(self.real(), rows[1][0]))
     }
 

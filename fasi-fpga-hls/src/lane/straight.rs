@@ -40,7 +40,7 @@ struct Straightener<'a> {
 }
 
 /// Why some code has to be folded.
-struct Unfit;
+struct NeedsFolding;
 
 impl Straight {
     /// `None` if a loop is too long or of unknown length, or a member's array has an index that is not constant.
@@ -100,7 +100,7 @@ impl Straight {
 
 impl Straightener<'_> {
     /// The path that reaches the block's end, if one does.
-    fn block(&mut self, block: &[Stmt], mut path: Path) -> Result<Option<Path>, Unfit> {
+    fn block(&mut self, block: &[Stmt], mut path: Path) -> Result<Option<Path>, NeedsFolding> {
         for stmt in block {
             match self.stmt(stmt, path)? {
                 Some(next) => path = next,
@@ -110,7 +110,7 @@ impl Straightener<'_> {
         Ok(Some(path))
     }
 
-    fn stmt(&mut self, stmt: &Stmt, mut path: Path) -> Result<Option<Path>, Unfit> {
+    fn stmt(&mut self, stmt: &Stmt, mut path: Path) -> Result<Option<Path>, NeedsFolding> {
         match *stmt {
             Stmt::Let(value, Expr::Get(var)) => self.read(value, Place::Var(var), &path),
             Stmt::Let(value, Expr::Load(array, index))
@@ -150,14 +150,16 @@ impl Straightener<'_> {
                 self.leavers.entry(label).or_default().push(path);
                 return Ok(None);
             }
-            Stmt::For { .. } | Stmt::Loop { .. } | Stmt::Reserve { .. } | Stmt::Effect { .. } => return Err(Unfit),
+            Stmt::For { .. } | Stmt::Loop { .. } | Stmt::Reserve { .. } | Stmt::Effect { .. } => {
+                return Err(NeedsFolding);
+            }
         }
         Ok(Some(path))
     }
 
-    fn element(&self, array: Array, index: Value) -> Result<Place, Unfit> {
+    fn element(&self, array: Array, index: Value) -> Result<Place, NeedsFolding> {
         let index = self.builder.kernel[index].constant.filter(|_| self.builder.kernel[array].home != Home::Scratch);
-        index.map(|index| Place::Element(array, index)).ok_or(Unfit)
+        index.map(|index| Place::Element(array, index)).ok_or(NeedsFolding)
     }
 
     fn content(&mut self, place: Place, path: &Path) -> Value {

@@ -1,6 +1,6 @@
 //! Predicts a design's area and time. It follows the templates in `hls-templates`, loop by loop.
 
-use super::census::Census;
+use super::hardware::HardwareCount;
 use super::operators::{Kind, bits, delay, memory};
 use crate::board::Area;
 use crate::design::{Code, Design, Form, Problem, RING};
@@ -20,7 +20,7 @@ const LOOP_CLOCKS: f64 = 3.0;
 
 #[derive(Default)]
 pub struct Estimate {
-    pub hardware: Census,
+    pub hardware: HardwareCount,
     /// The stages of the deepest pipeline.
     pub depth: f64,
     /// The clocks between groups, on average if the design is folded.
@@ -40,7 +40,7 @@ struct Estimator<'a> {
     seen: &'a LoopSteps,
     period_ns: f64,
     /// The code that runs once for a whole pass. It takes its operators in turn.
-    shared: Census,
+    shared: HardwareCount,
     estimate: Estimate,
 }
 
@@ -48,7 +48,7 @@ impl Estimate {
     pub fn of(design: &Design, seen: &LoopSteps) -> Estimate {
         let period_ns = 1000.0 / design.settings.clock_mhz;
         let mut estimator =
-            Estimator { design, seen, period_ns, shared: Census::default(), estimate: Estimate::default() };
+            Estimator { design, seen, period_ns, shared: HardwareCount::default(), estimate: Estimate::default() };
         estimator.memories();
         if let Some(scatter) = &design.scatter {
             let tiles = design.groups() / design.slots() * design.lanes;
@@ -140,9 +140,12 @@ impl Estimator<'_> {
         let (mut before, mut depth) = (0.0, self.stages(Kind::Read));
         for lane in code.each() {
             let is_shared = |stmt: &&Stmt| matches!(stmt, Stmt::Let(value, _) if !lane.varying.value(*value));
-            let each =
-                Census::of(&lane.kernel, lane.kernel.body.iter().filter(|stmt| !is_shared(stmt)), self.period_ns);
-            let once = Census::of(&lane.kernel, lane.kernel.body.iter().filter(is_shared), self.period_ns);
+            let each = HardwareCount::of(
+                &lane.kernel,
+                lane.kernel.body.iter().filter(|stmt| !is_shared(stmt)),
+                self.period_ns,
+            );
+            let once = HardwareCount::of(&lane.kernel, lane.kernel.body.iter().filter(is_shared), self.period_ns);
             self.estimate.hardware.include(&each, lanes as u64);
             self.shared.include(&once, 1);
             lane.shared()
@@ -218,7 +221,8 @@ impl Estimator<'_> {
         for step in steps {
             clocks += match step {
                 Step::Pass(pass) => {
-                    let (each, mut all) = (Census::of(&code.kernel, &pass.0, self.period_ns), Census::default());
+                    let (each, mut all) =
+                        (HardwareCount::of(&code.kernel, &pass.0, self.period_ns), HardwareCount::default());
                     let (interval, depth) =
                         (code.interval(pass, lanes, sharing), each.depth + self.stages(Kind::Read) + 1.0);
                     all.include(&each, lanes as u64);
@@ -227,7 +231,7 @@ impl Estimator<'_> {
                     (self.design.slots() as u64 * interval) as f64 + depth + LOOP_CLOCKS
                 }
                 Step::Shared(stmt, blocks) => {
-                    let own = Census::of(&code.kernel, [stmt], self.period_ns);
+                    let own = HardwareCount::of(&code.kernel, [stmt], self.period_ns);
                     self.shared.include(&own, 1);
                     // Where the code branches, the longer arm is assumed.
                     let inside =

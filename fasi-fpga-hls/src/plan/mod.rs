@@ -1,7 +1,7 @@
 //! Picks the quickest design that fits the board.
 
-mod census;
 mod estimate;
+mod hardware;
 pub mod operators;
 
 pub use estimate::{ASSUMED_STEPS, Estimate};

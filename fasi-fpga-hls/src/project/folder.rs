@@ -13,7 +13,7 @@ const LIST: &str = ".fasi-files";
 const HEADER: &str = "# The files that FASI wrote here, version 1";
 
 #[derive(PartialEq)]
-pub enum Edited {
+pub enum EditedFiles {
     Keep,
     Replace,
 }
@@ -23,7 +23,7 @@ fn checksum(bytes: &[u8]) -> String {
     format!("{:x}", bytes.split(|byte| *byte == b'\r').fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 
-pub fn write(folder: &Path, files: &[(String, String)], edited: Edited) -> Result<(), Error> {
+pub fn write(folder: &Path, files: &[(String, String)], edited: EditedFiles) -> Result<(), Error> {
     let list = fs::read_to_string(folder.join(LIST)).unwrap_or_default();
     let entries = list.strip_prefix(HEADER).unwrap_or_default().lines().filter_map(|line| line.split_once("  "));
     let is_inside = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
@@ -37,7 +37,7 @@ pub fn write(folder: &Path, files: &[(String, String)], edited: Edited) -> Resul
             .is_some_and(|sum| written.get(path.as_str()) != Some(&sum.as_str()) && sum != checksum(text.as_bytes()))
     };
     let conflicts: Vec<&str> = files.iter().filter(is_edited).map(|(path, _)| path.as_str()).collect();
-    if edited == Edited::Keep && !conflicts.is_empty() {
+    if edited == EditedFiles::Keep && !conflicts.is_empty() {
         return Err(refusal(format!(
             "nothing was written, since these files in {} are not as FASI left them: {}; choose another folder, or ask to overwrite them",
             folder.display(),

@@ -118,11 +118,11 @@ impl HlsProject {
     ///
     /// If that would replace a file that FASI did not write or that has been edited since. Nothing is written then.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::write(folder.as_ref(), &self.files, folder::Edited::Keep)
+        folder::write(folder.as_ref(), &self.files, folder::EditedFiles::Keep)
     }
 
     /// As [`HlsProject::write`], but replaces edited files too.
     pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::write(folder.as_ref(), &self.files, folder::Edited::Replace)
+        folder::write(folder.as_ref(), &self.files, folder::EditedFiles::Replace)
     }
 }

@@ -1,9 +1,9 @@
 //! What the text of one cell can mean.
 
-pub(crate) mod moment;
+pub(crate) mod date_time;
 pub(crate) mod number;
 
-use moment::Moment;
+use date_time::DateTime;
 use number::{is_number, split_unit};
 
 /// A cell's kind is all that the search for a table knows of it.
@@ -16,7 +16,7 @@ pub(crate) enum Kind {
     /// A number with a unit, a currency or a percent sign.
     Quantity,
     /// A date, a time or both.
-    Moment,
+    DateTime,
     /// More like a mistyped number (`1.2.3`, `#DIV/0!`, `-`) than a name.
     Damaged,
     Word,
@@ -32,8 +32,8 @@ impl Kind {
             Kind::without_digits(text)
         } else if number::is_plain(text) || is_number(text) {
             Kind::Number
-        } else if Moment::parse(text).is_some() {
-            Kind::Moment
+        } else if DateTime::parse(text).is_some() {
+            Kind::DateTime
         } else if split_unit(text).is_some() {
             Kind::Quantity
         } else if resembles_number(text) {
@@ -56,7 +56,7 @@ impl Kind {
     }
 
     pub(crate) fn is_value(self) -> bool {
-        matches!(self, Kind::Number | Kind::Quantity | Kind::Moment)
+        matches!(self, Kind::Number | Kind::Quantity | Kind::DateTime)
     }
 }
 

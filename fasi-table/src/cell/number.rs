@@ -1,6 +1,6 @@
 //! Numbers as people write them.
 
-use super::moment::month_named;
+use super::date_time::month_named;
 use crate::limits::MAX_NUMBER_BYTES;
 use crate::options::DecimalMark;
 

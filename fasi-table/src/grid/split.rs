@@ -92,8 +92,8 @@ impl Splitter<'_> {
         if !line.split(char::from(self.separator.byte())).any(|cell| cell.trim() == "\"") {
             return false;
         }
-        let quoted = Reading::of(line, self.separator, Quotes::Enclose);
-        let literal = Reading::of(line, self.separator, Quotes::AreText);
+        let quoted = LineShape::of(line, self.separator, Quotes::Enclose);
+        let literal = LineShape::of(line, self.separator, Quotes::AreText);
         self.width_above().is_some_and(|width| literal.width == width && quoted.width != width)
     }
 
@@ -104,10 +104,10 @@ impl Splitter<'_> {
         if length == first_line.len() {
             return false;
         }
-        let readings: Vec<Reading> =
-            rest[..length].lines().map(|line| Reading::of(line, self.separator, Quotes::Enclose)).collect();
+        let readings: Vec<LineShape> =
+            rest[..length].lines().map(|line| LineShape::of(line, self.separator, Quotes::Enclose)).collect();
         let width = self.width_above().unwrap_or(readings[0].width);
-        let is_row = |reading: &Reading| reading.width == width && (reading.has_value || readings[0].has_lone_quote);
+        let is_row = |reading: &LineShape| reading.width == width && (reading.has_value || readings[0].has_lone_quote);
         width > 1
             && readings.iter().filter(|reading| reading.width > 1 || reading.has_value).all(is_row)
             && is_row(&readings[0])
@@ -117,13 +117,13 @@ impl Splitter<'_> {
 
 /// What a line would be as a record of its own.
 #[derive(Default)]
-struct Reading {
+struct LineShape {
     width: usize,
     has_value: bool,
     has_lone_quote: bool,
 }
 
-impl Reading {
+impl LineShape {
     fn of(line: &str, separator: Separator, quotes: Quotes) -> Self {
         let mut reading = Self::default();
         scan(line, separator, quotes, |text, origin| {

@@ -13,7 +13,7 @@ const MAX_LISTED: usize = 20;
 
 /// How much a block looks like a table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
+pub(crate) enum TableLikeness {
     /// `Gain: 5`, and lines of prose.
     Settings,
     /// A single row, or names with one value each.
@@ -24,7 +24,7 @@ pub(crate) enum Standing {
 /// A block, with what is needed to choose it and to list it.
 pub(super) struct Candidate {
     pub(super) block: Block,
-    pub(super) standing: Standing,
+    pub(super) likeness: TableLikeness,
     /// The index of a line above that has a name for each column.
     pub(super) header: Option<usize>,
 }
@@ -41,17 +41,17 @@ impl Candidate {
         let is_prose = grid.is_split_at_spaces() && values <= shape.count_text_columns();
         // Under spaces, any title of the right length looks like a header.
         let has_header = header.is_some_and(|header| !grid.is_split_at_spaces() || header.touches(first));
-        let standing = match block.rows.len() {
-            _ if is_named || first.role() == Role::Kept => Standing::Table,
-            _ if has_keys || (is_marked && !has_header) => Standing::Settings,
-            1 if has_header && shape.width() > 1 && !is_prose => Standing::Table,
-            1 if shape.leads_with_values() && !is_prose => Standing::Slight,
-            1 => Standing::Settings,
-            _ if has_header || (shape.leads_with_values() && !is_prose) => Standing::Table,
-            3.. if values > 1 && !is_prose => Standing::Table,
-            _ => Standing::Slight,
+        let likeness = match block.rows.len() {
+            _ if is_named || first.role() == Role::Kept => TableLikeness::Table,
+            _ if has_keys || (is_marked && !has_header) => TableLikeness::Settings,
+            1 if has_header && shape.width() > 1 && !is_prose => TableLikeness::Table,
+            1 if shape.leads_with_values() && !is_prose => TableLikeness::Slight,
+            1 => TableLikeness::Settings,
+            _ if has_header || (shape.leads_with_values() && !is_prose) => TableLikeness::Table,
+            3.. if values > 1 && !is_prose => TableLikeness::Table,
+            _ => TableLikeness::Slight,
         };
-        Self { header: header.filter(|_| has_header).map(|header| header.index), block, standing }
+        Self { header: header.filter(|_| has_header).map(|header| header.index), block, likeness }
     }
 
     /// Whether its rows could be more rows of the other.
@@ -112,8 +112,8 @@ pub(super) fn header_above<'a>(first_row: Record<'a>, shape: &Shape) -> Option<R
 
 /// The blocks that compete to be the table.
 pub(super) fn rivals(grid: &Grid, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let best = candidates.iter().map(|candidate| candidate.standing).max();
-    let is_best = |candidate: &Candidate| Some(candidate.standing) == best;
+    let best = candidates.iter().map(|candidate| candidate.likeness).max();
+    let is_best = |candidate: &Candidate| Some(candidate.likeness) == best;
     let Some(largest) = candidates.iter().filter(|each| is_best(each)).max_by_key(|each| each.block.rows.len()) else {
         return candidates;
     };

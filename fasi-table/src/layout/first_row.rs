@@ -8,18 +8,18 @@ use crate::grid::{Grid, Origin, Record};
 const SAMPLE_ROWS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum FirstRowKind {
     Row,
     Header,
     Doubt,
 }
 
 /// Judges the line `top`, which has values, by the rows below it.
-pub(super) fn judge(grid: &Grid, top: Record, block: &Block) -> Verdict {
+pub(super) fn judge(grid: &Grid, top: Record, block: &Block) -> FirstRowKind {
     let all_below = block.records(grid).filter(|row| row.index > top.index);
     let below: Vec<Record> = all_below.clone().take(SAMPLE_ROWS).collect();
     let Some(&second) = below.first() else {
-        return Verdict::Row;
+        return FirstRowKind::Row;
     };
     let columns: Vec<usize> = (0..top.len()).filter(|column| top.cell(*column).kind == Kind::Number).collect();
     let numbers = |record: Record| -> Vec<f64> {
@@ -37,7 +37,7 @@ pub(super) fn judge(grid: &Grid, top: Record, block: &Block) -> Verdict {
     let counts_up = own.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
     // A symmetric matrix repeats its first row in its first column too. Its corner is then like the rest of its diagonal.
     if labels_matrix && !counts_up && (1..).zip(&below).all(|(column, row)| row.cell(column).text == top.cell(0).text) {
-        return if top.cell(0).kind == Kind::Empty { Verdict::Doubt } else { Verdict::Row };
+        return if top.cell(0).kind == Kind::Empty { FirstRowKind::Doubt } else { FirstRowKind::Row };
     }
     let is_from_pandas =
         top.cell(0).kind == Kind::Empty && counts_up && own.first() == Some(&0.0) && second.cell(0).text == "0";
@@ -52,7 +52,7 @@ pub(super) fn judge(grid: &Grid, top: Record, block: &Block) -> Verdict {
         || is_from_pandas
         || (has_years && has_corner)
     {
-        return Verdict::Header;
+        return FirstRowKind::Header;
     }
 
     let is_whole = |record: Record| columns.iter().all(|column| !record.cell(*column).text.contains(['.', ',']));
@@ -81,5 +81,9 @@ pub(super) fn judge(grid: &Grid, top: Record, block: &Block) -> Verdict {
     let has_gap_for_labels = top.cell(0).kind == Kind::Empty
         && own.len() > 1
         && (own.len() > 4 || (own.len() > 2 && is_even) || below.iter().all(|row| row.cell(0).kind == Kind::Word));
-    if has_years || (is_ordered(&own) && (stands_out || has_gap_for_labels)) { Verdict::Doubt } else { Verdict::Row }
+    if has_years || (is_ordered(&own) && (stands_out || has_gap_for_labels)) {
+        FirstRowKind::Doubt
+    } else {
+        FirstRowKind::Row
+    }
 }

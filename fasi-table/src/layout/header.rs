@@ -2,7 +2,7 @@
 
 use super::blocks::Block;
 use super::choice::header_above;
-use super::first_row::{self, Verdict};
+use super::first_row::{self, FirstRowKind};
 use super::names;
 use crate::cell::{Kind, is_unit};
 use crate::error::{Cause, Problem, Warnings};
@@ -42,7 +42,7 @@ pub(super) fn find(
         Some(Header::Absent) => Ok(Heading::default()),
         Some(Header::Line(line)) => given(grid, block, line, options),
         None => {
-            let heading = Finder { grid, block, options }.above()?;
+            let heading = HeaderFinder { grid, block, options }.above()?;
             if heading.names.is_some() {
                 return Ok(heading);
             }
@@ -123,7 +123,7 @@ pub(super) fn given(grid: &Grid, block: &Block, line: usize, options: &TableOpti
 /// The names of a header that has one name for a date and a time which spaces have parted. Those two get none.
 fn around_timestamp(record: Record, block: &Block) -> Option<Vec<String>> {
     let columns = &block.shape.columns;
-    let date = columns.windows(2).position(|pair| pair == [Kind::Moment; 2])?;
+    let date = columns.windows(2).position(|pair| pair == [Kind::DateTime; 2])?;
     let mut names = names::of_cells(record);
     if !record.grid().is_split_at_spaces() || record.has_value() || names.len() + 1 != columns.len() {
         return None;
@@ -145,13 +145,13 @@ fn without_header(grid: &Grid, block: &mut Block, is_list: bool, warnings: &mut 
     let is_matrix = is_dash(0) && block.rows.len() == block.shape.width();
     let is_wordy = block.shape.count_text_columns() > 2 * block.shape.value_columns().count();
     match first_row::judge(grid, first, block) {
-        Verdict::Header => {
+        FirstRowKind::Header => {
             warnings.add(first.line(), format!("{} was read as the header", first.excerpt()));
             *block = Block::new(grid, block.rows[1..].to_vec());
             Ok(Heading::of(first, names::of_cells(first)))
         }
-        Verdict::Row if !is_flawed || is_matrix || is_wordy => Ok(Heading::default()),
-        Verdict::Row | Verdict::Doubt => Err(row_or_header(first)),
+        FirstRowKind::Row if !is_flawed || is_matrix || is_wordy => Ok(Heading::default()),
+        FirstRowKind::Row | FirstRowKind::Doubt => Err(row_or_header(first)),
     }
 }
 
@@ -159,13 +159,13 @@ fn row_or_header(record: Record) -> Problem {
     Cause::RowOrHeader { text: record.excerpt(), line: record.line() }.at(record.line())
 }
 
-struct Finder<'a> {
+struct HeaderFinder<'a> {
     grid: &'a Grid<'a>,
     block: &'a Block,
     options: &'a TableOptions,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> HeaderFinder<'a> {
     /// The header above the first row, if there is one.
     fn above(&self) -> Result<Heading, Problem> {
         let shape = &self.block.shape;
@@ -201,7 +201,7 @@ impl<'a> Finder<'a> {
         let top = std::iter::successors(Some(record), |record| record.above().filter(is_labelled)).last();
         let top = top.unwrap_or(record);
         let header = header_above(top, shape).filter(|header| header.touches(top));
-        if header.is_none() && first_row::judge(self.grid, record, self.block) == Verdict::Header {
+        if header.is_none() && first_row::judge(self.grid, record, self.block) == FirstRowKind::Header {
             return Ok(Heading::of(record, names::of_cells(record)));
         }
         let is_apart = !record.touches(self.block.first(self.grid));

@@ -74,12 +74,12 @@ pub(super) struct Labels<'a> {
     /// The first column and those of text, if most rows fill them.
     usually_filled: Vec<usize>,
     /// By column and text.
-    uses: HashMap<(usize, &'a str), Uses>,
-    seen: Seen,
+    uses: HashMap<(usize, &'a str), LabelUses>,
+    seen: LabelStatistics,
 }
 
 #[derive(Default)]
-struct Uses {
+struct LabelUses {
     count: usize,
     /// Whether two rows in a row have it, so that it names a group.
     is_repeated: bool,
@@ -87,7 +87,7 @@ struct Uses {
 
 /// What the labels of the data so far have in common.
 #[derive(Default)]
-struct Seen {
+struct LabelStatistics {
     rows: usize,
     with_digits: usize,
     recurring: usize,
@@ -106,7 +106,7 @@ fn label_cell(record: Record<'_>) -> Option<(usize, &str)> {
 
 impl<'a> Labels<'a> {
     pub(super) fn of(grid: &'a Grid, block: &'a Block) -> Self {
-        let mut uses = HashMap::<_, Uses>::new();
+        let mut uses = HashMap::<_, LabelUses>::new();
         let mut above = None;
         for label in block.records(grid).map(label_cell) {
             if let Some(uses) = label.map(|label| uses.entry(label).or_default()) {
@@ -127,7 +127,7 @@ impl<'a> Labels<'a> {
             usually_filled,
             has_mixed_names: blocks::has_mixed_names(grid, block),
             uses,
-            seen: Seen::default(),
+            seen: LabelStatistics::default(),
         }
     }
 
@@ -148,7 +148,7 @@ impl<'a> Labels<'a> {
     pub(super) fn label(&self, record: Record) -> Label {
         let plain = if self.has_gap(record) { Label::Absent } else { Label::Ordinary };
         let Some((column, text)) = label_cell(record) else { return plain };
-        let Uses { count, is_repeated } = self.uses[&(column, text)];
+        let LabelUses { count, is_repeated } = self.uses[&(column, text)];
         // A summary stands for at least two rows.
         let is_category = is_repeated || (count > 1 && 3 * count > self.block.rows.len());
         match Label::of_text(text).filter(|_| !is_category) {
@@ -160,7 +160,7 @@ impl<'a> Labels<'a> {
     }
 
     fn is_odd(&self, text: &str, uses: usize) -> bool {
-        let Seen { rows, with_digits, recurring, lengths } = self.seen;
+        let LabelStatistics { rows, with_digits, recurring, lengths } = self.seen;
         let has_digit = text.contains(|c: char| c.is_ascii_digit());
         let has_other_length = lengths.is_some_and(|(least, most)| least == most && text.len().abs_diff(most) > 1);
         rows > 1

@@ -17,7 +17,7 @@ mod statistics;
 mod summaries;
 mod words;
 
-pub(crate) use choice::Standing;
+pub(crate) use choice::TableLikeness;
 pub(crate) use header::Heading;
 pub(crate) use words::IsHeader;
 
@@ -62,11 +62,11 @@ fn rivals(grid: &Grid, form: Form, options: &TableOptions) -> Vec<Candidate> {
 }
 
 /// How much the best block looks like a table, if there is any.
-pub(crate) fn standing(grid: &Grid, form: Form) -> Option<Standing> {
+pub(crate) fn likeness(grid: &Grid, form: Form) -> Option<TableLikeness> {
     let of = |rival: &Candidate| match form {
         // A sheet of notes is a column of words.
-        Form::Words(_) if rival.block.shape.width() == 1 => Standing::Settings,
-        _ => rival.standing,
+        Form::Words(_) if rival.block.shape.width() == 1 => TableLikeness::Settings,
+        _ => rival.likeness,
     };
     rivals(grid, form, &TableOptions::default()).iter().map(of).max()
 }

@@ -7,7 +7,7 @@ use crate::options::TableOptions;
 /// The indices of a run's records. Blank lines, rules and comments may lie between them.
 pub(super) type Run = Vec<u32>;
 
-struct Open<'a> {
+struct OpenRun<'a> {
     run: Run,
     filled: usize,
     room: usize,
@@ -19,7 +19,7 @@ struct Open<'a> {
     header: Option<Record<'a>>,
 }
 
-impl<'a> Open<'a> {
+impl<'a> OpenRun<'a> {
     fn new(record: Record<'a>) -> Self {
         let is_header = |above: &Record| !above.has_value() && above.filled() == record.filled();
         Self {
@@ -78,7 +78,7 @@ fn is_all_values(record: Record) -> bool {
 /// The runs that begin with a record that has a value.
 pub(super) fn find(grid: &Grid, options: &TableOptions) -> Vec<Run> {
     let mut runs = Vec::new();
-    let mut open: Option<Open> = None;
+    let mut open: Option<OpenRun> = None;
     for record in grid.iter() {
         if options.is_header(record.line()) {
             runs.extend(open.take().map(|open| open.run));
@@ -95,7 +95,7 @@ pub(super) fn find(grid: &Grid, options: &TableOptions) -> Vec<Run> {
             Some(open) if open.fits(record) && (has_value || open.has_place_for(record)) => open.push(record),
             _ => {
                 runs.extend(open.map(|open| open.run));
-                open = has_value.then(|| Open::new(record));
+                open = has_value.then(|| OpenRun::new(record));
             }
         }
     }

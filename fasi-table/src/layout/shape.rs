@@ -23,10 +23,10 @@ pub(crate) struct Agreement {
 }
 
 #[derive(Default, Clone)]
-struct Tally {
+struct KindCounts {
     numbers: usize,
     quantities: usize,
-    moments: usize,
+    date_times: usize,
     words: usize,
     damaged: usize,
     /// The stretches of values, between words.
@@ -34,14 +34,14 @@ struct Tally {
     is_in_stretch: bool,
 }
 
-impl Tally {
+impl KindCounts {
     fn add(&mut self, kind: Kind) {
         match kind {
             Kind::Empty | Kind::Neutral => return,
             Kind::Damaged => return self.damaged += 1,
             Kind::Number => self.numbers += 1,
             Kind::Quantity => self.quantities += 1,
-            Kind::Moment => self.moments += 1,
+            Kind::DateTime => self.date_times += 1,
             Kind::Word => self.words += 1,
         }
         self.stretches += usize::from(kind.is_value() && !self.is_in_stretch);
@@ -50,31 +50,32 @@ impl Tally {
 
     /// `may_have_settings` is whether the records that begin with a word could be settings, which may outnumber the rows.
     fn kind(&self, may_have_settings: bool) -> Kind {
-        let values = self.numbers + self.quantities + self.moments;
+        let values = self.numbers + self.quantities + self.date_times;
         let is_unbroken = may_have_settings && values > 1 && self.stretches == 1 && self.is_in_stretch;
         if values == 0 || (values < self.words && !is_unbroken) {
             return if self.words + self.damaged > 0 { Kind::Word } else { Kind::Empty };
         }
-        let counts = [(self.quantities, Kind::Quantity), (self.moments, Kind::Moment), (self.numbers, Kind::Number)];
+        let counts =
+            [(self.quantities, Kind::Quantity), (self.date_times, Kind::DateTime), (self.numbers, Kind::Number)];
         counts.into_iter().max_by_key(|(count, _)| *count).map_or(Kind::Number, |(_, kind)| kind)
     }
 }
 
 impl Shape {
     pub(crate) fn of<'a>(rows: impl Iterator<Item = Record<'a>>) -> Self {
-        let mut tallies = Vec::<Tally>::new();
+        let mut counts_by_column = Vec::<KindCounts>::new();
         let mut room = usize::MAX;
         let mut has_marked = false;
         let mut may_have_settings = true;
         for row in rows {
-            tallies.resize(tallies.len().max(row.filled()), Tally::default());
-            tallies.iter_mut().zip(row.kinds()).for_each(|(tally, kind)| tally.add(kind));
+            counts_by_column.resize(counts_by_column.len().max(row.filled()), KindCounts::default());
+            counts_by_column.iter_mut().zip(row.kinds()).for_each(|(counts, kind)| counts.add(kind));
             room = room.min(row.room());
             may_have_settings &=
                 row.count_filled() <= 2 || row.kinds().find(|kind| *kind != Kind::Empty) != Some(Kind::Word);
             has_marked |= row.role() == Role::Marked;
         }
-        let mut columns: Vec<Kind> = tallies.iter().map(|tally| tally.kind(may_have_settings)).collect();
+        let mut columns: Vec<Kind> = counts_by_column.iter().map(|counts| counts.kind(may_have_settings)).collect();
         // Every name is like `#12`.
         if has_marked && columns[0] == Kind::Empty {
             columns[0] = Kind::Word;

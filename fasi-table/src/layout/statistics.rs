@@ -7,12 +7,12 @@ use crate::options::DecimalMark;
 
 /// A value, with the place of its last written digit.
 #[derive(Clone, Copy)]
-pub(super) struct Written {
+pub(super) struct WrittenNumber {
     pub(super) value: f64,
     resolution: f64,
 }
 
-impl Written {
+impl WrittenNumber {
     pub(super) fn of(cell: Cell, mark: DecimalMark) -> Option<Self> {
         let text = if cell.kind == Kind::Quantity { without_unit(cell.text) } else { cell.text };
         let mark = if cell.origin == Origin::Stored { DecimalMark::Point } else { mark };
@@ -73,7 +73,7 @@ impl Totals {
     }
 
     /// If it is the sum, the chance that an ordinary value would be.
-    pub(super) fn as_sum(&self, written: Written) -> Option<f64> {
+    pub(super) fn as_sum(&self, written: WrittenNumber) -> Option<f64> {
         let spread = self.sum.abs().max(self.high - self.low);
         // Two terms add up to a third far more often than several do.
         let rarity = if self.nonzero > 2 { 0.2 } else { 1.0 };
@@ -85,7 +85,7 @@ impl Totals {
     }
 
     /// If it is the mean, the chance that an ordinary value would be. Values crowd around their mean.
-    pub(super) fn as_mean(&self, written: Written) -> Option<f64> {
+    pub(super) fn as_mean(&self, written: WrittenNumber) -> Option<f64> {
         let is_mean = self.count > 1 && written.shows(self.sum / self.count as f64, 0);
         // Whole numbers that are mostly the same have that as their mean.
         let chance = if written.resolution < 1.0 { 2.0 * written.grain() / (self.high - self.low) } else { 0.5 };
@@ -94,9 +94,9 @@ impl Totals {
 }
 
 /// The other figures that people put below a column: its extremes, median, spread and count.
-pub(super) struct Figures(Vec<f64>);
+pub(super) struct ColumnStatistics(Vec<f64>);
 
-impl Figures {
+impl ColumnStatistics {
     pub(super) fn of(mut values: Vec<f64>) -> Self {
         if values.len() < 2 {
             return Self(Vec::new());
@@ -115,7 +115,7 @@ impl Figures {
         Self(figures)
     }
 
-    pub(super) fn include(&self, written: Written) -> bool {
+    pub(super) fn include(&self, written: WrittenNumber) -> bool {
         self.0.iter().any(|figure| written.shows(*figure, 1))
     }
 }

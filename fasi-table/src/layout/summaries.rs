@@ -4,7 +4,7 @@
 
 use super::blocks::Block;
 use super::labels::{Label, Labels};
-use super::statistics::{Figures, Totals, Written};
+use super::statistics::{ColumnStatistics, Totals, WrittenNumber};
 use crate::cell::Kind;
 use crate::error::{Cause, Problem, Warnings, count, line_list};
 use crate::grid::{Grid, Record, Role};
@@ -23,7 +23,7 @@ const SET_APART: f64 = 0.1;
 const DISAGREEMENT: f64 = 20.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
+enum RowKind {
     Data,
     Summary,
     /// A line below the rows that is not shaped like them.
@@ -54,22 +54,28 @@ pub(super) fn remove(
     if !may_have_any(grid, block, marks) {
         return Ok(Vec::new());
     }
-    let verdicts = Judge::new(grid, block, marks, rows).verdicts();
-    let with = |wanted: &[Verdict]| -> Vec<Record> {
-        block.records(grid).zip(&verdicts).filter(|(_, verdict)| wanted.contains(verdict)).map(|(row, _)| row).collect()
+    let row_kinds = RowClassifier::new(grid, block, marks, rows).row_kinds();
+    let with = |wanted: &[RowKind]| -> Vec<Record> {
+        block
+            .records(grid)
+            .zip(&row_kinds)
+            .filter(|(_, row_kind)| wanted.contains(row_kind))
+            .map(|(row, _)| row)
+            .collect()
     };
     let lines = |records: &[Record]| line_list(records.iter().map(|record| record.line()));
-    let doubtful = with(&[Verdict::MayBeSummary, Verdict::MayBeLabel]);
+    let doubtful = with(&[RowKind::MayBeSummary, RowKind::MayBeLabel]);
     if let Some(first) = doubtful.first() {
         let (text, lines) = (first.excerpt(), lines(&doubtful));
-        let is_label = verdicts.iter().find(|verdict| matches!(verdict, Verdict::MayBeSummary | Verdict::MayBeLabel));
+        let is_label =
+            row_kinds.iter().find(|row_kind| matches!(row_kind, RowKind::MayBeSummary | RowKind::MayBeLabel));
         let cause = match is_label {
-            Some(Verdict::MayBeLabel) => Cause::RowOrLabel { text, lines },
+            Some(RowKind::MayBeLabel) => Cause::RowOrLabel { text, lines },
             _ => Cause::RowOrSummary { text, lines },
         };
         return Err(cause.at(first.line()));
     }
-    let summaries = with(&[Verdict::Summary]);
+    let summaries = with(&[RowKind::Summary]);
     if let Some(first) = summaries.first() {
         let message = format!(
             "skipped {} of totals or averages, starting with {}; for data, give --keep-lines {}",
@@ -80,8 +86,8 @@ pub(super) fn remove(
         warnings.add(first.line(), message);
     }
     let summaries = summaries.iter().map(|record| record.index).collect();
-    let mut verdicts = verdicts.iter();
-    block.rows.retain(|_| verdicts.next() == Some(&Verdict::Data));
+    let mut row_kinds = row_kinds.iter();
+    block.rows.retain(|_| row_kinds.next() == Some(&RowKind::Data));
     Ok(summaries)
 }
 
@@ -89,20 +95,22 @@ pub(super) fn remove(
 fn may_have_any(grid: &Grid, block: &Block, marks: &[DecimalMark]) -> bool {
     let shape = &block.shape;
     let has_lead = |row: Record| row.kinds().nth(shape.lead()).is_some_and(|kind| kind != Kind::Empty);
-    let Some(column) = shape.value_columns().find(|column| shape.columns[*column] != Kind::Moment) else {
+    let Some(column) = shape.value_columns().find(|column| shape.columns[*column] != Kind::DateTime) else {
         return false;
     };
-    let Some(last) = Written::of(block.last(grid).cell(column), marks[column]) else { return true };
+    let Some(last) = WrittenNumber::of(block.last(grid).cell(column), marks[column]) else { return true };
     if shape.count_text_columns() > 0 || !block.is_plain(grid) || !block.records(grid).all(has_lead) {
         return true;
     }
     let mut totals = Totals::default();
     let above = block.records(grid).take(block.rows.len() - 1);
-    above.filter_map(|row| Written::of(row.cell(column), marks[column])).for_each(|written| totals.add(written.value));
+    above
+        .filter_map(|row| WrittenNumber::of(row.cell(column), marks[column]))
+        .for_each(|written| totals.add(written.value));
     totals.as_sum(last).or(totals.as_mean(last)).is_some()
 }
 
-struct Judge<'a> {
+struct RowClassifier<'a> {
     grid: &'a Grid<'a>,
     block: &'a Block,
     marks: &'a [DecimalMark],
@@ -113,7 +121,7 @@ struct Judge<'a> {
     /// Of the data so far, and of the data since the last summary.
     whole: Vec<Totals>,
     part: Vec<Totals>,
-    verdicts: Vec<Verdict>,
+    row_kinds: Vec<RowKind>,
 }
 
 /// How well a row's values agree with some arithmetic.
@@ -146,26 +154,26 @@ impl Evidence {
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> RowClassifier<'a> {
     fn new(grid: &'a Grid, block: &'a Block, marks: &'a [DecimalMark], rows: Rows) -> Self {
         let shape = &block.shape;
-        let columns: Vec<usize> = shape.value_columns().filter(|at| shape.columns[*at] != Kind::Moment).collect();
+        let columns: Vec<usize> = shape.value_columns().filter(|at| shape.columns[*at] != Kind::DateTime).collect();
         let totals = vec![Totals::default(); columns.len()];
         let labels = Labels::of(grid, block);
-        Self { grid, block, marks, rows, labels, columns, whole: totals.clone(), part: totals, verdicts: Vec::new() }
+        Self { grid, block, marks, rows, labels, columns, whole: totals.clone(), part: totals, row_kinds: Vec::new() }
     }
 
     fn row(&self, position: usize) -> Record<'a> {
         self.grid.get(self.block.rows[position] as usize)
     }
 
-    fn value(&self, record: Record, column: usize) -> Option<Written> {
+    fn value(&self, record: Record, column: usize) -> Option<WrittenNumber> {
         Some(record.cell(column))
             .filter(|cell| cell.kind.is_value())
-            .and_then(|cell| Written::of(cell, self.marks[column]))
+            .and_then(|cell| WrittenNumber::of(cell, self.marks[column]))
     }
 
-    fn verdicts(mut self) -> Vec<Verdict> {
+    fn row_kinds(mut self) -> Vec<RowKind> {
         let mut values = Vec::new();
         let mut below_first = self.whole.clone();
         for position in 0..self.block.rows.len() {
@@ -173,9 +181,9 @@ impl<'a> Judge<'a> {
             values.clear();
             values.extend(self.columns.iter().map(|column| self.value(record, *column)));
             let is_free = record.role() != Role::Kept && position > 0;
-            let verdict = if is_free { self.judge(position, &values) } else { Verdict::Data };
-            self.verdicts.push(verdict);
-            if verdict != Verdict::Data {
+            let row_kind = if is_free { self.judge(position, &values) } else { RowKind::Data };
+            self.row_kinds.push(row_kind);
+            if row_kind != RowKind::Data {
                 self.part.fill(Totals::default());
                 continue;
             }
@@ -191,11 +199,15 @@ impl<'a> Judge<'a> {
         self.judge_first(&below_first);
         self.doubt_heads_of_groups();
         self.doubt_rest_of_tail();
-        self.verdicts
+        self.row_kinds
     }
 
     /// The better evidence, of the rows since the last summary and of all the rows above.
-    fn evidence(&self, values: &[Option<Written>], test: impl Fn(&Totals, Written) -> Option<f64>) -> Evidence {
+    fn evidence(
+        &self,
+        values: &[Option<WrittenNumber>],
+        test: impl Fn(&Totals, WrittenNumber) -> Option<f64>,
+    ) -> Evidence {
         let of = |totals: &[Totals]| {
             Evidence::of(totals.iter().zip(values).filter_map(|(totals, value)| Some(test(totals, (*value)?))))
         };
@@ -203,17 +215,17 @@ impl<'a> Judge<'a> {
         if (part.agreeing, -part.chance) > (whole.agreeing, -whole.chance) { part } else { whole }
     }
 
-    fn judge(&self, position: usize, values: &[Option<Written>]) -> Verdict {
+    fn judge(&self, position: usize, values: &[Option<WrittenNumber>]) -> RowKind {
         let record = self.row(position);
         let left = self.block.rows.len() - position;
         let label = self.labels.label(record);
         let is_apart = !self.row(position - 1).touches(record);
-        let follows_summary = self.verdicts[position - 1] == Verdict::Summary;
+        let follows_summary = self.row_kinds[position - 1] == RowKind::Summary;
         let is_misplaced = self.rows == Rows::Measurements && self.labels.is_misplaced(record);
         let is_plain = label == Label::Ordinary && !is_apart;
         let has_labels = self.block.shape.count_text_columns() > 0;
         if is_plain && !has_labels && left > 1 {
-            return Verdict::Data;
+            return RowKind::Data;
         }
 
         let either = |totals: &Totals, written| {
@@ -232,57 +244,57 @@ impl<'a> Judge<'a> {
             * left as f64;
         let has_gap = record.count_filled() < self.row(position - 1).count_filled();
         match (self.rows, label) {
-            (Rows::Names, Label::Total | Label::Mean) if has_gap && evidence.agreeing > 0 => Verdict::Summary,
-            (Rows::Names, Label::Total | Label::Mean) if has_gap => Verdict::MayBeSummary,
+            (Rows::Names, Label::Total | Label::Mean) if has_gap && evidence.agreeing > 0 => RowKind::Summary,
+            (Rows::Names, Label::Total | Label::Mean) if has_gap => RowKind::MayBeSummary,
             (Rows::Variables, Label::Total) if evidence.holds() && evidence.agreeing > 1 && evidence.chance < 1.0 => {
-                Verdict::MayBeSummary
+                RowKind::MayBeSummary
             }
-            (Rows::Names | Rows::Variables, _) => Verdict::Data,
-            (_, Label::Total) if evidence.confirms_total() => Verdict::Summary,
-            (_, Label::TotalOf) if evidence.holds() && evidence.chance < UNLIKELY => Verdict::Summary,
-            (_, Label::TotalOf) if evidence.agreeing > 0 && evidence.chance < 1.0 => Verdict::MayBeSummary,
-            (_, Label::Mean) if evidence.holds() && evidence.chance < UNLIKELY => Verdict::Summary,
+            (Rows::Names | Rows::Variables, _) => RowKind::Data,
+            (_, Label::Total) if evidence.confirms_total() => RowKind::Summary,
+            (_, Label::TotalOf) if evidence.holds() && evidence.chance < UNLIKELY => RowKind::Summary,
+            (_, Label::TotalOf) if evidence.agreeing > 0 && evidence.chance < 1.0 => RowKind::MayBeSummary,
+            (_, Label::Mean) if evidence.holds() && evidence.chance < UNLIKELY => RowKind::Summary,
             (_, Label::Mean | Label::Figure)
                 if (follows_summary || is_misplaced) && (evidence.holds() || is_figure()) =>
             {
-                Verdict::Summary
+                RowKind::Summary
             }
             (_, Label::Misplaced | Label::Odd)
                 if follows_summary && (evidence.holds() || is_figure()) && left <= TAIL =>
             {
-                Verdict::Summary
+                RowKind::Summary
             }
-            (_, Label::Misplaced) if chance < RARE => Verdict::Summary,
-            _ if is_misplaced && self.is_note(position) => Verdict::Note,
-            _ if left <= TAIL && self.is_scattered_note(position) => Verdict::Note,
-            (_, Label::Misplaced) => Verdict::MayBeLabel,
-            _ if is_misplaced => Verdict::MayBeSummary,
-            (_, Label::Total) => Verdict::MayBeSummary,
-            (_, Label::Mean) if left <= TAIL => Verdict::MayBeSummary,
-            (_, Label::Mean | Label::Figure) if follows_summary => Verdict::MayBeSummary,
-            (_, Label::Figure) if evidence.chance() < UNLIKELY || is_figure() => Verdict::MayBeSummary,
+            (_, Label::Misplaced) if chance < RARE => RowKind::Summary,
+            _ if is_misplaced && self.is_note(position) => RowKind::Note,
+            _ if left <= TAIL && self.is_scattered_note(position) => RowKind::Note,
+            (_, Label::Misplaced) => RowKind::MayBeLabel,
+            _ if is_misplaced => RowKind::MayBeSummary,
+            (_, Label::Total) => RowKind::MayBeSummary,
+            (_, Label::Mean) if left <= TAIL => RowKind::MayBeSummary,
+            (_, Label::Mean | Label::Figure) if follows_summary => RowKind::MayBeSummary,
+            (_, Label::Figure) if evidence.chance() < UNLIKELY || is_figure() => RowKind::MayBeSummary,
             (_, Label::Odd)
                 if left <= 3
                     && position > 2
                     && values.iter().flatten().any(|value| value.has_fraction())
                     && is_figure() =>
             {
-                Verdict::MayBeSummary
+                RowKind::MayBeSummary
             }
             // With no label to go by, every column must agree, and there must be several or a sum.
-            _ if !has_labels && label == Label::Ordinary && evidence.disagreeing > 0 => Verdict::Data,
+            _ if !has_labels && label == Label::Ordinary && evidence.disagreeing > 0 => RowKind::Data,
             _ if chance < RARE && (stands_out || !has_labels || self.labels.is_unique(record) || self.is_regular()) => {
-                Verdict::MayBeSummary
+                RowKind::MayBeSummary
             }
-            _ if is_apart && left <= TAIL && self.is_set_apart_note(position, label) => Verdict::Note,
-            (_, Label::Odd) if is_apart && left <= TAIL && self.is_first_gap(position) => Verdict::MayBeSummary,
-            _ => Verdict::Data,
+            _ if is_apart && left <= TAIL && self.is_set_apart_note(position, label) => RowKind::Note,
+            (_, Label::Odd) if is_apart && left <= TAIL && self.is_first_gap(position) => RowKind::MayBeSummary,
+            _ => RowKind::Data,
         }
     }
 
     /// Whether the rows since the last summary are enough for a label that recurs to be a subtotal's.
     fn is_regular(&self) -> bool {
-        self.verdicts.iter().rev().take(2).filter(|verdict| **verdict == Verdict::Data).count() == 2
+        self.row_kinds.iter().rev().take(2).filter(|row_kind| **row_kind == RowKind::Data).count() == 2
     }
 
     fn is_first_gap(&self, position: usize) -> bool {
@@ -295,7 +307,8 @@ impl<'a> Judge<'a> {
         let is_end = self.block.rows.len() - position <= 4 * TAIL && rest.all(|row| self.labels.is_misplaced(row));
         let above = self.row(position - 1);
         let row = self.row(position);
-        is_end && (self.verdicts[position - 1] != Verdict::Data || !above.touches(row) || row.filled() < above.filled())
+        is_end
+            && (self.row_kinds[position - 1] != RowKind::Data || !above.touches(row) || row.filled() < above.filled())
     }
 
     /// Whether it and all below it have words but no value, and not in all the columns that name a row.
@@ -317,19 +330,19 @@ impl<'a> Judge<'a> {
 
     /// Where the rows begin that the summaries just above stand for.
     fn start_of_group(&self) -> usize {
-        let upwards = self.verdicts.iter().rev();
-        let summaries = upwards.clone().take(TAIL).take_while(|verdict| **verdict != Verdict::Data).count();
-        let rows = upwards.skip(summaries).take_while(|verdict| **verdict == Verdict::Data).count();
-        self.verdicts.len() - summaries - rows
+        let upwards = self.row_kinds.iter().rev();
+        let summaries = upwards.clone().take(TAIL).take_while(|row_kind| **row_kind != RowKind::Data).count();
+        let rows = upwards.skip(summaries).take_while(|row_kind| **row_kind == RowKind::Data).count();
+        self.row_kinds.len() - summaries - rows
     }
 
     /// Whether the values are figures of the data from this position on.
-    fn is_figure(&self, values: &[Option<Written>], from: usize) -> bool {
-        let data = || (from..self.verdicts.len()).filter(|position| self.verdicts[*position] == Verdict::Data);
-        let agrees = |(column, written): (&usize, &Option<Written>)| {
+    fn is_figure(&self, values: &[Option<WrittenNumber>], from: usize) -> bool {
+        let data = || (from..self.row_kinds.len()).filter(|position| self.row_kinds[*position] == RowKind::Data);
+        let agrees = |(column, written): (&usize, &Option<WrittenNumber>)| {
             let written = (*written)?;
             let above = data().filter_map(|position| Some(self.value(self.row(position), *column)?.value));
-            Some(Figures::of(above.collect()).include(written).then_some(1.0))
+            Some(ColumnStatistics::of(above.collect()).include(written).then_some(1.0))
         };
         Evidence::of(self.columns.iter().zip(values).filter_map(agrees)).holds()
     }
@@ -343,12 +356,12 @@ impl<'a> Judge<'a> {
         }
         let values = self.columns.iter().map(|column| self.value(record, *column));
         let evidence = Evidence::of(below.iter().zip(values).filter_map(|(totals, value)| Some(totals.as_sum(value?))));
-        self.verdicts[0] = match self.labels.label(record) {
-            _ if self.block.rows.len() < 3 => Verdict::Data,
-            Label::Total if evidence.confirms_total() => Verdict::Summary,
-            Label::Total => Verdict::MayBeSummary,
-            _ if evidence.chance() < RARE && self.labels.is_unique(record) => Verdict::MayBeSummary,
-            _ => Verdict::Data,
+        self.row_kinds[0] = match self.labels.label(record) {
+            _ if self.block.rows.len() < 3 => RowKind::Data,
+            Label::Total if evidence.confirms_total() => RowKind::Summary,
+            Label::Total => RowKind::MayBeSummary,
+            _ if evidence.chance() < RARE && self.labels.is_unique(record) => RowKind::MayBeSummary,
+            _ => RowKind::Data,
         };
     }
 
@@ -356,7 +369,7 @@ impl<'a> Judge<'a> {
     fn doubt_heads_of_groups(&mut self) {
         let has_labels = self.rows == Rows::Measurements && self.block.shape.count_text_columns() > 0;
         let Some(&column) = self.columns.last().filter(|_| has_labels) else { return };
-        let mut data = (0..self.verdicts.len()).filter(|position| self.verdicts[*position] == Verdict::Data);
+        let mut data = (0..self.row_kinds.len()).filter(|position| self.row_kinds[*position] == RowKind::Data);
         let mut heads = Vec::new();
         let mut chance = 1.0;
         while let Some(head) = data.next() {
@@ -372,17 +385,17 @@ impl<'a> Judge<'a> {
         }
         heads.retain(|head| self.row(*head).role() != Role::Kept);
         if heads.len() > 1 && chance < RARE {
-            heads.into_iter().for_each(|head| self.verdicts[head] = Verdict::MayBeSummary);
+            heads.into_iter().for_each(|head| self.row_kinds[head] = RowKind::MayBeSummary);
         }
     }
 
     /// A few rows below the last summary, each with a label of its own, are more likely figures than data.
     fn doubt_rest_of_tail(&mut self) {
-        let rows = self.verdicts.len();
-        let is_flagged = |position: &usize| self.verdicts[*position] != Verdict::Data;
+        let rows = self.row_kinds.len();
+        let is_flagged = |position: &usize| self.row_kinds[*position] != RowKind::Data;
         let Some(first) = (rows.saturating_sub(TAIL).max(1)..rows).find(is_flagged) else { return };
-        if self.verdicts[first] == Verdict::Note {
-            return self.verdicts[first..].fill(Verdict::Note);
+        if self.row_kinds[first] == RowKind::Note {
+            return self.row_kinds[first..].fill(RowKind::Note);
         }
         // Rows above a total are in it.
         let is_total =
@@ -394,7 +407,7 @@ impl<'a> Judge<'a> {
             record.role() != Role::Kept && self.labels.is_unique(record)
         };
         if self.rows == Rows::Measurements && rest.iter().all(is_figure) {
-            rest.into_iter().for_each(|position| self.verdicts[position] = Verdict::MayBeSummary);
+            rest.into_iter().for_each(|position| self.row_kinds[position] = RowKind::MayBeSummary);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Blocks of rows that may hold no values, as a list of links does. Only the width tells a row from a title.
 
 use super::blocks::Block;
-use super::choice::{self, Candidate, Standing};
+use super::choice::{self, Candidate, TableLikeness};
 use super::header::{self, Heading};
 use super::names;
 use crate::cell::is_unit;
@@ -56,8 +56,9 @@ pub(super) fn candidates(grid: &Grid, options: &TableOptions, is_header: IsHeade
     }
     let mut candidates: Vec<Candidate> = (runs.into_iter().flat_map(|run| divide(grid, run, options, is_header)))
         .map(|(block, header)| {
-            let standing = if block.rows.len() > 1 || header.is_some() { Standing::Table } else { Standing::Slight };
-            Candidate { block, standing, header }
+            let likeness =
+                if block.rows.len() > 1 || header.is_some() { TableLikeness::Table } else { TableLikeness::Slight };
+            Candidate { block, likeness, header }
         })
         .collect();
     // Pairs of a name and a value above a header are its settings.
@@ -70,7 +71,7 @@ pub(super) fn candidates(grid: &Grid, options: &TableOptions, is_header: IsHeade
             && !above.block.shape.leads_with_values()
             && (below.block.shape.width() > 2 || above.block.rows.len() == 1)
         {
-            candidates[at - 1].standing = Standing::Settings;
+            candidates[at - 1].likeness = TableLikeness::Settings;
         }
     }
     candidates

@@ -37,12 +37,12 @@ pub(crate) fn read(bytes: &[u8], form: Form, options: &TableOptions) -> Result<(
             continue;
         }
         let grid = workbook.grid(&sheet.name, options)?;
-        let standing = (layout::standing(&grid, form), grid.len() > 0);
-        if Some(standing) > best_standing {
+        let likeness = (layout::likeness(&grid, form), grid.len() > 0);
+        if Some(likeness) > best_standing {
             best.clear();
-            best_standing = Some(standing);
+            best_standing = Some(likeness);
         }
-        if Some(standing) == best_standing {
+        if Some(likeness) == best_standing {
             best.push((index, grid));
         }
     }
@@ -65,7 +65,7 @@ struct Workbook<'a> {
     cells: usize,
 }
 
-struct Filled {
+struct FilledCell {
     row: u32,
     column: u32,
     text: String,
@@ -95,14 +95,14 @@ impl<'a> Workbook<'a> {
         Ok(Self { sheets, bytes: 0, cells: 0 })
     }
 
-    fn filled_cells(&mut self, sheet: &str) -> Result<Vec<Filled>, Cause> {
+    fn filled_cells(&mut self, sheet: &str) -> Result<Vec<FilledCell>, Cause> {
         let Self { sheets, bytes, cells } = self;
         let mut filled = Vec::new();
         let mut add = |(row, column): (u32, u32), data: &Data| {
             let Some((text, origin)) = text_of(data) else { return Ok(()) };
             *bytes += text.len();
             *cells += 1;
-            filled.push(Filled { row, column, text, origin });
+            filled.push(FilledCell { row, column, text, origin });
             match (*bytes > MAX_BYTES, *cells > MAX_WORKBOOK_CELLS) {
                 (true, _) => Err(Cause::UnpacksTooLarge),
                 (_, true) => Err(Cause::TooMany(MAX_WORKBOOK_CELLS, "cells")),

@@ -1,6 +1,6 @@
 //! How each column becomes inputs.
 
-use super::{Census, Data, Labels, Quantity, Remarks, Unit};
+use super::{Data, Diagnostics, Labels, Quantity, Unit, ValueCounts};
 use fasi_core::Error;
 use fasi_table::excerpt;
 use serde::{Deserialize, Serialize};
@@ -38,22 +38,22 @@ impl Encoding {
         data: &Data,
         column: usize,
         rows: &[usize],
-        remarks: &mut Remarks,
+        diagnostics: &mut Diagnostics,
     ) -> Result<Option<Encoding>, Error> {
         let mut numbers = data.numbers(column, rows).map_err(|error| Error::input(format!("{error}; or {REMEDY}")))?;
         numbers.values.retain(|value| !value.is_nan());
         if numbers.values.iter().all(|value| *value == numbers.values[0]) {
             return Ok(None);
         }
-        remarks.notes.extend(numbers.note);
+        diagnostics.notes.extend(numbers.note);
         Ok(Some(Encoding::Number(Quantity::learn(&numbers.values, Unit::of(data, column)))))
     }
 
     /// `None` if there is only one.
-    pub fn categories(mut census: Census) -> Option<Encoding> {
-        census.values.sort_by_key(|value| std::cmp::Reverse(value.count));
-        census.values.truncate(MOST_CATEGORIES);
-        (census.values.len() > 1).then(|| Encoding::Categories(census.into_labels()))
+    pub fn categories(mut value_counts: ValueCounts) -> Option<Encoding> {
+        value_counts.values.sort_by_key(|value| std::cmp::Reverse(value.count));
+        value_counts.values.truncate(MOST_CATEGORIES);
+        (value_counts.values.len() > 1).then(|| Encoding::Categories(value_counts.into_labels()))
     }
 }
 

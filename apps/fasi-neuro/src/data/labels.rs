@@ -29,7 +29,7 @@ pub enum Matching {
 }
 
 /// The values of a column, in the order of their names.
-pub struct Census {
+pub struct ValueCounts {
     pub values: Vec<Value>,
     matching: Matching,
     /// What the user should know of their spellings.
@@ -59,8 +59,8 @@ impl Data {
     }
 }
 
-impl Census {
-    pub fn of(data: &Data, column: usize, rows: &[usize], may_merge: bool) -> Census {
+impl ValueCounts {
+    pub fn of(data: &Data, column: usize, rows: &[usize], may_merge: bool) -> ValueCounts {
         let has_words = data.has_words(column, rows);
         let mut written = BTreeMap::<&str, Value>::new();
         for row in rows {
@@ -96,7 +96,7 @@ impl Census {
             false => groups.into_values().flatten().collect(),
         };
         values.sort_by(|a, b| a.name.cmp(&b.name));
-        Census { values, matching: if merges { Matching::Loose } else { Matching::Exact }, warning }
+        ValueCounts { values, matching: if merges { Matching::Loose } else { Matching::Exact }, warning }
     }
 
     pub fn into_labels(self) -> Labels {

@@ -8,7 +8,7 @@ mod split;
 mod target;
 
 pub use columns::{Encoding, Input, LARGEST_INPUT, REMEDY, encode};
-pub use labels::{Census, Labels, folded};
+pub use labels::{Labels, ValueCounts, folded};
 pub use quantity::{Quantity, Unit};
 pub use split::{Subsets, dealt, hold_out};
 pub use target::{MOST_CLASSES, Target};
@@ -22,7 +22,7 @@ pub const MOST_INPUTS: usize = 10_000;
 
 /// What the user should know of how columns were taken.
 #[derive(Default)]
-pub struct Remarks {
+pub struct Diagnostics {
     pub notes: Vec<String>,
     /// Of what may not be as the user meant.
     pub warnings: Vec<String>,

@@ -1,6 +1,6 @@
 //! The column that is to be predicted.
 
-use super::{Census, Data, Labels, Quantity, Remarks, Unit};
+use super::{Data, Diagnostics, Labels, Quantity, Unit, ValueCounts};
 use crate::Task;
 use fasi_core::Error;
 use fasi_core::platform::require;
@@ -29,7 +29,7 @@ impl Target {
             return Ok(Task::Classification);
         }
         let rows = Target::labelled_rows(data, column, Task::Regression);
-        let values = Census::of(data, column, &rows, false).values;
+        let values = ValueCounts::of(data, column, &rows, false).values;
         let are_few = |most: usize| values.len() <= most.min(rows.len() / LEAST_ROWS_A_CLASS);
         let is_lettered = |name: &str| name.ends_with(char::is_alphabetic) && !name.contains([' ', '.', ',', ':']);
         let has_classes = are_few(MOST_NUMBERED_CLASSES)
@@ -54,16 +54,16 @@ impl Target {
         rows
     }
 
-    pub fn number(data: &Data, column: usize, rows: &[usize], remarks: &mut Remarks) -> Result<Target, Error> {
+    pub fn number(data: &Data, column: usize, rows: &[usize], diagnostics: &mut Diagnostics) -> Result<Target, Error> {
         let numbers = data.numbers(column, rows)?;
         let varies = numbers.values.iter().any(|value| *value != numbers.values[0]);
         require!(varies, "{}: the target is the same in every row to learn from", data.file);
-        remarks.notes.extend(numbers.note);
+        diagnostics.notes.extend(numbers.note);
         Ok(Target::Number(Quantity::learn(&numbers.values, Unit::of(data, column))))
     }
 
-    pub fn classes(data: &Data, mut census: Census, rows: usize) -> Result<Target, Error> {
-        let count = census.values.len();
+    pub fn classes(data: &Data, mut value_counts: ValueCounts, rows: usize) -> Result<Target, Error> {
+        let count = value_counts.values.len();
         require!(count > 1, "{}: the target is the same in every row to learn from", data.file);
         let most = MOST_CLASSES.min(rows / 2);
         require!(
@@ -71,8 +71,8 @@ impl Target {
             "{}: the target has {count} different values, and {rows} rows allow at most {most} classes; for a regression they must all be numbers",
             data.file
         );
-        census.values.sort_by_key(|value| value.name.parse::<i64>().ok());
-        Ok(Target::Classes(census.into_labels()))
+        value_counts.values.sort_by_key(|value| value.name.parse::<i64>().ok());
+        Ok(Target::Classes(value_counts.into_labels()))
     }
 
     pub fn outputs(&self) -> usize {

@@ -4,7 +4,7 @@ use super::Stream;
 use crate::FinalTraining;
 use crate::data::dealt;
 use crate::network::{Network, Samples, mean, winner};
-use crate::train::{Course, Initialisation, MOST_JUDGED, Trainer, Watch, bayesian};
+use crate::train::{Initialisation, MOST_JUDGED, Monitor, Trainer, TrainingPlan, bayesian};
 use fasi_core::Error;
 use rayon::prelude::*;
 
@@ -28,7 +28,7 @@ struct Regularisation {
     jitter: f32,
 }
 
-struct Finish<'a> {
+struct FinalPhase<'a> {
     trainer: Trainer<'a>,
     start: &'a Network,
     /// Of a typical unit in the first layer.
@@ -40,7 +40,7 @@ fn is_wrong(samples: &Samples, row: u32, outputs: &[f32]) -> f64 {
     f64::from(winner(outputs) != winner(samples.target(row)))
 }
 
-impl Finish<'_> {
+impl FinalPhase<'_> {
     fn by_rmsprop(
         &self,
         rows: &[u32],
@@ -48,8 +48,8 @@ impl Finish<'_> {
         passes: usize,
     ) -> Result<Network, Error> {
         let steps = (LONGER * self.trainer.settings.steps).max(passes * rows.len() / self.trainer.settings.batch);
-        let course = Course { decay: decay / rows.len() as f32, jitter, ..Course::plain(rows, steps) };
-        self.trainer.train(self.start, course, &mut Stream::Final.rng(self.seed, 0))
+        let plan = TrainingPlan { decay: decay / rows.len() as f32, jitter, ..TrainingPlan::plain(rows, steps) };
+        self.trainer.train(self.start, plan, &mut Stream::Final.rng(self.seed, 0))
     }
 
     /// Bayesian regularisation on the first rows, as many as are affordable. `None` unless that does better on the next ones.
@@ -58,7 +58,7 @@ impl Finish<'_> {
         let (sample, rest) = rows.split_at((1..rows.len()).take_while(is_affordable).last()?);
         let polished = bayesian::train(self.trainer, network, sample, least_noise, self.slope);
         // An interruption must not lose what the steps so far have gained.
-        let judge = Trainer { watch: &Watch::default(), ..self.trainer };
+        let judge = Trainer { monitor: &Monitor::default(), ..self.trainer };
         let loss =
             |network| judge.losses(network, &rest[..rest.len().min(MOST_JUDGED)]).ok().map(|losses| mean(&losses));
         (loss(&polished.0)? < loss(network)?).then_some(polished)
@@ -95,7 +95,7 @@ pub fn train(
         Initialisation::Glorot => USUAL_SLOPE,
         Initialisation::Sampled => start.median_slope().max(USUAL_SLOPE),
     };
-    let finish = Finish { trainer, start, slope, seed };
+    let finish = FinalPhase { trainer, start, slope, seed };
     let samples = trainer.samples;
     let folds = dealt(rows, FOLDS, samples);
     let jitters = if samples.has_classes { [0.0, 0.3, 0.6] } else { [0.0, 0.05, 0.15] };

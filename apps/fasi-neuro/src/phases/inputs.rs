@@ -51,9 +51,9 @@ fn delta(samples: &Samples, rows: &[u32], places: &[usize]) -> f32 {
 }
 
 pub fn search<'a>(inputs: &'a [Input], trainer: Trainer<'a>, rows: &'a [u32]) -> Search<'a, f32> {
-    let Trainer { samples, watch, .. } = trainer;
+    let Trainer { samples, monitor, .. } = trainer;
     let call = move |point: &[f32], values: &mut [f32]| {
-        watch.check()?;
+        monitor.check()?;
         values[0] = delta(samples, &rows[..rows.len().min(MOST_ROWS)], &places(inputs, point));
         Ok(())
     };

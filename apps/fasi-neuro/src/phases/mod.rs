@@ -7,7 +7,7 @@ pub mod rows;
 pub mod trials;
 
 use crate::data::Subsets;
-use crate::train::{Course, Trainer};
+use crate::train::{Trainer, TrainingPlan};
 use fasi_core::Rng;
 
 /// Each use of a search's seed has streams of its own.
@@ -28,6 +28,9 @@ impl Stream {
 }
 
 /// The training of a network that is being judged.
-pub fn trial<'a>(trainer: &Trainer<'_>, subsets: &'a Subsets) -> Course<'a> {
-    Course { validation: Some(&subsets.validation), ..Course::plain(&subsets.training, trainer.settings.steps) }
+pub fn trial<'a>(trainer: &Trainer<'_>, subsets: &'a Subsets) -> TrainingPlan<'a> {
+    TrainingPlan {
+        validation: Some(&subsets.validation),
+        ..TrainingPlan::plain(&subsets.training, trainer.settings.steps)
+    }
 }

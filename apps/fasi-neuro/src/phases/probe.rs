@@ -3,7 +3,7 @@
 use super::{Stream, trial};
 use crate::data::Subsets;
 use crate::network::mean;
-use crate::train::{Course, Initialisation, MOST_JUDGED, Trainer};
+use crate::train::{Initialisation, MOST_JUDGED, Trainer, TrainingPlan};
 use fasi_core::Error;
 use rayon::prelude::*;
 
@@ -27,12 +27,12 @@ impl Probe<'_> {
     /// Each row's loss, as a mean over the networks.
     fn losses(&self, judged: &[u32]) -> Result<Vec<f64>, Error> {
         let Probe { trainer, subsets, initialisation, stops_early, seed } = *self;
-        let course = trial(&trainer, subsets);
-        let course = Course { validation: course.validation.filter(|_| stops_early), ..course };
+        let plan = trial(&trainer, subsets);
+        let plan = TrainingPlan { validation: plan.validation.filter(|_| stops_early), ..plan };
         let losses_of = |member| {
             let rng = &mut Stream::Probe.rng(seed, member);
             let start = initialisation.network(&trainer.samples.sizes(HIDDEN), trainer.samples, &subsets.training, rng);
-            trainer.losses(&trainer.train(&start, course, rng)?, judged)
+            trainer.losses(&trainer.train(&start, plan, rng)?, judged)
         };
         let all = (0..NETWORKS).into_par_iter().map(losses_of).collect::<Result<Vec<_>, _>>()?;
         let of_row = |row: usize| all.iter().map(|losses| losses[row]).sum::<f64>() / f64::from(NETWORKS);

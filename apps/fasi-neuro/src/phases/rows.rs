@@ -2,7 +2,7 @@
 
 use super::Stream;
 use crate::network::{Network, Samples, squared_distance, winner};
-use crate::train::{Course, Trainer};
+use crate::train::{Trainer, TrainingPlan};
 use fasi_core::Error;
 
 /// A suspect's error is this many times the median, and it is among the worst so many in a hundred.
@@ -27,8 +27,8 @@ fn errors(trainer: Trainer<'_>, seed: u64) -> Result<Vec<f64>, Error> {
     let (trainer, rng) =
         (Trainer { samples: &Samples::to_replicate(width, joined), ..trainer }, &mut Stream::Replicator.rng(seed, 0));
     let start = Network::random(&[width, WIDEST, (2 * width / 3).min(WIDEST / 2), WIDEST, width], rng);
-    let course = Course::plain(&rows, trainer.settings.steps);
-    trainer.losses(&trainer.train(&start, course, rng)?, &rows)
+    let plan = TrainingPlan::plain(&rows, trainer.settings.steps);
+    trainer.losses(&trainer.train(&start, plan, rng)?, &rows)
 }
 
 /// In their order.
@@ -54,7 +54,7 @@ pub fn isolated(trainer: Trainer<'_>, suspects: &[u32]) -> Result<Vec<u32>, Erro
     let doubted_classes = mostly_suspect_classes(samples, suspects);
     let mut isolated = Vec::new();
     for &row in suspects {
-        trainer.watch.check()?;
+        trainer.monitor.check()?;
         let others = searched.iter().filter(|other| **other != row);
         let mut others: Vec<_> =
             others.map(|other| (squared_distance(samples.input(row), samples.input(*other)), *other)).collect();

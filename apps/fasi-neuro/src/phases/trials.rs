@@ -3,7 +3,7 @@
 use super::{Stream, trial};
 use crate::data::Subsets;
 use crate::network::{self, Network, Samples, activations, layers, mean};
-use crate::train::{Course, Initialisation, MOST_JUDGED, Trainer, Watch};
+use crate::train::{Initialisation, MOST_JUDGED, Monitor, Trainer, TrainingPlan};
 use crate::{Evolver, Fitness, Settings, Topology};
 use fasi_core::platform::{Closure, Outputs, require};
 use fasi_core::{Bounds, De, Error, Ga, Nsga2, Objective, Search, Tradeoff, minimize};
@@ -114,11 +114,11 @@ impl Trials {
     pub(crate) fn watched_objective(
         self: Arc<Self>,
         device: Option<Accelerator>,
-        watch: Arc<Watch>,
+        monitor: Arc<Monitor>,
     ) -> Objective<'static, f32> {
         let outputs = self.outputs();
         let call = move |point: &[f32], values: &mut [f32]| {
-            let trainer = self.trainer(device.as_ref(), &watch);
+            let trainer = self.trainer(device.as_ref(), &monitor);
             if let Some(hidden) = self.hidden {
                 let start = Network { sizes: self.samples.sizes(hidden).into(), weights: point.to_vec() };
                 require!(layers(&start.sizes)[2].span().end == point.len(), "the weights do not fit the network");
@@ -133,8 +133,8 @@ impl Trials {
         Closure::point_by_point(outputs, call).into()
     }
 
-    pub(crate) fn trainer<'a>(&'a self, device: Option<&'a Accelerator>, watch: &'a Watch) -> Trainer<'a> {
-        Trainer { samples: &self.samples, settings: &self.settings, device, watch }
+    pub(crate) fn trainer<'a>(&'a self, device: Option<&'a Accelerator>, monitor: &'a Monitor) -> Trainer<'a> {
+        Trainer { samples: &self.samples, settings: &self.settings, device, monitor }
     }
 
     pub(crate) fn topology(&self, point: &[f32], error: f64) -> Topology {
@@ -155,7 +155,7 @@ impl Trials {
     fn error_of(&self, trainer: Trainer<'_>, network: Network) -> Result<f64, Error> {
         let rows = &self.subsets.optimisation;
         let error = mean(&trainer.losses(&network, &rows[..rows.len().min(MOST_JUDGED)])?);
-        trainer.watch.offer(error, network);
+        trainer.monitor.offer(error, network);
         Ok(error)
     }
 
@@ -175,14 +175,14 @@ impl Trials {
     /// The model of an interrupted search: the best network that it has trained here, or this topology after a short
     /// training if that is better. The generations may have run on a cluster, or before a checkpoint.
     pub(crate) fn best_so_far(&self, trainer: Trainer<'_>, topology: Topology) -> Result<Network, Error> {
-        let best = trainer.watch.take_best();
-        let trainer = Trainer { watch: &Watch::default(), ..trainer };
-        let course = Course { deadline: Some(Instant::now() + LAST_TRAINING), ..trial(&trainer, &self.subsets) };
-        let last = trainer.train(&self.start(topology, 0), course, &mut Stream::Individual.rng(!self.seed, 0))?;
+        let best = trainer.monitor.take_best();
+        let trainer = Trainer { monitor: &Monitor::default(), ..trainer };
+        let plan = TrainingPlan { deadline: Some(Instant::now() + LAST_TRAINING), ..trial(&trainer, &self.subsets) };
+        let last = trainer.train(&self.start(topology, 0), plan, &mut Stream::Individual.rng(!self.seed, 0))?;
         for network in best.into_iter().chain([last]) {
             self.error_of(trainer, network)?;
         }
-        Ok(trainer.watch.take_best().expect("one has been offered"))
+        Ok(trainer.monitor.take_best().expect("one has been offered"))
     }
 
     /// A topology's error, and its best initial weights.
@@ -226,10 +226,10 @@ impl Trials {
                 activations(&network.sizes, &network.weights, self.samples.input(*row)).swap_remove(index)
             });
             let samples = &Samples::to_replicate(layer.inputs, seen.map(|activation| activation as f32).collect());
-            let course = Course { jitter: 0.1, ..Course::plain(&all, self.settings.steps.div_ceil(4)) };
+            let plan = TrainingPlan { jitter: 0.1, ..TrainingPlan::plain(&all, self.settings.steps.div_ceil(4)) };
             let coder = Trainer { samples, ..trainer }.train(
                 &Network::random(&[layer.inputs, layer.outputs, layer.inputs], rng),
-                course,
+                plan,
                 rng,
             )?;
             network.weights[layer.span()].copy_from_slice(&coder.weights[..layer.span().len()]);

@@ -2,7 +2,7 @@
 
 use super::Search;
 use crate::data::listed;
-use crate::data::{Census, Data, Encoding, Input, MOST_INPUTS, REMEDY, Remarks, Subsets, Target, hold_out};
+use crate::data::{Data, Diagnostics, Encoding, Input, MOST_INPUTS, REMEDY, Subsets, Target, ValueCounts, hold_out};
 use crate::model::Schema;
 use crate::network::Samples;
 use crate::phases::Stream;
@@ -40,13 +40,13 @@ impl Search<'_> {
         self.data.table.column(name).map_err(Error::input)
     }
 
-    fn remark(&self, remarks: Remarks) {
-        remarks.notes.into_iter().for_each(|note| self.note(note));
-        remarks.warnings.into_iter().for_each(|warning| self.tell(Progress::Warning(warning)));
+    fn remark(&self, diagnostics: Diagnostics) {
+        diagnostics.notes.into_iter().for_each(|note| self.note(note));
+        diagnostics.warnings.into_iter().for_each(|warning| self.tell(Progress::Warning(warning)));
     }
 
-    fn census(&self, column: usize, rows: &[usize]) -> Census {
-        Census::of(self.data, column, rows, self.settings.merge_spellings)
+    fn value_counts(&self, column: usize, rows: &[usize]) -> ValueCounts {
+        ValueCounts::of(self.data, column, rows, self.settings.merge_spellings)
     }
 
     /// `labelled` is in order.
@@ -69,19 +69,20 @@ impl Search<'_> {
         if task == Task::Regression {
             return vec![None; self.data.table.rows()];
         }
-        let mut census = self.census(column, labelled);
-        let mut remarks = Remarks { warnings: census.warning.take().into_iter().collect(), notes: Vec::new() };
-        let labels = census.into_labels();
+        let mut value_counts = self.value_counts(column, labelled);
+        let mut diagnostics =
+            Diagnostics { warnings: value_counts.warning.take().into_iter().collect(), notes: Vec::new() };
+        let labels = value_counts.into_labels();
         let classes = labels.find(self.data, column, &self.data.all_rows());
         let doubtful = labelled.iter().filter(|row| self.data.table.is_missing(**row, column));
         for class in doubtful.filter_map(|row| classes[*row]).collect::<BTreeSet<_>>() {
-            remarks.warnings.push(format!(
+            diagnostics.warnings.push(format!(
                 "{}: {} is taken as a class; if it means that the class is not known, empty those cells",
                 self.data.file,
                 excerpt(&labels.names[class])
             ));
         }
-        self.remark(remarks);
+        self.remark(diagnostics);
         classes
     }
 
@@ -100,13 +101,13 @@ impl Search<'_> {
             data.file,
             rows.len()
         );
-        let mut remarks = Remarks::default();
+        let mut diagnostics = Diagnostics::default();
         let target = match task {
-            Task::Regression => Target::number(data, target_column, &rows, &mut remarks)?,
-            Task::Classification => Target::classes(data, self.census(target_column, &rows), rows.len())?,
+            Task::Regression => Target::number(data, target_column, &rows, &mut diagnostics)?,
+            Task::Classification => Target::classes(data, self.value_counts(target_column, &rows), rows.len())?,
         };
         self.tell(Progress::Task(task));
-        let (inputs, ids) = self.inputs(target_column, &rows, &mut remarks)?;
+        let (inputs, ids) = self.inputs(target_column, &rows, &mut diagnostics)?;
         let schema = Schema {
             columns: data.names(),
             has_header: data.table.header().is_some(),
@@ -123,11 +124,11 @@ impl Search<'_> {
             data.file,
             rows.len()
         );
-        let inputs = schema.encode(data, &rows, &mut remarks.notes)?;
-        let targets = schema.target.encode(data, target_column, &rows, &mut remarks.notes)?;
+        let inputs = schema.encode(data, &rows, &mut diagnostics.notes)?;
+        let targets = schema.target.encode(data, target_column, &rows, &mut diagnostics.notes)?;
         let (test, test_rows) = match self.test {
             Some(given) => {
-                remarks.warnings.extend(schema.matching_warnings(given));
+                diagnostics.warnings.extend(schema.matching_warnings(given));
                 let test = schema.reading(given);
                 let test_rows = schema.scorable_rows(test)?;
                 self.warn_of_unlabelled(test, &test_rows);
@@ -135,8 +136,8 @@ impl Search<'_> {
             }
             None => (*data, held),
         };
-        schema.check_scorable(test, &test_rows, &mut remarks.notes)?;
-        self.remark(remarks);
+        schema.check_scorable(test, &test_rows, &mut diagnostics.notes)?;
+        self.remark(diagnostics);
         let samples = Samples { width, inputs, outputs, targets, has_classes: task == Task::Classification };
         let subsets = Subsets::of(&samples, &mut Stream::Subsets.rng(seed, 0));
         Ok(Prepared {
@@ -160,14 +161,14 @@ impl Search<'_> {
         column: usize,
         rows: &[usize],
         is_numeric: bool,
-        remarks: &mut Remarks,
+        diagnostics: &mut Diagnostics,
     ) -> Result<Option<Encoding>, Error> {
-        if is_numeric && let Some(number) = Encoding::number(self.data, column, rows, remarks)? {
+        if is_numeric && let Some(number) = Encoding::number(self.data, column, rows, diagnostics)? {
             return Ok(Some(number));
         }
-        let mut census = self.census(column, rows);
-        remarks.warnings.extend(census.warning.take());
-        Ok(Encoding::categories(census))
+        let mut value_counts = self.value_counts(column, rows);
+        diagnostics.warnings.extend(value_counts.warning.take());
+        Ok(Encoding::categories(value_counts))
     }
 
     /// The inputs, and the columns of IDs.
@@ -175,7 +176,7 @@ impl Search<'_> {
         &self,
         target_column: usize,
         rows: &[usize],
-        remarks: &mut Remarks,
+        diagnostics: &mut Diagnostics,
     ) -> Result<(Vec<Input>, Vec<usize>), Error> {
         let columns = |names: &[String]| names.iter().map(|name| self.column(name)).collect::<Result<Vec<_>, _>>();
         let (ignored, kept, categories) =
@@ -191,7 +192,7 @@ impl Search<'_> {
             }
             if !is_chosen && self.data.is_an_id(column, rows) {
                 ids.push(column);
-            } else if let Some(encoding) = self.encoding(column, rows, is_numeric, remarks)? {
+            } else if let Some(encoding) = self.encoding(column, rows, is_numeric, diagnostics)? {
                 inputs.push(Input { column, encoding });
             } else {
                 constants.push(column);

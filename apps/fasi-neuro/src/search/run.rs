@@ -8,7 +8,7 @@ use crate::model::Contents;
 use crate::network::Network;
 use crate::phases::finish;
 use crate::phases::trials::{WEIGHTS_SEARCH, weights_search};
-use crate::train::{Trainer, Watch, interruption};
+use crate::train::{Monitor, Trainer, interruption};
 use crate::{FinalTraining, Found, Model, Phase, Progress, Split, Topology, Trials};
 use fasi_core::platform::{fresh_seed, require};
 use fasi_core::{Error, ErrorKind, Objective, Platform, Solution};
@@ -26,11 +26,11 @@ pub(super) struct Run<'a, 'b, P> {
     pub seed: u64,
     folder: Option<Folder<'a>>,
     pub version: Version,
-    watch: Arc<Watch>,
+    monitor: Arc<Monitor>,
 }
 
 /// What the phases have decided so far.
-struct Decided {
+struct PhaseResults {
     filtered_lines: Vec<usize>,
     front: Vec<Topology>,
     topology: Topology,
@@ -44,16 +44,16 @@ pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error
     let site = if search.remote.is_some() { Site::beside(platform) } else { Site::of(platform) }?;
     let mut prepared = search.prepare(seed)?;
     let version = folder.map_or(Ok(Version::CURRENT), Folder::open)?;
-    let watch = Arc::new(Watch::new(search.interrupt.clone()));
-    let run = Run { search, platform, site, seed, folder, version, watch };
+    let monitor = Arc::new(Monitor::new(search.interrupt.clone()));
+    let run = Run { search, platform, site, seed, folder, version, monitor };
     let [first, second] = search.settings.hidden.map(|width| width as f32);
     let topology = prepared.trials.topology(&[first, second, 0.0], f64::NAN);
-    let mut decided = Decided { filtered_lines: Vec::new(), front: Vec::new(), topology, final_training: None };
-    let outcome = run.phases(&mut prepared, &mut decided);
+    let mut results = PhaseResults { filtered_lines: Vec::new(), front: Vec::new(), topology, final_training: None };
+    let outcome = run.phases(&mut prepared, &mut results);
     let Prepared { schema, trials, test_rows, .. } = prepared;
     let network = match outcome {
         Err(error) if search.is_interrupted() && error.kind() == ErrorKind::Objective => {
-            trials.best_so_far(run.trainer(&trials), decided.topology)
+            trials.best_so_far(run.trainer(&trials), results.topology)
         }
         other => other,
     }?;
@@ -63,15 +63,15 @@ pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error
     Ok(Found {
         test: model.score(search.test.map_or(search.data, |test| model.0.schema.reading(test)), &test_rows)?,
         model,
-        front: decided.front,
+        front: results.front,
         rows: Split {
             training: training.len(),
             validation: validation.len(),
             optimisation: optimisation.len(),
             test: test_rows.len(),
         },
-        filtered_lines: decided.filtered_lines,
-        final_training: decided.final_training,
+        filtered_lines: results.filtered_lines,
+        final_training: results.final_training,
         is_interrupted: search.is_interrupted(),
         seed,
         elapsed: started.elapsed(),
@@ -80,26 +80,26 @@ pub fn run(search: &Search<'_>, platform: &impl Platform) -> Result<Found, Error
 
 impl<P: Platform> Run<'_, '_, P> {
     /// Gives the trained network, or fails where it is interrupted.
-    fn phases(&self, prepared: &mut Prepared, decided: &mut Decided) -> Result<Network, Error> {
+    fn phases(&self, prepared: &mut Prepared, results: &mut PhaseResults) -> Result<Network, Error> {
         let settings = &self.search.settings;
         self.choose_initialisation(&mut prepared.trials)?;
         if self.is_due(Phase::Inputs)? && prepared.schema.inputs.len() > 1 {
             self.choose_inputs(prepared)?;
         }
         if self.is_due(Phase::Rows)? {
-            decided.filtered_lines = self.filter_rows(prepared)?;
+            results.filtered_lines = self.filter_rows(prepared)?;
         }
         let trials = &prepared.trials;
         if self.is_due(Phase::Topology)? {
             let describe = |objective| trials.topology_search(objective);
             let found = self.evolve(Phase::Topology, trials, settings.generations, describe)?;
-            (decided.front, decided.topology) = trials.choose(found.front());
+            (results.front, results.topology) = trials.choose(found.front());
         }
         let trainer = self.trainer(trials);
-        let mut start = trials.judge(trainer, decided.topology)?.1;
+        let mut start = trials.judge(trainer, results.topology)?.1;
         if self.is_due(Phase::Weights)? {
             let describe = |objective| weights_search(objective, &start, settings.evolver, WEIGHTS_SEARCH);
-            let trials = &Trials { hidden: Some(decided.topology.hidden), ..trials.clone() };
+            let trials = &Trials { hidden: Some(results.topology.hidden), ..trials.clone() };
             start.weights = self.evolve(Phase::Weights, trials, WEIGHTS_SEARCH.1, describe)?.position().to_vec();
         }
         if !self.is_due(Phase::Final)? {
@@ -109,7 +109,7 @@ impl<P: Platform> Run<'_, '_, P> {
         let seed = self.seed;
         let (network, how) =
             self.site.threads.install(|| finish::train(trainer, &start, trials.initialisation, &rows, seed))?;
-        decided.final_training = Some(how);
+        results.final_training = Some(how);
         Ok(network)
     }
 
@@ -123,7 +123,7 @@ impl<P: Platform> Run<'_, '_, P> {
     }
 
     pub fn trainer<'t>(&'t self, trials: &'t Trials) -> Trainer<'t> {
-        trials.trainer(self.site.device.as_ref(), &self.watch)
+        trials.trainer(self.site.device.as_ref(), &self.monitor)
     }
 
     pub fn cpu(&self) -> Cpu {
@@ -167,7 +167,7 @@ impl<P: Platform> Run<'_, '_, P> {
             Some(remote) => self.watched(describe(remote(trials)), phase, trials, last).run(self.platform),
             None => {
                 let objective =
-                    Arc::new(trials.clone()).watched_objective(self.site.device.clone(), self.watch.clone());
+                    Arc::new(trials.clone()).watched_objective(self.site.device.clone(), self.monitor.clone());
                 self.watched(describe(objective), phase, trials, last).run(&self.cpu())
             }
         }

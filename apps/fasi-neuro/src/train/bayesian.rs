@@ -1,6 +1,6 @@
 //! Bayesian regularisation: Levenberg-Marquardt on `β·E_D + α·E_W`, with MacKay's estimates of `α` and `β`.
 
-use super::{Trainer, Watch};
+use super::{Monitor, Trainer};
 use crate::network::{Network, Samples, activations, layers};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::solvers::{Llt, Solve};
@@ -32,7 +32,7 @@ struct Fit<'a> {
     sizes: &'a [usize],
     samples: &'a Samples,
     rows: &'a [u32],
-    watch: &'a Watch,
+    monitor: &'a Monitor,
     /// Each weight is fitted, and penalised, in multiples of its scale.
     scales: &'a [f64],
 }
@@ -102,7 +102,7 @@ impl Fit<'_> {
         }
         let mut gradient = Col::zeros(count);
         for rows in self.rows.chunks(BLOCK.div_ceil(self.samples.outputs)) {
-            self.watch.check().ok()?;
+            self.monitor.check().ok()?;
             let residuals = self.differentiate(weights, rows, &mut slopes);
             let block = MatRef::from_column_major_slice(&slopes, count, residuals.len());
             add_square(&mut gram, block);
@@ -180,10 +180,10 @@ fn has_settled(history: &[f64], samples: &Samples, work: f64) -> bool {
 /// The first layer's weights are expected to be of the size of `slope`, if that is above 1.
 /// Every step is a gain, so an interruption only ends it sooner.
 pub fn train(trainer: Trainer<'_>, start: &Network, rows: &[u32], least_noise: f64, slope: f32) -> (Network, f64) {
-    let Trainer { samples, watch, .. } = trainer;
+    let Trainer { samples, monitor, .. } = trainer;
     let mut scales = vec![1.0; start.weights.len()];
     scales[layers(&start.sizes)[0].span()].fill(slope.max(1.0).into());
-    let fit = Fit { sizes: &start.sizes, samples, rows, watch, scales: &scales };
+    let fit = Fit { sizes: &start.sizes, samples, rows, monitor, scales: &scales };
     let residuals = (rows.len() * samples.outputs) as f64;
     let mut weights: Vec<f64> =
         start.weights.iter().zip(&scales).map(|(weight, scale)| f64::from(*weight) / scale).collect();
@@ -200,7 +200,7 @@ pub fn train(trainer: Trainer<'_>, start: &Network, rows: &[u32], least_noise: f
         ratio = (effective / errors[1] * noise).clamp(1e-9, 1e9);
         let objective = |errors: [f64; 2]| errors[0] + ratio * errors[1];
         let tries = std::iter::successors(Some(damping / 3.0), |damping| Some(damping * 5.0)).take(20);
-        let mut moves = tries.take_while(|_| !watch.is_interrupted()).filter_map(|damping| {
+        let mut moves = tries.take_while(|_| !monitor.is_interrupted()).filter_map(|damping| {
             let moved = linearised.step(&weights, ratio, damping)?;
             Some((fit.errors(&moved), moved, damping))
         });
@@ -230,8 +230,9 @@ mod tests {
         let rows: Vec<u32> = (0..7).collect();
         let weights: Vec<f64> = Network::random(&sizes, rng).weights.into_iter().map(f64::from).collect();
         let scales = &vec![1.0; weights.len()];
-        let by_rows =
-            Fit { sizes: &sizes, samples, rows: &rows, watch: &Watch::default(), scales }.linearise(&weights).unwrap();
+        let by_rows = Fit { sizes: &sizes, samples, rows: &rows, monitor: &Monitor::default(), scales }
+            .linearise(&weights)
+            .unwrap();
         let Space::Rows { slopes, residuals } = &by_rows.space else { panic!("there are fewer rows than weights") };
         let jacobian = MatRef::from_row_major_slice(slopes, residuals.len(), weights.len());
         let gradient = jacobian.transpose() * ColRef::from_slice(residuals);

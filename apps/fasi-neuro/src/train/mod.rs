@@ -4,10 +4,10 @@ pub mod bayesian;
 pub mod cpu;
 pub mod device;
 mod initial;
-mod watch;
+mod monitor;
 
 pub use initial::{Initialisation, MOST_INPUTS_FOR_SAMPLING};
-pub use watch::{Watch, interruption};
+pub use monitor::{Monitor, interruption};
 
 use crate::Settings;
 use crate::network::{Network, Samples, mean, shuffle};
@@ -60,12 +60,12 @@ pub struct Trainer<'a> {
     pub samples: &'a Samples,
     pub settings: &'a Settings,
     pub device: Option<&'a Accelerator>,
-    pub watch: &'a Watch,
+    pub monitor: &'a Monitor,
 }
 
-/// One training.
+/// The rows and the settings for training one network.
 #[derive(Clone, Copy)]
-pub struct Course<'a> {
+pub struct TrainingPlan<'a> {
     pub rows: &'a [u32],
     /// With these the step is fixed, and the weights that did best on them are kept. Without, the step falls to nothing.
     pub validation: Option<&'a [u32]>,
@@ -76,10 +76,10 @@ pub struct Course<'a> {
     pub deadline: Option<Instant>,
 }
 
-impl<'a> Course<'a> {
+impl<'a> TrainingPlan<'a> {
     /// With no early stopping, decay or noise.
     pub fn plain(rows: &'a [u32], steps: usize) -> Self {
-        Course { rows, validation: None, steps, decay: 0.0, jitter: 0.0, deadline: None }
+        TrainingPlan { rows, validation: None, steps, decay: 0.0, jitter: 0.0, deadline: None }
     }
 
     fn is_overdue(&self) -> bool {
@@ -95,13 +95,12 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    pub fn train(&self, network: &Network, course: Course<'_>, rng: &mut Rng) -> Result<Network, Error> {
-        let batch = self.settings.batch.min(course.rows.len());
-        let (mut learner, mut deck, mut dealt) =
-            (self.learner(network, batch)?, course.rows.to_vec(), course.rows.len());
+    pub fn train(&self, network: &Network, plan: TrainingPlan<'_>, rng: &mut Rng) -> Result<Network, Error> {
+        let batch = self.settings.batch.min(plan.rows.len());
+        let (mut learner, mut deck, mut dealt) = (self.learner(network, batch)?, plan.rows.to_vec(), plan.rows.len());
         let (mut best, mut least, mut idle) = (network.weights.clone(), f64::INFINITY, 0);
         let between_looks = batch * (WORK_BETWEEN_LOOKS / (batch * network.weights.len())).max(1);
-        for done in (0..course.steps).step_by(STRETCH).take_while(|_| !course.is_overdue()) {
+        for done in (0..plan.steps).step_by(STRETCH).take_while(|_| !plan.is_overdue()) {
             let deal = |_| {
                 if dealt == deck.len() {
                     shuffle(&mut deck, rng);
@@ -110,14 +109,14 @@ impl<'a> Trainer<'a> {
                 dealt += 1;
                 [deck[dealt - 1], rng.u32() % NOISE_STARTS as u32]
             };
-            let order: Vec<Sample> = (0..STRETCH.min(course.steps - done) * batch).map(deal).collect();
-            let share = if course.validation.is_some() { 1.0 } else { 1.0 - done as f64 / course.steps as f64 };
-            let step = Step { rate: (share * self.settings.rate) as f32, decay: course.decay, jitter: course.jitter };
-            for order in order.chunks(between_looks).take_while(|_| !course.is_overdue()) {
-                self.watch.check()?;
+            let order: Vec<Sample> = (0..STRETCH.min(plan.steps - done) * batch).map(deal).collect();
+            let share = if plan.validation.is_some() { 1.0 } else { 1.0 - done as f64 / plan.steps as f64 };
+            let step = Step { rate: (share * self.settings.rate) as f32, decay: plan.decay, jitter: plan.jitter };
+            for order in order.chunks(between_looks).take_while(|_| !plan.is_overdue()) {
+                self.monitor.check()?;
                 learner.learn(order, step)?;
             }
-            let Some(rows) = course.validation else { continue };
+            let Some(rows) = plan.validation else { continue };
             let loss =
                 mean(&self.each_row(&mut *learner, batch, &rows[..rows.len().min(MOST_JUDGED)], Samples::loss)?);
             if loss < least {
@@ -130,7 +129,7 @@ impl<'a> Trainer<'a> {
         }
         Ok(Network {
             sizes: network.sizes.clone(),
-            weights: if course.validation.is_some() { best } else { learner.weights()? },
+            weights: if plan.validation.is_some() { best } else { learner.weights()? },
         })
     }
 
@@ -157,7 +156,7 @@ impl<'a> Trainer<'a> {
     ) -> Result<Vec<f64>, Error> {
         let mut figures = Vec::with_capacity(rows.len());
         for rows in rows.chunks(batch) {
-            self.watch.check()?;
+            self.monitor.check()?;
             let outputs = learner.outputs(&rows.iter().map(|row| [*row, 0]).collect::<Vec<_>>())?;
             figures.extend(
                 rows.iter()

@@ -15,11 +15,11 @@ use fasi_core::simd::{F32, Isa, Simd, Tile, Vector, vectorised};
 
 include!("../../kernels/rules.rs");
 
-pub enum Verdict {
+pub enum QueryState {
     Running,
     /// With the steps taken. The arcs are in the buffer that was given.
     Found(u32),
-    Lost(u32),
+    Unsettled(u32),
 }
 
 pub trait Engine: Sized {
@@ -27,7 +27,7 @@ pub trait Engine: Sized {
     fn start(&mut self, problem: Problem<'_>, lane: usize, ends: [usize; 2]);
     /// Moves every lane on, to where each can be judged.
     fn advance<S: Simd>(&mut self, simd: S, isa: Isa, problem: Problem<'_>);
-    fn judge(&mut self, problem: Problem<'_>, lane: usize, ends: [usize; 2], path: &mut Vec<u32>) -> Verdict;
+    fn judge(&mut self, problem: Problem<'_>, lane: usize, ends: [usize; 2], path: &mut Vec<u32>) -> QueryState;
 
     /// Fills in the routes that are missing.
     fn answer(problem: Problem<'_>, queries: &[[usize; 2]], routes: &mut [Option<Route>]) {
@@ -41,9 +41,9 @@ pub trait Engine: Sized {
             for (lane, query) in lanes.iter_mut().enumerate() {
                 let Some((ends, route)) = query else { continue };
                 **route = Some(match engine.judge(problem, lane, *ends, &mut path) {
-                    Verdict::Running => continue,
-                    Verdict::Found(steps) => problem.answer(*ends, Some(&path), steps),
-                    Verdict::Lost(steps) => problem.answer(*ends, None, steps),
+                    QueryState::Running => continue,
+                    QueryState::Found(steps) => problem.answer(*ends, Some(&path), steps),
+                    QueryState::Unsettled(steps) => problem.answer(*ends, None, steps),
                 });
                 *query = take(&mut engine, lane);
             }

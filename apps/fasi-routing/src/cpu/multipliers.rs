@@ -101,14 +101,14 @@ impl Engine for Multipliers {
         lane: usize,
         ends: [usize; 2],
         path: &mut Vec<u32>,
-    ) -> Verdict {
+    ) -> QueryState {
         let ([origin, top], steps) = (ends.map(|node| self.potentials[node].0[lane]), self.steps.0[lane]);
         if walk(arcs, ends, path, |node| self.nodes[node].choice.0[lane]) {
             let length =
                 path.iter().fold(Sum { total: 0.0, lost: 0.0 }, |sum, arc| sum.plus(weights.costs[*arc as usize]));
             if is_certified(length.total, top - origin, self.excess.0[lane], self.rate.0[lane] * steps, weights.quantum)
             {
-                return Verdict::Found(steps as u32 - 1);
+                return QueryState::Found(steps as u32 - 1);
             }
         }
         if should_sharpen(self.imbalance.0[lane], top - origin, steps as u32) {
@@ -118,6 +118,6 @@ impl Engine for Multipliers {
                 node.integrator.0[lane] = potential[lane] / steps;
             }
         }
-        if steps as u32 > arcs.most_steps() { Verdict::Lost(steps as u32 - 1) } else { Verdict::Running }
+        if steps as u32 > arcs.most_steps() { QueryState::Unsettled(steps as u32 - 1) } else { QueryState::Running }
     }
 }

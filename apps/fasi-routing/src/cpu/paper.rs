@@ -74,17 +74,17 @@ impl Engine for Paper {
         lane: usize,
         ends: [usize; 2],
         path: &mut Vec<u32>,
-    ) -> Verdict {
+    ) -> QueryState {
         self.steps[lane] += 1;
         let (steps, fires) = (self.steps[lane], |arc: &usize| self.outputs[*arc].0[lane] > 0.5);
         if self.change.0[lane] >= SETTLED {
-            return if steps < PAPER_STEPS { Verdict::Running } else { Verdict::Lost(steps) };
+            return if steps < PAPER_STEPS { QueryState::Running } else { QueryState::Unsettled(steps) };
         }
         let arrives = walk(arcs, ends, path, |node| arcs.leaving(node).rfind(fires).map_or(NONE, |arc| arc as u32));
         if arrives && (0..arcs.count()).filter(fires).count() == path.len() {
-            Verdict::Found(steps)
+            QueryState::Found(steps)
         } else {
-            Verdict::Lost(steps)
+            QueryState::Unsettled(steps)
         }
     }
 }

@@ -11,12 +11,12 @@ pub struct Column {
 pub enum Cells {
     /// The table has a row for each link.
     OfTable(Rc<Table>, usize),
-    Listed(Listed),
+    SparseValues(SparseValues),
 }
 
 /// An attribute's values, which only some links may have.
 #[derive(Default)]
-pub struct Listed {
+pub struct SparseValues {
     /// All of them, end to end.
     text: String,
     /// The links that have one, in order, each with where its value ends.
@@ -27,7 +27,7 @@ pub struct Listed {
     pub repeated_at: Option<usize>,
 }
 
-impl Listed {
+impl SparseValues {
     /// Links must come in their order.
     pub fn push(&mut self, link: usize, value: &str) {
         if self.ends.last().is_some_and(|(last, _)| *last as usize == link) {
@@ -59,7 +59,7 @@ impl Column {
     pub fn get(&self, link: usize) -> Option<&str> {
         match &self.cells {
             Cells::OfTable(table, column) => (!table.is_missing(link, *column)).then(|| table.text(link, *column)),
-            Cells::Listed(listed) => listed.get(link),
+            Cells::SparseValues(listed) => listed.get(link),
         }
     }
 
@@ -67,7 +67,7 @@ impl Column {
     pub fn values(&self, links: usize) -> Box<dyn Iterator<Item = (&str, usize)> + '_> {
         match &self.cells {
             Cells::OfTable(..) => Box::new((0..links).filter_map(|link| Some((self.get(link)?, 1)))),
-            Cells::Listed(listed) => {
+            Cells::SparseValues(listed) => {
                 let others = links - listed.ends.len();
                 let default = listed.default.as_deref().filter(|_| others > 0).map(|value| (value, others));
                 Box::new((0..listed.ends.len()).map(|index| (listed.value(index), 1)).chain(default))
@@ -79,7 +79,7 @@ impl Column {
     pub fn position(&self) -> Option<usize> {
         match &self.cells {
             Cells::OfTable(_, column) => Some(column + 1),
-            Cells::Listed(_) => None,
+            Cells::SparseValues(_) => None,
         }
     }
 }

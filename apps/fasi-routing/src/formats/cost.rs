@@ -1,6 +1,6 @@
 //! The one rule that says what a link costs, in every format.
 
-use super::column::{Cells, Column, Listed, Quantity};
+use super::column::{Cells, Column, Quantity, SparseValues};
 use super::draft::Draft;
 use super::words::{listed, plain, without_unit, words_of};
 use crate::Cost;
@@ -45,9 +45,9 @@ pub enum Source<'d> {
     Column(&'d Column),
 }
 
-/// How good a claim a column of numbers has to be the cost, from the best.
+/// How likely a column of numbers is to be the cost, from the likeliest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
+enum CostPriority {
     /// By its group in [`USUAL_NAMES`].
     Named(usize),
     Possible,
@@ -58,16 +58,16 @@ enum Claim {
 }
 
 /// A column of numbers.
-struct Measure<'d> {
+struct CostCandidate<'d> {
     column: &'d Column,
-    claim: Claim,
+    priority: CostPriority,
     is_on_every_link: bool,
     /// Its value, if it has only one.
     constant: Option<f64>,
 }
 
-impl<'d> Measure<'d> {
-    fn of(column: &'d Column, draft: &Draft<'_>) -> Option<Measure<'d>> {
+impl<'d> CostCandidate<'d> {
+    fn of(column: &'d Column, draft: &Draft<'_>) -> Option<CostCandidate<'d>> {
         let links = draft.links.len();
         let name = without_unit(&column.name);
         let words = words_of(name);
@@ -92,31 +92,32 @@ impl<'d> Measure<'d> {
             || column.position().is_some_and(|position| draft.row_counter == Some(position - 1));
         let has_digits = || column.values(links).any(|(value, _)| value.contains(|c: char| c.is_ascii_digit()));
         // A column with damaged cells is still the cost, so that the damage is reported.
-        let claim = match USUAL_NAMES.iter().position(|group| group.contains(&plain(name).as_str())) {
-            Some(group) if has_digits() => Claim::Named(group),
+        let priority = match USUAL_NAMES.iter().position(|group| group.contains(&plain(name).as_str())) {
+            Some(group) if has_digits() => CostPriority::Named(group),
             _ if numbers == 0 || 2 * numbers < given => return None,
-            _ if is_unlikely => Claim::Unlikely,
-            _ if 2 * numbers < links => Claim::Rare,
-            _ => Claim::Possible,
+            _ if is_unlikely => CostPriority::Unlikely,
+            _ if 2 * numbers < links => CostPriority::Rare,
+            _ => CostPriority::Possible,
         };
         let mut values = quantities().map(|quantity| quantity?.value());
         let constant = values.next().flatten().filter(|first| values.all(|value| value == Some(*first)));
-        Some(Measure { column, claim, is_on_every_link: numbers == links, constant })
+        Some(CostCandidate { column, priority, is_on_every_link: numbers == links, constant })
     }
 }
 
 /// What the links' numbers and the nodes' places allow as a cost.
-pub struct Choices<'d> {
+pub struct CostCandidates<'d> {
     draft: &'d Draft<'d>,
-    /// The best claim first.
-    measures: Vec<Measure<'d>>,
+    /// The likeliest comes first.
+    candidates: Vec<CostCandidate<'d>>,
 }
 
-impl<'d> Choices<'d> {
-    pub fn of(draft: &'d Draft<'d>) -> Choices<'d> {
-        let mut measures: Vec<_> = draft.columns.iter().filter_map(|column| Measure::of(column, draft)).collect();
-        measures.sort_by_key(|measure| measure.claim);
-        Choices { draft, measures }
+impl<'d> CostCandidates<'d> {
+    pub fn of(draft: &'d Draft<'d>) -> CostCandidates<'d> {
+        let mut candidates: Vec<_> =
+            draft.columns.iter().filter_map(|column| CostCandidate::of(column, draft)).collect();
+        candidates.sort_by_key(|candidate| candidate.priority);
+        CostCandidates { draft, candidates }
     }
 
     /// The cost that the user asked for.
@@ -141,16 +142,17 @@ impl<'d> Choices<'d> {
         let ask =
             |doubt: String| Err(self.draft.error_in_file(format!("{doubt}; give --cost with one of {}", self.all())));
         // Programs fill a column that nobody has set with zeros, and a weight with ones.
-        let is_filled = |measure: &&Measure<'_>| measure.constant != Some(0.0);
-        let mut set: Vec<_> = self.measures.iter().filter(is_filled).collect();
+        let is_filled = |candidate: &&CostCandidate<'_>| candidate.constant != Some(0.0);
+        let mut set: Vec<_> = self.candidates.iter().filter(is_filled).collect();
         if set.is_empty() && unplaced.is_some() {
-            set.extend(self.measures.iter().filter(|measure| measure.claim <= Claim::Possible));
+            set.extend(self.candidates.iter().filter(|candidate| candidate.priority <= CostPriority::Possible));
         }
-        let best = set.first().filter(|best| best.claim <= Claim::Possible || unplaced.is_some());
+        let best = set.first().filter(|best| best.priority <= CostPriority::Possible || unplaced.is_some());
         match best {
-            Some(best) if best.claim < Claim::Unlikely => {
-                let is_rival = |other: &&&Measure<'_>| {
-                    other.claim == best.claim || best.constant == Some(1.0) && other.claim <= Claim::Possible
+            Some(best) if best.priority < CostPriority::Unlikely => {
+                let is_rival = |other: &&&CostCandidate<'_>| {
+                    other.priority == best.priority
+                        || best.constant == Some(1.0) && other.priority <= CostPriority::Possible
                 };
                 let rivals: Vec<_> = set.iter().filter(is_rival).map(|rival| &rival.column.name).collect();
                 if rivals.len() == 1 {
@@ -160,8 +162,8 @@ impl<'d> Choices<'d> {
                 ask(format!("{} could be the cost", listed(rivals, "or")))
             }
             Some(_) => {
-                let carried = listed(set.iter().map(|measure| &measure.column.name), "and");
-                if set.iter().any(|measure| measure.is_on_every_link) {
+                let carried = listed(set.iter().map(|candidate| &candidate.column.name), "and");
+                if set.iter().any(|candidate| candidate.is_on_every_link) {
                     return ask(format!("the links carry {carried}, but nothing that is clearly a cost"));
                 }
                 let placed = self.draft.unplaced_among_placed().map(|cause| format!("{cause}, and "));
@@ -176,13 +178,16 @@ impl<'d> Choices<'d> {
     /// The numbers that could have been the cost in place of this one.
     pub fn besides(&self, source: Source<'_>) -> Vec<&str> {
         let is_chosen = |column| matches!(source, Source::Column(chosen) if std::ptr::eq(chosen, column));
-        let others = self.measures.iter().filter(|other| other.constant != Some(0.0) && !is_chosen(other.column));
-        others.filter(|other| other.claim <= Claim::Possible).map(|other| other.column.name.as_str()).collect()
+        let others = self.candidates.iter().filter(|other| other.constant != Some(0.0) && !is_chosen(other.column));
+        others
+            .filter(|other| other.priority <= CostPriority::Possible)
+            .map(|other| other.column.name.as_str())
+            .collect()
     }
 
     fn all(&self) -> String {
         let kilometres = self.draft.unplaced().is_none().then_some("km");
-        let carried = self.measures.iter().map(|measure| measure.column.name.as_str());
+        let carried = self.candidates.iter().map(|candidate| candidate.column.name.as_str());
         listed(kilometres.into_iter().chain(["hops"]).chain(carried), "or")
     }
 
@@ -259,7 +264,7 @@ impl<'d> Source<'d> {
                 // A time is a duration here, and must not count from the first row's.
                 table.absolute_numbers_in(*index, 0..table.rows()).map_err(Error::input)?.values
             }
-            Cells::Listed(listed) => listed_values(column, listed, draft)?,
+            Cells::SparseValues(listed) => listed_values(column, listed, draft)?,
         };
         match values.iter().position(|value| value.is_nan()) {
             Some(link) => Err(draft.error_at_link(link, format!("has no {}", excerpt(&column.name)))),
@@ -269,7 +274,7 @@ impl<'d> Source<'d> {
 }
 
 /// NaN where a link has none. All must have one unit.
-fn listed_values(column: &Column, listed: &Listed, draft: &Draft<'_>) -> Result<Vec<f64>, Error> {
+fn listed_values(column: &Column, listed: &SparseValues, draft: &Draft<'_>) -> Result<Vec<f64>, Error> {
     if let Some(link) = listed.repeated_at {
         return Err(draft.error_at_link(link, format!("has two values for its {}", excerpt(&column.name))));
     }

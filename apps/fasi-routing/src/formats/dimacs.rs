@@ -1,6 +1,6 @@
 //! The formats of the DIMACS challenges, in which a line's first letter says what it is.
 
-use super::direction::{Statement, Way};
+use super::direction::{DeclaredDirection, LinkDirection};
 use super::draft::Draft;
 use super::words::content_lines;
 use fasi_core::Error;
@@ -34,21 +34,21 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     draft.format = "DIMACS";
-    draft.statement = Statement::Undirected;
+    draft.statement = DeclaredDirection::Undirected;
     let problem = problem_of(text).expect("it was recognised");
     draft.add_numbered_nodes(problem.nodes, problem.line)?;
     let mut has_arcs = false;
     for (line, whole) in content_lines(text, &['c']).skip(1) {
         let words: Vec<_> = whole.split_whitespace().collect();
         let (way, ends, numbers) = match &words[..] {
-            ["a", from, to, numbers @ ..] => (Way::Forward, [*from, *to], numbers),
-            ["e", from, to, numbers @ ..] => (Way::Both, [*from, *to], numbers),
+            ["a", from, to, numbers @ ..] => (LinkDirection::Forward, [*from, *to], numbers),
+            ["e", from, to, numbers @ ..] => (LinkDirection::Both, [*from, *to], numbers),
             ["n" | "v" | "d" | "x", ..] => continue,
             // The PACE challenges leave out the `e`.
-            [from, to] if from.parse::<usize>().is_ok() => (Way::Both, [*from, *to], &[][..]),
+            [from, to] if from.parse::<usize>().is_ok() => (LinkDirection::Both, [*from, *to], &[][..]),
             _ => return Err(draft.misfit(line, whole)),
         };
-        has_arcs |= way == Way::Forward;
+        has_arcs |= way == LinkDirection::Forward;
         draft.connect(ends, Some(way), line)?;
         draft.describe_link(problem.numbers.iter().copied().zip(numbers));
     }

@@ -1,8 +1,8 @@
 //! A network as its file gives it, before its links have a cost and a direction.
 
-use super::column::{Cells, Column, Listed};
-use super::cost::{Choices, Source};
-use super::direction::{self, Statement, Way};
+use super::column::{Cells, Column, SparseValues};
+use super::cost::{CostCandidates, Source};
+use super::direction::{self, DeclaredDirection, LinkDirection};
 use super::words::{count, listed};
 use crate::network::{MOST_LINKS, MOST_NODES, fault_of};
 use crate::{Cost, Link, Network, Node};
@@ -46,7 +46,7 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Attributes<'a> {
 pub struct DraftLink {
     pub ends: [usize; 2],
     /// What the format's own syntax says of this link.
-    pub way: Option<Way>,
+    pub way: Option<LinkDirection>,
     pub line: usize,
 }
 
@@ -57,7 +57,7 @@ pub struct Draft<'a> {
     /// How the summary of an edge list begins.
     pub table_summary: Option<String>,
     pub warnings: Vec<String>,
-    pub statement: Statement,
+    pub statement: DeclaredDirection,
     pub nodes: Vec<Node>,
     pub links: Vec<DraftLink>,
     pub columns: Vec<Column>,
@@ -143,7 +143,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds a link between nodes that the file has listed.
-    pub fn connect(&mut self, [from, to]: [&str; 2], way: Option<Way>, line: usize) -> Result<(), Error> {
+    pub fn connect(&mut self, [from, to]: [&str; 2], way: Option<LinkDirection>, line: usize) -> Result<(), Error> {
         let ends = [self.node(from, line)?, self.node(to, line)?];
         self.add_link(DraftLink { ends, way, line })
     }
@@ -157,14 +157,14 @@ impl<'a> Draft<'a> {
     }
 
     /// The links' attribute of this name.
-    pub fn attribute(&mut self, name: &str) -> &mut Listed {
+    pub fn attribute(&mut self, name: &str) -> &mut SparseValues {
         let index = self.column_numbers.get(name).copied().unwrap_or_else(|| {
             self.column_numbers.insert(name.to_owned(), self.columns.len());
-            self.columns.push(Column { name: name.to_owned(), cells: Cells::Listed(Listed::default()) });
+            self.columns.push(Column { name: name.to_owned(), cells: Cells::SparseValues(SparseValues::default()) });
             self.columns.len() - 1
         });
         match &mut self.columns[index].cells {
-            Cells::Listed(listed) => listed,
+            Cells::SparseValues(listed) => listed,
             Cells::OfTable(..) => unreachable!("a table's columns are not numbered by name"),
         }
     }
@@ -194,7 +194,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn into_network(mut self, cost: Option<&Cost>, is_directed: Option<bool>) -> Result<Network, Error> {
-        let choices = Choices::of(&self);
+        let choices = CostCandidates::of(&self);
         let (source, passed_over) = match cost {
             Some(cost) => (choices.find(cost)?, None),
             None => choices.usual()?,
@@ -211,13 +211,13 @@ impl<'a> Draft<'a> {
 
     fn finished_links(&self, source: Source<'_>, is_directed: Option<bool>) -> Result<Vec<Link>, Error> {
         let costs = source.values(self)?;
-        let link = |index: usize, way: Way, cost: f64| {
+        let link = |index: usize, way: LinkDirection, cost: f64| {
             let [from, to] = self.links[index].ends;
             match (fault_of(cost), way) {
                 (Some(fault), _) => Err(self.error_at_link(index, fault)),
-                (None, Way::Both) => Ok(Link::between(from, to, cost)),
-                (None, Way::Forward) => Ok(Link::directed(from, to, cost)),
-                (None, Way::Backward) => Ok(Link::directed(to, from, cost)),
+                (None, LinkDirection::Both) => Ok(Link::between(from, to, cost)),
+                (None, LinkDirection::Forward) => Ok(Link::directed(from, to, cost)),
+                (None, LinkDirection::Backward) => Ok(Link::directed(to, from, cost)),
             }
         };
         let indices = 0..self.links.len();
@@ -226,8 +226,8 @@ impl<'a> Draft<'a> {
         let both = with_reverse(source).or_else(|| with_reverse(Source::named("cost", self)?));
         if let Some([forward, backward]) = both.filter(|_| is_directed != Some(false)) {
             let directions = [
-                (Way::Forward, forward.values(self)?, costs),
-                (Way::Backward, backward.values(self)?, source.reverse(self).unwrap_or(source).values(self)?),
+                (LinkDirection::Forward, forward.values(self)?, costs),
+                (LinkDirection::Backward, backward.values(self)?, source.reverse(self).unwrap_or(source).values(self)?),
             ];
             let open = |index: usize| {
                 let open = directions.iter().filter(move |(_, signs, _)| signs[index] >= 0.0);

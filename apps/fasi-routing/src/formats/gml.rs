@@ -1,6 +1,6 @@
 //! GML. The crates for it are unmaintained, and refuse comments and exponents.
 
-use super::direction::{Statement, Way, truth_of};
+use super::direction::{DeclaredDirection, LinkDirection, truth_of};
 use super::draft::{Attributes, Draft};
 use fasi_core::Error;
 use fasi_table::excerpt;
@@ -75,7 +75,7 @@ impl<'a> Element<'a> {
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     draft.format = "GML";
-    draft.statement = Statement::Undirected;
+    draft.statement = DeclaredDirection::Undirected;
     let mut tokens = tokens(text);
     // The keys of the lists that are open, each with its line.
     let mut open = Vec::<(&str, usize)>::new();
@@ -117,7 +117,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
                     [] => is_from_yed |= key == "Creator" && value.starts_with("yFiles"),
                     _ if !is_in_graph => {}
                     [_] if key.eq_ignore_ascii_case("directed") => {
-                        draft.statement = Statement::directed_if(truth_of(value) != Some(false));
+                        draft.statement = DeclaredDirection::directed_if(truth_of(value) != Some(false));
                     }
                     [_, _] => element.attributes.add(key, html_escape::decode_html_entities(value)),
                     [_, (kind, _), _] => element.add_drawn(kind, key, value),
@@ -133,7 +133,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     let draws_arrows = is_from_yed || edges.iter().any(|edge| edge.arrows.is_some());
     for edge in edges {
         let arrows = edge.arrows.or((draws_arrows && edge.has_graphics).then_some([false; 2]));
-        let way = arrows.map(|[at_source, at_target]| Way::of_arrows(at_source, at_target));
+        let way = arrows.map(|[at_source, at_target]| LinkDirection::of_arrows(at_source, at_target));
         let [from, to] = ["source", "target"].map(|end| edge.needed("edge", end, draft));
         draft.connect([from?, to?], way, edge.line)?;
         draft.describe_link(edge.attributes.0.into_iter().filter(|(name, _)| !["source", "target"].contains(name)));

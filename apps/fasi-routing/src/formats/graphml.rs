@@ -1,6 +1,6 @@
 //! GraphML, with the labels and arrows that yEd keeps in markup of its own.
 
-use super::direction::{Statement, Way, truth_of};
+use super::direction::{DeclaredDirection, LinkDirection, truth_of};
 use super::draft::{Attributes, Draft};
 use super::xml::{Lines, children, needed, text_at};
 use fasi_core::Error;
@@ -35,7 +35,8 @@ pub fn parse(root: Node, lines: &Lines, draft: &mut Draft<'_>) -> Result<(), Err
     }
     let graphs: Vec<_> = root.descendants().filter(|element| element.tag_name().name() == "graph").collect();
     let is_directed = |graph: &Node| graph.attribute("edgedefault").map(|way| way.eq_ignore_ascii_case("directed"));
-    draft.statement = graphs.first().and_then(is_directed).map_or(Statement::None, Statement::directed_if);
+    draft.statement =
+        graphs.first().and_then(is_directed).map_or(DeclaredDirection::None, DeclaredDirection::directed_if);
     // A link may come before its nodes.
     for node in graphs.iter().flat_map(|graph| children(*graph, "node")) {
         let line = lines.of(node);
@@ -71,7 +72,7 @@ fn add_link<'a>(
     }
     attributes.0.retain(|(name, value)| !(["from", "to"].contains(name) && ends.contains(&value.trim())));
     let is_directed = edge.attribute("directed").and_then(truth_of).or(is_directed);
-    draft.connect(ends, drawn_way(edge).or(is_directed.map(Way::directed_if)), line)?;
+    draft.connect(ends, drawn_way(edge).or(is_directed.map(LinkDirection::directed_if)), line)?;
     if attributes.get("label").is_none() {
         drawn_label(edge).into_iter().for_each(|label| attributes.add("label", label));
     }
@@ -102,8 +103,8 @@ fn drawn_label<'a>(element: Node<'a, '_>) -> Option<&'a str> {
 }
 
 /// yEd calls every graph directed, whatever is drawn.
-fn drawn_way(edge: Node) -> Option<Way> {
+fn drawn_way(edge: Node) -> Option<LinkDirection> {
     let arrows = markup(edge).find(|inner| inner.tag_name().name() == "Arrows")?;
     let has_arrow = |end| arrows.attribute(end).is_some_and(|shape| shape != "none");
-    Some(Way::of_arrows(has_arrow("source"), has_arrow("target")))
+    Some(LinkDirection::of_arrows(has_arrow("source"), has_arrow("target")))
 }

@@ -1,6 +1,6 @@
 //! Matrix Market's coordinate format. The entry in row i and column j is a link from node i to node j.
 
-use super::direction::Statement;
+use super::direction::DeclaredDirection;
 use super::draft::Draft;
 use super::words::{content_lines, whole_numbers};
 use fasi_core::Error;
@@ -19,7 +19,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
         let cause = format!("a Matrix Market file that is {} holds no network that FASI reads", excerpt(kind));
         return Err(draft.error(banner_line, cause));
     }
-    draft.statement = Statement::directed_if(!words.contains(&"symmetric"));
+    draft.statement = DeclaredDirection::directed_if(!words.contains(&"symmetric"));
     let mut lines = content_lines(text, &['%']);
     let (size_line, size) = lines.next().ok_or_else(|| draft.error_in_file("the file ends before its size line"))?;
     let Some(&[rows, columns, entries]) = whole_numbers(size).as_deref() else {

@@ -1,6 +1,6 @@
 //! Pajek's `.net` files. Arcs are one-way and edges are two-way.
 
-use super::direction::{Statement, Way};
+use super::direction::{DeclaredDirection, LinkDirection};
 use super::draft::Draft;
 use super::words::content_lines;
 use fasi_core::Error;
@@ -11,9 +11,9 @@ enum Section {
     Other,
     Vertices,
     /// A line for each link.
-    Pairs(Way),
+    Pairs(LinkDirection),
     /// A line for each node, with its neighbours.
-    Lists(Way),
+    Lists(LinkDirection),
     /// So many of its entries have been read.
     Matrix(usize),
 }
@@ -30,7 +30,7 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     draft.format = "Pajek's format";
-    draft.statement = Statement::Undirected;
+    draft.statement = DeclaredDirection::Undirected;
     let mut section = Section::Other;
     // In a network of two kinds of node, a matrix has the first kind's rows and the second's columns.
     let mut first_kind = None;
@@ -49,10 +49,10 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
                     draft.add_numbered_nodes(nodes, line)?;
                     Section::Vertices
                 }
-                ("arcs", _) => Section::Pairs(Way::Forward),
-                ("edges", _) => Section::Pairs(Way::Both),
-                ("arcslist", _) => Section::Lists(Way::Forward),
-                ("edgeslist", _) => Section::Lists(Way::Both),
+                ("arcs", _) => Section::Pairs(LinkDirection::Forward),
+                ("edges", _) => Section::Pairs(LinkDirection::Both),
+                ("arcslist", _) => Section::Lists(LinkDirection::Forward),
+                ("edgeslist", _) => Section::Lists(LinkDirection::Both),
                 ("matrix", _) => Section::Matrix(0),
                 ("network" | "partition" | "vector" | "permutation" | "cluster" | "hierarchy", _) => Section::Other,
                 _ => return Err(draft.misfit(line, whole)),
@@ -76,7 +76,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
             (Section::Matrix(read), entries) => {
                 let first_column = first_kind.unwrap_or(0);
                 let width = (draft.nodes.len() - first_column).max(1);
-                let way = Way::directed_if(first_kind.is_none());
+                let way = LinkDirection::directed_if(first_kind.is_none());
                 for (index, entry) in (*read..).zip(entries).filter(|(_, entry)| entry.parse() != Ok(0.0)) {
                     let [from, to] = [index / width, first_column + index % width].map(|node| (node + 1).to_string());
                     draft.connect([&from, &to], Some(way), line)?;

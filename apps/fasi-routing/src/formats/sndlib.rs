@@ -1,6 +1,6 @@
 //! SNDlib's native format, which has a line for each node and link, and its XML. No crate reads them.
 
-use super::direction::Statement;
+use super::direction::DeclaredDirection;
 use super::draft::{Attributes, Draft};
 use super::xml::{Lines, children, needed, text_at};
 use fasi_core::Error;
@@ -25,7 +25,7 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     draft.format = "SNDlib's format";
-    draft.statement = Statement::Undirected;
+    draft.statement = DeclaredDirection::Undirected;
     let mut section = String::new();
     let mut depth = 0;
     let mut has_links = false;
@@ -65,7 +65,7 @@ pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
 
 pub fn parse_xml(root: Node, lines: &Lines, draft: &mut Draft<'_>) -> Result<(), Error> {
     draft.format = "SNDlib's XML";
-    draft.statement = Statement::Undirected;
+    draft.statement = DeclaredDirection::Undirected;
     let sections = |name| children(root, "networkStructure").flat_map(move |structure| children(structure, name));
     for nodes in sections("nodes") {
         let [across, up] =

@@ -1,6 +1,6 @@
 //! The network files of TNTP, the Transportation Networks test problems. Every link is one-way.
 
-use super::direction::Statement;
+use super::direction::DeclaredDirection;
 use super::draft::{Draft, DraftLink};
 use super::words::content_lines;
 use fasi_core::Error;
@@ -23,7 +23,7 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn parse(text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
     draft.format = "TNTP";
-    draft.statement = Statement::Directed;
+    draft.statement = DeclaredDirection::Directed;
     let number = |wanted: &str| {
         let mut tags = content_lines(text, &['~']).map_while(|(line, text)| Some((line, metadata(text)?)));
         let (line, (_, value)) = tags.find(|(_, (tag, _))| tag.eq_ignore_ascii_case(wanted))?;

@@ -1,6 +1,6 @@
 //! Ant System on CPU cores: ants shared among threads, and each roulette across SIMD lanes.
 
-use super::{Colony, FULL_DEPOSIT, Habitat, RANGE, Roulette, power};
+use super::{Colony, ColonySetup, FULL_DEPOSIT, RANGE, Roulette, power};
 use crate::candidates::bring_forward;
 use fasi_core::simd::{Isa, vectorised};
 use fasi_core::{Error, Rng};
@@ -25,7 +25,7 @@ struct Choices {
 }
 
 pub struct CpuColony<'a> {
-    habitat: &'a Habitat,
+    setup: &'a ColonySetup,
     isa: Isa,
     pheromone: Vec<f32>,
     weights: Vec<f32>,
@@ -39,9 +39,9 @@ pub struct CpuColony<'a> {
 }
 
 impl<'a> CpuColony<'a> {
-    pub fn new(habitat: &'a Habitat) -> Self {
-        let Habitat { cities, ants, ref costs, .. } = *habitat;
-        let candidates = Some(habitat.settings.candidates.unwrap_or(USUAL_CANDIDATES))
+    pub fn new(setup: &'a ColonySetup) -> Self {
+        let ColonySetup { cities, ants, ref costs, .. } = *setup;
+        let candidates = Some(setup.settings.candidates.unwrap_or(USUAL_CANDIDATES))
             .filter(|count| (1..cities).contains(count))
             .unwrap_or(cities - 1);
         let of_city = |(city, row): (usize, &[u32])| {
@@ -64,14 +64,14 @@ impl<'a> CpuColony<'a> {
             (vec![1.0; edges], vec![0.0; edges], vec![0; edges], vec![0; ants * cities]);
         let is_ranked = cities.min(ants) >= LEAST_TO_RANK && candidates < RANKED;
         let ranked = vec![vec![0; if is_ranked { RANKED } else { 0 }]; cities];
-        let mut colony = CpuColony { habitat, isa, pheromone, weights, deposits, candidates, choices, ranked, tours };
+        let mut colony = CpuColony { setup, isa, pheromone, weights, deposits, candidates, choices, ranked, tours };
         colony.refresh(1.0);
         colony
     }
 
     /// Evaporates, takes in the deposits and works out the weights.
     fn refresh(&mut self, kept: f32) {
-        let (Habitat { cities, closeness, settings, .. }, isa) = (self.habitat, self.isa);
+        let (ColonySetup { cities, closeness, settings, .. }, isa) = (self.setup, self.isa);
         let rows = (
             self.pheromone.par_chunks_mut(*cities),
             self.weights.par_chunks_mut(*cities),
@@ -98,9 +98,9 @@ impl<'a> CpuColony<'a> {
 
     /// Builds a few tours in step, since each step of one has to wait for the last.
     #[inline(always)]
-    fn build(&self, tours: &mut [u32], lengths: &mut [u64], walkers: &mut [Walker], rng_of: impl Fn(usize) -> Rng) {
-        let (cities, row_len) = (self.habitat.cities, self.candidates.div_ceil(LANES));
-        let is_independent = self.habitat.settings.roulette == Roulette::Independent;
+    fn build(&self, tours: &mut [u32], lengths: &mut [u64], walkers: &mut [Ant], rng_of: impl Fn(usize) -> Rng) {
+        let (cities, row_len) = (self.setup.cities, self.candidates.div_ceil(LANES));
+        let is_independent = self.setup.settings.roulette == Roulette::Independent;
         for (ant, (tour, walker)) in tours.chunks_mut(cities).zip(&mut *walkers).enumerate() {
             (0..)
                 .zip(tour.iter_mut().zip(&mut walker.places))
@@ -110,14 +110,14 @@ impl<'a> CpuColony<'a> {
             walker.here = walker.rng.below(cities as u32) as usize;
         }
         for step in 0..cities {
-            for (tour, Walker { here, places, open, sums, .. }) in tours.chunks_mut(cities).zip(&mut *walkers) {
+            for (tour, Ant { here, places, open, sums, .. }) in tours.chunks_mut(cities).zip(&mut *walkers) {
                 let (place, displaced) = (places[*here], tour[step]);
                 (tour[place as usize], places[displaced as usize], open[*here]) = (displaced, place, 0.0);
                 tour[step] = *here as u32;
                 *sums = lane_sums(&self.choices[*here * row_len..][..row_len], open);
             }
             // A whole step is too long for the processor to overlap with the next ant's, but half a step is not.
-            for ((tour, length), Walker { here, open, sums, rng, .. }) in
+            for ((tour, length), Ant { here, open, sums, rng, .. }) in
                 tours.chunks(cities).zip(&mut *lengths).zip(&mut *walkers)
             {
                 let row = &self.choices[*here * row_len..][..row_len];
@@ -132,7 +132,7 @@ impl<'a> CpuColony<'a> {
                         .unwrap_or_else(|| heaviest(&self.weights[*here * cities..][..cities], &tour[step + 1..])),
                 };
                 // Here nothing waits for this read, which often misses the cache.
-                *length += u64::from(self.habitat.costs[*here * cities + next as usize]);
+                *length += u64::from(self.setup.costs[*here * cities + next as usize]);
                 *here = next as usize;
             }
         }
@@ -141,7 +141,7 @@ impl<'a> CpuColony<'a> {
 
 /// An ant on its way. Its tour holds the unvisited cities after the visited.
 #[derive(Clone)]
-struct Walker {
+struct Ant {
     here: usize,
     /// Where each unvisited city is in the tour.
     places: Vec<u32>,
@@ -227,11 +227,11 @@ fn rank(weights: &[f32], ranked: &mut [u32]) {
 
 impl Colony for CpuColony<'_> {
     fn go_out(&mut self, seed: u64, iteration: u64, must_stop: &(dyn Fn() -> bool + Sync)) -> Result<Vec<u64>, Error> {
-        let (&Habitat { cities, ants, usual_length, is_symmetric, settings, .. }, mut tours) =
-            (self.habitat, std::mem::take(&mut self.tours));
+        let (&ColonySetup { cities, ants, usual_length, is_symmetric, settings, .. }, mut tours) =
+            (self.setup, std::mem::take(&mut self.tours));
         let walkers = || {
             vec![
-                Walker {
+                Ant {
                     here: 0,
                     places: vec![0; cities],
                     open: vec![0.0; cities.next_power_of_two()],
@@ -271,7 +271,7 @@ impl Colony for CpuColony<'_> {
     }
 
     fn tour_of(&mut self, ant: usize) -> Result<Vec<u32>, Error> {
-        Ok(self.tours[ant * self.habitat.cities..][..self.habitat.cities].to_vec())
+        Ok(self.tours[ant * self.setup.cities..][..self.setup.cities].to_vec())
     }
 }
 

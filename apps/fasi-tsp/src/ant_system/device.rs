@@ -1,6 +1,6 @@
 //! Ant System on CUDA or OpenCL. The kernels are in `kernels/`.
 
-use super::{Colony, FULL_DEPOSIT, Habitat, RANGE, Roulette};
+use super::{Colony, ColonySetup, FULL_DEPOSIT, RANGE, Roulette};
 use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_device::{Accelerator, Buffers, Kernel, Templates, size};
@@ -14,7 +14,7 @@ static TEMPLATES: LazyLock<Templates> =
 const GROUP: usize = 64;
 
 pub struct DeviceColony<'a> {
-    habitat: &'a Habitat,
+    setup: &'a ColonySetup,
     buffers: Buffers,
     construct: Arc<Kernel>,
     deposit: Option<Arc<Kernel>>,
@@ -25,8 +25,8 @@ pub struct DeviceColony<'a> {
 }
 
 impl<'a> DeviceColony<'a> {
-    pub fn new(habitat: &'a Habitat, device: &Accelerator) -> Result<Self, Error> {
-        let (&Habitat { cities, ants, settings, is_symmetric, .. }, properties) = (habitat, device.properties());
+    pub fn new(setup: &'a ColonySetup, device: &Accelerator) -> Result<Self, Error> {
+        let (&ColonySetup { cities, ants, settings, is_symmetric, .. }, properties) = (setup, device.properties());
         require!(properties.most_threads >= GROUP, "{} cannot run groups of {GROUP} threads", properties.name);
         let constants = [
             ("width", size(settings.width)),
@@ -46,13 +46,13 @@ impl<'a> DeviceColony<'a> {
         buffers.reserve(&words.map(|(name, words)| (name, 4 * words as u128)).collect::<Vec<_>>(), || {
             format!("{ants} ants on {cities} cities")
         })?;
-        buffers.write("costs", &habitat.costs)?;
+        buffers.write("costs", &setup.costs)?;
         buffers.write("pheromone", &vec![1.0f32; edges])?;
-        ["closeness", "weights"].into_iter().try_for_each(|name| buffers.write(name, &habitat.closeness))?;
+        ["closeness", "weights"].into_iter().try_for_each(|name| buffers.write(name, &setup.closeness))?;
         buffers.get("deposits").clear()?;
         let deposit = (!settings.is_fused).then(|| compile("deposit")).transpose()?;
         Ok(DeviceColony {
-            habitat,
+            setup,
             buffers,
             construct: compile("construct")?,
             deposit,
@@ -63,7 +63,7 @@ impl<'a> DeviceColony<'a> {
     }
 
     fn launch(&self, kernel: &Kernel, threads: usize, given: &[(&str, Scalar)]) -> Result<(), Error> {
-        let Habitat { cities, ants, usual_length, settings, .. } = *self.habitat;
+        let ColonySetup { cities, ants, usual_length, settings, .. } = *self.setup;
         let always = [
             ("cities", size(cities)),
             ("ants", size(ants)),
@@ -77,14 +77,14 @@ impl<'a> DeviceColony<'a> {
     /// One iteration's tours and their lengths, and the pheromone that they leave.
     #[expect(clippy::type_complexity, reason = "its one caller names the three at once")]
     pub fn observe(&mut self, seed: u64) -> Result<(Vec<u32>, Vec<u64>, Vec<f32>), Error> {
-        let (&Habitat { cities, ants, .. }, lengths) = (self.habitat, self.go_out(seed, 0, &|| false)?);
+        let (&ColonySetup { cities, ants, .. }, lengths) = (self.setup, self.go_out(seed, 0, &|| false)?);
         Ok((self.buffers.read("tours", ants * cities)?, lengths, self.buffers.read("pheromone", cities * cities)?))
     }
 }
 
 impl Colony for DeviceColony<'_> {
     fn go_out(&mut self, seed: u64, iteration: u64, _: &(dyn Fn() -> bool + Sync)) -> Result<Vec<u64>, Error> {
-        let Habitat { cities, ants, .. } = *self.habitat;
+        let ColonySetup { cities, ants, .. } = *self.setup;
         self.launch(&self.construct, self.groups * GROUP, &[("seed", seed.into()), ("iteration", iteration.into())])?;
         self.deposit.iter().try_for_each(|deposit| self.launch(deposit, ants * cities, &[]))?;
         self.launch(&self.refresh, cities * cities, &[])?;
@@ -92,7 +92,7 @@ impl Colony for DeviceColony<'_> {
     }
 
     fn tour_of(&mut self, ant: usize) -> Result<Vec<u32>, Error> {
-        self.launch(&self.copy_tour, self.habitat.cities, &[("chosen", size(ant))])?;
-        self.buffers.read("copied", self.habitat.cities)
+        self.launch(&self.copy_tour, self.setup.cities, &[("chosen", size(ant))])?;
+        self.buffers.read("copied", self.setup.cities)
     }
 }

@@ -7,7 +7,7 @@ pub use device::DeviceColony;
 
 use crate::Instance;
 use crate::costs::Costs;
-use crate::tally::{Limits, Tally};
+use crate::state::{Limits, SearchState};
 use fasi_core::Error;
 use fasi_core::platform::require;
 use fasi_device::Accelerator;
@@ -136,7 +136,7 @@ impl AntSystem {
 }
 
 /// What both kinds of colony start from. The pheromone starts at 1.
-pub struct Habitat {
+pub struct ColonySetup {
     pub settings: AntSystem,
     pub cities: usize,
     pub ants: usize,
@@ -148,14 +148,14 @@ pub struct Habitat {
     pub usual_length: f32,
 }
 
-impl Habitat {
-    pub fn new(settings: AntSystem, instance: &Instance) -> Habitat {
+impl ColonySetup {
+    pub fn new(settings: AntSystem, instance: &Instance) -> ColonySetup {
         let (cities, all) = (instance.cities(), Costs::new(instance, &(0..instance.cities()).collect::<Vec<_>>()));
         let (costs, usual_length) = (all.matrix(), all.nearest_neighbour_length().max(1) as f32);
         let usual_edge = usual_length / cities as f32;
         let of_cost = |cost: &u32| power(usual_edge / (*cost as f32).max(1e-3 * usual_edge), settings.beta as f32);
         let closeness = costs.par_iter().map(of_cost).collect();
-        Habitat {
+        ColonySetup {
             settings,
             cities,
             ants: settings.ants.unwrap_or(cities),
@@ -188,32 +188,32 @@ trait Colony {
     fn tour_of(&mut self, ant: usize) -> Result<Vec<u32>, Error>;
 }
 
-pub fn run(settings: AntSystem, device: Option<&Accelerator>, tally: &mut Tally<'_>) -> Result<(), Error> {
-    let habitat = &Habitat::new(settings, tally.instance);
-    if habitat.is_flat() {
-        tally.offer((0..habitat.cities).collect());
-        tally.end_as_optimal();
+pub fn run(settings: AntSystem, device: Option<&Accelerator>, state: &mut SearchState<'_>) -> Result<(), Error> {
+    let setup = &ColonySetup::new(settings, state.instance);
+    if setup.is_flat() {
+        state.offer((0..setup.cities).collect());
+        state.end_as_optimal();
         return Ok(());
     }
     let mut colony: Box<dyn Colony> = match device {
-        Some(device) => Box::new(DeviceColony::new(habitat, device)?),
-        None => Box::new(cpu::CpuColony::new(habitat)),
+        Some(device) => Box::new(DeviceColony::new(setup, device)?),
+        None => Box::new(cpu::CpuColony::new(setup)),
     };
-    let (mut best, alarm) = (u64::MAX, tally.alarm());
-    while best == u64::MAX || tally.goes_on() {
-        let lengths = colony.go_out(tally.best.seed(), tally.best.iterations(), &|| alarm().is_some())?;
-        tally.count_iteration(lengths.len());
+    let (mut best, alarm) = (u64::MAX, state.alarm());
+    while best == u64::MAX || state.goes_on() {
+        let lengths = colony.go_out(state.best.seed(), state.best.iterations(), &|| alarm().is_some())?;
+        state.count_iteration(lengths.len());
         let (length, ant) = lengths.into_iter().zip(0..).min().expect("there is an ant");
         if length < best {
             best = length;
-            tally.offer(colony.tour_of(ant)?.into_iter().map(|city| city as usize).collect());
+            state.offer(colony.tour_of(ant)?.into_iter().map(|city| city as usize).collect());
         }
     }
     Ok(())
 }
 
 /// A tour for the default algorithm to start from, if Ant System can take the instance.
-pub fn first_tour(device: &Accelerator, outer: &Tally<'_>) -> Result<Option<Vec<usize>>, Error> {
+pub fn first_tour(device: &Accelerator, outer: &SearchState<'_>) -> Result<Option<Vec<usize>>, Error> {
     let settings = AntSystem::default().ants(outer.instance.cities().min(256));
     if settings.check(outer.instance, true).is_err() {
         return Ok(None);
@@ -224,6 +224,6 @@ pub fn first_tour(device: &Accelerator, outer: &Tally<'_>) -> Result<Option<Vec<
         interrupt: outer.limits.interrupt.clone(),
         ..Limits::default()
     };
-    let mut tally = Tally::new(outer.instance, limits, outer.best.seed());
-    run(settings, Some(device), &mut tally).map(|()| Some(tally.best.order().to_vec()))
+    let mut state = SearchState::new(outer.instance, limits, outer.best.seed());
+    run(settings, Some(device), &mut state).map(|()| Some(state.best.order().to_vec()))
 }

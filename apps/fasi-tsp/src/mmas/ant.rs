@@ -1,8 +1,8 @@
 //! A focused ant, which rebuilds only a small part of the colony's tour (after Skinderowicz, arXiv 2203.02228).
 
+use super::array_tour::{ArrayTour, Exchange};
 use super::graph::{Graph, Node};
-use super::local_search::{LocalSearch, Move, REACH, Shape};
-use super::ring::{Exchange, Ring};
+use super::local_search::{LocalSearch, Move, MoveKind, REACH};
 use super::trails::Trails;
 use crate::costs::Cost;
 use fasi_core::Rng;
@@ -22,7 +22,7 @@ pub struct Proposal {
 
 /// One thread's copy of the tour, which its ants change and put back.
 pub struct Workspace {
-    pub ring: Ring,
+    pub tour: ArrayTour,
     pub search: LocalSearch,
 }
 
@@ -37,33 +37,33 @@ impl Workspace {
                     graph.cost(t[2 * edge], t[2 * edge + 1]) - graph.cost(t[2 * edge + 1], t[(2 * edge + 2) % 6])
                 })
                 .sum::<Cost>();
-            detour.apply(&mut self.ring);
+            detour.apply(&mut self.tour);
             self.search.wake(t);
             here = t[2];
         }
-        while let Some(more) = self.search.step(graph, &mut self.ring) {
+        while let Some(more) = self.search.step(graph, &mut self.tour) {
             gain += more;
         }
         let is_heard = (gain != 0 || rng.below(TIES) == 0) && gain >= -allowance;
-        let proposal = is_heard.then(|| Proposal { exchanges: self.ring.changes_since(0).collect(), gain });
-        self.ring.undo_to(0);
+        let proposal = is_heard.then(|| Proposal { exchanges: self.tour.changes_since(0).collect(), gain });
+        self.tour.undo_to(0);
         proposal
     }
 
     /// Goes to a node that the trails suggest, and brings along the stretch that follows it. Nothing is reversed.
     fn detour(&self, graph: &Graph, trails: &Trails, here: Node, rng: &mut Rng) -> Option<Move> {
-        let (ring, side) = (&self.ring, rng.below(2) == 0);
-        let forwards = [side, !side].into_iter().find(|forwards| !graph.is_fixed(here, ring.after(here, *forwards)))?;
+        let (tour, side) = (&self.tour, rng.below(2) == 0);
+        let forwards = [side, !side].into_iter().find(|forwards| !graph.is_fixed(here, tour.after(here, *forwards)))?;
         let is_open = |node| {
-            (2..=REACH).contains(&ring.separation(here, node)) && !graph.is_fixed(node, ring.after(node, !forwards))
+            (2..=REACH).contains(&tour.separation(here, node)) && !graph.is_fixed(node, tour.after(node, !forwards))
         };
         let first = trails.choose(graph, here, is_open, rng)?;
-        let room = ring.steps(first, here, forwards) - 1;
-        let stretch = std::iter::successors(Some(first), |node| Some(ring.after(*node, forwards)));
+        let room = tour.steps(first, here, forwards) - 1;
+        let stretch = std::iter::successors(Some(first), |node| Some(tour.after(*node, forwards)));
         let ends = stretch.take(room.min(2 + rng.below(STRETCH)) as usize);
-        let last = ends.filter(|node| !graph.is_fixed(*node, ring.after(*node, forwards))).last()?;
+        let last = ends.filter(|node| !graph.is_fixed(*node, tour.after(*node, forwards))).last()?;
         let t =
-            [here, ring.after(here, forwards), last, ring.after(last, forwards), ring.after(first, !forwards), first];
-        Some(Move { t, shape: Shape::Swap })
+            [here, tour.after(here, forwards), last, tour.after(last, forwards), tour.after(first, !forwards), first];
+        Some(Move { t, shape: MoveKind::Swap })
     }
 }

@@ -5,25 +5,25 @@
 //! best, and an ant builds a whole new one from the trails.
 
 mod ant;
+mod array_tour;
 mod cities;
+mod construction;
 mod graph;
 mod local_search;
 mod merge;
-mod ring;
 mod round;
 mod trails;
-mod walk;
 
 pub use cities::Cities;
 
 use crate::costs::Cost;
-use crate::tally::Tally;
+use crate::state::SearchState;
 use ant::{Proposal, Workspace};
+use array_tour::ArrayTour;
 use fasi_core::{Rng, Stop};
 use graph::{Graph, Node};
 use local_search::LocalSearch;
 use rayon::prelude::*;
-use ring::Ring;
 use round::Round;
 use trails::Trails;
 
@@ -34,53 +34,55 @@ const LEAST_ANTS: usize = 16;
 struct Colony<'a> {
     graph: &'a Graph,
     trails: Trails,
-    tour: Ring,
+    tour: ArrayTour,
     length: Cost,
     workspaces: Vec<Workspace>,
     ants: usize,
 }
 
 /// `start` is a tour to begin from.
-pub fn run(cities: Cities, start: Option<Vec<usize>>, tally: &mut Tally<'_>) {
-    let graph = &Graph::new(tally.instance, cities);
+pub fn run(cities: Cities, start: Option<Vec<usize>>, state: &mut SearchState<'_>) {
+    let graph = &Graph::new(state.instance, cities);
     let ants = (graph.nodes / NODES_FOR_EACH_ANT).max(LEAST_ANTS);
-    let workspace = |_| Workspace { ring: Ring::default(), search: LocalSearch::new(graph.nodes) };
+    let workspace = |_| Workspace { tour: ArrayTour::default(), search: LocalSearch::new(graph.nodes) };
     let workspaces = (0..rayon::current_num_threads().min(ants)).map(workspace).collect();
-    let mut colony = Colony { graph, trails: Trails::new(graph), tour: Ring::default(), length: 0, workspaces, ants };
+    let mut colony =
+        Colony { graph, trails: Trails::new(graph), tour: ArrayTour::default(), length: 0, workspaces, ants };
     let nearest_neighbours = || {
-        walk::whole_tour(graph, |node, is_open| {
+        construction::whole_tour(graph, |node, is_open| {
             graph.candidates(node).iter().map(|(other, _)| *other).find(|other| is_open(*other))
         })
     };
-    let (alarm, bound, seed) = (tally.alarm(), graph.lower_bound(), tally.best.seed());
+    let (alarm, bound, seed) = (state.alarm(), graph.lower_bound(), state.best.seed());
     colony.settle_on(start.map_or_else(nearest_neighbours, |order| graph.nodes_along(&order)), &alarm);
     let (mut best, mut round) = (Vec::new(), Round::first(graph.nodes));
     let mut shortest = Cost::MAX;
     loop {
         if colony.length < shortest {
             (shortest, best) = (colony.length, colony.tour.order.clone());
-            tally.offer(graph.cities_along(&best));
+            state.offer(graph.cities_along(&best));
             round.note_record();
         }
         if shortest <= bound {
-            return tally.end_as_optimal();
+            return state.end_as_optimal();
         }
-        if !tally.goes_on() {
+        if !state.goes_on() {
             return;
         }
-        let iteration = tally.best.iterations();
+        let iteration = state.best.iterations();
         if round.is_over() {
             best = merge::merge(graph, [&best, &colony.tour.order]);
             (shortest, round) = (graph.length(&best), round.next());
-            tally.offer(graph.cities_along(&best));
+            state.offer(graph.cities_along(&best));
             let mut rng = Rng::stream(seed, iteration, u32::MAX);
-            let order = walk::whole_tour(graph, |node, is_open| colony.trails.choose(graph, node, is_open, &mut rng));
+            let order =
+                construction::whole_tour(graph, |node, is_open| colony.trails.choose(graph, node, is_open, &mut rng));
             colony.settle_on(order, &alarm);
         }
-        let mean_edge = colony.length as f64 / tally.instance.cities() as f64;
+        let mean_edge = colony.length as f64 / state.instance.cities() as f64;
         colony.go_out((seed, iteration), round.tolerance() * mean_edge, &alarm);
         round.count(ants);
-        tally.count_iteration(ants);
+        state.count_iteration(ants);
     }
 }
 
@@ -89,7 +91,7 @@ impl Colony<'_> {
     fn settle_on(&mut self, order: Vec<Node>, alarm: &impl Fn() -> Option<Stop>) {
         let search = &mut self.workspaces[0].search;
         search.wake(order.iter().copied());
-        self.tour = Ring::new(order);
+        self.tour = ArrayTour::new(order);
         for steps in 0u64.. {
             self.tour.forget_changes();
             if (steps % 256 == 255 && alarm().is_some()) || search.step(self.graph, &mut self.tour).is_none() {
@@ -104,7 +106,7 @@ impl Colony<'_> {
         let Colony { graph, ref trails, ref tour, ants, .. } = *self;
         let share = ants.div_ceil(self.workspaces.len());
         let send_share = |(index, workspace): (usize, &mut Workspace)| {
-            workspace.ring.copy_from(tour);
+            workspace.tour.copy_from(tour);
             let own = (index * share..ants).take(share).take_while(|ant| ant % 64 != 63 || alarm().is_none());
             let send = |ant: usize| {
                 let rng = &mut Rng::stream(seed, iteration, ant as u32);

@@ -1,7 +1,7 @@
 //! MAX-MIN pheromone, on candidate edges only.
 
+use super::array_tour::ArrayTour;
 use super::graph::{Graph, Node};
-use super::ring::Ring;
 use fasi_core::Rng;
 
 /// The share that evaporates in an iteration. The greatest level is 1.
@@ -26,7 +26,7 @@ impl Trails {
     }
 
     /// Evaporates, and deposits along a tour.
-    pub fn reinforce(&mut self, graph: &Graph, tour: &Ring) {
+    pub fn reinforce(&mut self, graph: &Graph, tour: &ArrayTour) {
         for (node, levels) in (0..).zip(self.levels.chunks_exact_mut(graph.width)) {
             let (next, previous) = (tour.after(node, true), tour.after(node, false));
             for (level, (other, _)) in levels.iter_mut().zip(graph.candidates(node)) {

@@ -1,7 +1,7 @@
 //! Which two columns hold the ends of the links.
 
 use crate::formats::column::Quantity;
-use crate::formats::direction::{self, Way};
+use crate::formats::direction::{self, LinkDirection};
 use crate::formats::draft::Draft;
 use crate::formats::lookalikes;
 use crate::formats::words::{plain, without_unit};
@@ -77,7 +77,7 @@ impl<'t> Nodes<'t> {
         let is_other = is_a_direction
             || is_measured
             || is_a_moment
-            || most(&|cell| cell.is_empty() || Way::meant_by(cell).is_some());
+            || most(&|cell| cell.is_empty() || LinkDirection::meant_by(cell).is_some());
         (!is_other).then(|| Nodes { column, names: cells().collect(), is_numeric })
     }
 

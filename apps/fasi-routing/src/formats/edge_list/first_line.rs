@@ -2,7 +2,7 @@
 
 use super::ends::named_pairs;
 use crate::formats::column::Quantity;
-use crate::formats::direction::Statement;
+use crate::formats::direction::DeclaredDirection;
 use crate::formats::draft::Draft;
 use crate::formats::lookalikes::COMMENTS;
 use crate::formats::words::{content_lines, whole_numbers};
@@ -28,7 +28,7 @@ pub fn is_header(rows: &[Vec<&str>]) -> bool {
     // The first link may only lack its cost, so a word above numbers is not enough.
     let is_all_new_words = !first.iter().any(|cell| is_number(cell)) && !first.iter().take(2).any(|cell| recurs(cell));
     // `# Directed graph` has a word for each of two columns.
-    let is_prose = Statement::in_prose(first.iter().take(2).map(|cell| (1, *cell))) != Statement::None;
+    let is_prose = DeclaredDirection::in_prose(first.iter().take(2).map(|cell| (1, *cell))) != DeclaredDirection::None;
     is_all_new_words && !is_prose && (pair.is_some() || (0..first.len()).any(is_above_numbers))
 }
 

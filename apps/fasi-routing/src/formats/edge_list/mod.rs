@@ -4,7 +4,7 @@ mod ends;
 mod first_line;
 
 use super::column::{Cells, Column};
-use super::direction::Statement;
+use super::direction::DeclaredDirection;
 use super::draft::{Draft, DraftLink};
 use super::lookalikes;
 use fasi_core::Error;
@@ -37,7 +37,7 @@ pub fn parse(
     let [from, to] = ends.map(|column| excerpt(&name_of(column)));
     draft.table_summary = Some(format!("{}; the ends are the columns {from} and {to}", table.summary()));
     draft.warnings.extend_from_slice(table.warnings());
-    draft.statement = Statement::in_prose(table.text_around());
+    draft.statement = DeclaredDirection::in_prose(table.text_around());
     draft.row_counter = (0..ends[0].min(ends[1])).find(|column| ends::counts_rows(&table, *column));
     // pandas and R leave the column of row numbers without a name.
     let is_index = |column: usize| {

@@ -5,17 +5,17 @@ use fasi_core::{Error, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// The default is never interrupted.
+/// Watches for an interrupt, and keeps the best network so far. The default is never interrupted.
 #[derive(Default)]
-pub struct Watch {
+pub struct Monitor {
     interrupt: Arc<AtomicBool>,
     /// The trained network with the least error on the optimisation rows, and that error.
     best: Mutex<Option<(f64, Network)>>,
 }
 
-impl Watch {
-    pub fn new(interrupt: Arc<AtomicBool>) -> Watch {
-        Watch { interrupt, best: Mutex::default() }
+impl Monitor {
+    pub fn new(interrupt: Arc<AtomicBool>) -> Monitor {
+        Monitor { interrupt, best: Mutex::default() }
     }
 
     pub fn is_interrupted(&self) -> bool {

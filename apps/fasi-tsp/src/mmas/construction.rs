@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Node};
 
-struct Walk<'a> {
+struct TourBuilder<'a> {
     graph: &'a Graph,
     order: Vec<Node>,
     is_visited: Vec<bool>,
@@ -13,7 +13,7 @@ struct Walk<'a> {
 /// `choose` picks one of a node's candidates that are open. Fixed edges are followed.
 pub fn whole_tour(graph: &Graph, mut choose: impl FnMut(Node, &dyn Fn(Node) -> bool) -> Option<Node>) -> Vec<Node> {
     let mut walk =
-        Walk { graph, order: Vec::new(), is_visited: vec![false; graph.nodes], seen_at: vec![0; graph.nodes] };
+        TourBuilder { graph, order: Vec::new(), is_visited: vec![false; graph.nodes], seen_at: vec![0; graph.nodes] };
     let (all, mut first_unvisited) = (graph.nodes as Node, 0);
     let mut next = (0..all).find(|node| graph.partners(*node).count() < 2).or(Some(0));
     while let Some(here) = next {
@@ -29,7 +29,7 @@ pub fn whole_tour(graph: &Graph, mut choose: impl FnMut(Node, &dyn Fn(Node) -> b
     walk.order
 }
 
-impl Walk<'_> {
+impl TourBuilder<'_> {
     /// A path of fixed edges can be entered only at an end.
     fn is_open(&self, from: Node, node: Node) -> bool {
         !self.is_visited[node as usize] && self.graph.may_join(from, node) && self.graph.partners(node).count() < 2

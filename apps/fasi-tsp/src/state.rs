@@ -70,7 +70,7 @@ pub struct Limits<'a> {
     pub on_progress: Option<Callback<'a>>,
 }
 
-pub struct Tally<'a> {
+pub struct SearchState<'a> {
     pub instance: &'a Instance,
     pub limits: Limits<'a>,
     pub best: Tour,
@@ -81,7 +81,7 @@ pub struct Tally<'a> {
     next_progress: Duration,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> SearchState<'a> {
     pub fn new(instance: &'a Instance, limits: Limits<'a>, seed: u64) -> Self {
         let best = Tour {
             order: Vec::new(),
@@ -92,7 +92,7 @@ impl<'a> Tally<'a> {
             seed,
             stop: Stop::Running,
         };
-        Tally {
+        SearchState {
             instance,
             limits,
             best,

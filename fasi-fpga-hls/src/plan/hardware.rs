@@ -7,7 +7,7 @@ use fasi_lang::ir::{BinaryOp, Expr, Kernel, Stmt, Value};
 use std::collections::{BTreeMap, HashMap};
 
 #[derive(Clone, Default)]
-pub struct Census {
+pub struct HardwareCount {
     pub operators: BTreeMap<Operator, u64>,
     /// Memories, registers and the like.
     pub rest: Area,
@@ -15,10 +15,10 @@ pub struct Census {
     pub depth: f64,
 }
 
-impl Census {
+impl HardwareCount {
     /// Of straight code, whose other operands are ready at the start and stay so.
-    pub fn of<'a>(kernel: &Kernel, stmts: impl IntoIterator<Item = &'a Stmt>, period_ns: f64) -> Census {
-        let mut census = Census::default();
+    pub fn of<'a>(kernel: &Kernel, stmts: impl IntoIterator<Item = &'a Stmt>, period_ns: f64) -> HardwareCount {
+        let mut counted = HardwareCount::default();
         // When each value is ready, and when it is last read.
         let mut times: BTreeMap<Value, (f64, f64)> = BTreeMap::new();
         let (mut stored, mut shifts) = (HashMap::new(), Vec::new());
@@ -43,12 +43,12 @@ impl Census {
                     let function = &maths_function(math, kernel[value].ty).kernel;
                     let is_argument = |stmt: &&Stmt| matches!(stmt, Stmt::Let(_, Expr::Load(..)));
                     let body: Vec<&Stmt> = function.body.iter().filter(|stmt| !is_argument(stmt)).collect();
-                    let called = Census::of(function, body, period_ns);
-                    census.include(&called, 1);
+                    let called = HardwareCount::of(function, body, period_ns);
+                    counted.include(&called, 1);
                     called.depth
                 }
                 Stmt::Let(value, expr) => Operator::of(kernel, value, expr).map_or(0.0, |operator| {
-                    census.count(operator, 1);
+                    counted.count(operator, 1);
                     operator.cost(period_ns).stages
                 }),
                 _ => 0.0,
@@ -64,10 +64,10 @@ impl Census {
                 Stmt::Store { array, .. } => _ = stored.insert(array, start + 1.0),
                 _ => {}
             }
-            census.depth = census.depth.max(start + stages);
+            counted.depth = counted.depth.max(start + stages);
         }
-        times.into_iter().for_each(|(value, (ready, last))| census.rest += delay(kernel[value].ty, last - ready));
-        census
+        times.into_iter().for_each(|(value, (ready, last))| counted.rest += delay(kernel[value].ty, last - ready));
+        counted
     }
 
     pub fn count(&mut self, operator: Operator, count: u64) {
@@ -77,13 +77,13 @@ impl Census {
     }
 
     /// Adds copies of other hardware, and leaves the depth be.
-    pub fn include(&mut self, other: &Census, copies: u64) {
+    pub fn include(&mut self, other: &HardwareCount, copies: u64) {
         other.operators.iter().for_each(|(operator, count)| self.count(*operator, count * copies));
         self.rest += other.rest * copies;
     }
 
     /// The same work, with each large operator serving this many uses through a multiplexer.
-    pub fn shared_by(mut self, uses: u64) -> Census {
+    pub fn shared_by(mut self, uses: u64) -> HardwareCount {
         for (operator, count) in self.operators.iter_mut().filter(|(operator, _)| operator.kind.is_shared()) {
             let units = count.div_ceil(uses);
             self.rest += Area::new(operator.bits, operator.bits, 0, 0) * (*count - units);

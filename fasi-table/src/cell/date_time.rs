@@ -23,7 +23,7 @@ const JULIAN_DAY_OF_1970: i32 = 2_440_588;
 
 /// A date, a time or both.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Moment {
+pub(crate) struct DateTime {
     pub(crate) day: Option<Day>,
     /// Since midnight, less any zone's offset.
     pub(crate) seconds: Option<f64>,
@@ -59,20 +59,20 @@ impl Day {
     }
 }
 
-impl Moment {
-    pub(crate) fn parse(text: &str) -> Option<Moment> {
+impl DateTime {
+    pub(crate) fn parse(text: &str) -> Option<DateTime> {
         if text.len() > MAX_BYTES {
             return None;
         }
         let Some((before, _)) = text.split_once(':') else {
-            return Some(Moment { day: Some(day(text)?), seconds: None });
+            return Some(DateTime { day: Some(day(text)?), seconds: None });
         };
         let date = before.trim_end_matches(|c: char| c.is_ascii_digit());
         let seconds = Some(seconds(&text[date.len()..])?);
         if date.is_empty() {
-            return Some(Moment { day: None, seconds });
+            return Some(DateTime { day: None, seconds });
         }
-        Some(Moment { day: Some(day(date.strip_suffix(['T', ' '])?.trim_end_matches([' ', ',']))?), seconds })
+        Some(DateTime { day: Some(day(date.strip_suffix(['T', ' '])?.trim_end_matches([' ', ',']))?), seconds })
     }
 }
 

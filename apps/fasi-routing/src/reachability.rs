@@ -4,14 +4,14 @@ use crate::Network;
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-pub struct Reach {
+pub struct Reachability {
     /// Each node's strongly connected component.
     components: Vec<NodeIndex>,
     between_components: DiGraph<(), ()>,
 }
 
-impl Reach {
-    pub fn of(network: &Network) -> Reach {
+impl Reachability {
+    pub fn of(network: &Network) -> Reachability {
         let graph_of = |nodes: usize, arcs: &mut dyn Iterator<Item = [NodeIndex; 2]>| {
             let mut graph = DiGraph::new();
             (0..nodes).for_each(|_| _ = graph.add_node(()));
@@ -25,7 +25,7 @@ impl Reach {
             members.iter().for_each(|node| components[node.index()] = NodeIndex::new(component));
         }
         let between_components = graph_of(groups.len(), &mut arcs().map(|ends| ends.map(|node| components[node])));
-        Reach { components, between_components }
+        Reachability { components, between_components }
     }
 
     pub fn connects(&self, ends: [usize; 2]) -> bool {

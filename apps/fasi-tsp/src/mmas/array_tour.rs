@@ -6,21 +6,21 @@ use super::graph::Node;
 pub type Exchange = [Node; 4];
 
 #[derive(Default)]
-pub struct Ring {
+pub struct ArrayTour {
     pub order: Vec<Node>,
     places: Vec<u32>,
     /// Each with the start and the length of what it reversed.
     journal: Vec<(Exchange, u32, u32)>,
 }
 
-impl Ring {
-    pub fn new(order: Vec<Node>) -> Ring {
+impl ArrayTour {
+    pub fn new(order: Vec<Node>) -> ArrayTour {
         let mut places = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(node, place)| places[*node as usize] = place);
-        Ring { order, places, journal: Vec::new() }
+        ArrayTour { order, places, journal: Vec::new() }
     }
 
-    pub fn copy_from(&mut self, other: &Ring) {
+    pub fn copy_from(&mut self, other: &ArrayTour) {
         self.order.clone_from(&other.order);
         self.places.clone_from(&other.places);
     }
