@@ -3,7 +3,8 @@
 use crate::arcs::{Arcs, Weights};
 use crate::cpu::{self, Engine};
 use crate::device::DeviceRouter;
-use crate::reach::Reach;
+use crate::problem::Problem;
+use crate::reachability::Reachability;
 use crate::{Network, Preset, Route, Status};
 use fasi_core::Error;
 use fasi_core::platform::require;
@@ -18,39 +19,13 @@ const LEAST_SHARE: usize = 20_000;
 /// At full pace the multipliers network can oscillate for ever among links that cost next to nothing. Such a query starts again at the next.
 const PACES: [f32; 3] = [1.0, 0.4, 0.15];
 
-/// What the networks work from.
-#[derive(Clone, Copy)]
-pub struct Problem<'a> {
-    pub network: &'a Network,
-    pub arcs: &'a Arcs,
-    pub weights: &'a Weights,
-    pub preset: Preset,
-    /// One of [`PACES`].
-    pub pace: f32,
-}
-
-impl Problem<'_> {
-    /// Validates the arcs that a network chose, if it chose any.
-    pub fn answer(&self, ends: [usize; 2], arcs: Option<&[u32]>, steps: u32) -> Route {
-        let Some(arcs) = arcs else { return Route::without_a_path(Status::Unsettled, steps) };
-        let status = if self.preset == Preset::Multipliers { Status::Shortest } else { Status::Valid };
-        Route::along(
-            self.network,
-            ends,
-            arcs.iter().map(|arc| self.weights.links[*arc as usize] as usize),
-            status,
-            steps,
-        )
-    }
-}
-
 pub struct Hopfield {
     preset: Preset,
     arcs: Arcs,
     device: Option<DeviceRouter>,
     /// Each is dropped by a change, and made again for the next query.
     weights: Option<Weights>,
-    reach: Option<Reach>,
+    reachability: Option<Reachability>,
 }
 
 impl Hopfield {
@@ -67,7 +42,7 @@ impl Hopfield {
         );
         let arcs = Arcs::of(network, preset);
         let device = device.map(|device| DeviceRouter::new(device, &arcs, preset)).transpose()?;
-        Ok(Hopfield { preset, arcs, device, weights: None, reach: None })
+        Ok(Hopfield { preset, arcs, device, weights: None, reachability: None })
     }
 
     pub fn forget_costs(&mut self) {
@@ -76,7 +51,7 @@ impl Hopfield {
 
     pub fn forget_failures(&mut self) {
         self.weights = None;
-        self.reach = None;
+        self.reachability = None;
     }
 
     pub fn routes(
@@ -85,9 +60,9 @@ impl Hopfield {
         queries: &[[usize; 2]],
         threads: &ThreadPool,
     ) -> Result<Vec<Route>, Error> {
-        let Hopfield { preset, arcs, device, weights, reach } = self;
+        let Hopfield { preset, arcs, device, weights, reachability } = self;
         if weights.is_none() {
-            let fresh = arcs.weights(network);
+            let fresh = arcs.weights(network, cpu::LEAST_COST);
             device.iter_mut().try_for_each(|device| device.load(&fresh))?;
             *weights = Some(fresh);
         }
@@ -98,10 +73,10 @@ impl Hopfield {
             preset: *preset,
             pace: PACES[0],
         };
-        let reach = reach.get_or_insert_with(|| Reach::of(network));
+        let reachability = reachability.get_or_insert_with(|| Reachability::of(network));
         let plain = |ends: &[usize; 2]| match ends[0] == ends[1] {
             true => Some(Route::along(network, *ends, std::iter::empty(), Status::Shortest, 0)),
-            false => (!reach.connects(*ends)).then(|| Route::without_a_path(Status::Unreachable, 0)),
+            false => (!reachability.connects(*ends)).then(|| Route::without_a_path(Status::Unreachable, 0)),
         };
         let mut routes: Vec<Option<Route>> = queries.iter().map(plain).collect();
         let workers = threads.current_num_threads();

@@ -1,9 +1,9 @@
 //! What a kernel must give, worked out a member at a time by the reference interpreter.
 
-use super::watch::{LoopSteps, Watch};
 use super::{Built, Engine};
 use crate::design::{Problem, RING, tree};
 use crate::lane::{Flushing, flush};
+use crate::observer::{LoopSteps, Observer};
 use crate::ports::{OUTGROWN, Port};
 use fasi_core::Error;
 use fasi_core::platform::IN_MOVE;
@@ -105,10 +105,10 @@ impl Replay {
 
     fn outputs_at(&self, position: &[u64], inputs: Inputs, data: &[Column]) -> Result<Vec<f64>, Site> {
         let mut rows = [position.to_vec(), vec![0; self.built.design.problem.outputs]];
-        let watch = Watch::new(&self.built.design);
-        let outcome = interpret_with(&watch, self.built.design.meaning().map_particle, inputs, &mut rows, data);
-        watch.outgrown.get().map_or(outcome, |site| Err(Site(site.0 | OUTGROWN)))?;
-        self.steps.borrow_mut().include(watch);
+        let observer = Observer::new(&self.built.design);
+        let outcome = interpret_with(&observer, self.built.design.meaning().map_particle, inputs, &mut rows, data);
+        observer.outgrown.get().map_or(outcome, |site| Err(Site(site.0 | OUTGROWN)))?;
+        self.steps.borrow_mut().include(observer);
         Ok(rows[1].iter().map(|bits| widened(self.real(), *bits)).collect())
     }
 

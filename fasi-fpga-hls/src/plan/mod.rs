@@ -1,17 +1,15 @@
 //! Picks the quickest design that fits the board.
 
-mod census;
 mod estimate;
+mod hardware;
 pub mod operators;
-mod prediction;
 
-pub use prediction::{OperatorUse, PipelinedLoop, Prediction};
+pub use estimate::{ASSUMED_STEPS, Estimate};
 
 use crate::design::{Code, Design, Form, Needs, Problem, Settings};
-use crate::host::LoopSteps;
 use crate::lane::{Folded, Lengths, Role, Straight};
+use crate::observer::LoopSteps;
 use crate::refusal;
-use estimate::Estimate;
 use fasi_core::platform::{Bound, Plan, Reads, Stage, require};
 use fasi_core::{Error, Real};
 use fasi_lang::ir::Kernel;

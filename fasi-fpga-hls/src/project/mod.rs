@@ -1,10 +1,13 @@
 //! A whole Vitis HLS project.
 
 mod folder;
+mod prediction;
+
+pub use prediction::{OperatorUse, PipelinedLoop, Prediction};
 
 use crate::host::{Built, Replay, Target, search_arguments};
 use crate::ports::Port;
-use crate::{Prediction, print};
+use crate::print;
 use fasi_core::platform::{Bound, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
@@ -116,11 +119,11 @@ impl HlsProject {
     ///
     /// If that would replace a file that FASI did not write or that has been edited since. Nothing is written then.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::write(folder.as_ref(), &self.files, folder::Edited::Keep)
+        folder::write(folder.as_ref(), &self.files, folder::EditedFiles::Keep)
     }
 
     /// As [`HlsProject::write`], but replaces edited files too.
     pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::write(folder.as_ref(), &self.files, folder::Edited::Replace)
+        folder::write(folder.as_ref(), &self.files, folder::EditedFiles::Replace)
     }
 }

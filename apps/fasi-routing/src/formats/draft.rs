@@ -1,9 +1,8 @@
 //! A network as its file gives it, before its links have a cost and a direction.
 
-use super::Reader;
-use super::column::{Cells, Column, Listed};
-use super::cost::{Choices, Source};
-use super::direction::{self, Statement, Way};
+use super::column::{Cells, Column, SparseValues};
+use super::cost::{CostCandidates, Source};
+use super::direction::{self, DeclaredDirection, LinkDirection};
 use super::words::{count, listed};
 use crate::network::{MOST_LINKS, MOST_NODES, fault_of};
 use crate::{Cost, Link, Network, Node};
@@ -47,7 +46,7 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Attributes<'a> {
 pub struct DraftLink {
     pub ends: [usize; 2],
     /// What the format's own syntax says of this link.
-    pub way: Option<Way>,
+    pub way: Option<LinkDirection>,
     pub line: usize,
 }
 
@@ -58,7 +57,7 @@ pub struct Draft<'a> {
     /// How the summary of an edge list begins.
     pub table_summary: Option<String>,
     pub warnings: Vec<String>,
-    pub statement: Statement,
+    pub statement: DeclaredDirection,
     pub nodes: Vec<Node>,
     pub links: Vec<DraftLink>,
     pub columns: Vec<Column>,
@@ -144,7 +143,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds a link between nodes that the file has listed.
-    pub fn connect(&mut self, [from, to]: [&str; 2], way: Option<Way>, line: usize) -> Result<(), Error> {
+    pub fn connect(&mut self, [from, to]: [&str; 2], way: Option<LinkDirection>, line: usize) -> Result<(), Error> {
         let ends = [self.node(from, line)?, self.node(to, line)?];
         self.add_link(DraftLink { ends, way, line })
     }
@@ -158,14 +157,14 @@ impl<'a> Draft<'a> {
     }
 
     /// The links' attribute of this name.
-    pub fn attribute(&mut self, name: &str) -> &mut Listed {
+    pub fn attribute(&mut self, name: &str) -> &mut SparseValues {
         let index = self.column_numbers.get(name).copied().unwrap_or_else(|| {
             self.column_numbers.insert(name.to_owned(), self.columns.len());
-            self.columns.push(Column { name: name.to_owned(), cells: Cells::Listed(Listed::default()) });
+            self.columns.push(Column { name: name.to_owned(), cells: Cells::SparseValues(SparseValues::default()) });
             self.columns.len() - 1
         });
         match &mut self.columns[index].cells {
-            Cells::Listed(listed) => listed,
+            Cells::SparseValues(listed) => listed,
             Cells::OfTable(..) => unreachable!("a table's columns are not numbered by name"),
         }
     }
@@ -194,14 +193,14 @@ impl<'a> Draft<'a> {
         self.unplaced().filter(|_| self.off_the_globe.len() < self.nodes.len())
     }
 
-    pub fn into_network(mut self, reader: &Reader) -> Result<Network, Error> {
-        let choices = Choices::of(&self);
-        let (source, passed_over) = match &reader.cost {
+    pub fn into_network(mut self, cost: Option<&Cost>, is_directed: Option<bool>) -> Result<Network, Error> {
+        let choices = CostCandidates::of(&self);
+        let (source, passed_over) = match cost {
             Some(cost) => (choices.find(cost)?, None),
             None => choices.usual()?,
         };
-        let links = self.finished_links(source, reader)?;
-        let others = if reader.cost.is_none() { choices.besides(source) } else { Vec::new() };
+        let links = self.finished_links(source, is_directed)?;
+        let others = if cost.is_none() { choices.besides(source) } else { Vec::new() };
         let cost = source.cost();
         let summary = self.summary(&links, source, &others);
         self.warnings.extend(passed_over.map(|cause| format!("{}: {cause}, so the cost is hops", self.file)));
@@ -210,25 +209,25 @@ impl<'a> Draft<'a> {
         Ok(Network { summary: Some(summary), warnings: self.warnings, ..network })
     }
 
-    fn finished_links(&self, source: Source<'_>, reader: &Reader) -> Result<Vec<Link>, Error> {
+    fn finished_links(&self, source: Source<'_>, is_directed: Option<bool>) -> Result<Vec<Link>, Error> {
         let costs = source.values(self)?;
-        let link = |index: usize, way: Way, cost: f64| {
+        let link = |index: usize, way: LinkDirection, cost: f64| {
             let [from, to] = self.links[index].ends;
             match (fault_of(cost), way) {
                 (Some(fault), _) => Err(self.error_at_link(index, fault)),
-                (None, Way::Both) => Ok(Link::between(from, to, cost)),
-                (None, Way::Forward) => Ok(Link::directed(from, to, cost)),
-                (None, Way::Backward) => Ok(Link::directed(to, from, cost)),
+                (None, LinkDirection::Both) => Ok(Link::between(from, to, cost)),
+                (None, LinkDirection::Forward) => Ok(Link::directed(from, to, cost)),
+                (None, LinkDirection::Backward) => Ok(Link::directed(to, from, cost)),
             }
         };
         let indices = 0..self.links.len();
         // pgRouting has a cost for each direction, and closes one with a negative cost.
         let with_reverse = |forward| Some([forward, Source::reverse(forward, self)?]);
         let both = with_reverse(source).or_else(|| with_reverse(Source::named("cost", self)?));
-        if let Some([forward, backward]) = both.filter(|_| reader.is_directed != Some(false)) {
+        if let Some([forward, backward]) = both.filter(|_| is_directed != Some(false)) {
             let directions = [
-                (Way::Forward, forward.values(self)?, costs),
-                (Way::Backward, backward.values(self)?, source.reverse(self).unwrap_or(source).values(self)?),
+                (LinkDirection::Forward, forward.values(self)?, costs),
+                (LinkDirection::Backward, backward.values(self)?, source.reverse(self).unwrap_or(source).values(self)?),
             ];
             let open = |index: usize| {
                 let open = directions.iter().filter(move |(_, signs, _)| signs[index] >= 0.0);
@@ -236,7 +235,7 @@ impl<'a> Draft<'a> {
             };
             return indices.flat_map(open).collect();
         }
-        let ways = direction::ways(self, &costs, reader.is_directed)?;
+        let ways = direction::ways(self, &costs, is_directed)?;
         indices.map(|index| link(index, ways[index], costs[index])).collect()
     }
 

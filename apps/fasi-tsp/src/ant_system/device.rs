@@ -1,6 +1,6 @@
 //! Ant System on CUDA or OpenCL. The kernels are in `kernels/`.
 
-use super::{Colony, FULL_DEPOSIT, Habitat, RANGE, Roulette};
+use super::{Colony, FULL_DEPOSIT, ColonySetup, RANGE, Roulette};
 use crate::kernels::{self, entry};
 use fasi_core::Error;
 use fasi_core::platform::require;
@@ -11,7 +11,7 @@ use fasi_lang::group::handle::Scalars;
 const GROUP: usize = 64;
 
 pub struct DeviceColony<'a> {
-    habitat: &'a Habitat,
+    setup: &'a ColonySetup,
     buffers: Buffers<f32>,
     construct: CompiledKernel,
     deposit: Option<CompiledKernel>,
@@ -22,8 +22,8 @@ pub struct DeviceColony<'a> {
 }
 
 impl<'a> DeviceColony<'a> {
-    pub fn new(habitat: &'a Habitat, device: &Accelerator) -> Result<Self, Error> {
-        let (&Habitat { cities, ants, settings, is_symmetric, .. }, properties) = (habitat, device.properties());
+    pub fn new(setup: &'a ColonySetup, device: &Accelerator) -> Result<Self, Error> {
+        let (&ColonySetup { cities, ants, settings, is_symmetric, .. }, properties) = (setup, device.properties());
         require!(properties.most_threads >= GROUP, "{} cannot run groups of {GROUP} threads", properties.name);
         let constants = Scalars::<f32>::default()
             .with(kernels::WIDTH, settings.width)
@@ -50,14 +50,14 @@ impl<'a> DeviceColony<'a> {
         ];
         let mut buffers = Buffers::new(device.device());
         buffers.reserve(&needs, || format!("{ants} ants on {cities} cities"))?;
-        buffers.write(kernels::COSTS, &habitat.costs)?;
+        buffers.write(kernels::COSTS, &setup.costs)?;
         buffers.write(kernels::PHEROMONE, &vec![1.0; edges])?;
-        buffers.write(kernels::CLOSENESS, &habitat.closeness)?;
-        buffers.write(kernels::WEIGHTS, &habitat.closeness)?;
+        buffers.write(kernels::CLOSENESS, &setup.closeness)?;
+        buffers.write(kernels::WEIGHTS, &setup.closeness)?;
         buffers.clear(kernels::DEPOSITS)?;
         let deposit = (!settings.is_fused).then(|| compile(entry::DEPOSIT)).transpose()?;
         Ok(DeviceColony {
-            habitat,
+            setup,
             buffers,
             construct: compile(entry::CONSTRUCT)?,
             deposit,
@@ -68,7 +68,7 @@ impl<'a> DeviceColony<'a> {
     }
 
     fn launch(&self, kernel: &CompiledKernel, threads: usize, given: Scalars<f32>) -> Result<(), Error> {
-        let Habitat { cities, ants, usual_length, settings, .. } = *self.habitat;
+        let ColonySetup { cities, ants, usual_length, settings, .. } = *self.setup;
         let scalars = given
             .with(kernels::CITIES, cities)
             .with(kernels::ANTS, ants)
@@ -81,7 +81,7 @@ impl<'a> DeviceColony<'a> {
     /// One iteration's tours and their lengths, and the pheromone that they leave.
     #[expect(clippy::type_complexity, reason = "its one caller names the three at once")]
     pub fn observe(&mut self, seed: u64) -> Result<(Vec<u32>, Vec<u64>, Vec<f32>), Error> {
-        let (&Habitat { cities, ants, .. }, lengths) = (self.habitat, self.go_out(seed, 0, &|| false)?);
+        let (&ColonySetup { cities, ants, .. }, lengths) = (self.setup, self.go_out(seed, 0, &|| false)?);
         Ok((
             self.buffers.read(kernels::TOURS, ants * cities)?,
             lengths,
@@ -92,7 +92,7 @@ impl<'a> DeviceColony<'a> {
 
 impl Colony for DeviceColony<'_> {
     fn go_out(&mut self, seed: u64, iteration: u64, _: &(dyn Fn() -> bool + Sync)) -> Result<Vec<u64>, Error> {
-        let Habitat { cities, ants, .. } = *self.habitat;
+        let ColonySetup { cities, ants, .. } = *self.setup;
         let stream = Scalars::default().with(kernels::SEED, seed).with(kernels::ITERATION, iteration);
         self.launch(&self.construct, self.groups * GROUP, stream)?;
         self.deposit.iter().try_for_each(|deposit| self.launch(deposit, ants * cities, Scalars::default()))?;
@@ -101,7 +101,7 @@ impl Colony for DeviceColony<'_> {
     }
 
     fn tour_of(&mut self, ant: usize) -> Result<Vec<u32>, Error> {
-        self.launch(&self.copy_tour, self.habitat.cities, Scalars::default().with(kernels::CHOSEN, ant))?;
-        self.buffers.read(kernels::COPIED, self.habitat.cities)
+        self.launch(&self.copy_tour, self.setup.cities, Scalars::default().with(kernels::CHOSEN, ant))?;
+        self.buffers.read(kernels::COPIED, self.setup.cities)
     }
 }

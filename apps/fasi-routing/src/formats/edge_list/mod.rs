@@ -4,9 +4,9 @@ mod ends;
 mod first_line;
 
 use super::column::{Cells, Column};
-use super::direction::Statement;
+use super::direction::DeclaredDirection;
 use super::draft::{Draft, DraftLink};
-use super::{Reader, lookalikes};
+use super::lookalikes;
 use fasi_core::Error;
 use fasi_table::{
     Content, DateOrder, DecimalMark, Header, Separator, Table, TableOptions, excerpt, without_zero_fraction,
@@ -16,9 +16,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use unicode_normalization::UnicodeNormalization;
 
-pub fn parse(content: &Content, reader: &Reader, draft: &mut Draft<'_>) -> Result<(), Error> {
-    let table = Rc::new(table_of(content, &reader.table, draft)?);
-    let ends = match &reader.ends {
+pub fn parse(
+    content: &Content,
+    options: &TableOptions,
+    named_ends: Option<&[String; 2]>,
+    draft: &mut Draft<'_>,
+) -> Result<(), Error> {
+    let table = Rc::new(table_of(content, options, draft)?);
+    let ends = match named_ends {
         Some([from, to]) => [table.column(from).map_err(Error::input)?, table.column(to).map_err(Error::input)?],
         None => ends::find(&table, draft)?,
     };
@@ -32,7 +37,7 @@ pub fn parse(content: &Content, reader: &Reader, draft: &mut Draft<'_>) -> Resul
     let [from, to] = ends.map(|column| excerpt(&name_of(column)));
     draft.table_summary = Some(format!("{}; the ends are the columns {from} and {to}", table.summary()));
     draft.warnings.extend_from_slice(table.warnings());
-    draft.statement = Statement::in_prose(table.text_around());
+    draft.statement = DeclaredDirection::in_prose(table.text_around());
     draft.row_counter = (0..ends[0].min(ends[1])).find(|column| ends::counts_rows(&table, *column));
     // pandas and R leave the column of row numbers without a name.
     let is_index = |column: usize| {

@@ -1,0 +1,60 @@
+//! `fasi devices`.
+
+use crate::failure::Failure;
+use crate::output::{FormatFlags, print};
+use crate::platform::PlatformName;
+use fasi::InstructionSet;
+use fasi_device::Properties;
+use fasi_fpga_hls::xrt::Card;
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Devices {
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+/// Lists each platform's devices. A missing driver is reported in the list, and does not make the command fail.
+pub fn run(Devices { format }: &Devices) -> Result<(), Failure> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let sets: Vec<String> = InstructionSet::available().map(|set| set.to_string()).collect();
+    let mut lines = vec![format!("cpu       {threads} threads; {}", sets.join(", "))];
+    let mut all = json!({ "cpu": { "threads": threads, "instruction_sets": sets } });
+    for (platform, found) in
+        [(PlatformName::Cuda.name(), fasi_cuda::devices()), (PlatformName::Opencl.name(), fasi_opencl::devices())]
+    {
+        all[platform] = json!({ "devices": [] });
+        match found {
+            Ok(devices) => {
+                for (index, Properties { name, units, memory, has_f64, .. }) in devices.iter().enumerate() {
+                    let types = if *has_f64 { "f32 and f64" } else { "f32 only" };
+                    lines.push(format!(
+                        "{:9} {name}: {units} compute units, {} MiB, {types}",
+                        format!("{platform} {index}"),
+                        memory >> 20
+                    ));
+                }
+                let describe = |device: &Properties| json!({ "name": device.name, "compute_units": device.units, "memory_bytes": device.memory, "has_f64": device.has_f64 });
+                all[platform]["devices"] = devices.iter().map(describe).collect();
+            }
+            Err(error) => {
+                lines.push(format!("{platform:9} none: {error}"));
+                all[platform]["error"] = json!(error.to_string());
+            }
+        }
+    }
+    let boards: Vec<String> = fasi::Board::all().map(|board| board.name().to_owned()).collect();
+    let cards = (0..).find_map(|index| Card::open(index).err().map(|error| (index, error.to_string())));
+    let (cards, why_no_more) = cards.expect("the cards run out");
+    lines.push(format!("fpga-sim  {}", boards.join(", ")));
+    lines.push(if cards == 0 {
+        format!("fpga      none: {why_no_more}")
+    } else {
+        format!("fpga      {cards} through XRT")
+    });
+    (all["fpga-sim"], all["fpga"]) = (json!({ "boards": boards }), json!({ "cards": cards }));
+    if cards == 0 {
+        all["fpga"]["error"] = json!(why_no_more);
+    }
+    print(&if format.json { all.to_string() } else { lines.join("\n") })
+}

@@ -1,0 +1,146 @@
+//! A solution as text and as JSON.
+
+use super::{tabular, workers};
+use crate::failure::{Failure, tell};
+use crate::input::variables::Variables;
+use crate::platform::{AnyPlatform, PlatformFlags};
+use fasi::{DeviceReport, Real, Solution, Stop, Tradeoff};
+use serde_json::{Map, Value, json};
+
+pub type Object = Map<String, Value>;
+
+pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Object {
+    fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+/// An objective's value for JSON, with a warning if JSON cannot hold it.
+pub fn json_number<T: Real>(value: T) -> f64 {
+    let value: f64 = value.into();
+    if !value.is_finite() {
+        tell("warning", &format!("the value is {value}, which JSON writes as null"));
+    }
+    value
+}
+
+/// As `f64`, an `f32` reads back exactly whichever of the two the reader parses it as.
+pub fn widened<T: Real>(numbers: &[T]) -> Vec<f64> {
+    numbers.iter().map(|x| (*x).into()).collect()
+}
+
+/// Gives a point's JSON fields: `position`, and also `variables` if the variables have names.
+fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
+    let mut fields = object([("position", json!(widened(position)))]);
+    let named = |names: &Vec<String>| {
+        Value::Object(names.iter().cloned().zip(widened(position).into_iter().map(Value::from)).collect())
+    };
+    fields.extend(variables.names.as_ref().map(|names| ("variables".to_owned(), named(names))));
+    fields
+}
+
+/// If the clock had a say in the result, the flags that repeat it in place of `--seconds`.
+/// `population` is one that came from a checkpoint.
+pub fn repeat<T: Real>(found: &Solution<T>, population: Option<usize>) -> Option<String> {
+    let population = population.map(|members| format!(" --population {members}")).unwrap_or_default();
+    let has_varied = found.schedule().is_some_and(|schedule| schedule.fixed_horizon().is_none());
+    let schedule = found.schedule().map(|schedule| format!(" --set schedule={schedule}")).unwrap_or_default();
+    (found.stop() == Stop::Time || has_varied)
+        .then(|| format!("--seed {} --iterations {}{population}{schedule}", found.seed(), found.iterations()))
+}
+
+/// A result, or the best so far of a search that failed.
+pub fn solution<T: Real>(
+    found: &Solution<T>,
+    failure: Option<&Failure>,
+    variables: &Variables,
+    population: Option<usize>,
+) -> Object {
+    let mut fields = object([("value", json!(json_number(found.value())))]);
+    fields.extend(point(found.position(), variables));
+    fields.extend(object([
+        ("feasible", json!(found.is_feasible())),
+        ("evaluations", json!(found.evaluations())),
+        ("iterations", json!(found.iterations())),
+        ("seconds", json!(found.elapsed().as_secs_f64())),
+        ("evals_per_second", json!(found.evaluations_per_second())),
+        ("seed", json!(found.seed())),
+        ("stop", json!(found.stop().to_string())),
+    ]));
+    fields.extend(
+        (!found.constraints().is_empty()).then(|| ("constraints".to_owned(), json!(widened(found.constraints())))),
+    );
+    fields.extend(found.standard_error().map(|error| ("standard_error".to_owned(), json!(error))));
+    fields.extend(found.schedule().map(|schedule| ("schedule".to_owned(), json!(schedule.to_string()))));
+    fields.extend(failure.map(|failure| ("error".to_owned(), json!(failure.message))));
+    fields.extend(repeat(found, population).map(|flags| ("repeat".to_owned(), json!(flags))));
+    if !found.front().is_empty() {
+        let tradeoff = |tradeoff: &Tradeoff<T>| {
+            object([("values", json!(widened(&tradeoff.values)))])
+                .into_iter()
+                .chain(point(&tradeoff.position, variables))
+                .collect()
+        };
+        fields.insert("front".to_owned(), found.front().iter().map(tradeoff).map(Value::Object).collect());
+    }
+    if let Some(DeviceReport { initialisation, transfer, kernel, group_size, .. }) = found.device_report() {
+        fields.extend(object([
+            ("initialisation_seconds", json!(initialisation.as_secs_f64())),
+            ("transfer_seconds", json!(transfer.as_secs_f64())),
+            ("kernel_seconds", json!(kernel.as_secs_f64())),
+            ("group_size", json!(group_size)),
+        ]));
+    }
+    fields
+}
+
+/// Gives the JSON fields that say where a search ran.
+pub fn place(place: &PlatformFlags, platform: &AnyPlatform) -> Object {
+    if let AnyPlatform::Cluster(cluster) = platform {
+        return workers::shares_as_json(cluster);
+    }
+    let mut fields = object([("platform", json!(place.platform.name()))]);
+    fields.extend(platform.accelerator().map(|device| ("device".to_owned(), json!(device.properties().name))));
+    fields
+}
+
+pub fn text<T: Real>(
+    found: &Solution<T>,
+    variables: &Variables,
+    platform: &AnyPlatform,
+    population: Option<usize>,
+) -> String {
+    let (seconds, speed) = (found.elapsed().as_secs_f64(), found.evaluations_per_second());
+    let error = found.standard_error().map(|error| format!(" ± {error:.1e} (standard error)")).unwrap_or_default();
+    let mut lines = vec![format!(
+        "value        {:?}{error}{}",
+        found.value(),
+        if found.is_feasible() { "" } else { "  INFEASIBLE" }
+    )];
+    match &variables.names {
+        _ if !found.front().is_empty() => {
+            lines = vec![tabular::front(found, variables), format!("front        {} points", found.front().len())]
+        }
+        Some(names) => lines.extend(names.iter().zip(found.position()).map(|(name, x)| format!("  {name:10} {x:?}"))),
+        None => lines.push(format!("position     {}", tabular::numbers(found.position()).join(","))),
+    }
+    lines.extend(
+        (!found.constraints().is_empty())
+            .then(|| format!("constraints  {}", tabular::numbers(found.constraints()).join(","))),
+    );
+    let advice = if found.stop() == Stop::Effort { "; a larger budget may find better" } else { "" };
+    let stop = if found.stop() == Stop::Failed { "an error".to_owned() } else { found.stop().to_string() };
+    lines.extend([
+        format!("stopped by   {stop}, after {} iterations{advice}", found.iterations()),
+        format!("evaluations  {} in {seconds:.3} s ({speed:.3e} a second)", found.evaluations()),
+        format!("seed         {}", found.seed()),
+    ]);
+    lines.extend(repeat(found, population).map(|flags| format!("repeat with  {flags}")));
+    if let Some((report, device)) = found.device_report().zip(platform.accelerator()) {
+        let [initialisation, transfer, kernel] =
+            [report.initialisation, report.transfer, report.kernel].map(|time| time.as_secs_f64());
+        lines.push(format!("device       {}, in groups of {}", device.properties().name, report.group_size));
+        lines.push(format!(
+            "time         initialisation {initialisation:.3} s, transfer {transfer:.4} s, kernels {kernel:.4} s"
+        ));
+    }
+    lines.join("\n")
+}
