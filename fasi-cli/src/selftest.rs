@@ -9,8 +9,8 @@ use crate::print;
 use crate::settings::Settings;
 use fasi::Board;
 use fasi_device::Accelerator;
-use fasi_testing::{applications, conformance};
-use std::panic::{self, AssertUnwindSafe};
+use fasi_selftest::{Check, Subject, applications, conformance, reference_for};
+use std::panic;
 use std::time::Instant;
 
 pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
@@ -19,7 +19,7 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
             "a bitstream holds one search, and the suite has hundreds; compare that search with --platform fpga-sim"
         );
     }
-    // The corpus has objectives that are too large for a small chip, and long `Vec`s.
+    // The suite has objectives that are too large for a small chip, and long `Vec`s.
     let board =
         place.board.clone().or((place.platform == PlatformName::FpgaSim).then(|| Board::AlveoU250.name().to_owned()));
     let platform = match platform::open(&Place { board, ..place.clone() }, None, Settings::new(&[])?)? {
@@ -28,8 +28,9 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     };
     let is_wanted =
         |name: &str| only.as_ref().is_none_or(|text| name.replace('_', " ").contains(&text.replace('_', " ")));
-    let mut checks = checks(&platform);
-    checks.retain(|(name, _)| is_wanted(name));
+    let subject = Subject::new(platform.clone(), reference_for(&platform, AnyPlatform::Cpu));
+    let mut checks = steps(&subject);
+    checks.retain(|step| is_wanted(step.name));
     let mut timings = timings::all(&platform);
     // A simulation's speed says nothing of a chip's.
     timings.retain(|(name, _)| is_wanted(name) && place.platform != PlatformName::FpgaSim);
@@ -49,40 +50,51 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     timings.into_iter().try_for_each(|(name, time)| print(&format!("{name:40} {}", time(bandwidth)?)))
 }
 
-type Check<'a> = (&'static str, Box<dyn Fn() + 'a>);
+/// A check that is bound to what it checks.
+struct Step<'a> {
+    name: &'static str,
+    /// Whether the device lacks `f64` and the check needs it.
+    is_skipped: bool,
+    run: Box<dyn Fn() -> Result<(), String> + 'a>,
+}
 
-fn checks(platform: &AnyPlatform) -> Vec<Check<'_>> {
-    fn on<P>(platform: &P, (name, check): conformance::Check<P>) -> Check<'_> {
-        (name, Box::new(move || check(platform)))
+fn steps(subject: &Subject<AnyPlatform>) -> Vec<Step<'_>> {
+    fn bind<'a, S>(check: Check<S>, subject: &'a S, device: Option<&Accelerator>) -> Step<'a> {
+        let is_skipped = device.is_some_and(|device| !check.suits(device.properties()));
+        Step { name: check.name, is_skipped, run: Box::new(move || check.outcome(subject)) }
     }
-    let mut checks: Vec<_> = conformance::checks().into_iter().map(|check| on(platform, check)).collect();
-    if let Some(device) = platform.accelerator() {
-        checks.push(on(device, ("shuffles_barriers_and_atomics_work", |device| device.check_group_profile().unwrap())));
-        checks.extend(applications::checks().into_iter().map(|check| on(device, check)));
+    let device = subject.platform.accelerator();
+    let mut steps: Vec<_> = conformance::checks().into_iter().map(|check| bind(check, subject, device)).collect();
+    if let Some(accelerator) = device {
+        steps.extend(applications::checks().into_iter().map(|check| bind(check, accelerator, device)));
     }
-    checks
+    steps
 }
 
 /// Gives the number that failed.
-fn check_all(checks: &[Check<'_>]) -> Result<usize, Failure> {
+fn check_all(steps: &[Step<'_>]) -> Result<usize, Failure> {
     let mut failed = 0;
-    for (name, check) in checks {
-        // The suite is made of tests, which fail by panicking.
-        let (started, hook) = (Instant::now(), panic::take_hook());
-        panic::set_hook(Box::new(|_| {}));
-        let outcome = panic::catch_unwind(AssertUnwindSafe(check));
-        panic::set_hook(hook);
-        let cause = outcome.err().map(|payload| match payload.downcast::<String>() {
-            Ok(message) => *message,
-            Err(payload) => payload.downcast_ref::<&str>().copied().unwrap_or_default().to_owned(),
-        });
-        let (verdict, detail) = match cause {
-            None => ("ok", String::new()),
-            Some(cause) if cause.contains("has no f64") => ("skipped", ": it needs f64".to_owned()),
-            Some(cause) => ("FAILED", format!(": {cause}")),
+    for step in steps {
+        let started = Instant::now();
+        let (verdict, detail) = match (!step.is_skipped).then(|| without_panic_messages(&step.run)) {
+            None => ("skipped", ": it needs f64".to_owned()),
+            Some(Ok(())) => ("ok", String::new()),
+            Some(Err(cause)) => {
+                failed += 1;
+                ("FAILED", format!(": {cause}"))
+            }
         };
-        failed += usize::from(verdict == "FAILED");
-        print(&format!("{verdict:7} {:5.1} s  {}{detail}", started.elapsed().as_secs_f64(), name.replace('_', " ")))?;
+        let name = step.name.replace('_', " ");
+        print(&format!("{verdict:7} {:5.1} s  {name}{detail}", started.elapsed().as_secs_f64()))?;
     }
     Ok(failed)
+}
+
+/// A check fails by panicking, and its message belongs in the report and not on stderr.
+fn without_panic_messages<R>(work: impl FnOnce() -> R) -> R {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let result = work();
+    panic::set_hook(hook);
+    result
 }

@@ -1,11 +1,12 @@
 //! Compares an objective on a platform with the untouched function that it was made from.
 
-use crate::reference::{Reference, reference_for};
+use crate::AnyPlatform;
 use approx::relative_eq;
-use fasi::{Objective, Platform, Real, Rng};
+use fasi::{Objective, Real, Rng};
 use fasi_core::platform::DEFAULT_STEP_CAP;
 use fasi_lang::Inputs;
 use fasi_lang::random::OBJECTIVE_STREAMS;
+use fasi_selftest::{has_own_arithmetic, reference_for, same_bits};
 use std::ops::RangeInclusive;
 
 /// More than one interpreter block, and not a whole number of tiles.
@@ -21,7 +22,7 @@ const MOST_STRAYS: usize = 3;
 macro_rules! case {
     (bounds: $bounds:expr, data: { $($name:ident: $value:expr),* $(,)? }, exact: $exact:expr, $(stochastic: $stochastic:tt,)?) => {
         /// Panics unless the platform agrees with the untouched function.
-        pub fn check(platform: &impl fasi::Platform) {
+        pub fn check(platform: &$crate::AnyPlatform) {
             let case = $crate::case::Case { name: module_path!(), bounds: $bounds.into_iter().collect(), exact: $exact };
             case.check(platform, &model::cost::objective($($value),*), |x, _rng| {
                 #[allow(clippy::useless_conversion, reason = "the candidate may be an array")]
@@ -41,11 +42,6 @@ pub struct Case {
     pub exact: bool,
 }
 
-/// Whether two values have the same bits, taking all NaNs as one.
-pub fn same_bits<T: Real>(a: T, b: T) -> bool {
-    a.to_word() == b.to_word() || (a.into().is_nan() && b.into().is_nan())
-}
-
 impl Case {
     /// Points all over the box, a few coordinates of them on its walls.
     fn points<T: Real>(&self) -> Vec<T> {
@@ -61,17 +57,16 @@ impl Case {
     /// The platform must give the reference interpreter's bits, and the function's value.
     pub fn check<T: Real>(
         &self,
-        platform: &impl Platform,
+        platform: &AnyPlatform,
         objective: &Objective<'_, T>,
         function: impl Fn(&[T], &mut Rng) -> T,
     ) {
         let (name, dims, points) = (self.name, self.bounds.len(), self.points::<T>());
         let values =
             objective.evaluate_batch(&points, dims, INPUTS, platform).unwrap_or_else(|error| panic!("{name}: {error}"));
-        let reference = reference_for(platform);
-        let has_own_maths = matches!(reference, Reference::Replay(_));
+        let has_own_maths = has_own_arithmetic(platform);
         let reference = objective
-            .evaluate_batch(&points, dims, INPUTS, &reference)
+            .evaluate_batch(&points, dims, INPUTS, &reference_for(platform, AnyPlatform::Cpu))
             .unwrap_or_else(|error| panic!("{name}: {error}"));
         let epsilon: f64 = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
         let (tolerance, mut strays_left) = match has_own_maths {

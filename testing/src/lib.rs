@@ -1,15 +1,13 @@
-//! The conformance suite. A platform enrols with one line: `conformance_suite!(name, platform)`.
-//!
-//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
+//! What FASI's tests share. A platform enrols in the conformance suite with one call of [`conformance_suite!`].
 
-pub mod applications;
 #[macro_use]
 pub mod case;
-pub mod conformance;
 pub mod corpus;
-mod grey_wolf;
 pub mod nats;
-pub mod reference;
+mod platform;
+pub mod suite;
+
+pub use platform::AnyPlatform;
 
 /// The manual's examples, run as tests.
 #[cfg(doctest)]

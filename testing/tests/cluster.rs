@@ -3,8 +3,10 @@
 use fasi::builtins::rastrigin;
 use fasi::prelude::*;
 use fasi::{Search, Worker, from_fn};
-use fasi_testing::conformance::{self, assert_same};
+use fasi_selftest::{Check, assert_same};
 use fasi_testing::nats::{Nats, wait_until};
+use fasi_testing::suite::{self, Subject};
+use fasi_testing::{AnyPlatform, conformance_suite};
 use futures_util::StreamExt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -75,13 +77,18 @@ fn search_slowly(cluster: &Cluster, context: &[u8]) {
     assert_eq!(cluster.shares().iter().map(|share| share.done).sum::<u64>(), found.evaluations());
 }
 
+fn on_three_workers(check: &Check<Subject>) {
+    let crew = Crew::of(3);
+    (check.run)(&suite::subject(AnyPlatform::Cluster(crew.cluster())));
+}
+
+conformance_suite!(conformance, on_three_workers, #[ignore = "needs nats-server"]);
+
 #[test]
 #[ignore = "needs nats-server"]
-fn the_conformance_suite_passes() {
+fn random_programs_agree_with_rustc() {
     let crew = Crew::of(3);
-    let cluster = crew.cluster();
-    conformance::checks().into_iter().for_each(|(_, check)| check(&cluster));
-    fasi_random_programs::check_all(&cluster);
+    fasi_random_programs::check_all(&AnyPlatform::Cluster(crew.cluster()));
 }
 
 #[test]

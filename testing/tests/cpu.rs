@@ -1,7 +1,9 @@
 //! Enrols the CPU in the conformance suite, in each of its ways of running.
 
 use fasi::{Cpu, Engine, InstructionSet};
-use fasi_testing::conformance_suite;
+use fasi_selftest::{Check, reference_for};
+use fasi_testing::suite::{self, Subject};
+use fasi_testing::{AnyPlatform, conformance_suite};
 
 /// The n-th best instruction set that this machine has, or the last.
 fn ranked(rank: usize) -> Cpu {
@@ -9,10 +11,21 @@ fn ranked(rank: usize) -> Cpu {
     Cpu::default().threads(1).instruction_set(set)
 }
 
-conformance_suite!(one_thread, ranked(0));
-conformance_suite!(two_threads, ranked(0).threads(2));
-conformance_suite!(seven_threads, ranked(0).threads(7));
-conformance_suite!(second_instruction_set, ranked(1));
-conformance_suite!(portable, ranked(0).instruction_set(InstructionSet::Portable));
-conformance_suite!(interpreter, ranked(0).engine(Engine::Interpreter));
-conformance_suite!(interpreter_on_second_instruction_set, ranked(1).engine(Engine::Interpreter).threads(7));
+fn on(cpu: Cpu) -> impl Fn(&Check<Subject>) {
+    move |check| (check.run)(&suite::subject(AnyPlatform::Cpu(cpu)))
+}
+
+/// This is the code that [`suite::subject`] compares the other platforms with.
+fn against_the_reference(check: &Check<Subject>) {
+    let platform = AnyPlatform::Cpu(Cpu::default().threads(1));
+    let reference = reference_for(&platform, AnyPlatform::Cpu);
+    (check.run)(&Subject::new(platform, reference));
+}
+
+conformance_suite!(one_thread, against_the_reference);
+conformance_suite!(two_threads, on(ranked(0).threads(2)));
+conformance_suite!(seven_threads, on(ranked(0).threads(7)));
+conformance_suite!(second_instruction_set, on(ranked(1)));
+conformance_suite!(portable, on(ranked(0).instruction_set(InstructionSet::Portable)));
+conformance_suite!(interpreter, on(ranked(0).engine(Engine::Interpreter)));
+conformance_suite!(interpreter_on_second_instruction_set, on(ranked(1).engine(Engine::Interpreter).threads(7)));

@@ -3,6 +3,7 @@
 #![allow(clippy::all, reason = "each function takes the long way on purpose")]
 
 use fasi::{Cpu, Engine};
+use fasi_testing::AnyPlatform;
 use fasi_testing::case::Case;
 
 /// A test for each function, which must give Rust's bits from SIMD code and from both interpreters.
@@ -14,7 +15,7 @@ macro_rules! exact {
             $($item)*
             let case = Case { name: stringify!($name), bounds: vec![-4.0..=4.0; 6], exact: true };
             for engine in [Engine::Fastest, Engine::Interpreter] {
-                case.check(&Cpu::default().engine(engine), &f::objective($($data),*), |x, _| f(x, $($data),*));
+                case.check(&AnyPlatform::Cpu(Cpu::default().engine(engine)), &f::objective($($data),*), |x, _| f(x, $($data),*));
             }
         }
     )*};

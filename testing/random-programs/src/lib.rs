@@ -8,7 +8,7 @@
 //!
 //! A program depends only on the seed and its number, and a failure gives the path of its source.
 
-use fasi::Platform;
+use fasi_testing::AnyPlatform;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 macro_rules! programs {
@@ -21,7 +21,7 @@ macro_rules! programs {
         )*
 
         /// Checks every program on a platform, then panics with the source files of any that failed.
-        pub fn check_all(platform: &impl Platform) {
+        pub fn check_all(platform: &AnyPlatform) {
             check_each(&[$(($path, &|| $name::check(platform))),*]);
         }
     };

@@ -1,11 +1,13 @@
 //! Runs the random programs on the CPU, with each instruction set that this machine has.
 
 use fasi::{Cpu, Engine, InstructionSet};
+use fasi_testing::AnyPlatform;
 
 fn check_on_every_instruction_set(engine: Engine) {
     for set in InstructionSet::available() {
         println!("checking on {set:?}");
-        fasi_random_programs::check_all(&Cpu::default().threads(1).instruction_set(set).engine(engine));
+        let cpu = Cpu::default().threads(1).instruction_set(set).engine(engine);
+        fasi_random_programs::check_all(&AnyPlatform::Cpu(cpu));
     }
 }
 

@@ -2,12 +2,12 @@
 
 #![allow(missing_docs, clippy::needless_range_loop, reason = "these stand for other people's code")]
 
-use fasi::Platform;
+use crate::AnyPlatform;
 
 macro_rules! corpus {
     ($($name:ident)*) => {
         /// Checks every objective on a platform.
-        pub fn check_all(platform: &impl Platform) {
+        pub fn check_all(platform: &AnyPlatform) {
             $($name::check(platform);)*
         }
     };

@@ -1,17 +1,13 @@
 //! NVIDIA's own assembler must accept every kernel.
 
-use crate::altered::with_programs;
-use crate::cuda::stand_in;
+use crate::cuda_suite::{Modules, run_application, run_conformance};
 use fasi::Bounds;
 use fasi::builtins::Builtin;
 use fasi_cuda::ptx;
-use fasi_device::Accelerator;
-use fasi_testing::conformance::by_qpso;
-use fasi_testing::conformance::{checks, under_each_algorithm};
-use std::collections::BTreeSet;
+use fasi_selftest::{Algorithm, applications};
+use fasi_testing::suite;
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Arc, Mutex};
 
 /// What `ptxas` says of a module, for each architecture.
 fn assemble(module: &str, optimisation: &str) -> [String; 2] {
@@ -31,17 +27,7 @@ fn assemble(module: &str, optimisation: &str) -> [String; 2] {
     })
 }
 
-/// All that `work` compiles.
-fn modules_of(work: impl FnOnce(&Accelerator)) -> BTreeSet<String> {
-    let modules = Arc::new(Mutex::new(BTreeSet::new()));
-    let record = modules.clone();
-    work(&with_programs(stand_in().accelerator(), move |program| {
-        _ = record.lock().unwrap().insert(ptx::print(program))
-    }));
-    std::mem::take(&mut modules.lock().unwrap())
-}
-
-fn assert_spills_nothing(modules: &BTreeSet<String>) {
+fn assert_spills_nothing(modules: &Modules) {
     assert!(!modules.is_empty());
     for report in modules.iter().flat_map(|module| assemble(module, "-O3")) {
         let mut frames = report.lines().filter(|line| line.contains("spill")).peekable();
@@ -53,10 +39,7 @@ fn assert_spills_nothing(modules: &BTreeSet<String>) {
 #[test]
 #[ignore = "needs ptxas"]
 fn every_kernel_of_the_suite_assembles() {
-    let modules = modules_of(|device| {
-        checks().into_iter().for_each(|(_, check)| check(device));
-        device.check_group_profile().unwrap();
-    });
+    let modules = suite::checks().iter().flat_map(run_conformance).collect::<Modules>();
     assert!(modules.len() > 100);
     for module in &modules {
         assemble(module, "-O0");
@@ -66,21 +49,20 @@ fn every_kernel_of_the_suite_assembles() {
 #[test]
 #[ignore = "needs ptxas"]
 fn the_applications_assemble_and_spill_nothing() {
-    assert_spills_nothing(&modules_of(|device| {
-        fasi_testing::applications::checks().into_iter().for_each(|(_, check)| check(device))
-    }));
+    assert_spills_nothing(&applications::checks().iter().flat_map(run_application).collect());
 }
 
 #[test]
 #[ignore = "needs ptxas"]
 fn the_built_ins_spill_nothing() {
-    let mut modules = BTreeSet::new();
+    let mut modules = Modules::new();
     for builtin in Builtin::all() {
         for (population, dims) in [(48_000, 4), (1024, 32), (64, 10), (4096, 1000)] {
-            let search = || by_qpso(builtin.objective(), Bounds::uniform(dims, builtin.range())).population(population);
+            let bounds = Bounds::uniform(dims, builtin.range());
             // Each algorithm meets one function, and each function meets the first algorithm.
             let algorithms = if builtin.name() == "rastrigin" { usize::MAX } else { 1 };
-            for (_, search) in under_each_algorithm(&fasi::Cpu::default(), search).into_iter().take(algorithms) {
+            for algorithm in Algorithm::all().into_iter().filter(Algorithm::is_swarm).take(algorithms) {
+                let search = algorithm.minimize(builtin.objective(), &bounds, population);
                 modules
                     .extend(fasi_device::programs_of(search, &fasi_cuda::any_device()).unwrap().iter().map(ptx::print));
             }

@@ -7,8 +7,9 @@ use fasi::builtins::sphere;
 use fasi::{Bounds, Cuda, ErrorKind, Search};
 use fasi_lang::group::{Program, Space};
 use fasi_lang::ir::{CompareOp, Effect, Expr, Input, Launch, Stmt, Type, walk_mut};
-use fasi_testing::conformance::by_qpso;
-use fasi_testing::conformance_suite;
+use fasi_selftest::assert_same;
+use fasi_testing::AnyPlatform;
+use fasi_testing::suite::by_qpso;
 use libloading::Library;
 use std::sync::LazyLock;
 
@@ -40,17 +41,9 @@ fn search() -> Search<'static, f32> {
     by_qpso(sphere::objective(), Bounds::uniform(3, -1.0..=1.0)).population(300).iterations(2).seed(1)
 }
 
-conformance_suite!(conformance, stand_in());
-fasi_testing::application_suite!(stand_in(), #[doc = "On the stand-in."]);
-
 #[test]
 fn random_programs_agree_with_rustc() {
-    fasi_random_programs::check_all(&stand_in());
-}
-
-#[test]
-fn shuffles_barriers_and_atomics_work() {
-    stand_in().accelerator().check_group_profile().unwrap();
+    fasi_random_programs::check_all(&AnyPlatform::Device(stand_in().accelerator().clone()));
 }
 
 #[test]
@@ -123,7 +116,7 @@ fn a_swarm_that_does_not_fit_is_refused_and_a_batch_goes_in_waves() {
     let (ours, reference) =
         (search().run_batch(runs(), &device).unwrap(), search().run_batch(runs(), &fasi::Cpu::default()).unwrap());
     for (ours, reference) in ours.into_iter().zip(reference) {
-        fasi_testing::conformance::assert_same(&ours.unwrap(), &reference.unwrap(), "in waves");
+        assert_same(&ours.unwrap(), &reference.unwrap(), "in waves");
     }
 }
 

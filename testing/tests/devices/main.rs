@@ -5,6 +5,7 @@
 mod altered;
 mod assembler;
 mod cuda;
+mod cuda_suite;
 mod nsfnet;
 mod oclgrind;
 mod opencl;

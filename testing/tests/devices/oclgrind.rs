@@ -4,10 +4,11 @@
 //! itself again as a child, and reads the child's output.
 
 use crate::altered::{remove_barriers, with_programs, with_properties};
-use fasi::builtins::rastrigin;
+use fasi::builtins::{rastrigin, sphere};
 use fasi::{BatchRun, Bounds, Cpu, OpenCl};
-use fasi_testing::conformance::by_qpso;
-use fasi_testing::conformance::{self, assert_same, under_each_algorithm};
+use fasi_selftest::assert_same;
+use fasi_testing::AnyPlatform;
+use fasi_testing::suite::{self, by_qpso};
 use std::env;
 use std::process::Command;
 
@@ -48,20 +49,19 @@ fn no_algorithm_has_a_race() {
     assert_clean(|device| {
         // One group and several, with members in registers and in memory.
         for (population, dims, is_cpu) in [(33, 2, false), (20, 9, true), (260, 2, false), (260, 9, true)] {
-            let device = &with_properties(device.accelerator(), |properties| properties.is_cpu = is_cpu);
-            let search = || {
-                by_qpso(rastrigin::objective(), Bounds::uniform(dims, -5.0..=5.0)).population(population).iterations(2)
-            };
-            let runs = || [1, 2].map(|seed| BatchRun::default().seed(seed));
-            for ((name, ours), (_, reference)) in
-                under_each_algorithm(device, search).into_iter().zip(under_each_algorithm(device, search))
-            {
-                let (ours, reference) =
-                    (ours.run_batch(runs(), device).unwrap(), reference.run_batch(runs(), &Cpu::default()).unwrap());
-                ours.into_iter()
-                    .zip(reference)
-                    .for_each(|(ours, reference)| assert_same(&ours.unwrap(), &reference.unwrap(), name));
-            }
+            let device = with_properties(device.accelerator(), |properties| properties.is_cpu = is_cpu);
+            let subject = suite::subject(AnyPlatform::Device(device));
+            let bounds = Bounds::uniform(dims, -5.0..=5.0);
+            subject.for_each_algorithm(&|algorithm| {
+                let batch = |platform| {
+                    // A race is between threads, and the objective is each thread's own, so a cheap one serves.
+                    let search = algorithm.minimize(sphere::objective(), &bounds, population).iterations(2);
+                    search.run_batch([1, 2].map(|seed| BatchRun::default().seed(seed)), platform).unwrap()
+                };
+                for (found, expected) in batch(&subject.platform).into_iter().zip(batch(&subject.reference)) {
+                    assert_same(&found.unwrap(), &expected.unwrap(), &format!("{population} x {dims}"));
+                }
+            });
         }
     });
 }
@@ -70,9 +70,15 @@ fn no_algorithm_has_a_race() {
 #[ignore = "needs Oclgrind"]
 fn stopping_failing_and_growing_have_no_race() {
     assert_clean(|device| {
-        conformance::each_rule_stops_at_the_same_iteration(device);
-        conformance::failures_name_their_line(device);
-        conformance::a_vec_may_grow_in_the_middle_of_a_search(device);
+        // The code for these is the same for every swarm. These two have many members and few.
+        let subject = suite::subject(AnyPlatform::Device(device.accelerator().clone())).only(&["qpso", "pso"]);
+        for name in [
+            "each_rule_stops_at_the_same_iteration",
+            "failures_name_their_line",
+            "a_vec_may_grow_in_the_middle_of_a_search",
+        ] {
+            (suite::check(name).run)(&subject);
+        }
         device.accelerator().check_group_profile().unwrap();
     });
 }

@@ -2,32 +2,43 @@
 
 use crate::altered::with_properties;
 use fasi::OpenCl;
-use fasi_testing::conformance_suite;
+use fasi_device::Accelerator;
+use fasi_selftest::Check;
+use fasi_testing::suite::{self, Subject};
+use fasi_testing::{AnyPlatform, application_suite, conformance_suite};
 use std::sync::LazyLock;
 
 /// The tests share what it has compiled.
 static DEVICE: LazyLock<OpenCl> = LazyLock::new(|| OpenCl::open(0).unwrap());
 
-conformance_suite!(conformance, *DEVICE, #[ignore = "needs PoCL"]);
-fasi_testing::application_suite!(DEVICE, #[ignore = "needs PoCL"]);
+fn platform() -> AnyPlatform {
+    AnyPlatform::Device(DEVICE.accelerator().clone())
+}
+
+fn run_conformance(check: &Check<Subject>) {
+    (check.run)(&suite::subject(platform()));
+}
+
+fn run_application(check: &Check<Accelerator>) {
+    (check.run)(DEVICE.accelerator());
+}
+
+conformance_suite!(conformance, run_conformance, #[ignore = "needs PoCL"]);
+application_suite!(applications, run_application, #[ignore = "needs PoCL"]);
 
 #[test]
 #[ignore = "needs PoCL"]
 fn random_programs_agree_with_rustc() {
-    fasi_random_programs::check_all(&*DEVICE);
-}
-
-#[test]
-#[ignore = "needs PoCL"]
-fn shuffles_barriers_and_atomics_work() {
-    DEVICE.accelerator().check_group_profile().unwrap();
+    fasi_random_programs::check_all(&platform());
 }
 
 #[test]
 #[ignore = "needs PoCL"]
 fn the_kernels_that_a_gpu_would_get_work_too() {
     let as_a_gpu = with_properties(DEVICE.accelerator(), |properties| properties.is_cpu = false);
-    fasi_testing::conformance::each_rule_stops_at_the_same_iteration(&as_a_gpu);
+    // Oclgrind runs these kernels for every algorithm.
+    let subject = suite::subject(AnyPlatform::Device(as_a_gpu)).only(&["qpso"]);
+    (suite::check("each_rule_stops_at_the_same_iteration").run)(&subject);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 use crate::cuda::{STAND_IN, stand_in};
 use fasi::builtins::sphere;
 use fasi::{BatchRun, Bounds, Search};
-use fasi_testing::conformance::by_qpso;
+use fasi_testing::suite::by_qpso;
 
 const ITERATIONS: u64 = 20;
 

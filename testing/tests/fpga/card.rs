@@ -4,16 +4,38 @@ use fasi::builtins::{rastrigin, sphere};
 use fasi::prelude::*;
 use fasi::{ErrorKind, Search};
 use fasi_fpga_hls::xrt::Card;
-use fasi_testing::conformance_suite;
+use fasi_selftest::{Check, assert_same};
+use fasi_testing::suite::{self, Subject};
+use fasi_testing::{AnyPlatform, conformance_suite};
+use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use tempfile::TempDir;
 
-fn compile_library(source: &Path, library: &Path) {
+/// The bytes of the shared library that a C++ file compiles to.
+fn compile_library(source: &Path) -> Vec<u8> {
+    let folder = TempDir::new().unwrap();
+    let library = folder.path().join("library.so");
     let flags = ["-std=c++14", "-ffp-contract=off", "-shared", "-fPIC", "-ldl", "-o"];
-    assert!(Command::new("c++").arg(source).args(flags).arg(library).status().unwrap().success());
+    assert!(Command::new("c++").arg(source).args(flags).arg(&library).status().unwrap().success());
+    fs::read(library).unwrap()
+}
+
+static STAND_IN: LazyLock<Vec<u8>> =
+    LazyLock::new(|| compile_library(&Path::new(env!("CARGO_MANIFEST_DIR")).join("xrt-stand-in/xrt_stand_in.cpp")));
+
+/// The tests share their bitstreams, by the hash of the kernel's files.
+static BITSTREAMS: Mutex<BTreeMap<u64, Arc<OnceLock<Vec<u8>>>>> = Mutex::new(BTreeMap::new());
+
+/// Has the checker read a kernel, and compiles it.
+fn build_bitstream(files: &[(&str, &str)]) -> Vec<u8> {
+    crate::checker::check(files).unwrap();
+    let folder = TempDir::new().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    [b"xclbin2\0", &compile_library(&folder.path().join("kernel.cpp"))[..]].concat()
 }
 
 /// Each has its own copy of the library, and so its own cards.
@@ -23,38 +45,31 @@ impl Xrt {
     fn new() -> (Xrt, Card) {
         let root = TempDir::new().unwrap();
         fs::create_dir(root.path().join("lib")).unwrap();
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("xrt-stand-in/xrt_stand_in.cpp");
-        compile_library(&source, &root.path().join("lib/libxrt_coreutil.so.2"));
+        fs::write(root.path().join("lib/libxrt_coreutil.so.2"), &*STAND_IN).unwrap();
         let card = Card::open_in(root.path(), 0).unwrap();
         (Xrt(root), card)
     }
 
-    fn bitstream(&self, files: &[(&str, impl AsRef<str> + Hash)]) -> PathBuf {
+    fn bitstream(&self, files: &[(&str, impl AsRef<str>)]) -> PathBuf {
+        let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_ref())).collect();
         let mut hasher = DefaultHasher::new();
         files.hash(&mut hasher);
-        let folder = self.0.path().join(hasher.finish().to_string());
-        if fs::create_dir(&folder).is_ok() {
-            let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_ref())).collect();
-            crate::checker::check(&files).unwrap();
-            files.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
-            compile_library(&folder.join("kernel.cpp"), &folder.join("kernel.so"));
-            fs::write(
-                folder.join("kernel.xclbin"),
-                [b"xclbin2\0", &fs::read(folder.join("kernel.so")).unwrap()[..]].concat(),
-            )
-            .unwrap();
-        }
-        folder.join("kernel.xclbin")
+        let hash = hasher.finish();
+        let bitstream = BITSTREAMS.lock().unwrap().entry(hash).or_default().clone();
+        let path = self.0.path().join(format!("{hash}.xclbin"));
+        fs::write(&path, bitstream.get_or_init(|| build_bitstream(&files))).unwrap();
+        path
     }
 }
 
-/// A card for which every plan has a bitstream.
-fn card() -> Fpga {
+/// Runs a check on a card for which every plan has a bitstream.
+fn on_a_card(check: &Check<Subject>) {
     let (xrt, card) = Xrt::new();
-    Fpga::on_card(card, Board::AlveoU250, Box::new(move |files| xrt.bitstream(files))).vec_capacity(1024)
+    let fpga = Fpga::on_card(card, Board::AlveoU250, Box::new(move |files| xrt.bitstream(files)));
+    (check.run)(&suite::subject(AnyPlatform::Fpga(fpga.vec_capacity(1024))));
 }
 
-conformance_suite!(conformance, card());
+conformance_suite!(conformance, on_a_card);
 
 #[test]
 fn one_bitstream_takes_new_numbers_and_refuses_another_plan() {
@@ -78,7 +93,7 @@ fn one_bitstream_takes_new_numbers_and_refuses_another_plan() {
     };
     let found = other_numbers().run(&fpga).unwrap();
     assert_eq!(found.stop(), Stop::Target);
-    fasi_testing::conformance::assert_same(&found, &other_numbers().run(&simulated).unwrap(), "new numbers");
+    assert_same(&found, &other_numbers().run(&simulated).unwrap(), "new numbers");
 
     let others = [
         search(&[1.0, 2.0, 3.0]).run(&fpga).map(drop),

@@ -1,9 +1,9 @@
 //! The emitted C++, with every warning fatal and under sanitizers, against the interpreter.
 
+use fasi::Search;
 use fasi::builtins::{Builtin, rastrigin, sphere};
 use fasi::prelude::*;
-use fasi::{Platform, Real, Search};
-use fasi_testing::conformance::{assert_same, under_each_algorithm};
+use fasi_testing::{AnyPlatform, suite};
 
 const STRICT: [&str; 5] =
     ["-O0", "-Wall", "-Werror", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
@@ -16,29 +16,19 @@ pub fn paper_functions() -> impl Iterator<Item = &'static Builtin> {
     Builtin::all().iter().filter(|builtin| builtin.name() != "rosenbrock")
 }
 
-fn assert_replayed<'a, T: Real>(fpga: &Fpga, search: impl Fn() -> Search<'a, T>, context: &str) {
-    for ((name, ours), (_, reference)) in
-        under_each_algorithm(fpga, &search).into_iter().zip(under_each_algorithm(fpga, &search))
-    {
-        assert_same(
-            &ours.run(fpga).unwrap(),
-            &reference.run(&fpga.replay().unwrap()).unwrap(),
-            &format!("{context}, {name}"),
-        );
-    }
+fn assert_replayed(fpga: &Fpga, members: usize, search: impl Fn() -> Search<'static, f32>, context: &str) {
+    let subject = suite::subject(AnyPlatform::Fpga(fpga.clone()));
+    subject.for_each_algorithm(&|algorithm| {
+        subject.run_and_compare(&|| algorithm.apply(search(), members), context);
+    });
 }
 
 #[test]
 fn the_papers_functions_give_the_interpreters_bits_under_each_algorithm() {
     for builtin in paper_functions() {
         // The groups go round the ring more than once, and the last is not full.
-        let search = || {
-            fasi::minimize(builtin.objective(), Bounds::uniform(4, builtin.range()))
-                .population(110)
-                .iterations(12)
-                .seed(2)
-        };
-        assert_replayed(&strict(Board::Kcu105).lanes(3), search, builtin.name());
+        let search = || fasi::minimize(builtin.objective(), Bounds::uniform(4, builtin.range())).iterations(12).seed(2);
+        assert_replayed(&strict(Board::Kcu105).lanes(3), 110, search, builtin.name());
     }
 }
 
@@ -52,7 +42,7 @@ fn so_does_a_folded_search() {
             .seed(3)
     };
     assert!(fpga.project(search()).unwrap().prediction().folded);
-    assert_replayed(&fpga, search, "folded");
+    assert_replayed(&fpga, 70, search, "folded");
 }
 
 #[test]
@@ -60,19 +50,19 @@ fn a_swarm_that_converges_on_zero_passes_through_the_subnormals() {
     let (fpga, search) = (strict(Board::Kcu105), || {
         fasi::minimize(sphere::objective(), Bounds::uniform(2, -1e-17..=1e-17)).population(20).iterations(150).seed(4)
     });
-    assert_replayed(&fpga, search, "subnormals");
+    assert_replayed(&fpga, 20, search, "subnormals");
     let found = search().run(&fpga).unwrap();
     assert!(found.value() == 0.0 && sphere(found.position()) > 0.0, "{found:?}");
 }
 
 #[test]
 fn the_corpus_gives_the_interpreters_bits() {
-    fasi_testing::corpus::check_all(&strict(Board::AlveoU250).vec_capacity(1024));
+    fasi_testing::corpus::check_all(&AnyPlatform::Fpga(strict(Board::AlveoU250).vec_capacity(1024)));
 }
 
 #[test]
 fn random_programs_give_the_interpreters_bits() {
-    fasi_random_programs::check_all(&strict(Board::AlveoU250).lanes(2));
+    fasi_random_programs::check_all(&AnyPlatform::Fpga(strict(Board::AlveoU250).lanes(2)));
 }
 
 /// `fasi-benches` measures the quality at the paper's size.

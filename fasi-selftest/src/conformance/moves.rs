@@ -1,7 +1,6 @@
 //! What a user's own algorithm may rely on.
 
-use super::assert_same;
-use crate::reference::reference_for;
+use crate::Subject;
 use fasi::builtins::sphere;
 use fasi::prelude::*;
 use fasi::{ErrorKind, Platform, Solution};
@@ -50,21 +49,20 @@ fn distance(x: &[f64; 1]) -> f64 {
 }
 
 /// What would panic or hang in Rust ends the search, as it does in an objective.
-pub fn a_move_that_fails_names_its_line<P: Platform>(platform: &P) {
+pub fn failures(subject: &Subject<impl Platform>) {
     // The second shape is several groups on a device, and is folded on an FPGA.
     for (population, dims) in [(20, 2), (300, 70)] {
         let search = || {
             let search = fasi::minimize(sphere::objective(), Bounds::uniform(dims, -1.0..=2.0));
             search.population(population).iterations(4).step_cap(1000).seed(1)
         };
-        let sound = || search().algorithm(own::fragile(0.0));
-        assert_same(&sound().run(platform).unwrap(), &sound().run(&reference_for(platform)).unwrap(), "no fault");
+        subject.run_and_compare(&|| search().algorithm(own::fragile(0.0)), "no fault");
         for (failing, line, cause) in [
             (search().algorithm(own::fragile(1.0)), 1, "the member is unlucky"),
             (search().algorithm(own::fragile(2.0)), 2, "index out of range"),
             (search().algorithm(own::stuck()), 8, "step cap"),
         ] {
-            let error = failing.run(platform).unwrap_err();
+            let error = failing.run(&subject.platform).unwrap_err();
             let message = error.to_string();
             let place = format!("{}:{}:", file!(), FRAGILE_LINE + line);
             assert!(error.kind() == ErrorKind::Objective && message.starts_with(&place), "{message}");
@@ -74,7 +72,8 @@ pub fn a_move_that_fails_names_its_line<P: Platform>(platform: &P) {
 }
 
 /// Every iteration's progress shows in the result, so the schedule must be the one that was followed.
-pub fn a_timed_search_is_repeated_by_its_schedule<P: Platform>(platform: &P) {
+pub fn schedule(subject: &Subject<impl Platform>) {
+    let platform = &subject.platform;
     let search = || {
         let search = fasi::minimize(distance::objective(), Bounds::new([0.0..=1e15]));
         search.algorithm(own::odometer()).population(4).start(&[0.0], 0.0).seed(1)

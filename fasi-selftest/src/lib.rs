@@ -1,0 +1,26 @@
+//! The conformance suite, which `fasi selftest` and FASI's own tests both run.
+//!
+//! This crate is internal to FASI and its interface may change in any release. Depend on `fasi`.
+//!
+//! [`conformance::checks`] is what every platform must pass, with each of [`Algorithm::all`].
+//! [`applications::checks`] is what a CUDA or OpenCL device must pass besides.
+//!
+//! The checks are generic over the platform so that they are compiled in the command, which has compiled the search
+//! for its one platform type already. Compiling them here would compile the search a second time.
+
+#[macro_use]
+mod check;
+
+mod algorithms;
+pub mod applications;
+mod compare;
+pub mod conformance;
+mod grey_wolf;
+mod platform;
+mod subject;
+
+pub use algorithms::Algorithm;
+pub use check::{Check, Precision};
+pub use compare::{assert_same, same_bits};
+pub use platform::{has_own_arithmetic, reference_for};
+pub use subject::Subject;

@@ -1,0 +1,69 @@
+//! A platform under test.
+
+use crate::algorithms::{Algorithm, FEW_MEMBERS};
+use crate::check::catch_failure;
+use crate::compare::assert_same;
+use crate::platform::provides_all;
+use fasi::builtins::sphere;
+use fasi::{Bounds, ErrorKind, Platform, Real, Search, Solution};
+
+/// A platform, with the reference that it must agree with and the algorithms to try on it.
+pub struct Subject<P> {
+    /// What is checked.
+    pub platform: P,
+    /// What it must agree with, which is most often [`reference_for`](crate::reference_for) it.
+    pub reference: P,
+    only: Option<&'static [&'static str]>,
+}
+
+impl<P: Platform> Subject<P> {
+    /// With every algorithm.
+    pub fn new(platform: P, reference: P) -> Self {
+        Subject { platform, reference, only: None }
+    }
+
+    /// With only these algorithms, for a simulator that is too slow for all.
+    #[must_use]
+    pub fn only(self, names: &'static [&'static str]) -> Self {
+        let all = Algorithm::<f32>::all();
+        for name in names {
+            assert!(all.iter().any(|algorithm| algorithm.name == *name), "there is no algorithm `{name}`");
+        }
+        Subject { only: Some(names), ..self }
+    }
+
+    /// Calls `check` with each algorithm that the platform should run, and requires it to refuse the others.
+    ///
+    /// It goes on past a failure, and then panics with every algorithm that failed.
+    pub fn for_each_algorithm<T: Real>(&self, check: &dyn Fn(&Algorithm<T>)) {
+        let mut failures = Vec::new();
+        for (algorithm, in_f32) in Algorithm::all().into_iter().zip(Algorithm::all()) {
+            if self.only.is_some_and(|names| !names.contains(&algorithm.name)) {
+                continue;
+            }
+            let outcome = catch_failure(&|| match provides_all(&self.platform, algorithm.reads()) {
+                true => check(&algorithm),
+                false => self.assert_refuses(&in_f32),
+            });
+            if let Err(cause) = outcome {
+                failures.push(format!("{}: {cause}", algorithm.name));
+            }
+        }
+        assert!(failures.is_empty(), "{}", failures.join("\n"));
+    }
+
+    /// The refusal must also say what to use instead.
+    fn assert_refuses(&self, algorithm: &Algorithm<f32>) {
+        let search = algorithm.minimize(sphere::objective(), &Bounds::uniform(3, 0.0..=1.0), FEW_MEMBERS);
+        let error = search.iterations(1).run(&self.platform).unwrap_err();
+        assert!(error.kind() == ErrorKind::InvalidInput && error.to_string().contains("use QPSO"), "{error}");
+    }
+
+    /// Runs a search on the platform, and panics unless the reference gives the same bits.
+    #[track_caller]
+    pub fn run_and_compare<T: Real>(&self, search: &dyn Fn() -> Search<'static, T>, context: &str) -> Solution<T> {
+        let found = search().run(&self.platform).unwrap_or_else(|error| panic!("{context}: {error}"));
+        assert_same(&found, &search().run(&self.reference).unwrap(), context);
+        found
+    }
+}
