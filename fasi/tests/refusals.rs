@@ -28,6 +28,8 @@ fn diagnostics(program: &Path) -> String {
         .arg(format!("--extern=fasi={}", newest_library(dependencies).display()))
         .arg(format!("--out-dir={}", out.path().display()))
         .arg(program)
+        // With this package's manifest, the macro would name `fasi-core`, which a user does not link.
+        .env_remove("CARGO_MANIFEST_DIR")
         .output()
         .unwrap();
     assert!(!output.status.success(), "{} compiles", program.display());

@@ -101,16 +101,19 @@ pub fn time_limit(subject: &Subject<impl Platform>) {
         let search = || algorithm.minimize(terraces_around(0.0, 1e30), &usual_bounds(), FEW_MEMBERS).seed(1);
         // Compiling is not to take the time.
         search().iterations(1).run(platform).unwrap();
-        let timed = || search().time_limit(Duration::from_millis(5));
-        let mut results = timed().run_batch([BatchRun::default()], platform).unwrap();
-        results.push(timed().run(platform));
-        for found in results.into_iter().map(Result::unwrap) {
+        let alone = |search: Search<'static, f32>| search.run(platform).unwrap();
+        let in_a_batch = |search: Search<'static, f32>| {
+            search.run_batch([BatchRun::default()], platform).unwrap().remove(0).unwrap()
+        };
+        // Each is repeated in its own way, since on a cluster a batch makes far more iterations in the time.
+        for run in [&alone as &dyn Fn(_) -> _, &in_a_batch] {
+            let found = run(search().time_limit(Duration::from_millis(5)));
             assert_eq!(found.stop(), Stop::Time);
             let mut again = search().iterations(found.iterations());
             if let Some(schedule) = found.schedule() {
                 again = again.schedule(schedule.clone());
             }
-            let again = again.run(platform).unwrap();
+            let again = run(again);
             assert_eq!((again.position(), again.evaluations()), (found.position(), found.evaluations()), "{found:?}");
         }
     });
