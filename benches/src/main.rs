@@ -16,6 +16,7 @@ mod soma;
 mod study;
 mod tables;
 mod throughput;
+mod transforms;
 mod tsp;
 
 use measure::Outcome;
@@ -27,6 +28,7 @@ fn main() -> Outcome<()> {
         ["peers", folder] => peers::run(folder.as_ref()),
         ["pso", python, script] => pso::run(python, script),
         ["scaling"] => scaling::run(),
+        ["transforms"] => transforms::run(),
         ["tables"] => tables::run(),
         ["limit"] => limit::run(),
         ["study", folder] => study::run(folder.as_ref()),

@@ -1,9 +1,8 @@
 //! The one list of algorithms that every check of a search goes through.
 
 use crate::grey_wolf::pack::grey_wolf;
-use fasi::prelude::*;
-use fasi::{Objective, Real, Search};
-use fasi_core::platform::{Method, Reads};
+use fasi::{Bounds, Error, Objective, Real, Search};
+use fasi_core::platform::{BuiltIn, Method, Options, Preset, Reads};
 
 /// So many members are one group on a device, and not a whole number of tiles on the CPU.
 pub(crate) const FEW_MEMBERS: usize = 20;
@@ -11,6 +10,39 @@ pub(crate) const FEW_MEMBERS: usize = 20;
 pub(crate) const MANY_MEMBERS: usize = 260;
 /// The most members of a swarm in which each has trials for every other.
 const MOST_ALL_TO_ALL: usize = 5;
+
+/// An algorithm must come this near to the bottom of a bowl, unless it is listed below.
+const USUAL_TOLERANCE: f64 = 1e-10;
+const SLOW_TO_CONVERGE: [(&str, f64); 6] = [
+    ("soma", 1e-2),
+    ("soma-all-to-rand", 1e-2),
+    ("soma-all-to-all", 1e-2),
+    ("ga", 1e-4),
+    ("nsga2", 1e-4),
+    ("grey-wolf", 1e-4),
+];
+
+/// The default settings, except that a migration of SOMA is only a few trials long.
+struct ShortMigrations;
+
+impl Options for ShortMigrations {
+    fn number(&mut self, name: &str) -> Result<Option<f64>, Error> {
+        let settings = [("path_length", 2.2), ("step", 0.7), ("prt", 0.3)];
+        Ok(settings.into_iter().find(|(known, _)| *known == name).map(|(_, value)| value))
+    }
+
+    fn count(&mut self, _: &str) -> Result<Option<u32>, Error> {
+        Ok(None)
+    }
+
+    fn word(&mut self, _: &str, _: &[&str]) -> Result<Option<usize>, Error> {
+        Ok(None)
+    }
+
+    fn warn(&mut self, message: &str) {
+        panic!("the suite's settings are unwise: {message}");
+    }
+}
 
 type Choose<T> = dyn Fn(Search<'static, T>) -> Search<'static, T>;
 
@@ -29,29 +61,22 @@ pub struct Algorithm<T: Real> {
 impl<T: Real> Algorithm<T> {
     /// Every variant of every built-in algorithm, and a user's own.
     pub fn all() -> Vec<Self> {
-        // These settings make a migration a few trials long.
-        let soma = |migration| Soma::default().migration(migration).step(0.7).prt(0.3);
-        let mut all = vec![
-            Self::new("qpso", Qpso::default(), 1e-10),
-            Self::new("pso", Pso::default(), 1e-10),
-            Self::new("pso-ring", Pso::default().topology(Topology::Ring), 1e-10),
-            Self::new("soma", soma(Migration::AllToOne), 1e-2),
-            Self::new("soma-all-to-rand", soma(Migration::AllToRand), 1e-2),
-            Self::new("soma-all-to-all", soma(Migration::AllToAll).path_length(1.5), 1e-2),
-            Self::new("de", De::default(), 1e-10),
-            Self::new("ga", Ga::default(), 1e-4),
-            Self::new("auto", Auto::default(), 1e-10),
-            Self::new("cma-es", CmaEs::default(), 1e-10),
-            Self::new("nsga2", Nsga2::default(), 1e-4),
-            Self::new("grey-wolf", grey_wolf(2.0), 1e-4),
-        ];
+        let built_in = |Preset { name, algorithm, .. }| {
+            Self::new(name, algorithm.configure(&mut ShortMigrations).expect("the suite's settings are valid"))
+        };
+        let mut all: Vec<Self> = BuiltIn::presets().into_iter().map(built_in).collect();
+        all.push(Self::new("grey-wolf", grey_wolf(2.0)));
         for (index, algorithm) in all.iter_mut().enumerate() {
             algorithm.index = index;
         }
         all
     }
 
-    fn new(name: &'static str, algorithm: impl fasi::Algorithm + Copy + 'static, tolerance: f64) -> Self {
+    fn new(name: &'static str, algorithm: impl fasi::Algorithm + Copy + 'static) -> Self {
+        let tolerance = SLOW_TO_CONVERGE
+            .iter()
+            .find(|(slow, _)| *slow == name)
+            .map_or(USUAL_TOLERANCE, |(_, tolerance)| *tolerance);
         let method = algorithm.method().expect("the suite's settings are valid");
         Algorithm { name, tolerance, index: 0, method, choose: Box::new(move |search| search.algorithm(algorithm)) }
     }

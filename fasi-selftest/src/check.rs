@@ -43,9 +43,9 @@ pub(crate) fn catch_failure(work: &dyn Fn()) -> Result<(), String> {
 
 /// Defines `checks`, and a macro that passes the checks' names to another so that each can become a test.
 macro_rules! checks {
-    ($(<$platform:ident>)? for $subject:ty, $with_names:ident, $($name:ident: $precision:ident, $run:expr;)*) => {
+    (for $subject:ty, $with_names:ident, $($name:ident: $precision:ident, $run:expr;)*) => {
         /// Every check, in the order in which to run them.
-        pub fn checks$(<$platform: fasi::Platform>)?() -> Vec<$crate::Check<$subject>> {
+        pub fn checks() -> Vec<$crate::Check<$subject>> {
             vec![$($crate::Check { name: stringify!($name), precision: $crate::Precision::$precision, run: $run }),*]
         }
 

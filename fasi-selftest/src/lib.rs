@@ -4,9 +4,6 @@
 //!
 //! [`conformance::checks`] is what every platform must pass, with each of [`Algorithm::all`].
 //! [`applications::checks`] is what a CUDA or OpenCL device must pass besides.
-//!
-//! The checks are generic over the platform so that they are compiled in the command, which has compiled the search
-//! for its one platform type already. Compiling them here would compile the search a second time.
 
 #[macro_use]
 mod check;

@@ -3,22 +3,23 @@
 use crate::algorithms::{Algorithm, FEW_MEMBERS};
 use crate::check::catch_failure;
 use crate::compare::assert_same;
-use crate::platform::provides_all;
+use crate::platform::capabilities;
 use fasi::builtins::sphere;
-use fasi::{Bounds, ErrorKind, Platform, Real, Search, Solution};
+use fasi::{Bounds, ErrorKind, Real, Search, Solution};
+use fasi_core::platform::AnyPlatform;
 
 /// A platform, with the reference that it must agree with and the algorithms to try on it.
-pub struct Subject<P> {
+pub struct Subject {
     /// What is checked.
-    pub platform: P,
+    pub platform: AnyPlatform,
     /// What it must agree with, which is most often [`reference_for`](crate::reference_for) it.
-    pub reference: P,
+    pub reference: AnyPlatform,
     only: Option<&'static [&'static str]>,
 }
 
-impl<P: Platform> Subject<P> {
+impl Subject {
     /// With every algorithm.
-    pub fn new(platform: P, reference: P) -> Self {
+    pub fn new(platform: AnyPlatform, reference: AnyPlatform) -> Self {
         Subject { platform, reference, only: None }
     }
 
@@ -36,15 +37,14 @@ impl<P: Platform> Subject<P> {
     ///
     /// It goes on past a failure, and then panics with every algorithm that failed.
     pub fn for_each_algorithm<T: Real>(&self, check: &dyn Fn(&Algorithm<T>)) {
+        let unsupported = capabilities(&self.platform).unsupported_reads;
         let mut failures = Vec::new();
         for (algorithm, in_f32) in Algorithm::all().into_iter().zip(Algorithm::all()) {
             if self.only.is_some_and(|names| !names.contains(&algorithm.name)) {
                 continue;
             }
-            let outcome = catch_failure(&|| match provides_all(&self.platform, algorithm.reads()) {
-                true => check(&algorithm),
-                false => self.assert_refuses(&in_f32),
-            });
+            let is_refused = algorithm.reads().iter().any(|reads| unsupported.contains(reads));
+            let outcome = catch_failure(&|| if is_refused { self.assert_refuses(&in_f32) } else { check(&algorithm) });
             if let Err(cause) = outcome {
                 failures.push(format!("{}: {cause}", algorithm.name));
             }

@@ -66,7 +66,7 @@ impl Case {
             objective.evaluate_batch(&points, dims, INPUTS, platform).unwrap_or_else(|error| panic!("{name}: {error}"));
         let has_own_maths = has_own_arithmetic(platform);
         let reference = objective
-            .evaluate_batch(&points, dims, INPUTS, &reference_for(platform, AnyPlatform::Cpu))
+            .evaluate_batch(&points, dims, INPUTS, &reference_for(platform))
             .unwrap_or_else(|error| panic!("{name}: {error}"));
         let epsilon: f64 = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
         let (tolerance, mut strays_left) = match has_own_maths {

@@ -4,10 +4,10 @@
 pub mod case;
 pub mod corpus;
 pub mod nats;
-mod platform;
+
 pub mod suite;
 
-pub use platform::AnyPlatform;
+pub use fasi_core::platform::AnyPlatform;
 
 /// The manual's examples, run as tests.
 #[cfg(doctest)]

@@ -5,8 +5,7 @@ use fasi::{Bounds, Cpu, Objective, Qpso, Real, Search};
 use fasi_device::Accelerator;
 use fasi_selftest::{Check, Precision, applications, conformance, has_own_arithmetic, reference_for};
 
-/// A platform under test.
-pub type Subject = fasi_selftest::Subject<AnyPlatform>;
+pub use fasi_selftest::Subject;
 
 /// What every platform must pass: the conformance suite and the corpus.
 pub fn checks() -> Vec<Check<Subject>> {
@@ -39,8 +38,8 @@ fn find<S>(checks: Vec<Check<S>>, name: &str) -> Check<S> {
 /// once, and holds that code to its bits.
 pub fn subject(platform: AnyPlatform) -> Subject {
     let reference = match has_own_arithmetic(&platform) {
-        true => reference_for(&platform, AnyPlatform::Cpu),
-        false => AnyPlatform::Cpu(Cpu::default().threads(1)),
+        true => reference_for(&platform),
+        false => AnyPlatform::new(Cpu::default().threads(1)),
     };
     Subject::new(platform, reference)
 }

@@ -79,7 +79,7 @@ fn search_slowly(cluster: &Cluster, context: &[u8]) {
 
 fn on_three_workers(check: &Check<Subject>) {
     let crew = Crew::of(3);
-    (check.run)(&suite::subject(AnyPlatform::Cluster(crew.cluster())));
+    (check.run)(&suite::subject(AnyPlatform::new(crew.cluster())));
 }
 
 conformance_suite!(conformance, on_three_workers, #[ignore = "needs nats-server"]);
@@ -88,7 +88,7 @@ conformance_suite!(conformance, on_three_workers, #[ignore = "needs nats-server"
 #[ignore = "needs nats-server"]
 fn random_programs_agree_with_rustc() {
     let crew = Crew::of(3);
-    fasi_random_programs::check_all(&AnyPlatform::Cluster(crew.cluster()));
+    fasi_random_programs::check_all(&AnyPlatform::new(crew.cluster()));
 }
 
 #[test]

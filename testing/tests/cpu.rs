@@ -12,13 +12,13 @@ fn ranked(rank: usize) -> Cpu {
 }
 
 fn on(cpu: Cpu) -> impl Fn(&Check<Subject>) {
-    move |check| (check.run)(&suite::subject(AnyPlatform::Cpu(cpu)))
+    move |check| (check.run)(&suite::subject(AnyPlatform::new(cpu)))
 }
 
 /// This is the code that [`suite::subject`] compares the other platforms with.
 fn against_the_reference(check: &Check<Subject>) {
-    let platform = AnyPlatform::Cpu(Cpu::default().threads(1));
-    let reference = reference_for(&platform, AnyPlatform::Cpu);
+    let platform = AnyPlatform::new(Cpu::default().threads(1));
+    let reference = reference_for(&platform);
     (check.run)(&Subject::new(platform, reference));
 }
 

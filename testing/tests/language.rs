@@ -15,7 +15,7 @@ macro_rules! exact {
             $($item)*
             let case = Case { name: stringify!($name), bounds: vec![-4.0..=4.0; 6], exact: true };
             for engine in [Engine::Fastest, Engine::Interpreter] {
-                case.check(&AnyPlatform::Cpu(Cpu::default().engine(engine)), &f::objective($($data),*), |x, _| f(x, $($data),*));
+                case.check(&AnyPlatform::new(Cpu::default().engine(engine)), &f::objective($($data),*), |x, _| f(x, $($data),*));
             }
         }
     )*};

@@ -1,8 +1,8 @@
 //! The networks on CUDA or OpenCL. The kernels are in `kernels/`.
 
 use crate::arcs::{Arcs, NONE, Weights};
-use crate::problem::Problem;
 use crate::kernels::{self, entry};
+use crate::problem::Problem;
 use crate::{Preset, Route};
 use fasi_core::Error;
 use fasi_device::{Accelerator, Buffers, CompiledKernel, Need, link};

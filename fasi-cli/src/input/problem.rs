@@ -94,7 +94,7 @@ impl<T: Real> Problem<T> {
                 let dims = self.dims().map_or(Dims::Any, Dims::Known);
                 Bound {
                     program: program.clone(),
-                    data,
+                    data: Arc::new(data),
                     file: name.clone().into(),
                     dims,
                     outputs: translated.interface.outputs,

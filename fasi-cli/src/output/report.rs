@@ -3,7 +3,7 @@
 use super::{tabular, workers};
 use crate::failure::{Failure, tell};
 use crate::input::variables::Variables;
-use crate::platform::{AnyPlatform, PlatformFlags};
+use crate::platform::{ChosenPlatform, PlatformFlags};
 use fasi::{DeviceReport, Real, Solution, Stop, Tradeoff};
 use serde_json::{Map, Value, json};
 
@@ -93,8 +93,8 @@ pub fn solution<T: Real>(
 }
 
 /// Gives the JSON fields that say where a search ran.
-pub fn place(place: &PlatformFlags, platform: &AnyPlatform) -> Object {
-    if let AnyPlatform::Cluster(cluster) = platform {
+pub fn place(place: &PlatformFlags, platform: &ChosenPlatform) -> Object {
+    if let ChosenPlatform::Cluster(cluster) = platform {
         return workers::shares_as_json(cluster);
     }
     let mut fields = object([("platform", json!(place.platform.name()))]);
@@ -105,7 +105,7 @@ pub fn place(place: &PlatformFlags, platform: &AnyPlatform) -> Object {
 pub fn text<T: Real>(
     found: &Solution<T>,
     variables: &Variables,
-    platform: &AnyPlatform,
+    platform: &ChosenPlatform,
     population: Option<usize>,
 ) -> String {
     let (seconds, speed) = (found.elapsed().as_secs_f64(), found.evaluations_per_second());

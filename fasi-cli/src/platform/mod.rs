@@ -8,12 +8,13 @@ pub use flags::{AppPlatformFlags, PlatformFlags, PlatformName};
 
 use crate::failure::{Failure, bad_input};
 use crate::settings::{Settings, given};
-use fasi::{Cluster, Cpu, Engine, Error, Fpga, InstructionSet, Platform, Real};
-use fasi_core::platform::{Body, Evaluate, Hardware, Job, Plan, Reads, Results, Swarm, WholeRuns};
+use fasi::{Cluster, Cpu, Engine, Fpga, InstructionSet, Platform};
+use fasi_core::platform::AnyPlatform;
 use fasi_device::Accelerator;
 
+/// The platform that the flags have chosen. A command keeps its kind, to report on it.
 #[derive(Clone)]
-pub enum AnyPlatform {
+pub enum ChosenPlatform {
     Cpu(Cpu),
     Device(Accelerator),
     Fpga(Fpga),
@@ -21,7 +22,7 @@ pub enum AnyPlatform {
 }
 
 /// It is the last to take from `--set`, so that a misspelt name is reported before a missing driver.
-pub fn open(place: &PlatformFlags, threads: Option<usize>, mut settings: Settings) -> Result<AnyPlatform, Failure> {
+pub fn open(place: &PlatformFlags, threads: Option<usize>, mut settings: Settings) -> Result<ChosenPlatform, Failure> {
     use PlatformName::*;
     let misplaced = [
         ("--threads", threads.is_some(), &[Cpu][..]),
@@ -38,27 +39,27 @@ pub fn open(place: &PlatformFlags, threads: Option<usize>, mut settings: Setting
         );
     }
     if let Some(cluster) = cluster::current() {
-        return settings.finish("--set").map(|()| AnyPlatform::Cluster(cluster));
+        return settings.finish("--set").map(|()| ChosenPlatform::Cluster(cluster));
     }
     let index = place.device.unwrap_or(0);
     Ok(match place.platform {
         Cpu => {
             let cpu = given(cpu(&mut settings)?, threads, fasi::Cpu::threads);
-            settings.finish("--set").map(|()| AnyPlatform::Cpu(cpu))?
+            settings.finish("--set").map(|()| ChosenPlatform::Cpu(cpu))?
         }
         Cuda | Opencl => {
             settings.finish("--set")?;
-            AnyPlatform::Device(match place.platform {
+            ChosenPlatform::Device(match place.platform {
                 Cuda => fasi_cuda::Cuda::open(index)?.accelerator().clone(),
                 _ => fasi::OpenCl::open(index)?.accelerator().clone(),
             })
         }
-        FpgaSim | Fpga => AnyPlatform::Fpga(fpga::open(place, settings)?),
+        FpgaSim | Fpga => ChosenPlatform::Fpga(fpga::open(place, settings)?),
     })
 }
 
 impl AppPlatformFlags {
-    pub fn open(&self) -> Result<AnyPlatform, Failure> {
+    pub fn open(&self) -> Result<ChosenPlatform, Failure> {
         if self.device.is_some() && self.platform == PlatformName::Cpu {
             bad_input!("--device is for --platform cuda or opencl");
         }
@@ -74,68 +75,22 @@ fn cpu(settings: &mut Settings) -> Result<Cpu, Failure> {
     Ok(given(cpu, settings.choice("instruction_set", &sets)?, Cpu::instruction_set))
 }
 
-impl AnyPlatform {
+impl ChosenPlatform {
     pub fn accelerator(&self) -> Option<&Accelerator> {
         match self {
-            AnyPlatform::Cpu(_) | AnyPlatform::Fpga(_) | AnyPlatform::Cluster(_) => None,
-            AnyPlatform::Device(accelerator) => Some(accelerator),
+            ChosenPlatform::Cpu(_) | ChosenPlatform::Fpga(_) | ChosenPlatform::Cluster(_) => None,
+            ChosenPlatform::Device(accelerator) => Some(accelerator),
         }
     }
 }
 
-macro_rules! delegate {
-    ($this:ident.$method:ident $arguments:tt) => {
-        match $this {
-            AnyPlatform::Cpu(cpu) => cpu.$method $arguments,
-            AnyPlatform::Device(device) => device.$method $arguments,
-            AnyPlatform::Fpga(fpga) => fpga.$method $arguments,
-            AnyPlatform::Cluster(cluster) => cluster.$method $arguments,
-        }
-    };
-}
-
-impl Platform for AnyPlatform {
-    fn hardware(&self) -> Result<Hardware, Error> {
-        delegate!(self.hardware())
-    }
-
-    fn prepare<T: Real>(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {
-        delegate!(self.prepare(plan, objective))
-    }
-
-    fn run_batch<T: Real>(&self, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
-        delegate!(self.run_batch(plan, jobs))
-    }
-
-    fn evaluator<T: Real>(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
-        delegate!(self.evaluator(objective, dims))
-    }
-
-    fn side_by_side(&self, count: usize, work: &(dyn Fn(usize, &Self) + Sync)) -> Result<(), Error> {
+impl Platform for ChosenPlatform {
+    fn backend(&self) -> AnyPlatform {
         match self {
-            AnyPlatform::Cpu(cpu) => cpu.side_by_side(count, &|index, share| work(index, &AnyPlatform::Cpu(*share))),
-            AnyPlatform::Cluster(cluster) => cluster.side_by_side(count, &|index, _| work(index, self)),
-            _ => Cpu::default().threads(1).side_by_side(count, &|index, _| work(index, self)),
+            ChosenPlatform::Cpu(cpu) => cpu.backend(),
+            ChosenPlatform::Device(device) => device.backend(),
+            ChosenPlatform::Fpga(fpga) => fpga.backend(),
+            ChosenPlatform::Cluster(cluster) => cluster.backend(),
         }
-    }
-
-    fn is_remote(&self) -> bool {
-        delegate!(self.is_remote())
-    }
-
-    fn run_whole<T: Real>(&self, runs: WholeRuns<'_, T>, results: &dyn Results<T>) -> Result<(), Error> {
-        delegate!(self.run_whole(runs, results))
-    }
-
-    fn is_fixed_function(&self) -> bool {
-        delegate!(self.is_fixed_function())
-    }
-
-    fn replay(&self) -> Option<Self> {
-        if let AnyPlatform::Fpga(fpga) = self { fpga.replay().map(AnyPlatform::Fpga) } else { None }
-    }
-
-    fn provides(&self, reads: Reads) -> bool {
-        delegate!(self.provides(reads))
     }
 }

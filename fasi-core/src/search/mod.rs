@@ -8,6 +8,7 @@ mod batch;
 mod builder;
 mod callbacks;
 mod checkpoint;
+
 mod context;
 mod executor;
 mod external;

@@ -3,10 +3,10 @@
 use super::builder::Search;
 use super::executor::Executor;
 use super::search_loop::SearchLoop;
-use crate::backend::{Capabilities, Platform};
+use crate::backend::{AnyPlatform, Capabilities, Platform};
 use crate::outcome::{Error, Solution, require};
 use crate::problem::{Bounds, Objective};
-use crate::real::Real;
+use crate::real::{Family, Real};
 use std::fmt;
 use std::sync::Arc;
 
@@ -54,11 +54,7 @@ impl<'a, T: Real> Search<'a, T> {
 
     /// Does all the building and allocating now, for a search that is run again and again.
     pub fn prepare(self, platform: &impl Platform) -> Result<Solver<'a, T>, Error> {
-        let platform = platform.backend();
-        let search = self.into_loop(platform.capabilities()?)?;
-        let mut executor = Executor::new(platform, &search.context.setup);
-        executor.prepare(&search.context)?;
-        Ok(Solver { search, executor })
+        (Compiled::get().prepare)(self, platform.backend())
     }
 
     /// Checks the search, and makes its loop.
@@ -107,8 +103,40 @@ impl<'a, T: Real> Solver<'a, T> {
 
     /// Runs the search. It gives what a new search with the same settings would.
     pub fn solve(&mut self) -> Result<&Solution<T>, Error> {
-        self.search.begin();
-        self.executor.run(&mut self.search);
+        (Compiled::get().solve)(self);
         self.search.outcome()
+    }
+}
+
+/// The ways into the loop, compiled here for both float types. Left generic, it would be built again in each user's crate.
+struct Compiled<T: Real> {
+    prepare: for<'a> fn(Search<'a, T>, AnyPlatform) -> Result<Solver<'a, T>, Error>,
+    solve: fn(&mut Solver<'_, T>),
+}
+
+impl<T: Real> Compiled<T> {
+    const fn new() -> Self {
+        Compiled {
+            prepare: |search, platform| {
+                let search = search.into_loop(platform.capabilities()?)?;
+                let mut executor = Executor::new(platform, &search.context.setup);
+                executor.prepare(&search.context)?;
+                Ok(Solver { search, executor })
+            },
+            solve: |Solver { search, executor }| {
+                search.begin();
+                executor.run(search);
+            },
+        }
+    }
+
+    fn get() -> &'static Self {
+        static SINGLE: Compiled<f32> = Compiled::new();
+        static DOUBLE: Compiled<f64> = Compiled::new();
+        struct Statics;
+        impl Family for Statics {
+            type Of<T: Real> = &'static Compiled<T>;
+        }
+        T::select::<Statics>(&SINGLE, &DOUBLE)
     }
 }

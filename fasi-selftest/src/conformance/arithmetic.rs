@@ -4,7 +4,7 @@
 //! That keeps their SIMD code out of the command.
 
 use crate::{Subject, same_bits};
-use fasi::{Objective, Platform, Real, Rng};
+use fasi::{Objective, Real, Rng};
 use fasi_core::platform::{Bound, DEFAULT_STEP_CAP, Dims, Program};
 use fasi_lang::Inputs;
 use fasi_lang::front::{Role, Source};
@@ -37,7 +37,7 @@ fn translate<T: Real>(name: &str) -> Bound<T> {
     });
     Bound {
         program: Program::Translated(Arc::new(kernel)),
-        data: Vec::new(),
+        data: Arc::default(),
         file: "arithmetic.rs".into(),
         dims: Dims::Any,
         outputs,
@@ -45,7 +45,7 @@ fn translate<T: Real>(name: &str) -> Bound<T> {
     }
 }
 
-fn compare<T: Real>(subject: &Subject<impl Platform>, name: &str, points: &[T], dims: usize) {
+fn compare<T: Real>(subject: &Subject, name: &str, points: &[T], dims: usize) {
     let objective = Objective::from(translate::<T>(name));
     let evaluate = |platform| {
         objective.evaluate_batch(points, dims, INPUTS, platform).unwrap_or_else(|error| panic!("{name}: {error}"))
@@ -57,7 +57,7 @@ fn compare<T: Real>(subject: &Subject<impl Platform>, name: &str, points: &[T], 
     }
 }
 
-pub fn language<T: Real, P: Platform>(subject: &Subject<P>) {
+pub fn language<T: Real>(subject: &Subject) {
     const DIMS: usize = 6;
     let mut rng = Rng::new(1);
     let points: Vec<T> = (0..POINTS * DIMS).map(|_| T::nearest(8.0 * rng.f64() - 4.0)).collect();
@@ -66,11 +66,11 @@ pub fn language<T: Real, P: Platform>(subject: &Subject<P>) {
     }
 }
 
-pub fn maths<T: Real, P: Platform>(subject: &Subject<P>) {
+pub fn maths<T: Real>(subject: &Subject) {
     compare(subject, "aperiodic", &arguments::<T>(APERIODIC_FUNCTIONS), 3);
 }
 
-pub fn trigonometry(subject: &Subject<impl Platform>) {
+pub fn trigonometry(subject: &Subject) {
     compare(subject, "periodic", &arguments::<f32>(PERIODIC_FUNCTIONS), 3);
     compare(subject, "periodic", &arguments::<f64>(PERIODIC_FUNCTIONS), 3);
 }

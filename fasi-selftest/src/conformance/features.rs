@@ -2,9 +2,9 @@
 
 use super::probes::{DIMS, SMOOTH, terraces_around, usual_bounds};
 use crate::algorithms::{FEW_MEMBERS, MANY_MEMBERS};
-use crate::platform::has_snapshots;
+use crate::platform::capabilities;
 use crate::{Subject, assert_same};
-use fasi::{BatchRun, Bounds, Checkpoint, ErrorKind, Platform, Search, Solution, Stop};
+use fasi::{BatchRun, Bounds, Checkpoint, ErrorKind, Search, Solution, Stop};
 use std::time::Duration;
 
 #[fasi::fitness]
@@ -24,7 +24,7 @@ mod models {
 }
 
 /// A maximum over an integer and a log-scaled variable, under constraints. The best value is 22.5.
-pub fn scales_and_constraints(subject: &Subject<impl Platform>) {
+pub fn scales_and_constraints(subject: &Subject) {
     let bounds = Bounds::new([0.5..=12.5, 1e-6..=1.0, 0.0..=9.0]).integer(0).log(1);
     subject.for_each_algorithm(&|algorithm| {
         let search = || {
@@ -37,7 +37,7 @@ pub fn scales_and_constraints(subject: &Subject<impl Platform>) {
 }
 
 /// An algorithm gives the reference's front, or says that it takes only one objective.
-pub fn several_objectives(subject: &Subject<impl Platform>) {
+pub fn several_objectives(subject: &Subject) {
     let bounds = Bounds::uniform(2, -2.0..=2.0);
     let compare = |search: &dyn Fn() -> Search<'static, f32>| {
         let found = subject.run_and_compare(&|| search().iterations(9).seed(1), "two objectives");
@@ -54,7 +54,7 @@ pub fn several_objectives(subject: &Subject<impl Platform>) {
 }
 
 /// A platform that cannot copy a swarm out must say so.
-pub fn checkpoint(subject: &Subject<impl Platform>) {
+pub fn checkpoint(subject: &Subject) {
     let platform = &subject.platform;
     let folder = tempfile::tempdir().unwrap();
     subject.for_each_algorithm(&|algorithm| {
@@ -65,7 +65,7 @@ pub fn checkpoint(subject: &Subject<impl Platform>) {
             };
             let checkpoint = Checkpoint::new(folder.path().join(format!("{} {members}", algorithm.name)));
             let begun = search(4).checkpoint(checkpoint.clone()).run(platform);
-            if algorithm.is_swarm() && !has_snapshots(platform) {
+            if algorithm.is_swarm() && !capabilities(platform).has_snapshots {
                 return assert!(begun.unwrap_err().to_string().contains("checkpoint"));
             }
             assert_eq!(begun.unwrap().iterations(), 4);
@@ -76,7 +76,7 @@ pub fn checkpoint(subject: &Subject<impl Platform>) {
 }
 
 /// Alone and in a batch. Told to ignore the noise, a swarm draws in its own kernel and nowhere else.
-pub fn noise(subject: &Subject<impl Platform>) {
+pub fn noise(subject: &Subject) {
     let bounds = Bounds::uniform(DIMS, -1.0..=1.0);
     let bias = |found: &Solution<f32>| f64::from(found.value() - found.position()[0].powi(2));
     subject.for_each_algorithm(&|algorithm| {
@@ -94,7 +94,7 @@ pub fn noise(subject: &Subject<impl Platform>) {
 }
 
 /// However many iterations the time allowed, the same number gives the same result, alone and in a batch.
-pub fn time_limit(subject: &Subject<impl Platform>) {
+pub fn time_limit(subject: &Subject) {
     let platform = &subject.platform;
     subject.for_each_algorithm(&|algorithm| {
         // The terraces are finer than `f32`, and around 0, so that a search goes on improving.

@@ -10,11 +10,11 @@ mod searches;
 use crate::Subject;
 
 checks! {
-    <P> for Subject<P>, with_conformance_checks,
-    the_language_gives_the_reference_bits_in_f32: Single, arithmetic::language::<f32, P>;
-    the_language_gives_the_reference_bits_in_f64: Double, arithmetic::language::<f64, P>;
-    maths_gives_the_reference_bits_in_f32: Single, arithmetic::maths::<f32, P>;
-    maths_gives_the_reference_bits_in_f64: Double, arithmetic::maths::<f64, P>;
+    for Subject, with_conformance_checks,
+    the_language_gives_the_reference_bits_in_f32: Single, arithmetic::language::<f32>;
+    the_language_gives_the_reference_bits_in_f64: Double, arithmetic::language::<f64>;
+    maths_gives_the_reference_bits_in_f32: Single, arithmetic::maths::<f32>;
+    maths_gives_the_reference_bits_in_f64: Double, arithmetic::maths::<f64>;
     trigonometry_gives_the_reference_bits: Double, arithmetic::trigonometry;
     one_seed_gives_the_reference_bits_in_f32: Single, searches::one_seed_in_f32;
     one_seed_gives_the_reference_bits_in_f64: Double, searches::one_seed_in_f64;

@@ -3,7 +3,7 @@
 use crate::Subject;
 use fasi::builtins::sphere;
 use fasi::prelude::*;
-use fasi::{ErrorKind, Platform, Solution};
+use fasi::{ErrorKind, Solution};
 use std::time::Duration;
 
 const FRAGILE_LINE: u32 = line!() + 11;
@@ -49,7 +49,7 @@ fn distance(x: &[f64; 1]) -> f64 {
 }
 
 /// What would panic or hang in Rust ends the search, as it does in an objective.
-pub fn failures(subject: &Subject<impl Platform>) {
+pub fn failures(subject: &Subject) {
     // The second shape is several groups on a device, and is folded on an FPGA.
     for (population, dims) in [(20, 2), (300, 70)] {
         let search = || {
@@ -72,7 +72,7 @@ pub fn failures(subject: &Subject<impl Platform>) {
 }
 
 /// Every iteration's progress shows in the result, so the schedule must be the one that was followed.
-pub fn schedule(subject: &Subject<impl Platform>) {
+pub fn schedule(subject: &Subject) {
     let platform = &subject.platform;
     let search = || {
         let search = fasi::minimize(distance::objective(), Bounds::new([0.0..=1e15]));

@@ -3,12 +3,12 @@
 use super::probes::{DIMS, Hazard, SMOOTH, hazards, terraces, terraces_around, usual_bounds};
 use crate::algorithms::{FEW_MEMBERS, MANY_MEMBERS};
 use crate::{Subject, assert_same};
-use fasi::{BatchRun, Bounds, Error, ErrorKind, Knobs, Platform, Search, Solution, Stop};
+use fasi::{BatchRun, Bounds, Error, ErrorKind, Knobs, Search, Solution, Stop};
 use fasi_core::platform::Reads;
 use std::ops::ControlFlow;
 
 /// Nothing is left over from one solve to the next, whatever changes between them.
-pub fn prepared_solver(subject: &Subject<impl Platform>) {
+pub fn prepared_solver(subject: &Subject) {
     let platform = &subject.platform;
     let wide = usual_bounds();
     let narrow = Bounds::uniform(DIMS, 0.0..=2.0);
@@ -40,7 +40,7 @@ pub fn prepared_solver(subject: &Subject<impl Platform>) {
 }
 
 /// A device runs many iterations between reports, and must still stop at the right one.
-pub fn stop_rules(subject: &Subject<impl Platform>) {
+pub fn stop_rules(subject: &Subject) {
     type Rule = fn(Search<'static, f32>) -> Search<'static, f32>;
     fn at_three(so_far: &Solution<f32>) -> ControlFlow<()> {
         if so_far.iterations() == 3 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -65,7 +65,7 @@ pub fn stop_rules(subject: &Subject<impl Platform>) {
 }
 
 /// No group size may change the order of a sum over the swarm, or who leads it.
-pub fn group_sizes(subject: &Subject<impl Platform>) {
+pub fn group_sizes(subject: &Subject) {
     // Each is a population and a group size.
     let cases = [(130, 1), (130, 64), (130, 256), (700, 32), (700, 512), (700, 4096)];
     let bounds = Bounds::uniform(70, -3.0..=4.0);
@@ -96,7 +96,7 @@ pub fn group_sizes(subject: &Subject<impl Platform>) {
 }
 
 /// The runs differ in seed, bounds, function and the length of their data, and some stop early or fail.
-pub fn batch(subject: &Subject<impl Platform>) {
+pub fn batch(subject: &Subject) {
     let runs = [
         (terraces_around(1.0, 1.0), None),
         (terraces::objective(&[0.5, 2.5, 1.0, 3.0], SMOOTH, &[]), None),
@@ -138,7 +138,7 @@ fn cause(error: &Error) -> String {
 }
 
 /// A device has to make more room, and go on as if it had had it all along.
-pub fn growing_vec(subject: &Subject<impl Platform>) {
+pub fn growing_vec(subject: &Subject) {
     let bounds = Bounds::uniform(DIMS, -4.0..=5.0);
     subject.for_each_algorithm(&|algorithm| {
         let search = || {

@@ -4,11 +4,11 @@ use super::probes::{self, DIMS, Hazard, SMOOTH, bowl, hazards, terraces, terrace
 use crate::algorithms::{FEW_MEMBERS, MANY_MEMBERS};
 use crate::{Algorithm, Subject, same_bits};
 use fasi::builtins::rastrigin;
-use fasi::{Bounds, ErrorKind, Objective, Platform, Real, Stop};
+use fasi::{Bounds, ErrorKind, Objective, Real, Stop};
 
 /// A whole search gives the reference's bits, and a value that is its position's.
 fn compare<T: Real>(
-    subject: &Subject<impl Platform>,
+    subject: &Subject,
     algorithm: &Algorithm<T>,
     objective: Objective<'static, T>,
     members: usize,
@@ -24,7 +24,7 @@ fn compare<T: Real>(
 }
 
 /// The populations are less than a tile, one more than two runs of a sum, and several of the CPU's groups.
-pub fn one_seed_in_f32(subject: &Subject<impl Platform>) {
+pub fn one_seed_in_f32(subject: &Subject) {
     subject.for_each_algorithm(&|algorithm| {
         // With one step to a unit there are few distinct values, so ties decide who leads.
         for steps in [1.0, SMOOTH] {
@@ -36,7 +36,7 @@ pub fn one_seed_in_f32(subject: &Subject<impl Platform>) {
 }
 
 /// In `f64`, 33 variables no longer fit a GPU's registers. A cosine needs `f64` in either type.
-pub fn one_seed_in_f64(subject: &Subject<impl Platform>) {
+pub fn one_seed_in_f64(subject: &Subject) {
     subject.for_each_algorithm(&|algorithm| {
         for (members, dims) in [(FEW_MEMBERS, 2), (257, 33)] {
             compare(subject, algorithm, bowl::objective(-6.0), members, dims);
@@ -49,7 +49,7 @@ pub fn one_seed_in_f64(subject: &Subject<impl Platform>) {
 }
 
 /// Bounds that `f32` cannot hold, a fixed variable, and ranges wide enough to overflow.
-pub fn bounds(subject: &Subject<impl Platform>) {
+pub fn bounds(subject: &Subject) {
     let bounds = Bounds::new([0.1..=0.7, -0.3..=-0.1, 2.5..=2.5, -3e38..=3e38, -1e300..=1e300]);
     let widest = 3e38f32.next_down();
     let fence = [[0.1, 0.7], [(-0.3f32).next_up(), -0.1], [2.5, 2.5], [-widest, widest], [f32::MIN, f32::MAX]];
@@ -62,7 +62,7 @@ pub fn bounds(subject: &Subject<impl Platform>) {
 }
 
 /// NaN in half the box does no harm.
-pub fn nan_in_half_the_box(subject: &Subject<impl Platform>) {
+pub fn nan_in_half_the_box(subject: &Subject) {
     subject.for_each_algorithm(&|algorithm| {
         let search = algorithm.minimize(bowl::objective(0.0), &Bounds::uniform(2, -9.0..=9.0), FEW_MEMBERS);
         let found = search.iterations(300).target(algorithm.tolerance).seed(3).run(&subject.platform).unwrap();
@@ -70,7 +70,7 @@ pub fn nan_in_half_the_box(subject: &Subject<impl Platform>) {
     });
 }
 
-pub fn nothing_found(subject: &Subject<impl Platform>) {
+pub fn nothing_found(subject: &Subject) {
     subject.for_each_algorithm(&|algorithm| {
         for centre in [f32::NAN, f32::INFINITY] {
             for members in [FEW_MEMBERS, MANY_MEMBERS] {
@@ -83,7 +83,7 @@ pub fn nothing_found(subject: &Subject<impl Platform>) {
 }
 
 /// What would panic or hang in Rust ends the search with its source line.
-pub fn failures(subject: &Subject<impl Platform>) {
+pub fn failures(subject: &Subject) {
     let failures = [
         (Hazard::Index, "index out of range"),
         (Hazard::Division, "division by zero"),
@@ -103,7 +103,7 @@ pub fn failures(subject: &Subject<impl Platform>) {
 }
 
 /// Padding lanes and masked lanes run code that would fail for them.
-pub fn idle_lanes(subject: &Subject<impl Platform>) {
+pub fn idle_lanes(subject: &Subject) {
     let bounds = Bounds::uniform(DIMS, 1.0..=9.0);
     subject.for_each_algorithm(&|algorithm| {
         let search = algorithm.minimize(hazards::objective(Hazard::Guarded), &bounds, algorithm.few_or_many());

@@ -7,7 +7,7 @@ fn check_on_every_instruction_set(engine: Engine) {
     for set in InstructionSet::available() {
         println!("checking on {set:?}");
         let cpu = Cpu::default().threads(1).instruction_set(set).engine(engine);
-        fasi_random_programs::check_all(&AnyPlatform::Cpu(cpu));
+        fasi_random_programs::check_all(&AnyPlatform::new(cpu));
     }
 }
 

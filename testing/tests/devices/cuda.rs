@@ -43,7 +43,7 @@ fn search() -> Search<'static, f32> {
 
 #[test]
 fn random_programs_agree_with_rustc() {
-    fasi_random_programs::check_all(&AnyPlatform::Device(stand_in().accelerator().clone()));
+    fasi_random_programs::check_all(&AnyPlatform::new(stand_in().accelerator().clone()));
 }
 
 #[test]

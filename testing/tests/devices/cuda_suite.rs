@@ -34,7 +34,7 @@ fn run_once<S>(check: &Check<S>, subject: fn(Accelerator) -> S) -> Modules {
 }
 
 pub fn run_conformance(check: &Check<Subject>) -> Modules {
-    run_once(check, |device| suite::subject(AnyPlatform::Device(device)))
+    run_once(check, |device| suite::subject(AnyPlatform::new(device)))
 }
 
 pub fn run_application(check: &Check<Accelerator>) -> Modules {

@@ -50,7 +50,7 @@ fn no_algorithm_has_a_race() {
         // One group and several, with members in registers and in memory.
         for (population, dims, is_cpu) in [(33, 2, false), (20, 9, true), (260, 2, false), (260, 9, true)] {
             let device = with_properties(device.accelerator(), |properties| properties.is_cpu = is_cpu);
-            let subject = suite::subject(AnyPlatform::Device(device));
+            let subject = suite::subject(AnyPlatform::new(device));
             let bounds = Bounds::uniform(dims, -5.0..=5.0);
             subject.for_each_algorithm(&|algorithm| {
                 let batch = |platform| {
@@ -71,7 +71,7 @@ fn no_algorithm_has_a_race() {
 fn stopping_failing_and_growing_have_no_race() {
     assert_clean(|device| {
         // The code for these is the same for every swarm. These two have many members and few.
-        let subject = suite::subject(AnyPlatform::Device(device.accelerator().clone())).only(&["qpso", "pso"]);
+        let subject = suite::subject(AnyPlatform::new(device.accelerator().clone())).only(&["qpso", "pso"]);
         for name in [
             "each_rule_stops_at_the_same_iteration",
             "failures_name_their_line",

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 static DEVICE: LazyLock<OpenCl> = LazyLock::new(|| OpenCl::open(0).unwrap());
 
 fn platform() -> AnyPlatform {
-    AnyPlatform::Device(DEVICE.accelerator().clone())
+    AnyPlatform::new(DEVICE.accelerator().clone())
 }
 
 fn run_conformance(check: &Check<Subject>) {
@@ -37,7 +37,7 @@ fn random_programs_agree_with_rustc() {
 fn the_kernels_that_a_gpu_would_get_work_too() {
     let as_a_gpu = with_properties(DEVICE.accelerator(), |properties| properties.is_cpu = false);
     // Oclgrind runs these kernels for every algorithm.
-    let subject = suite::subject(AnyPlatform::Device(as_a_gpu)).only(&["qpso"]);
+    let subject = suite::subject(AnyPlatform::new(as_a_gpu)).only(&["qpso"]);
     (suite::check("each_rule_stops_at_the_same_iteration").run)(&subject);
 }
 

@@ -66,7 +66,7 @@ impl Xrt {
 fn on_a_card(check: &Check<Subject>) {
     let (xrt, card) = Xrt::new();
     let fpga = Fpga::on_card(card, Board::AlveoU250, Box::new(move |files| xrt.bitstream(files)));
-    (check.run)(&suite::subject(AnyPlatform::Fpga(fpga.vec_capacity(1024))));
+    (check.run)(&suite::subject(AnyPlatform::new(fpga.vec_capacity(1024))));
 }
 
 conformance_suite!(conformance, on_a_card);

@@ -29,7 +29,7 @@ fn assert_gives_every_output<T: Real>(objective: &Objective<'_, T>, oracle: impl
     let points: Vec<T> = (0..600).map(|index| T::nearest(f64::from(index) * 0.37)).collect();
     let expected: Vec<T> = points.chunks(2).flat_map(oracle).collect();
     let inputs = Inputs { seed: 0, iteration: 0, step_cap: 1000, member: 0 };
-    for platform in [fpga.clone(), fpga.replay().unwrap()] {
+    for platform in [fpga.backend(), fpga.backend().reference().unwrap()] {
         assert_eq!(objective.evaluate_batch(&points, 2, inputs, &platform).unwrap(), expected);
     }
 

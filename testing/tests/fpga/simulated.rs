@@ -17,7 +17,7 @@ pub fn paper_functions() -> impl Iterator<Item = &'static Builtin> {
 }
 
 fn assert_replayed(fpga: &Fpga, members: usize, search: impl Fn() -> Search<'static, f32>, context: &str) {
-    let subject = suite::subject(AnyPlatform::Fpga(fpga.clone()));
+    let subject = suite::subject(AnyPlatform::new(fpga.clone()));
     subject.for_each_algorithm(&|algorithm| {
         subject.run_and_compare(&|| algorithm.apply(search(), members), context);
     });
@@ -57,12 +57,12 @@ fn a_swarm_that_converges_on_zero_passes_through_the_subnormals() {
 
 #[test]
 fn the_corpus_gives_the_interpreters_bits() {
-    fasi_testing::corpus::check_all(&AnyPlatform::Fpga(strict(Board::AlveoU250).vec_capacity(1024)));
+    fasi_testing::corpus::check_all(&AnyPlatform::new(strict(Board::AlveoU250).vec_capacity(1024)));
 }
 
 #[test]
 fn random_programs_give_the_interpreters_bits() {
-    fasi_random_programs::check_all(&AnyPlatform::Fpga(strict(Board::AlveoU250).lanes(2)));
+    fasi_random_programs::check_all(&AnyPlatform::new(strict(Board::AlveoU250).lanes(2)));
 }
 
 /// `fasi-benches` measures the quality at the paper's size.

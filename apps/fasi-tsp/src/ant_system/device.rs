@@ -1,6 +1,6 @@
 //! Ant System on CUDA or OpenCL. The kernels are in `kernels/`.
 
-use super::{Colony, FULL_DEPOSIT, ColonySetup, RANGE, Roulette};
+use super::{Colony, ColonySetup, FULL_DEPOSIT, RANGE, Roulette};
 use crate::kernels::{self, entry};
 use fasi_core::Error;
 use fasi_core::platform::require;

@@ -7,7 +7,7 @@ use crate::output::files::{self, Force, OutputFiles};
 use crate::output::plot::{PlotFile, PlotFlag};
 use crate::output::{FormatFlags, print, report, tabular};
 use crate::platform::cluster::{self, ClusterFlags};
-use crate::platform::{AnyPlatform, AppPlatformFlags, PlatformName};
+use crate::platform::{AppPlatformFlags, ChosenPlatform, PlatformName};
 use crate::settings::{Settings, given};
 use crate::values::{Assignment, assignment, count};
 use clap::Args;
@@ -150,7 +150,7 @@ pub fn run(arguments: &Search) -> Result<(), Failure> {
     ])
 }
 
-fn open(Search { machine, binary, remote, .. }: &Search) -> Result<AnyPlatform, Failure> {
+fn open(Search { machine, binary, remote, .. }: &Search) -> Result<ChosenPlatform, Failure> {
     remote.connect()?;
     let Some(path) = binary else { return machine.open() };
     if machine.platform != PlatformName::Opencl {
@@ -158,7 +158,9 @@ fn open(Search { machine, binary, remote, .. }: &Search) -> Result<AnyPlatform, 
     }
     let bytes =
         std::fs::read(path).map_err(|error| Failure::input(format!("cannot read {}: {error}", path.display())))?;
-    Ok(AnyPlatform::Device(fasi::OpenCl::open_with_binary(machine.device.unwrap_or(0), bytes)?.accelerator().clone()))
+    Ok(ChosenPlatform::Device(
+        fasi::OpenCl::open_with_binary(machine.device.unwrap_or(0), bytes)?.accelerator().clone(),
+    ))
 }
 
 /// Takes the settings that the trainer's kernel depends on.

@@ -1,5 +1,6 @@
 //! `fasi run`.
 
+mod algorithm;
 mod batch;
 mod checkpoint;
 mod progress;
@@ -20,6 +21,7 @@ use crate::settings::Settings;
 use crate::values::{copies, count, seconds};
 use clap::{Args, ValueEnum};
 use fasi::Real;
+use fasi_core::platform::BuiltIn;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -63,8 +65,8 @@ pub struct Run {
     #[command(flatten)]
     pub noise: search::Noise,
     /// The algorithm [default: auto; qpso for an FPGA and for emit]
-    #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
-    pub algorithm: Option<AlgorithmName>,
+    #[arg(long, value_name = "NAME", value_parser = algorithm::parser(), ignore_case = true)]
+    pub algorithm: Option<BuiltIn>,
     /// The number of members [default: the algorithm's own]
     #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub population: Option<usize>,
@@ -142,24 +144,6 @@ impl Run {
         let runs_programs = self.problem.command.is_some() && is_local;
         if runs_programs { Some(program::copies(self.copies.or(self.threads))) } else { self.threads }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum AlgorithmName {
-    Auto,
-    #[value(alias = "cmaes", alias = "cma")]
-    CmaEs,
-    #[value(alias = "nsga-ii")]
-    Nsga2,
-    De,
-    Ga,
-    Qpso,
-    Pso,
-    PsoRing,
-    #[value(alias = "soma-all-to-one")]
-    Soma,
-    SomaAllToRand,
-    SomaAllToAll,
 }
 
 pub fn run(run: &Run) -> Result<(), Failure> {

@@ -1,7 +1,8 @@
 //! What the progress bar of `fasi run` shows.
 
-use super::{AlgorithmName, Run};
+use super::Run;
 use crate::output::progress::Bar;
+use fasi::Algorithm;
 use fasi::{Real, Solution};
 use fasi_core::platform::DEFAULT_ITERATIONS;
 use std::ops::ControlFlow;
@@ -13,7 +14,8 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub fn bar<T: Real>(run: &Run) -> Option<impl FnMut(&Solution<T>) -> ControlFlow<()> + Send + use<T>> {
     let (bar, Run { evaluations, seconds, .. }) = (Bar::new()?, run);
     let (evaluations, seconds) = (*evaluations, *seconds);
-    let ends_by_itself = matches!(run.algorithm, None | Some(AlgorithmName::Auto | AlgorithmName::CmaEs));
+    let ends_by_itself =
+        run.algorithm.is_none_or(|algorithm| algorithm.method::<T>().is_ok_and(|method| method.stops_by_itself()));
     let iterations = run
         .iterations
         .or((evaluations.is_none() && seconds.is_none() && !ends_by_itself).then_some(DEFAULT_ITERATIONS));

@@ -1,11 +1,11 @@
 //! Turns the flags of `fasi run` into a search.
 
-use super::{AlgorithmName, Run};
-use crate::failure::{Failure, tell};
+use super::Run;
+use crate::failure::Failure;
 use crate::input::variables::Variables;
 use crate::settings::{Settings, given};
 use crate::values::count;
-use fasi::prelude::*;
+
 use fasi::{Knobs, Objective, Real, Schedule, Search};
 use std::time::Duration;
 
@@ -36,8 +36,8 @@ pub fn describe<T: Real>(
     settings: &mut Settings,
 ) -> Result<Search<'static, T>, Failure> {
     let mut search = if run.maximize { fasi::maximize } else { fasi::minimize }(objective, variables.bounds.clone());
-    if let Some(name) = run.algorithm {
-        search = with_algorithm(search, name, settings)?;
+    if let Some(algorithm) = run.algorithm {
+        search = search.algorithm(algorithm.configure(settings)?);
     }
     for start in &variables.starts {
         search = search.start_at(&start.iter().map(|x| T::nearest(*x)).collect::<Vec<_>>());
@@ -69,55 +69,4 @@ pub fn describe<T: Real>(
 fn schedule(settings: &mut Settings) -> Result<Option<Schedule>, Failure> {
     let parse = |text: String| text.parse().map_err(|error| Failure::input(format!("--set schedule={text}: {error}")));
     settings.take("schedule").map(parse).transpose()
-}
-
-fn with_algorithm<'a, T: Real>(
-    search: Search<'a, T>,
-    name: AlgorithmName,
-    settings: &mut Settings,
-) -> Result<Search<'a, T>, Failure> {
-    Ok(match name {
-        AlgorithmName::Auto => search.algorithm(Auto::default()),
-        AlgorithmName::CmaEs => {
-            let restarts = [("bipop", Restarts::Bipop), ("ipop", Restarts::Ipop), ("never", Restarts::Never)];
-            search.algorithm(given(CmaEs::default(), settings.choice("restarts", &restarts)?, CmaEs::restarts))
-        }
-        AlgorithmName::Nsga2 => search.algorithm(Nsga2::default()),
-        AlgorithmName::De => search.algorithm(given(De::default(), settings.count("tournament")?, De::tournament)),
-        AlgorithmName::Ga => {
-            let ga = given(
-                given(Ga::default(), settings.count("tournament")?, Ga::tournament),
-                settings.number("crossover")?,
-                Ga::crossover,
-            );
-            search.algorithm(given(ga, settings.number("mutations")?, Ga::mutations))
-        }
-        AlgorithmName::Qpso => {
-            let qpso = given(Qpso::default(), settings.number("beta_start")?, Qpso::beta_start);
-            search.algorithm(given(qpso, settings.number("beta_end")?, Qpso::beta_end))
-        }
-        AlgorithmName::Pso => {
-            let topologies = [("global", Topology::Global), ("ring", Topology::Ring)];
-            search.algorithm(given(pso(settings)?, settings.choice("topology", &topologies)?, Pso::topology))
-        }
-        AlgorithmName::PsoRing => search.algorithm(pso(settings)?.topology(Topology::Ring)),
-        AlgorithmName::Soma => search.algorithm(soma(settings)?),
-        AlgorithmName::SomaAllToRand => search.algorithm(soma(settings)?.migration(Migration::AllToRand)),
-        AlgorithmName::SomaAllToAll => search.algorithm(soma(settings)?.migration(Migration::AllToAll)),
-    })
-}
-
-fn pso(settings: &mut Settings) -> Result<Pso, Failure> {
-    let mut pso = given(Pso::default(), settings.number("inertia")?, Pso::inertia);
-    pso = given(pso, settings.number("cognitive")?, Pso::cognitive);
-    Ok(given(pso, settings.number("social")?, Pso::social))
-}
-
-fn soma(settings: &mut Settings) -> Result<Soma, Failure> {
-    let mut soma = given(Soma::default(), settings.number("path_length")?, Soma::path_length);
-    soma = given(soma, settings.number("step")?, Soma::step);
-    if soma.lands_on_guide() {
-        tell("warning", "this step divides 1, so members land on their guide's coordinates; the default 0.11 does not");
-    }
-    Ok(given(soma, settings.number("prt")?, Soma::prt))
 }

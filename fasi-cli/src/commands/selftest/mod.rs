@@ -4,9 +4,9 @@ mod timings;
 
 use crate::failure::{Failure, bad_input};
 use crate::output::print;
-use crate::platform::{self, AnyPlatform, PlatformFlags, PlatformName};
+use crate::platform::{self, ChosenPlatform, PlatformFlags, PlatformName};
 use crate::settings::Settings;
-use fasi::Board;
+use fasi::{Board, Platform};
 use fasi_device::Accelerator;
 use fasi_selftest::{Check, Subject, applications, conformance, reference_for};
 use std::panic;
@@ -31,13 +31,13 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     let board =
         place.board.clone().or((place.platform == PlatformName::FpgaSim).then(|| Board::AlveoU250.name().to_owned()));
     let platform = match platform::open(&PlatformFlags { board, ..place.clone() }, None, Settings::new(&[])?)? {
-        AnyPlatform::Fpga(fpga) => AnyPlatform::Fpga(fpga.vec_capacity(1024)),
+        ChosenPlatform::Fpga(fpga) => ChosenPlatform::Fpga(fpga.vec_capacity(1024)),
         other => other,
     };
     let is_wanted =
         |name: &str| only.as_ref().is_none_or(|text| name.replace('_', " ").contains(&text.replace('_', " ")));
-    let subject = Subject::new(platform.clone(), reference_for(&platform, AnyPlatform::Cpu));
-    let mut checks = steps(&subject);
+    let subject = Subject::new(platform.backend(), reference_for(&platform.backend()));
+    let mut checks = steps(&subject, platform.accelerator());
     checks.retain(|step| is_wanted(step.name));
     let mut timings = timings::all(&platform);
     // A simulation's speed says nothing of a chip's.
@@ -66,12 +66,12 @@ struct Step<'a> {
     run: Box<dyn Fn() -> Result<(), String> + 'a>,
 }
 
-fn steps(subject: &Subject<AnyPlatform>) -> Vec<Step<'_>> {
+fn steps<'a>(subject: &'a Subject, device: Option<&'a Accelerator>) -> Vec<Step<'a>> {
     fn bind<'a, S>(check: Check<S>, subject: &'a S, device: Option<&Accelerator>) -> Step<'a> {
         let is_skipped = device.is_some_and(|device| !check.suits(device.properties()));
         Step { name: check.name, is_skipped, run: Box::new(move || check.outcome(subject)) }
     }
-    let device = subject.platform.accelerator();
+
     let mut steps: Vec<_> = conformance::checks().into_iter().map(|check| bind(check, subject, device)).collect();
     if let Some(accelerator) = device {
         steps.extend(applications::checks().into_iter().map(|check| bind(check, accelerator, device)));

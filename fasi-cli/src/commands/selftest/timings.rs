@@ -1,7 +1,7 @@
 //! What `fasi selftest` measures.
 
 use crate::failure::Failure;
-use crate::platform::AnyPlatform;
+use crate::platform::ChosenPlatform;
 use fasi::builtins::Builtin;
 use fasi::{Bounds, Knobs, Qpso};
 use fasi_routing::{Preset, Router};
@@ -22,14 +22,14 @@ const CITIES: usize = 1002;
 /// A measurement's name, and a function that makes it. The function is given the device's copy bandwidth.
 pub type Timing<'a> = (String, Box<dyn Fn(Option<f64>) -> Result<String, Failure> + 'a>);
 
-pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
+pub fn all(platform: &ChosenPlatform) -> Vec<Timing<'_>> {
     let mut all: Vec<Timing<'_>> = Vec::new();
     for (function, shape) in FUNCTIONS.into_iter().flat_map(|function| SHAPES.map(|shape| (function, shape))) {
         let name = format!("throughput {function} {}x{}", shape.0, shape.1);
         all.push((name, Box::new(move |bandwidth| throughput(platform, function, shape, bandwidth))));
     }
     let ant_systems = match platform {
-        AnyPlatform::Device(_) => fasi_tsp::checks::variants(),
+        ChosenPlatform::Device(_) => fasi_tsp::checks::variants(),
         _ => vec![("20 candidates".to_owned(), AntSystem::default())],
     };
     for (name, settings) in ant_systems {
@@ -48,12 +48,12 @@ pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
 }
 
 /// Whether the OpenCL device is really a CPU, which is slow at these kernels and so is given less work.
-fn is_on_a_cpu(platform: &AnyPlatform) -> bool {
+fn is_on_a_cpu(platform: &ChosenPlatform) -> bool {
     platform.accelerator().is_some_and(|device| device.properties().is_cpu)
 }
 
 /// Times routing queries on a network of 14 nodes, which is the size of NSFNET.
-fn queries(platform: &AnyPlatform, preset: Preset) -> Result<String, Failure> {
+fn queries(platform: &ChosenPlatform, preset: Preset) -> Result<String, Failure> {
     let mut router = Router::new(fasi_routing::checks::scattered(14, 1, |length, _| length), preset, platform)?;
     let queries = fasi_routing::checks::all_pairs(14).repeat(20);
     router.route(0, 1)?;
@@ -63,7 +63,7 @@ fn queries(platform: &AnyPlatform, preset: Preset) -> Result<String, Failure> {
 }
 
 /// The time of a first iteration, which prepares and compiles, is left out.
-fn tours(platform: &AnyPlatform, settings: AntSystem) -> Result<String, Failure> {
+fn tours(platform: &ChosenPlatform, settings: AntSystem) -> Result<String, Failure> {
     let (instance, settings) =
         (fasi_tsp::checks::scattered(CITIES, 1), settings.ants(if is_on_a_cpu(platform) { 16 } else { CITIES }));
     let search = || fasi_tsp::shortest(&instance).ant_system(settings).seed(1);
@@ -75,7 +75,7 @@ fn tours(platform: &AnyPlatform, settings: AntSystem) -> Result<String, Failure>
 
 /// QPSO's best speed in a few searches, once its group size is tuned.
 fn throughput(
-    platform: &AnyPlatform,
+    platform: &ChosenPlatform,
     function: &str,
     (members, dims): (usize, usize),
     bandwidth: Option<f64>,

@@ -16,7 +16,7 @@ use super::setup::Setup;
 use crate::backend::{AnyPlatform, Hardware, Platform, Results};
 use crate::outcome::{Error, ErrorKind, Solution, require};
 use crate::problem::Body;
-use crate::real::Real;
+use crate::real::{Family, Real};
 use collector::{Collector, Delivery};
 use journal::Journal;
 use run::Entry;
@@ -52,7 +52,13 @@ impl<'a, T: Real> Search<'a, T> {
             outcomes[index] = outcome;
             ControlFlow::Continue(())
         };
-        stream(self, &mut runs.into_iter(), platform.backend(), Delivery::new(&mut keep), AfterInterrupt::Begin)?;
+        compiled_stream()(
+            self,
+            &mut runs.into_iter(),
+            platform.backend(),
+            Delivery::new(&mut keep),
+            AfterInterrupt::Begin,
+        )?;
         Ok(outcomes)
     }
 
@@ -83,7 +89,13 @@ impl<'a, T: Real> Search<'a, T> {
         platform: &impl Platform,
         mut each: impl FnMut(usize, Result<Solution<T>, Error>) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
-        stream(self, &mut runs.into_iter(), platform.backend(), Delivery::new(&mut each), AfterInterrupt::Skip)
+        compiled_stream()(
+            self,
+            &mut runs.into_iter(),
+            platform.backend(),
+            Delivery::new(&mut each),
+            AfterInterrupt::Skip,
+        )
     }
 }
 
@@ -93,6 +105,25 @@ enum AfterInterrupt {
     Skip,
     /// Each makes its first iteration, so that it has a result.
     Begin,
+}
+
+type Stream<T> = for<'a> fn(
+    Search<'a, T>,
+    &mut dyn Iterator<Item = BatchRun<'a, T>>,
+    AnyPlatform,
+    Delivery<'_, T>,
+    AfterInterrupt,
+) -> Result<(), Error>;
+
+/// [`stream`], compiled here for both float types. Left generic, it would be built again in each user's crate.
+fn compiled_stream<T: Real>() -> Stream<T> {
+    static SINGLE: Stream<f32> = stream;
+    static DOUBLE: Stream<f64> = stream;
+    struct Streams;
+    impl Family for Streams {
+        type Of<T: Real> = &'static Stream<T>;
+    }
+    *T::select::<Streams>(&SINGLE, &DOUBLE)
 }
 
 fn stream<'a, T: Real>(

@@ -7,7 +7,7 @@ use super::reader::{Decoded, Reader};
 use super::{SHARED_BYTES, placement};
 use crate::fault::LoadError;
 use crate::memory::Layout;
-use crate::program::{Action, Constants, Guard, DecodedEntry};
+use crate::program::{Action, Constants, DecodedEntry, Guard};
 use crate::registers::{Special, Uniform};
 use crate::syntax::{self, Declaration, Function, Shape, Statement};
 use crate::types::{Space, Type};
