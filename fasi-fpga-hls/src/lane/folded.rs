@@ -211,6 +211,7 @@ fn remove_lane_operations(kernel: &mut Kernel, varying: &Uniformity) -> HashMap<
             }
         }
     });
+    kernel.verify_after("`remove_lane_operations`");
     remove_dead_code(kernel);
     definitions.retain(|_, expr| matches!(expr, Expr::Input(_) | Expr::Lanes(LaneOp::Occupied)));
     walk_mut(&mut kernel.body, &mut |block| {

@@ -33,6 +33,7 @@ pub fn lower(source: &Kernel, lengths: &Lengths, unrolling: Unrolling) -> Kernel
         }
         _ => builder.out.push(stmt),
     });
+    kernel.verify_after("lowering for the FPGA");
     reduce(&mut kernel, unrolling);
     make_total(&mut kernel);
     reduce(&mut kernel, Unrolling::NONE);
@@ -44,6 +45,7 @@ pub fn lower(source: &Kernel, lengths: &Lengths, unrolling: Unrolling) -> Kernel
             words.iter_mut().for_each(|bits| *bits = flush(Scalar { ty: info.ty, bits: *bits }).bits);
         }
     }
+    kernel.verify_after("flushing the constants");
     kernel
 }
 

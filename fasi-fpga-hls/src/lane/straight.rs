@@ -64,6 +64,7 @@ impl Straight {
             }
         }
         kernel.body = body;
+        kernel.verify_after("straightening");
         reduce(&mut kernel, Unrolling::NONE);
         Some(Straight { meaning, varying: Uniformity::of(&kernel), kernel, lengths: lengths.clone() })
     }

@@ -204,6 +204,7 @@ fn finish(lowerer: Lowerer<'_>, interface: Interface, role: Role) -> syn::Result
     let declared = lowerer.declarations();
     let captures = lowerer.captured.into_iter().map(|known| known.capture).collect();
     let mut kernel = lowerer.draft.finish()?;
+    kernel.verify_after("translation");
     if matches!(role, Role::Math | Role::Group) {
         // These are tested never to panic, and have no way to report it.
         walk_mut(&mut kernel.body, &mut |block| block.retain(|stmt| !matches!(stmt, Stmt::Check { .. })));

@@ -79,6 +79,7 @@ fn place_arrays(Routine { name, kernel, memories }: &mut Routine) {
         Stmt::Reserve { .. } => {}
         _ => builder.out.push(stmt),
     });
+    kernel.verify_after("`place_arrays`");
 }
 
 /// Moves the constant terms of indices into the accesses, so that a row's elements share one address.
@@ -100,6 +101,7 @@ fn fold_offsets(kernel: &mut Kernel) {
         }
         builder.out.push(stmt);
     });
+    kernel.verify_after("`fold_offsets`");
 }
 
 /// Sends shuffles through group memory. The whole group must then reach each of them.
@@ -128,6 +130,7 @@ pub fn emulate_shuffles(Routine { kernel, memories, .. }: &mut Routine, group_si
         builder.effect(Effect::Load { offset: 0 }, Some(*result), &[memory, source, always]);
         builder.effect(Effect::Barrier, None, &[]);
     });
+    kernel.verify_after("`emulate_shuffles`");
 }
 
 impl Program {
@@ -144,6 +147,7 @@ impl Program {
                 }
                 _ => builder.out.push(stmt),
             });
+            routine.verify_linked_after("`divide_in_f64`");
         }
     }
 }

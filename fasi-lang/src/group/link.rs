@@ -51,6 +51,7 @@ impl Linker<'_> {
             }
             builder.out.push(stmt);
         });
+        entry.kernel.verify_after("fixing the arguments");
         reduce(&mut entry.kernel, Unrolling::NONE);
         rewrite(&mut entry.kernel, |builder, stmt| match stmt {
             Stmt::Effect { effect: Effect::Size, operands, .. } => {
@@ -68,12 +69,14 @@ impl Linker<'_> {
             }
             _ => builder.out.push(stmt),
         });
+        entry.kernel.verify_after("`inline`");
         expose_private_memory(&mut entry);
         reduce(&mut entry.kernel, Unrolling::DEVICE);
         if !self.has_shuffles {
             emulate_shuffles(&mut entry, self.group_size);
         }
         legalise(&mut entry);
+        entry.verify_linked_after("`legalise`");
 
         let globals = entry.used_memories().into_iter().filter(|(memory, _)| memory.space == Space::Global);
         let buffers = globals.map(|(memory, is_written)| Parameter::Buffer { memory: memory.clone(), is_written });
@@ -142,4 +145,5 @@ fn expose_private_memory(Routine { kernel, memories, .. }: &mut Routine) {
             None => builder.when(guard, Stmt::Store { array, index, value: operands[3], mask: None }),
         }
     });
+    kernel.verify_after("`expose_private_memory`");
 }

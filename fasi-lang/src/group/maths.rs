@@ -71,6 +71,7 @@ impl Maths {
                 (stmt, _) => stmt,
             });
         });
+        routine.verify_linked_after("making a function of the maths");
         let result = parameters.pop().expect("there is one more than the arity");
         Function { math, ty, routine, parameters, result }
     }

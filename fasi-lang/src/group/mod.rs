@@ -14,6 +14,8 @@ mod link;
 mod maths;
 #[cfg(feature = "printers")]
 mod pack;
+#[cfg(feature = "printers")]
+mod verify;
 
 #[cfg(feature = "printers")]
 pub use link::{Lane, Linker};

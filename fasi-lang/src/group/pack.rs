@@ -95,6 +95,7 @@ impl Packed {
             Some(place) => place.redirect(builder, stmt, wanted),
             None => builder.out.push(stmt),
         });
+        kernel.verify_after("packing");
         Packed { kernel, extents: pooled.into_values().collect() }
     }
 }
@@ -107,6 +108,7 @@ fn fix_dims(kernel: &mut Kernel, dims: u64) {
         }
         _ => builder.out.push(stmt),
     });
+    kernel.verify_after("`fix_dims`");
     reduce(kernel, Unrolling::NONE);
 }
 

@@ -10,7 +10,8 @@ mod effect;
 mod eval;
 mod ops;
 mod scalar;
-mod verify;
+mod untrusted;
+pub(crate) mod verify;
 mod walk;
 
 pub use effect::{AtomicOp, Effect, Launch};
@@ -216,29 +217,29 @@ pub enum Stmt {
     /// Runs one of two blocks.
     If {
         condition: Value,
-        #[serde(deserialize_with = "verify::nested")]
+        #[serde(deserialize_with = "untrusted::nested")]
         then: Vec<Stmt>,
-        #[serde(deserialize_with = "verify::nested")]
+        #[serde(deserialize_with = "untrusted::nested")]
         otherwise: Vec<Stmt>,
     },
     /// Runs the body with `counter` from 0 up to `count`, both `u64`.
     For {
         counter: Value,
         count: Value,
-        #[serde(deserialize_with = "verify::nested")]
+        #[serde(deserialize_with = "untrusted::nested")]
         body: Vec<Stmt>,
         site: Site,
     },
     /// Runs the body until a [`Stmt::Break`] leaves it.
     Loop {
-        #[serde(deserialize_with = "verify::nested")]
+        #[serde(deserialize_with = "untrusted::nested")]
         body: Vec<Stmt>,
         site: Site,
     },
     /// Runs the body once. `break`, `continue` and `return` all leave one of these.
     Block {
         label: Label,
-        #[serde(deserialize_with = "verify::nested")]
+        #[serde(deserialize_with = "untrusted::nested")]
         body: Vec<Stmt>,
     },
     /// Goes on after the enclosing block with this label. Always last in its own block.

@@ -1,31 +1,90 @@
-//! Checks an objective that comes from elsewhere. What passes reaches no memory but its own on any platform.
+//! The rules that every kernel keeps between passes: types, scopes, labels, arrays and sites.
+//!
+//! With the feature `verify-passes`, which the workspace's tests switch on, they are checked after
+//! each pass. Masked kernels and linked programs have further rules, beside the code that makes them.
 
-use super::{Array, BinaryOp, Expr, Home, Input, Kernel, Label, Site, Stmt, Type, UnaryOp, Value};
-use crate::Column;
-use serde::{Deserialize, Deserializer};
-use std::cell::Cell;
+use super::{
+    Array, BinaryOp, Effect, Expr, Home, Input, Kernel, Label, LaneOp, Launch, Site, Stmt, Type, UnaryOp, Value, walk,
+};
+use std::fmt::{self, Display, Formatter};
 
-/// The candidate and the result.
-const MEMBER_BUFFERS: usize = 2;
-const MOST_DEPTH: usize = 200;
+/// The error is the rule that is broken.
+pub(crate) type Verdict<T = ()> = Result<T, &'static str>;
 
-type Verdict<T = ()> = Result<T, &'static str>;
-
-fn ensure(holds: bool, fault: &'static str) -> Verdict {
-    if holds { Ok(()) } else { Err(fault) }
+pub(crate) fn ensure(holds: bool, rule: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule) }
 }
 
-/// Decodes a block, unless it is nested so deeply that the stack might run out.
-pub(super) fn nested<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Stmt>, D::Error> {
-    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
-    let depth = DEPTH.replace(DEPTH.get() + 1);
-    let block = if depth < MOST_DEPTH {
-        Vec::deserialize(deserializer)
-    } else {
-        Err(serde::de::Error::custom("blocks are nested too deeply"))
-    };
-    DEPTH.set(depth);
-    block
+/// A rule that a kernel breaks, and the statement that does, unless the fault is in its tables.
+pub(crate) struct Malformed<'a> {
+    pub rule: &'static str,
+    stmt: Option<&'a Stmt>,
+}
+
+impl Display for Malformed<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(self.rule)?;
+        let Some(mut head) = self.stmt.cloned() else { return Ok(()) };
+        head.blocks_mut().for_each(Vec::clear);
+        write!(f, ", at {head:?}")
+    }
+}
+
+impl Kernel {
+    /// With the feature `verify-passes`, panics if the pass has left this kernel malformed.
+    #[track_caller]
+    pub fn verify_after(&self, pass: &str) {
+        self.verify_after_with(pass, |_| Ok(()));
+    }
+
+    /// As [`Kernel::verify_after`], with a further rule for each statement of a well-formed kernel.
+    #[track_caller]
+    pub(crate) fn verify_after_with(&self, pass: &str, rule: impl Fn(&Stmt) -> Verdict) {
+        if !cfg!(feature = "verify-passes") {
+            return;
+        }
+        if let Err(malformed) = self.verify_structure().and_then(|()| self.verify_each(rule)) {
+            panic!("the kernel is malformed after {pass}: {malformed}");
+        }
+    }
+
+    pub(super) fn verify_structure(&self) -> Result<(), Malformed<'_>> {
+        let constants: Vec<bool> = self.values.iter().map(|info| info.constant.is_some()).collect();
+        let mut verifier = Verifier {
+            kernel: self,
+            is_defined: constants.clone(),
+            is_visible: constants,
+            labels: Vec::new(),
+            current: None,
+        };
+        let verdict = self.verify_tables().and_then(|()| verifier.block(&self.body, None));
+        verdict.map_err(|rule| Malformed { rule, stmt: verifier.current })
+    }
+
+    /// Finds the first statement that breaks a rule.
+    pub(super) fn verify_each(&self, rule: impl Fn(&Stmt) -> Verdict) -> Result<(), Malformed<'_>> {
+        let mut first = None;
+        walk(&self.body, &mut |stmt| {
+            if first.is_none() {
+                first = rule(stmt).err().map(|rule| Malformed { rule, stmt: Some(stmt) });
+            }
+        });
+        first.map_or(Ok(()), Err)
+    }
+
+    fn verify_tables(&self) -> Verdict {
+        let fits = |ty: Type, bits: u64| ty.is_wide() || bits <= if ty == Type::Bool { 1 } else { u32::MAX.into() };
+        for info in &self.values {
+            ensure(info.constant.is_none_or(|bits| fits(info.ty, bits)), "a constant is too large for its type")?;
+        }
+        for array in &self.arrays {
+            ensure(array.ty != Type::Bool, "an array holds `bool`s")?;
+            if let Home::Table(words) = &array.home {
+                ensure(words.iter().all(|bits| fits(array.ty, *bits)), "a table's element is too large for its type")?;
+            }
+        }
+        Ok(())
+    }
 }
 
 struct Verifier<'a> {
@@ -33,34 +92,10 @@ struct Verifier<'a> {
     is_defined: Vec<bool>,
     is_visible: Vec<bool>,
     labels: Vec<Label>,
+    current: Option<&'a Stmt>,
 }
 
-impl Kernel {
-    /// Says what is wrong, if this is not well-typed lane code for candidates of type `real` and this data.
-    pub fn verify(&self, real: Type, data: &[Column]) -> Verdict {
-        let fits = |ty: Type, bits: u64| ty.is_wide() || bits <= if ty == Type::Bool { 1 } else { u32::MAX.into() };
-        ensure(
-            self.values.iter().all(|info| info.constant.is_none_or(|bits| fits(info.ty, bits))),
-            "a constant is too large for its type",
-        )?;
-        ensure(data.iter().all(Column::is_sound), "a column of data is malformed")?;
-        ensure(self.labels < 1 << 24, "it has too many labels")?;
-        for array in &self.arrays {
-            let is_sound = match &array.home {
-                Home::Member(buffer) => *buffer < MEMBER_BUFFERS && array.ty == real,
-                Home::Data(column) => data.get(*column).is_some_and(|column| column.ty() == array.ty),
-                Home::Table(words) => words.iter().all(|bits| fits(array.ty, *bits)),
-                Home::Scratch => true,
-            };
-            ensure(is_sound && array.ty != Type::Bool, "an array does not match what it stands for")?;
-        }
-        let constants: Vec<bool> = self.values.iter().map(|info| info.constant.is_some()).collect();
-        Verifier { kernel: self, is_defined: constants.clone(), is_visible: constants, labels: Vec::new() }
-            .block(&self.body, None)
-    }
-}
-
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
     fn type_of(&self, value: Value) -> Verdict<Type> {
         ensure(self.is_visible.get(value.index()) == Some(&true), "a value is used where it is not defined")
             .map(|()| self.kernel[value].ty)
@@ -68,6 +103,10 @@ impl Verifier<'_> {
 
     fn expect(&self, ty: Type, values: &[Value]) -> Verdict {
         values.iter().try_for_each(|value| ensure(self.type_of(*value)? == ty, "an operand has the wrong type"))
+    }
+
+    fn declared_type(&self, value: Value) -> Verdict<Type> {
+        self.kernel.values.get(value.index()).map(|info| info.ty).ok_or("a value is not declared")
     }
 
     fn array(&self, array: Array) -> Verdict<(Type, &Home)> {
@@ -80,25 +119,31 @@ impl Verifier<'_> {
 
     fn define(&mut self, value: Value) -> Verdict {
         ensure(self.is_defined.get(value.index()) == Some(&false), "a value is defined twice, or is not declared")?;
-        (self.is_defined[value.index()], self.is_visible[value.index()]) = (true, true);
+        self.is_defined[value.index()] = true;
+        self.is_visible[value.index()] = true;
         Ok(())
     }
 
-    fn block(&mut self, block: &[Stmt], counter: Option<Value>) -> Verdict {
+    fn block(&mut self, block: &'a [Stmt], counter: Option<Value>) -> Verdict {
         counter
             .into_iter()
             .try_for_each(|counter| self.define(counter).and_then(|()| self.expect(Type::U64, &[counter])))?;
         ensure(!block.iter().rev().skip(1).any(|stmt| matches!(stmt, Stmt::Break(_))), "code follows a break")?;
         block.iter().try_for_each(|stmt| self.statement(stmt))?;
-        let own = block.iter().filter_map(|stmt| if let Stmt::Let(value, _) = stmt { Some(*value) } else { None });
+        let own = block.iter().filter_map(|stmt| match *stmt {
+            Stmt::Let(value, _) => Some(value),
+            Stmt::Effect { result, .. } => result,
+            _ => None,
+        });
         own.chain(counter).for_each(|value| self.is_visible[value.index()] = false);
         Ok(())
     }
 
-    fn statement(&mut self, stmt: &Stmt) -> Verdict {
+    fn statement(&mut self, stmt: &'a Stmt) -> Verdict {
+        self.current = Some(stmt);
         match *stmt {
             Stmt::Let(value, expr) => {
-                self.expression(expr, self.kernel.values.get(value.index()).ok_or("a value is not declared")?.ty)?;
+                self.expression(expr, self.declared_type(value)?)?;
                 self.define(value)
             }
             Stmt::Set(var, value) => {
@@ -106,7 +151,7 @@ impl Verifier<'_> {
             }
             Stmt::Store { array, index, value, mask } => {
                 let (ty, home) = self.array(array)?;
-                ensure(matches!(home, Home::Member(1) | Home::Scratch), "it writes to what is not its own")?;
+                ensure(matches!(home, Home::Member(_) | Home::Scratch), "it writes to what is not its own")?;
                 self.expect(Type::U64, &[index])
                     .and(self.expect(ty, &[value]))
                     .and(self.expect(Type::Bool, mask.as_slice()))
@@ -133,8 +178,28 @@ impl Verifier<'_> {
                 self.block(body, None).map(|()| _ = self.labels.pop())
             }
             Stmt::Break(label) => ensure(self.labels.contains(&label), "a break is outside its block"),
-            Stmt::Effect { .. } => Err("it has group code"),
+            Stmt::Effect { effect, result, ref operands } => {
+                self.effect(effect, result.map(|result| self.declared_type(result)).transpose()?, operands)?;
+                result.map_or(Ok(()), |result| self.define(result))
+            }
         }
+    }
+
+    fn effect(&self, effect: Effect, result: Option<Type>, operands: &[Value]) -> Verdict {
+        use Type::{Bool, I32, U32, U64};
+        let types = operands.iter().map(|operand| self.type_of(*operand)).collect::<Verdict<Vec<Type>>>()?;
+        let is_well_typed = match (effect, types.as_slice()) {
+            (Effect::Load { .. }, [U32, U64, Bool]) => result.is_some(),
+            (Effect::Atomic(_), [U32, U64, ty @ (U32 | I32)]) | (Effect::Shuffle, [ty, U32]) => result == Some(*ty),
+            (Effect::Call, [U32, U64, U64, U64, U32, views @ ..]) => {
+                result == Some(U32) && views.chunks(4).all(|view| view == [U32, U64, U64, U64])
+            }
+            (Effect::Store { .. }, [U32, U64, Bool, _])
+            | (Effect::Size, [U32, U64])
+            | (Effect::Barrier | Effect::Begin(_) | Effect::End(_), []) => result.is_none(),
+            _ => false,
+        };
+        ensure(is_well_typed, "an effect does not fit its types")
     }
 
     fn expression(&self, expr: Expr, ty: Type) -> Verdict {
@@ -155,20 +220,25 @@ impl Verifier<'_> {
             Expr::Select(condition, a, b) => of_this_type(&[a, b], self.type_of(condition)? == Type::Bool)?,
             Expr::Cast(a) => self.type_of(a).map(|_| ty != Type::Bool)?,
             Expr::Bitcast(a) => {
-                self.type_of(a).map(|from| from != Type::Bool && ty != Type::Bool && from.is_wide() == ty.is_wide())?
+                let from = self.type_of(a)?;
+                // Passes define one value as another by a cast to its own type, which may be `bool`.
+                (from == Type::Bool) == (ty == Type::Bool) && from.is_wide() == ty.is_wide()
             }
-            Expr::Math(function, x, y) => of_this_type(
-                &[x, y.unwrap_or(x)],
-                is_float && !function.is_cold() && y.is_some() == (function.arity() == 2),
-            )?,
+            Expr::Math(function, x, y) => {
+                of_this_type(&[x, y.unwrap_or(x)], is_float && y.is_some() == (function.arity() == 2))?
+            }
             Expr::Get(var) => self.kernel.vars.get(var.index()) == Some(&ty),
             Expr::Load(array, index) => self.array(array)?.0 == ty && self.type_of(index)? == Type::U64,
             Expr::Len(array) => ty == Type::U64 && matches!(self.array(array)?.1, Home::Member(_) | Home::Data(_)),
             Expr::Input(Input::Member) => ty == Type::U32,
             Expr::Input(Input::Seed | Input::Iteration | Input::StepCap) => ty == Type::U64,
-            Expr::Input(Input::Launch(_)) | Expr::Lanes(_) => {
-                return Err("it has group code, or operations across lanes");
-            }
+            Expr::Input(Input::Launch(Launch::Thread | Launch::Group | Launch::GroupSize)) => ty == Type::U32,
+            Expr::Input(Input::Launch(Launch::HasShuffles)) | Expr::Lanes(LaneOp::Occupied) => ty == Type::Bool,
+            // Only the template declares the types of its arguments.
+            Expr::Input(Input::Launch(Launch::Argument(_))) => true,
+            Expr::Lanes(LaneOp::Splat(a)) => of_this_type(&[a], true)?,
+            Expr::Lanes(LaneOp::Any(a)) => of_this_type(&[a], ty == Type::Bool)?,
+            Expr::Lanes(LaneOp::Largest(a)) => of_this_type(&[a], ty == Type::U64)?,
         };
         ensure(is_well_typed, "an operation does not fit its types")
     }

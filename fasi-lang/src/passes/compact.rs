@@ -46,4 +46,5 @@ pub fn compact(kernel: &mut Kernel) {
         }
     });
     (kernel.values, kernel.vars, kernel.arrays, kernel.sites) = (values.new, vars.new, arrays.new, sites.new);
+    kernel.verify_after("`compact`");
 }

@@ -41,6 +41,7 @@ pub fn remove_dead_code(kernel: &mut Kernel) {
         remove_overwritten(block);
     });
     kernel.body = body;
+    kernel.verify_after("`remove_dead_code`");
 }
 
 /// Drops an assignment that another one follows with no read and no control flow between.

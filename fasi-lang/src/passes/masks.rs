@@ -4,7 +4,10 @@
 use super::dead_code::remove_dead_code;
 use super::straight_line_cost;
 use super::uniformity::{Storage, Uniformity};
-use crate::ir::{BinaryOp, CompareOp, Expr, Kernel, Label, LaneOp, Scalar, Stmt, Type, UnaryOp, Value, Var, walk_mut};
+use crate::ir::verify::{Verdict, ensure};
+use crate::ir::{
+    BinaryOp, CompareOp, Expr, Input, Kernel, Label, LaneOp, Scalar, Stmt, Type, UnaryOp, Value, Var, walk_mut,
+};
 use std::collections::BTreeMap;
 
 /// An arm this cheap runs without first asking whether any lane wants it.
@@ -37,8 +40,41 @@ impl Masked {
         masker.region(occupied, None, &source.body, &mut body);
         let Masker { mut kernel, varying, splats, .. } = masker;
         kernel.body = with_splats(&kernel, body, &splats);
+        kernel.verify_after_with("masking", |stmt| in_step(stmt, &varying));
         remove_dead_code(&mut kernel);
         Masked { kernel, varying }
+    }
+}
+
+/// Checks what [`Masked`] promises of a statement.
+fn in_step(stmt: &Stmt, varying: &Uniformity) -> Verdict {
+    let varies = |value: Value| varying.value(value);
+    match *stmt {
+        Stmt::If { condition: value, .. } | Stmt::For { count: value, .. } | Stmt::Reserve { len: value, .. } => {
+            ensure(!varies(value), "a condition, a count or a reserved length varies")
+        }
+        Stmt::Let(value, expr) => {
+            let agrees = match expr {
+                Expr::Lanes(LaneOp::Splat(operand)) => varies(value) && !varies(operand),
+                Expr::Lanes(LaneOp::Any(operand) | LaneOp::Largest(operand)) => !varies(value) && varies(operand),
+                Expr::Lanes(LaneOp::Occupied) | Expr::Input(Input::Member) => varies(value),
+                Expr::Get(var) => varies(value) == varying.var(var),
+                Expr::Load(array, index) => varies(value) == (varying.array(array) || varies(index)),
+                _ => expr.operands().all(|operand| varies(operand) == varies(value)),
+            };
+            ensure(agrees, "an operation mixes uniform and varying values")
+        }
+        Stmt::Set(var, value) => ensure(varies(value) == varying.var(var), "only one side of an assignment varies"),
+        Stmt::Store { array, index, value, mask } => {
+            let agrees = if varying.array(array) {
+                varies(value) && mask.is_none_or(varies)
+            } else {
+                !varies(value) && !varies(index) && !mask.is_some_and(varies)
+            };
+            ensure(agrees, "only one side of a store varies")
+        }
+        Stmt::Effect { .. } => Err("it has group code"),
+        Stmt::Check { .. } | Stmt::Loop { .. } | Stmt::Block { .. } | Stmt::Break(_) => Ok(()),
     }
 }
 

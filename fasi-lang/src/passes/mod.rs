@@ -1,4 +1,6 @@
 //! Rewrites of the IR. None changes a result: arithmetic is never reordered or contracted.
+//!
+//! Each is followed by [`Kernel::verify_after`], so that a test names the pass that broke a kernel.
 
 mod compact;
 mod dead_code;
@@ -30,19 +32,26 @@ const MOST_ROUNDS: usize = 6;
 pub fn optimise(kernel: &mut Kernel, cap_loops: bool) {
     reduce(kernel, Unrolling::LANES);
     hoist::hoist_invariants(kernel);
+    kernel.verify_after("`hoist_invariants`");
     if cap_loops {
         step_cap::cap_loops(kernel);
+        kernel.verify_after("`cap_loops`");
     }
     compact::compact(kernel);
 }
 
 /// Simplifies without hoisting, which on a device would cost registers. Sites keep their numbers.
+#[track_caller]
 pub fn reduce(kernel: &mut Kernel, unrolling: Unrolling) {
+    kernel.verify_after("the code that called `reduce`");
     for round in 0..MOST_ROUNDS {
         let before = size(&kernel.body);
         structure::remove_tail_breaks(kernel);
+        kernel.verify_after("`remove_tail_breaks`");
         simplify::simplify(kernel, unrolling);
+        kernel.verify_after("`simplify`");
         let scalarised = scalarise::scalarise(kernel);
+        kernel.verify_after("`scalarise`");
         dead_code::remove_dead_code(kernel);
         if round > 0 && !scalarised && size(&kernel.body) == before {
             break;

@@ -17,6 +17,7 @@ pub fn make_total(kernel: &mut Kernel) {
         }
         _ => builder.out.push(stmt),
     });
+    kernel.verify_after("`make_total`");
 }
 
 fn divide(builder: &mut Builder<'_>, op: BinaryOp, a: Value, b: Value) -> Value {
