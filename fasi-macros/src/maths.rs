@@ -1,7 +1,7 @@
 //! Translates the maths library, for `fasi_core::simd::maths`.
 
 use crate::simd::{lanes_type, value_function};
-use fasi_lang::front::{Role, Source};
+use fasi_lang::front::Source;
 use fasi_lang::ir::{MathFn, Type};
 use fasi_lang::passes::Masked;
 use proc_macro2::TokenStream;
@@ -9,7 +9,6 @@ use quote::{format_ident, quote};
 
 pub fn expand() -> syn::Result<TokenStream> {
     let source = Source::maths();
-    let functions = source.functions();
     let (mut inlined, mut compiled, mut tables) = (TokenStream::new(), TokenStream::new(), Vec::new());
     for ty in [Type::F32, Type::F64] {
         let (lanes, real, mut arms) =
@@ -17,11 +16,7 @@ pub fn expand() -> syn::Result<TokenStream> {
         let bits = if ty.is_wide() { quote!(u64) } else { quote!(u32) };
         for function in MathFn::ALL.iter().filter(|function| !function.is_cold()) {
             let (symbol, variant) = (format_ident!("{}", function.symbol(ty)), format_ident!("{function:?}"));
-            let entry = functions
-                .iter()
-                .find(|entry| entry.function.sig.ident == symbol)
-                .expect("the library has every `MathFn`");
-            let body = value_function(&Masked::new(&source.translate(entry, Role::Math)?.kernel), ty);
+            let body = value_function(&Masked::new(&source.translate_math(*function, ty)?), ty);
             let arguments: Vec<_> = (0..function.arity()).map(|position| format_ident!("m{position}")).collect();
             inlined.extend(quote! {
                 #[inline(always)]

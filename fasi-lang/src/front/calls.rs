@@ -58,7 +58,7 @@ pub struct Function<'a> {
 impl<'a> Lowerer<'a> {
     pub fn function(&mut self, function: &'a syn::ItemFn, env: Env<'a>, generics: Vec<Argument<'a>>) -> Val<'a> {
         let name = function.sig.ident.to_string();
-        if self.keeps_cold_calls && super::intrinsics::math_symbol(&name).is_some_and(|math| math.is_cold()) {
+        if self.keeps_cold_calls && super::intrinsics::math_named(&name).is_some_and(|math| math.is_cold()) {
             return Val::func(Func::Intrinsic(name));
         }
         Val::func(Func::Function(Function { signature: &function.sig, body: &function.block, env, generics }))

@@ -8,9 +8,10 @@ use super::value::{Iter, Kind, Place, Seq, Val};
 use crate::ir::{BinaryOp, CompareOp, Expr, MathFn, Type, UnaryOp, Value};
 use std::rc::Rc;
 
-/// The function that a name such as `exp_f64` stands for.
-pub fn math_symbol(name: &str) -> Option<MathFn> {
-    MathFn::ALL.iter().copied().find(|math| [Type::F32, Type::F64].iter().any(|ty| math.symbol(*ty) == name))
+/// The function that a name such as `exp` or `exp_f64` stands for.
+pub fn math_named(name: &str) -> Option<MathFn> {
+    let bare = [Type::F32, Type::F64].iter().find_map(|ty| name.strip_suffix(ty.name())?.strip_suffix('_'));
+    MathFn::ALL.iter().copied().find(|math| math.name() == bare.unwrap_or(name))
 }
 
 impl<'a> Lowerer<'a> {
@@ -201,9 +202,8 @@ impl<'a> Lowerer<'a> {
                 self.draft.define_as(prim, Expr::Bitcast(bits))
             }
             _ => {
-                let math = math_symbol(name).or_else(|| MathFn::ALL.iter().copied().find(|math| math.name() == name));
                 // Only a wrong argument to one of the prelude's methods gets an intrinsic this far.
-                let Some(math) = math.filter(|math| math.arity() == numbers.len()) else {
+                let Some(math) = math_named(name).filter(|math| math.arity() == numbers.len()) else {
                     return self.fail("an argument of this call has the wrong type");
                 };
                 self.float_operation(numbers, Expr::Math(math, numbers[0], numbers.get(1).copied()))?

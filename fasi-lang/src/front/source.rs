@@ -6,10 +6,10 @@ use super::scope::{Env, Items};
 use super::signature::{Interface, Role};
 use super::slots::Hints;
 use super::{limits, types::Spec};
-use crate::Outputs;
 use crate::group::Declarations;
-use crate::ir::{Kernel, Stmt, Type, walk_mut};
+use crate::ir::{Kernel, MathFn, Stmt, Type, walk_mut};
 use crate::passes::{Unrolling, compact, optimise, reduce};
+use crate::{Outputs, math};
 use proc_macro2::{Span, TokenStream};
 use std::rc::Rc;
 
@@ -95,7 +95,16 @@ impl Source {
 
     /// The source of [`crate::math`].
     pub fn maths() -> Source {
-        Source { items: parse_own(crate::math::SOURCES), prelude: parse_own(&PRELUDE).into(), origin: Origin::File }
+        let items = parse_own(&[math::single::SOURCE, math::double::SOURCE]);
+        Source { items, prelude: parse_own(&PRELUDE).into(), origin: Origin::File }
+    }
+
+    /// Translates a function of [`Source::maths`].
+    pub fn translate_math(&self, math: MathFn, ty: Type) -> syn::Result<Kernel> {
+        let module = if ty == Type::F32 { "single" } else { "double" };
+        let is_wanted = |entry: &Entry<'_>| entry.modules[0].ident == module && entry.function.sig.ident == math.name();
+        let entry = self.functions().into_iter().find(is_wanted).expect("the library has every `MathFn`");
+        Ok(self.translate(&entry, Role::Math)?.kernel)
     }
 
     /// Group code from several files, which share one namespace and see `real` as the type `Real`.

@@ -14,13 +14,8 @@ impl Maths {
     /// Translates the library.
     #[cfg(feature = "front")]
     pub fn translate() -> syn::Result<Maths> {
-        use crate::front::{Role, Source};
-        let source = Source::maths();
-        let functions = source.functions();
-        let translate = |(math, ty): (MathFn, Type)| {
-            let entry = functions.iter().find(|entry| entry.function.sig.ident == math.symbol(ty));
-            Ok((math, ty, source.translate(entry.expect("the library has every `MathFn`"), Role::Math)?.kernel))
-        };
+        let source = crate::front::Source::maths();
+        let translate = |(math, ty): (MathFn, Type)| Ok((math, ty, source.translate_math(math, ty)?));
         let all = MathFn::ALL.iter().flat_map(|math| [(*math, Type::F32), (*math, Type::F64)]);
         all.map(translate).collect::<syn::Result<_>>().map(Maths)
     }

@@ -1,47 +1,24 @@
-//! Sine, cosine and tangent of any argument, by Payne-Hanek reduction. Called as scalar code.
+// Sine, cosine and tangent of any argument, by Payne-Hanek reduction. Called as scalar code.
 
-use super::float::{exact_product_f64, ordered_sum_f64};
-use super::trig::{
-    FRAC_PI_2_MID_F64, TRIG_LIMIT_F64, sin_quadrant_f64, tan_quadrant_f64, times_sign_f64, trig_reduce_wide_f64,
-};
-
-/// [`sin_f32`](super::sin_f32) for arguments beyond its fast range. Valid for any `x`.
+/// `sin` for arguments beyond its fast range. Valid for any `x`.
 #[cold]
-pub fn sin_large_f32(x: f32) -> f32 {
-    sin_large_f64(x as f64) as f32
+pub fn sin_large(x: Real) -> Real {
+    let (r, _, quadrant) = trig_reduce_any(x.abs());
+    times_sign(sin_quadrant(r, quadrant), x)
 }
 
-/// [`cos_f32`](super::cos_f32) for arguments beyond its fast range. Valid for any `x`.
+/// `cos` for arguments beyond its fast range. Valid for any `x`.
 #[cold]
-pub fn cos_large_f32(x: f32) -> f32 {
-    cos_large_f64(x as f64) as f32
+pub fn cos_large(x: Real) -> Real {
+    let (r, _, quadrant) = trig_reduce_any(x.abs());
+    sin_quadrant(r, quadrant.wrapping_add(1))
 }
 
-/// [`tan_f32`](super::tan_f32) for arguments beyond its fast range. Valid for any `x`.
+/// `tan` for arguments beyond its fast range. Valid for any `x`.
 #[cold]
-pub fn tan_large_f32(x: f32) -> f32 {
-    tan_large_f64(x as f64) as f32
-}
-
-/// [`sin_f64`](super::sin_f64) for arguments beyond its fast range. Valid for any `x`.
-#[cold]
-pub fn sin_large_f64(x: f64) -> f64 {
-    let (r, _, quadrant) = trig_reduce_any_f64(x.abs());
-    times_sign_f64(sin_quadrant_f64(r, quadrant), x)
-}
-
-/// [`cos_f64`](super::cos_f64) for arguments beyond its fast range. Valid for any `x`.
-#[cold]
-pub fn cos_large_f64(x: f64) -> f64 {
-    let (r, _, quadrant) = trig_reduce_any_f64(x.abs());
-    sin_quadrant_f64(r, quadrant.wrapping_add(1))
-}
-
-/// [`tan_f64`](super::tan_f64) for arguments beyond its fast range. Valid for any `x`.
-#[cold]
-pub fn tan_large_f64(x: f64) -> f64 {
-    let (r, r_lo, quadrant) = trig_reduce_any_f64(x.abs());
-    times_sign_f64(tan_quadrant_f64(r, r_lo, quadrant), x)
+pub fn tan_large(x: Real) -> Real {
+    let (r, r_lo, quadrant) = trig_reduce_any(x.abs());
+    times_sign(tan_quadrant(r, r_lo, quadrant), x)
 }
 
 /// 2/pi in binary, most significant word first. The point follows the first word.
@@ -87,14 +64,14 @@ fn mul_high_u64(a: u64, b: u64) -> u64 {
     a_hi * b_hi + (first >> 32) + (second >> 32)
 }
 
-/// [`trig_reduce_wide_f64`] for any `a` that is not negative.
+/// [`trig_reduce_wide`] for any `a` that is not negative.
 #[inline]
-fn trig_reduce_any_f64(a: f64) -> (f64, f64, u64) {
-    if a < TRIG_LIMIT_F64 {
-        return trig_reduce_wide_f64(a);
+fn trig_reduce_any(a: Real) -> (Real, Real, u64) {
+    if a < TRIG_LIMIT {
+        return trig_reduce_wide(a);
     }
-    if !(a < f64::INFINITY) {
-        return (f64::NAN, f64::NAN, 0);
+    if !(a < Real::INFINITY) {
+        return (Real::NAN, Real::NAN, 0);
     }
     // a = mantissa 2^(exponent - 1075). Bits of 2/pi before `first` only add whole turns.
     let mantissa = (a.to_bits() & 0x000f_ffff_ffff_ffff) | (1 << 52);
@@ -113,12 +90,12 @@ fn trig_reduce_any_f64(a: f64) -> (f64, f64, u64) {
     let rest = high.wrapping_sub(quadrant << 62) as i64;
 
     // In units of 2^-62 quadrants. No f64 is less than one unit from a multiple of pi/2.
-    let head = rest as f64;
-    let below = (low as i64) as f64 * 5.421010862427522e-20; // 2^-64
-    let (t, t_lo) = ordered_sum_f64(head, rest.wrapping_sub(head as i64) as f64 + below);
-    let (r, r_lo) = exact_product_f64(t, std::f64::consts::FRAC_PI_2);
-    let r_lo = t.mul_add(FRAC_PI_2_MID_F64, t_lo.mul_add(std::f64::consts::FRAC_PI_2, r_lo));
-    let (r, r_lo) = ordered_sum_f64(r, r_lo);
+    let head = rest as Real;
+    let below = (low as i64) as Real * 5.421010862427522e-20; // 2^-64
+    let (t, t_lo) = ordered_sum(head, rest.wrapping_sub(head as i64) as Real + below);
+    let (r, r_lo) = exact_product(t, consts::FRAC_PI_2);
+    let r_lo = t.mul_add(FRAC_PI_2_MID, t_lo.mul_add(consts::FRAC_PI_2, r_lo));
+    let (r, r_lo) = ordered_sum(r, r_lo);
     let unit = 2.168404344971009e-19; // 2^-62
     (r * unit, r_lo * unit, quadrant)
 }
