@@ -18,6 +18,8 @@ mod link;
 mod maths;
 #[cfg(feature = "printers")]
 mod pack;
+#[cfg(feature = "printers")]
+mod verify;
 
 #[cfg(feature = "front")]
 pub use build::build_kernels;
