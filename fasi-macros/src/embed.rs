@@ -1,6 +1,6 @@
 //! Embeds a kernel in the program, as IR and as SIMD code.
 
-use crate::{runtime, simd};
+use crate::{optimisation, runtime, simd};
 use fasi_lang::ir::Kernel;
 use fasi_lang::passes::{Masked, size};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -22,17 +22,17 @@ pub fn without_simd(kernel: &Kernel) -> TokenStream {
 
 /// As [`kernel`], with the SIMD code made from another form that gives the same results.
 pub fn twins(kernel: &Kernel, for_lanes: &Kernel, real: &Ident) -> TokenStream {
-    let (rt, ir) = (runtime(), Literal::byte_string(&kernel.encode()));
+    if !optimisation::is_on() {
+        return without_simd(kernel);
+    }
+    let rt = runtime();
+    let ir = Literal::byte_string(&kernel.encode());
     let masked = Masked::new(for_lanes);
     if size(&masked.kernel.body) > LARGEST_COMPILED {
         return without_simd(kernel);
     }
     let body = simd::block_function(&masked);
-    // Unoptimised SIMD code is slower than the interpreter and takes far longer to build.
     quote! {{
-        #[cfg(debug_assertions)]
-        let native = ::core::option::Option::None;
-        #[cfg(not(debug_assertions))]
         #[allow(warnings, clippy::all, clippy::pedantic)]
         let native = {
             use #rt::lanes::*;

@@ -4,6 +4,7 @@ mod data;
 mod embed;
 mod fitness;
 mod maths;
+mod optimisation;
 mod simd;
 mod stages;
 mod wrapper;
@@ -63,6 +64,14 @@ pub fn stages(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn maths_library(_: TokenStream) -> TokenStream {
     maths::expand().unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// `true` if the crate that this is expanded in is being optimised, and `false` if not.
+#[doc(hidden)]
+#[proc_macro]
+pub fn is_optimised(_: TokenStream) -> TokenStream {
+    let is_on = optimisation::is_on();
+    quote!(#is_on).into()
 }
 
 fn without_arguments(attribute: &str, arguments: TokenStream) -> syn::Result<()> {

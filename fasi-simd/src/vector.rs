@@ -58,6 +58,22 @@ pub trait Vector<S: Simd>: Copy {
     }
 }
 
+/// Reads a tile or a vector as another of the same size.
+///
+/// `fearless_simd` has safe ways to do this, but an unoptimised build spends much of its time in their layers of calls.
+macro_rules! reinterpret {
+    ($place:expr, $from:ty => $to:ty) => {{
+        const { assert!(size_of::<$from>() == size_of::<$to>() && align_of::<$from>() == align_of::<$to>()) };
+        let address: *const $from = &raw const $place;
+        // SAFETY: a tile is an array of numbers, and `fearless_simd` guarantees that layout for a vector, so any bits
+        // are valid for both. A vector also proves its instruction set, and every caller holds that proof.
+        #[allow(unsafe_code)]
+        unsafe {
+            *(address as *const $to)
+        }
+    }};
+}
+
 /// Methods that do the same to each part, which `$part` numbers.
 macro_rules! by_parts {
     ($vis:vis, $parts:tt $($name:ident($a:ident $(, $others:ident)*) => $result:expr;)*) => {
@@ -140,6 +156,7 @@ macro_rules! vector {
     ($name:ident($item:ident in $inner:ident, $len:literal, [$($part:tt)*]), bits $bits:ident $bits_lanes:ident, $family:ident) => {
         #[doc = concat!("An `", stringify!($item), "` in each lane.")]
         #[derive(Clone, Copy)]
+        #[repr(transparent)]
         pub struct $name<S: Simd>(pub(super) [$inner<S>; 16 / $len]);
 
         impl Element for $item {
@@ -158,21 +175,20 @@ macro_rules! vector {
                 Self([$inner::splat(simd, item); 16 / $len])
             }
             #[cfg_attr(optimised, inline(always))]
-            fn load(simd: S, tile: &Tile<$item>) -> Self {
-                let parts: [[$item; $len]; 16 / $len] = bytemuck::must_cast(tile.0);
-                Self([$($inner::load_array(simd, parts[$part])),*])
+            fn load(_proof: S, tile: &Tile<$item>) -> Self {
+                reinterpret!(*tile, Tile<$item> => Self)
             }
             #[cfg_attr(optimised, inline(always))]
             fn to_tile(self) -> Tile<$item> {
-                Tile(bytemuck::must_cast([$(self.0[$part].to_array()),*]))
+                reinterpret!(self, Self => Tile<$item>)
             }
             #[cfg_attr(optimised, inline(always))]
             fn to_bits(self) -> $bits_lanes<S> {
-                $bits_lanes([$(self.0[$part].bitcast()),*])
+                reinterpret!(self, Self => $bits_lanes<S>)
             }
             #[cfg_attr(optimised, inline(always))]
             fn from_bits(bits: $bits_lanes<S>) -> Self {
-                Self([$(bits.0[$part].bitcast()),*])
+                reinterpret!(bits, $bits_lanes<S> => Self)
             }
             #[cfg_attr(optimised, inline(always))]
             fn bits_else(self, chooser: Self, otherwise: Self) -> Self {

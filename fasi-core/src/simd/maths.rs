@@ -51,9 +51,10 @@ macro_rules! over_tiles {
                 $(let $second = $real::from_bits(_other);)?
                 scalar::$name($real::from_bits($first) $(, $second)?).to_bits()
             });
-            #[cfg(debug_assertions)]
-            scalar();
-            #[cfg(not(debug_assertions))]
+            // Without optimisation the scalar code is quicker, both to build and to run.
+            if !fasi_macros::is_optimised!() {
+                return scalar();
+            }
             vectorised!(_isa, simd => {
                 let (firsts, _seconds) = (firsts, _seconds);
                 for (position, result) in results.iter().enumerate() {
