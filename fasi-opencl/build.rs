@@ -1,16 +1,17 @@
-//! `ocl` asks the linker for `-lOpenCL`. `src/forwarders.rs` defines the symbols, so an empty archive will do.
+//! `ocl` asks the linker for the OpenCL library. `src/forwarders.rs` defines the symbols, so an empty archive will do.
+//!
+//! On macOS it asks for a framework instead, which is part of the system.
 
-use std::env;
-use std::error::Error;
+use std::path::Path;
+use std::{env, fs, io};
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(forwards)");
-    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var_os("CARGO_FEATURE_LINKED").is_none() {
-        let out = env::var("OUT_DIR")?;
-        std::fs::write(format!("{out}/libOpenCL.a"), "!<arch>\n")?;
+    if !cfg!(feature = "linked") {
+        let out = env::var("OUT_DIR").map_err(io::Error::other)?;
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc");
+        fs::write(Path::new(&out).join(if is_msvc { "OpenCL.lib" } else { "libOpenCL.a" }), "!<arch>\n")?;
         println!("cargo::rustc-link-search=native={out}");
-        println!("cargo::rustc-cfg=forwards");
     }
     Ok(())
 }

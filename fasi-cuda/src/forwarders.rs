@@ -2,14 +2,23 @@
 
 #![allow(unsafe_code)]
 
-use fasi_device::{Driver, forward};
+use fasi_device::{Driver, forward, never_called};
 
 /// Any pointer or handle.
 type Pointer = *mut std::ffi::c_void;
 const NO_DEVICE: i32 = 100;
 
+/// macOS has no CUDA, so there the library is never found.
+const LIBRARY: &str = if cfg!(windows) {
+    "nvcuda.dll"
+} else if cfg!(target_os = "macos") {
+    "libcuda.dylib"
+} else {
+    "libcuda.so.1"
+};
+
 // SAFETY: this is the library that the linker would otherwise have had loaded at start-up.
-pub static DRIVER: Driver = unsafe { Driver::new("libcuda.so.1") };
+pub static DRIVER: Driver = unsafe { Driver::new(LIBRARY) };
 
 forward! {
     DRIVER, NO_DEVICE,
@@ -41,4 +50,22 @@ forward! {
         function: Pointer, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
         shared_bytes: u32, stream: Pointer, parameters: Pointer, extra: Pointer
     );
+}
+
+// The rest of what `cust` names.
+never_called! {
+    cuArray3DCreate_v2 cuArray3DGetDescriptor_v2 cuArrayDestroy cuCtxCreate_v2 cuCtxDestroy_v2 cuCtxGetApiVersion
+    cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice cuCtxGetFlags cuCtxGetLimit cuCtxGetSharedMemConfig
+    cuCtxGetStreamPriorityRange cuCtxPopCurrent_v2 cuCtxPushCurrent_v2 cuCtxSetCacheConfig cuCtxSetLimit
+    cuCtxSetSharedMemConfig cuDestroyExternalMemory cuDevicePrimaryCtxReset_v2 cuDevicePrimaryCtxSetFlags_v2
+    cuDriverGetVersion cuEventCreate cuEventDestroy_v2 cuEventElapsedTime cuEventQuery cuEventRecord cuEventSynchronize
+    cuExternalMemoryGetMappedBuffer cuFuncSetCacheConfig cuFuncSetSharedMemConfig cuGraphAddKernelNode cuGraphCreate
+    cuGraphDebugDotPrint cuGraphDestroy cuGraphGetEdges cuGraphGetNodes cuGraphKernelNodeGetParams cuGraphNodeGetType
+    cuImportExternalMemory cuLaunchHostFunc cuLinkAddData_v2 cuLinkComplete cuLinkCreate_v2 cuLinkDestroy cuMemAdvise
+    cuMemAllocAsync cuMemAllocHost_v2 cuMemAllocManaged cuMemFreeAsync cuMemFreeHost cuMemGetInfo_v2 cuMemPrefetchAsync
+    cuMemcpy2D_v2 cuMemcpyAtoH_v2 cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoA_v2 cuMemcpyHtoDAsync_v2
+    cuMemsetD16Async cuMemsetD16_v2 cuMemsetD32Async cuMemsetD32_v2 cuMemsetD8Async cuModuleGetGlobal_v2 cuModuleLoad
+    cuModuleLoadData cuOccupancyAvailableDynamicSMemPerBlock cuOccupancyMaxActiveBlocksPerMultiprocessor
+    cuOccupancyMaxPotentialBlockSize cuStreamGetFlags cuStreamGetPriority cuStreamWaitEvent cuSurfObjectCreate
+    cuSurfObjectDestroy cuSurfObjectGetResourceDesc cuTexObjectCreate cuTexObjectDestroy cuTexObjectGetResourceDesc
 }

@@ -60,7 +60,7 @@ fn properties_of(device: cust::device::Device) -> CudaResult<Properties> {
 
 /// The devices that the driver has, of which there is at least one.
 pub fn devices() -> Result<Vec<Properties>, Error> {
-    #[cfg(forwards)]
+    #[cfg(not(feature = "linked"))]
     crate::forwarders::DRIVER.load().map_err(|why| failure(format!("no CUDA driver is installed ({why})")))?;
     let list = || {
         cust::init(cust::CudaFlags::empty())?;

@@ -2,9 +2,8 @@
 //!
 //! Depend on `fasi` with the feature `cuda`, or on this crate and `fasi-core` alone.
 
-#[cfg(forwards)]
+#[cfg(not(feature = "linked"))]
 mod forwarders;
-#[cfg_attr(not(feature = "host"), path = "no_host.rs")]
 mod host;
 #[doc(hidden)]
 pub mod ptx;
@@ -17,7 +16,7 @@ pub use host::devices;
 
 /// An NVIDIA GPU. It runs with the driver, and no part of the CUDA toolkit.
 ///
-/// To build where there is no toolkit, set `CUDA_LIBRARY_PATH` to any folder with a `lib64`, such as `/usr`: a dependency's build script insists on one.
+/// The build script of `cust` insists on a toolkit all the same. Where there is none, build with `DOCS_RS=1` in the environment, which skips its search.
 ///
 /// Clones share the device and the kernels that it has compiled.
 ///

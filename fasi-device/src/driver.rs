@@ -59,3 +59,17 @@ macro_rules! forward {
         }
     };
 }
+
+/// Defines C functions that a binding names only in code that FASI never calls.
+///
+/// Other linkers drop such code first. Those of Windows want every symbol in it defined.
+#[macro_export]
+macro_rules! never_called {
+    ($($name:ident)*) => {$(
+        #[cfg(windows)]
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() {
+            panic!("to call `{}`, link the driver with FASI's feature `cuda-linked` or `opencl-linked`", stringify!($name));
+        }
+    )*};
+}

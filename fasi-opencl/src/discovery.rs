@@ -25,7 +25,7 @@ pub fn all() -> Result<Vec<Found>, Error> {
     // Some drivers start up in their first call, and not safely on two threads.
     static STARTING: Mutex<()> = Mutex::new(());
     let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
-    #[cfg(forwards)]
+    #[cfg(not(feature = "linked"))]
     crate::forwarders::DRIVER.load().map_err(|why| failure(format!("no OpenCL driver is installed ({why})")))?;
     if !has_platform() {
         return Err(failure("no OpenCL driver is installed (the loader finds no platform)"));

@@ -2,15 +2,23 @@
 
 #![allow(unsafe_code)]
 
-use fasi_device::{Driver, forward};
+use fasi_device::{Driver, forward, never_called};
 
 /// Any pointer or handle.
 type Pointer = *mut std::ffi::c_void;
 const PLATFORM_NOT_FOUND: i32 = -1001;
 const NULL: Pointer = std::ptr::null_mut();
 
+const LIBRARY: &str = if cfg!(windows) {
+    "OpenCL.dll"
+} else if cfg!(target_os = "macos") {
+    "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+} else {
+    "libOpenCL.so.1"
+};
+
 // SAFETY: this is the library that the linker would otherwise have had loaded at start-up.
-pub static DRIVER: Driver = unsafe { Driver::new("libOpenCL.so.1") };
+pub static DRIVER: Driver = unsafe { Driver::new(LIBRARY) };
 
 forward! {
     DRIVER, PLATFORM_NOT_FOUND,
@@ -70,4 +78,18 @@ constructors! {
         context: Pointer, count: u32, devices: Pointer, lengths: Pointer, binaries: Pointer, status: Pointer, error: Pointer
     );
     clCreateKernel(program: Pointer, name: Pointer, error: Pointer);
+}
+
+// The rest of what `ocl` names.
+never_called! {
+    clCompileProgram clCreateContextFromType clCreateImage clCreateKernelsInProgram clCreateProgramWithIL
+    clCreateSampler clCreateSubBuffer clCreateUserEvent clEnqueueBarrierWithWaitList clEnqueueCopyBufferRect
+    clEnqueueCopyBufferToImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueFillImage clEnqueueMapBuffer
+    clEnqueueMapImage clEnqueueMarkerWithWaitList clEnqueueMigrateMemObjects clEnqueueNativeKernel
+    clEnqueueReadBufferRect clEnqueueReadImage clEnqueueTask clEnqueueUnmapMemObject clEnqueueWriteBufferRect
+    clEnqueueWriteImage clFlush clGetEventInfo clGetEventProfilingInfo clGetExtensionFunctionAddressForPlatform
+    clGetImageInfo clGetKernelArgInfo clGetMemObjectInfo clGetSamplerInfo clGetSupportedImageFormats clLinkProgram
+    clReleaseDevice clReleaseEvent clReleaseSampler clRetainCommandQueue clRetainDevice clRetainEvent clRetainKernel
+    clRetainMemObject clRetainSampler clSetEventCallback clSetMemObjectDestructorCallback clSetUserEventStatus
+    clUnloadPlatformCompiler clWaitForEvents
 }

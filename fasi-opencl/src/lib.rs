@@ -4,7 +4,7 @@
 
 mod cache;
 mod discovery;
-#[cfg(forwards)]
+#[cfg(not(feature = "linked"))]
 mod forwarders;
 mod host;
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use tera::Tera;
 /// Parses `(name, text)` templates. Nothing is escaped, and a line that holds only a `{% tag %}` leaves no trace.
 pub(crate) fn load(templates: &[(&str, &str)]) -> Tera {
     let mut tera = Tera::default();
-    tera.autoescape_on(Vec::new());
+    tera.autoescape_on(Vec::<&str>::new());
     tera.add_raw_templates(templates.iter().map(|&(name, text)| (name, join_tag_lines(text))))
         .expect("the built-in templates parse");
     tera

@@ -74,7 +74,7 @@ impl Scaffold {
     /// board or platform holds a character other than a letter, a digit or one of `._-:/`.
     pub fn files(&self) -> Vec<(String, String)> {
         assert_eq!(self.defaults.len(), self.arguments.words, "the defaults must fill the arguments block");
-        let context = Context::from_serialize(Model::of(self)).expect("the model is a struct");
+        let context = Context::from_serialize(&Model::of(self)).expect("the model is a struct");
         let render = |path| TEMPLATES.render(path, &context).unwrap_or_else(|error| panic!("{path}: {error:?}"));
         let mut files: Vec<_> = self.template_paths().into_iter().map(|path| (path.into(), render(path))).collect();
         if !matches!(self.host, Host::Card { .. }) {

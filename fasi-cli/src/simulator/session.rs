@@ -18,6 +18,7 @@ const CHECK_EVERY: Duration = Duration::from_millis(50);
 const EXIT_WITHIN: Duration = Duration::from_secs(2);
 
 /// What a process did while it was waited for.
+#[cfg_attr(not(unix), expect(dead_code, reason = "no process is started there"))]
 pub enum Event {
     Printed,
     /// It has read all that it was sent, or at least has room for more where the system cannot tell.

@@ -6,6 +6,9 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum XrtError {
+    /// The system is not Linux.
+    #[error("a card can be opened only on Linux, because AMD's XRT drives FPGAs on no other system")]
+    NotLinux,
     /// XRT's library was not found.
     #[error(
         "XRT was not found: there is no libxrt_coreutil.so.2 under {searched}; install AMD's XRT and set XILINX_XRT \

@@ -19,12 +19,15 @@ pub(super) struct Environment {
 }
 
 impl Environment {
-    pub fn current() -> Environment {
+    pub fn current() -> Result<Environment, XrtError> {
+        if !cfg!(target_os = "linux") {
+            return Err(XrtError::NotLinux);
+        }
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        Environment {
+        Ok(Environment {
             xilinx_xrt: variable("XILINX_XRT").map(PathBuf::from),
             emulation_mode: variable("XCL_EMULATION_MODE"),
-        }
+        })
     }
 
     pub fn default_root(&self) -> Result<PathBuf, XrtError> {

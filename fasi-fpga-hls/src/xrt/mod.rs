@@ -32,14 +32,14 @@ pub struct Card {
 impl Card {
     /// Opens card `index`, counted from 0, with the XRT in `$XILINX_XRT`, else in `/opt/xilinx/xrt`, else in `/usr`.
     pub fn open(index: usize) -> Result<Card, XrtError> {
-        Card::open_in(&Environment::current().default_root()?, index)
+        Card::open_in(&Environment::current()?.default_root()?, index)
     }
 
     /// Opens card `index` with the XRT that is installed in the folder `xrt_root`.
     ///
     /// An environment in which XRT would abort the process is refused before XRT is called.
     pub fn open_in(xrt_root: &Path, index: usize) -> Result<Card, XrtError> {
-        let library = Environment::current().usable_library(xrt_root)?;
+        let library = Environment::current()?.usable_library(xrt_root)?;
         let device = Device::open(api::Api::load(&library)?, index)?;
         Ok(Card { index, device: Arc::new(device), occupied: Arc::default() })
     }
