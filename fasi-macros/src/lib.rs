@@ -5,6 +5,7 @@ mod embed;
 mod fitness;
 mod lane_kernels;
 mod maths;
+mod optimisation;
 mod runtime;
 mod simd;
 mod stages;
@@ -71,6 +72,14 @@ pub fn lane_kernels(_: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn maths_library(_: TokenStream) -> TokenStream {
     maths::expand().unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// `true` if the crate that this is expanded in is being optimised, and `false` if not.
+#[doc(hidden)]
+#[proc_macro]
+pub fn is_optimised(_: TokenStream) -> TokenStream {
+    let is_on = optimisation::is_on();
+    quote!(#is_on).into()
 }
 
 fn without_arguments(attribute: &str, arguments: TokenStream) -> syn::Result<()> {

@@ -1,6 +1,7 @@
 //! Enrols the CPU in the conformance suite, in each of its ways of running.
 
 use fasi::{Cpu, Engine, InstructionSet};
+use fasi_core::platform::Body;
 use fasi_selftest::{Check, reference_for};
 use fasi_testing::suite::{self, Subject};
 use fasi_testing::{AnyPlatform, conformance_suite};
@@ -29,3 +30,14 @@ conformance_suite!(second_instruction_set, on(ranked(1)));
 conformance_suite!(portable, on(ranked(0).instruction_set(InstructionSet::Portable)));
 conformance_suite!(interpreter, on(ranked(0).engine(Engine::Interpreter)));
 conformance_suite!(interpreter_on_second_instruction_set, on(ranked(1).engine(Engine::Interpreter).threads(7)));
+
+/// Without it, every suite above would quietly test the interpreter.
+#[test]
+fn an_optimised_crate_gets_simd_code() {
+    #[fasi::fitness]
+    fn first(x: &[f32]) -> f32 {
+        x[0]
+    }
+    let objective = first::objective();
+    assert!(matches!(objective.body(), Body::Kernel(kernel) if kernel.program.native().is_some()));
+}
