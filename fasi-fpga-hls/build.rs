@@ -7,7 +7,8 @@ use std::fs;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=maths.rs");
-    let (text, mut library) = (fs::read_to_string("maths.rs")?, Vec::new());
+    let text = fs::read_to_string("maths.rs")?;
+    let mut library = Vec::new();
     for ty in [Type::F32, Type::F64] {
         let source =
             Source::from_text(&format!("type Real = {}; type Bits = {}; {text}", ty.name(), ty.unsigned().name()))?;

@@ -97,7 +97,8 @@ fn logarithm(x: Real) -> (Real, Real) {
         0.14813061921614032, 0.15312207324389188, 0.18183643672648317, 0.22222196836007319, 0.28571428762709467,
         0.39999999999293206, 0.6666666666666766, 2.0,
     ];
-    let (least, one) = (FRAC_1_SQRT_2.to_bits(), (1.0 as Real).to_bits());
+    let least = FRAC_1_SQRT_2.to_bits();
+    let one = (1.0 as Real).to_bits();
     let offset = x.to_bits().wrapping_add(one - least);
     let m = Real::from_bits((offset & ((1 << FRACTION_BITS) - 1)) + least);
     let s = (m - 1.0) / (m + 1.0);
@@ -127,7 +128,8 @@ pub fn ln_1p(x: Real) -> Real {
 }
 
 pub fn pow(x: Real, y: Real) -> Real {
-    let (magnitude, half) = (exp2(y * log2(x.abs())), 0.5 * y);
+    let magnitude = exp2(y * log2(x.abs()));
+    let half = 0.5 * y;
     let of_negative = if y.floor() != y { Real::NAN } else if half.floor() != half { -magnitude } else { magnitude };
     if (y == 0.0) | (x == 1.0) { 1.0 } else if x < 0.0 { of_negative } else { magnitude }
 }
@@ -143,7 +145,8 @@ pub fn hypot(x: Real, y: Real) -> Real {
 }
 
 pub fn fmod(x: Real, y: Real) -> Real {
-    let (a, b) = (x.abs(), y.abs());
+    let a = x.abs();
+    let b = y.abs();
     let rest = a - (a / b).floor() * b;
     // The quotient may have been rounded to the next integer.
     let corrected = rest + if rest < 0.0 { b } else if rest >= b { -b } else { 0.0 };
@@ -197,7 +200,8 @@ pub fn tanh(x: Real) -> Real {
 const LARGE: Real = 4.0 / Real::EPSILON;
 
 pub fn asinh(x: Real) -> Real {
-    let (a, square) = (x.abs(), x * x);
+    let a = x.abs();
+    let square = x * x;
     ln_1p(a + if a > LARGE { a } else { square / (1.0 + (1.0 + square).sqrt()) }).copysign(x)
 }
 

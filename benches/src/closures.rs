@@ -27,7 +27,8 @@ macro_rules! cases {
                     let along = |state: [$real; 2], slope: [$real; 2], dt: $real| {
                         [state[0] + dt * slope[0], state[1] + dt * slope[1]]
                     };
-                    let (mut state, dt) = ([2.0, 1.0], 0.02);
+                    let mut state = [2.0, 1.0];
+                    let dt = 0.02;
                     for _ in 0..200 {
                         let k1 = slope(state);
                         let k2 = slope(along(state, k1, dt / 2.0));
@@ -101,7 +102,8 @@ fn compare<T: Real>(name: &str, annotated: Objective<'_, T>, closure: Objective<
             .seed(1);
         Ok(search.run(&Cpu::default().threads(1))?.evaluations_per_second())
     })?;
-    let (speed, ratio) = (rounds.median(|speeds| speeds[0]), rounds.median(|speeds| speeds[0] / speeds[1]));
+    let speed = rounds.median(|speeds| speeds[0]);
+    let ratio = rounds.median(|speeds| speeds[0] / speeds[1]);
     println!("| {name} | {} | {:.1} | {ratio:.1} |", std::any::type_name::<T>(), speed / 1e6);
     Ok(())
 }

@@ -18,7 +18,8 @@ pub fn run() -> Outcome<()> {
         ("256 of 20 ms", vec![20; 256]),
     ];
     for (name, waits) in cases {
-        let (speed, ideal) = (speed(&waits)?, waits.iter().map(|wait| 1e3 / *wait as f64).sum::<f64>());
+        let speed = speed(&waits)?;
+        let ideal = waits.iter().map(|wait| 1e3 / *wait as f64).sum::<f64>();
         println!("| {name} | {speed:.0} | {:.1}% |", 100.0 * speed / ideal);
     }
     Ok(())
@@ -26,7 +27,8 @@ pub fn run() -> Outcome<()> {
 
 /// With a worker for each wait, in milliseconds.
 fn speed(waits: &[u64]) -> Outcome<f64> {
-    let (nats, stop) = (Nats::start(&[]), Arc::new(AtomicBool::new(false)));
+    let nats = Nats::start(&[]);
+    let stop = Arc::new(AtomicBool::new(false));
     std::thread::scope(|scope| {
         for wait in waits.iter().map(|wait| Duration::from_millis(*wait)) {
             let waiting = move |x: &[f64]| {

@@ -21,8 +21,8 @@ pub fn run() -> Outcome<()> {
     println!("| function | lanes | depth | LUT | FF | DSP | BRAM | G evaluations/s | the planner's own lanes |");
     println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
     for (name, paper_lanes, paper_depth) in PAPER {
-        let (builtin, fpga) =
-            (Builtin::named(name).ok_or("no such built-in")?, Fpga::simulated(Board::Kcu105).clock_mhz(400.0));
+        let builtin = Builtin::named(name).ok_or("no such built-in")?;
+        let fpga = Fpga::simulated(Board::Kcu105).clock_mhz(400.0);
         let search = |lanes| {
             fasi::minimize(builtin.objective(), Bounds::uniform(4, builtin.range()))
                 .population(lanes * GROUPS)
@@ -32,8 +32,10 @@ pub fn run() -> Outcome<()> {
             .rev()
             .find_map(|lanes| fpga.clone().lanes(lanes).project(search(lanes)).ok())
             .ok_or("no lane fits")?;
-        let (prediction, own) = (project.prediction(), fpga.project(search(paper_lanes))?.prediction().lanes);
-        let (used, there) = (prediction.used, prediction.available);
+        let prediction = project.prediction();
+        let own = fpga.project(search(paper_lanes))?.prediction().lanes;
+        let used = prediction.used;
+        let there = prediction.available;
         let shares = [(used.lut, there.lut), (used.ff, there.ff), (used.dsp, there.dsp), (used.bram, there.bram)];
         println!(
             "| {name} | {} ({paper_lanes}) | {} ({paper_depth}) | {} | {:.2} | {own} |",

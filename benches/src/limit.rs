@@ -15,10 +15,8 @@ const TO_KEEP_AND_SUM: usize = 2;
 
 pub fn run() -> Outcome<()> {
     let Method::Swarm(qpso) = Qpso::default().method::<f32>()? else { return Err("QPSO is a swarm algorithm".into()) };
-    let (to_move, to_evaluate) = (
-        operations(qpso.map_dimension.program.kernel()),
-        operations(sphere::objective().body().kernel()?.program.kernel()),
-    );
+    let to_move = operations(qpso.map_dimension.program.kernel());
+    let to_evaluate = operations(sphere::objective().body().kernel()?.program.kernel());
     println!(
         "a coordinate takes {to_move} operations to move, {to_evaluate} to evaluate and {TO_KEEP_AND_SUM} to keep and sum\n"
     );
@@ -44,7 +42,8 @@ pub fn run() -> Outcome<()> {
 
 /// The arithmetic that differs between members in a kernel's loop over coordinates. An `fma` is one.
 fn operations(kernel: &Kernel) -> usize {
-    let (masked, mut count) = (Masked::new(kernel), 0);
+    let masked = Masked::new(kernel);
+    let mut count = 0;
     walk(&masked.kernel.body, &mut |outer| {
         let Stmt::For { body, .. } = outer else { return };
         walk(body, &mut |stmt| {

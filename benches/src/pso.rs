@@ -49,7 +49,8 @@ impl CostFunction for Cost {
 fn by_argmin(Case { function, reach, members, dims, iterations }: Case, threads: usize) -> Outcome<f64> {
     let cost = Cost { function: if function == "sphere" { sphere } else { rastrigin }, is_parallel: threads > 1 };
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
-        let (swarm, started) = (ParticleSwarm::new((vec![-reach; dims], vec![reach; dims]), members), Instant::now());
+        let swarm = ParticleSwarm::new((vec![-reach; dims], vec![reach; dims]), members);
+        let started = Instant::now();
         Executor::new(cost, swarm).configure(|state| state.max_iters(iterations as u64)).run()?;
         Ok((members * (iterations + 1)) as f64 / started.elapsed().as_secs_f64())
     })

@@ -76,7 +76,8 @@ fn shares(network: &Network, preset: Preset, platform: &impl Platform, queries: 
     if network.nodes().len() > 100 {
         return Ok(String::new());
     }
-    let (routes, graph) = (Router::new(network.clone(), preset, platform)?.routes(queries)?, graph_of(network));
+    let routes = Router::new(network.clone(), preset, platform)?.routes(queries)?;
+    let graph = graph_of(network);
     let excesses: Vec<f64> =
         routes.iter().zip(queries).filter_map(|(route, ends)| Some(route.cost()? / dijkstra(&graph, *ends)?)).collect();
     let share =

@@ -69,7 +69,8 @@ fn with_fasi(objective: &Objective<'static, f32>, limit: f32, platform: &impl Pl
 
 /// All-to-one SOMA as a textbook has it.
 fn plain(function: impl Fn(&[f32]) -> f32, limit: f32) -> (f64, f32) {
-    let (started, mut rng) = (Instant::now(), SmallRng::seed_from_u64(1));
+    let started = Instant::now();
+    let mut rng = SmallRng::seed_from_u64(1);
     let scatter = |_| {
         let position: Vec<f32> = (0..black_box(DIMS)).map(|_| rng.random_range(-limit..limit)).collect();
         (function(&position), position)
@@ -77,7 +78,8 @@ fn plain(function: impl Fn(&[f32]) -> f32, limit: f32) -> (f64, f32) {
     let mut members: Vec<(f32, Vec<f32>)> = (0..POPULATION).map(scatter).collect();
     let best_of =
         |members: &[(f32, Vec<f32>)]| members.iter().min_by(|a, b| a.0.total_cmp(&b.0)).cloned().unwrap_or_default();
-    let (mut start, mut trial) = (vec![0.0; DIMS], vec![0.0; DIMS]);
+    let mut start = vec![0.0; DIMS];
+    let mut trial = vec![0.0; DIMS];
     for _ in 0..MIGRATIONS {
         let (_, leader) = best_of(&members);
         for (value, position) in &mut members {

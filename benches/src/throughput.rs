@@ -31,7 +31,8 @@ pub fn build_command() -> Outcome<()> {
 impl Case {
     /// Evaluations a second by `fasi run`. A built-in objective is the macro's code.
     pub fn fasi(self, algorithm: &str, objective: impl AsRef<OsStr>, threads: usize) -> Outcome<f64> {
-        let (mut command, bounds) = (Command::new(build_folder()?.join("fasi")), format!("-{0}:{0}", self.reach));
+        let mut command = Command::new(build_folder()?.join("fasi"));
+        let bounds = format!("-{0}:{0}", self.reach);
         command.arg("run").arg(objective).args([
             "--algorithm",
             algorithm,
@@ -78,7 +79,8 @@ pub fn tabulate<const N: usize>(
     println!("| case | M evaluations/s | {} |\n| --- | --- |{}", ratios.join(" | "), " --- |".repeat(N));
     let mut all = Vec::new();
     for case in cases() {
-        let (one, two) = (measure(case, THREADS[0])?, measure(case, THREADS[1])?);
+        let one = measure(case, THREADS[0])?;
+        let two = measure(case, THREADS[1])?;
         println!("| {case} | {:.1}, {:.1} |{}", one.0 / 1e6, two.0 / 1e6, cells([one.1, two.1]));
         all.push([one.1, two.1]);
     }

@@ -86,8 +86,10 @@ fn acotsp_speed(program: &str, file: &Path, ants: usize) -> Outcome<f64> {
 
 pub fn large() -> Outcome<()> {
     let instance = fasi_tsp::checks::scattered(100_000, 1);
-    let (search, cpu) = (|| fasi_tsp::shortest(&instance).seed(1), Cpu::default().threads(1));
-    let (first, later) = (search().iterations(0).run(&cpu)?, search().time_limit(TIME).run(&cpu)?);
+    let search = || fasi_tsp::shortest(&instance).seed(1);
+    let cpu = Cpu::default().threads(1);
+    let first = search().iterations(0).run(&cpu)?;
+    let later = search().time_limit(TIME).run(&cpu)?;
     println!("the first local optimum has length {:.2}, after {:.2?}", first.length(), first.elapsed());
     println!("after {TIME:?} it is {:.2}, and the peak is {:.0} MB", later.length(), peak_megabytes()?);
     Ok(())

@@ -193,7 +193,8 @@ impl Link {
     }
 
     pub async fn stream(&self) -> Result<stream::Stream, Error> {
-        let (name, subjects) = (STREAM.to_owned(), vec!["fasi.work.>".to_owned()]);
+        let name = STREAM.to_owned();
+        let subjects = vec!["fasi.work.>".to_owned()];
         let config = stream::Config {
             name,
             subjects,
@@ -216,7 +217,8 @@ impl Link {
             max_waiting: 1 << 20,
             ..Default::default()
         };
-        let (stream, name) = (self.stream().await?, queue(kind));
+        let stream = self.stream().await?;
+        let name = queue(kind);
         despite_rivals(|| stream.get_or_create_consumer(&name, config.clone()))
             .await
             .map_err(|error| self.trouble("join the queue", error))
@@ -251,7 +253,8 @@ impl Link {
 
     pub async fn get(&self, name: &str) -> Result<Vec<u8>, Error> {
         let get = async {
-            let (mut object, mut blob) = (self.jetstream.get_object_store(BUCKET).await?.get(name).await?, Vec::new());
+            let mut object = self.jetstream.get_object_store(BUCKET).await?.get(name).await?;
+            let mut blob = Vec::new();
             while object.info.size <= LARGEST_BLOB
                 && blob.len() <= LARGEST_BLOB
                 && timeout(CLAIM, object.read_buf(&mut blob)).await?? > 0

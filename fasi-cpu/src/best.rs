@@ -44,7 +44,8 @@ impl<T: Real> Best<T> {
     }
 
     pub fn take(&mut self, members: Members<'_, T>, member: usize) {
-        (self.value, self.member) = (members.values[member / LANES].0[member % LANES], members.first + member);
+        self.value = members.values[member / LANES].0[member % LANES];
+        self.member = members.first + member;
         self.position
             .iter_mut()
             .zip(member_row(members.positions, members.dims, member))

@@ -77,7 +77,8 @@ impl<T: Real> Evaluator<T> {
                 })
             }
             (Body::Closure(closure), _) => {
-                let (width, (points, outputs)): (_, &mut (Vec<T>, Vec<T>)) = (closure.outputs.count(), scratch.get());
+                let width = closure.outputs.count();
+                let (points, outputs): &mut (Vec<T>, Vec<T>) = scratch.get();
                 points.clear();
                 (0..count).for_each(|member| points.extend(member_row(positions, dims, member)));
                 outputs.resize(count * width, T::default());
@@ -96,9 +97,11 @@ impl<T: Real> Evaluator<T> {
         candidates: Candidates<'_, T>,
         spread: &Spread<'_>,
     ) -> Result<(), Error> {
-        let (Candidates { positions, values, dims, count, inputs }, width) = (candidates, objective.outputs().count());
+        let Candidates { positions, values, dims, count, inputs } = candidates;
+        let width = objective.outputs().count();
         if let Body::Closure(closure) = objective {
-            let (positions, mut outputs) = (&*positions, vec![T::default(); count * width]);
+            let positions = &*positions;
+            let mut outputs = vec![T::default(); count * width];
             let evaluate = |(member, row): (usize, &mut [T])| {
                 (closure.call)(
                     &member_row(positions, dims, member).collect::<Vec<_>>(),
@@ -116,8 +119,8 @@ impl<T: Real> Evaluator<T> {
         }
         let tiles = positions.par_chunks_mut(dims).zip(values.par_chunks_mut(width)).enumerate().with_max_len(1);
         let evaluate_tile = |(tile, (positions, values)): (usize, (&mut [_], &mut [_]))| {
-            let (count, inputs) =
-                ((count - tile * LANES).min(LANES), Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs });
+            let count = (count - tile * LANES).min(LANES);
+            let inputs = Inputs { member: inputs.member + (tile * LANES) as u32, ..inputs };
             let mut scratch = unpoisoned(spread.scratch[rayon::current_thread_index().unwrap_or(0)].lock());
             self.evaluate(objective, Candidates { positions, values, dims, count, inputs }, &mut scratch).err()
         };

@@ -46,7 +46,9 @@ impl<T: Real> Evaluate<T> for PointEvaluator<T> {
         inputs: Inputs,
         outputs: &mut [T],
     ) -> Result<(), Error> {
-        let (dims, count, width) = (self.dims, list.len() / self.dims, objective.outputs().count());
+        let dims = self.dims;
+        let count = list.len() / self.dims;
+        let width = objective.outputs().count();
         for (tiles, width) in [(&mut self.positions, dims), (&mut self.values, width)] {
             tiles.resize(count.div_ceil(LANES) * width, Tile::default());
         }

@@ -22,7 +22,8 @@ pub struct Reducer<T> {
 
 impl<T: Real> Reducer<T> {
     pub fn new(plan: &Plan<T>, shards: usize) -> Self {
-        let (&Plan { population, dims, .. }, reads) = (plan, plan.dataflow.map_dimension.reads);
+        let &Plan { population, dims, .. } = plan;
+        let reads = plan.dataflow.map_dimension.reads;
         let runners_up = plan.dataflow.map_dimension.runners_up;
         let ring_ends = if reads.contains(&Reads::RingBest) { shards } else { 0 };
         Reducer {

@@ -23,7 +23,8 @@ impl<T: Real> Ring<T> {
     pub fn gather<S: Simd>(&mut self, simd: S, members: Members<'_, T>) {
         let Members { positions, values, dims, .. } = members;
         for (tile, ring) in self.best.chunks_exact_mut(dims).enumerate() {
-            let (before, after) = (tile.saturating_sub(1), (tile + 1).min(values.len() - 1));
+            let before = tile.saturating_sub(1);
+            let after = (tile + 1).min(values.len() - 1);
             let own = T::Lanes::load(simd, &values[tile]);
             let left = own.previous_lanes(Vector::load(simd, &values[before]));
             let right = own.next_lanes(Vector::load(simd, &values[after]));

@@ -35,7 +35,8 @@ impl<T: Real> CpuSwarm<T> {
         let bytes_per_member = (arrays * dims + 1) * size_of::<T>();
         check_fits(population.next_multiple_of(LANES) as u128 * bytes_per_member as u128, population, dims)?;
 
-        let (runs, run_bytes) = (population.div_ceil(SUM_RUN), SUM_RUN * dims * size_of::<T>());
+        let runs = population.div_ceil(SUM_RUN);
+        let run_bytes = SUM_RUN * dims * size_of::<T>();
         let group_runs = knobs.group_size.map_or(GROUP_BYTES / run_bytes, |size| size.div_ceil(SUM_RUN));
         let group_size = group_runs.clamp(1, runs) * SUM_RUN;
         // The interpreter needs long blocks.

@@ -98,7 +98,8 @@ impl Team<'_> {
 
     fn take_part(&self, rank: usize, round: u64) {
         let count = self.tasks.len();
-        let (start, end) = (rank * count / self.size, (rank + 1) * count / self.size);
+        let start = rank * count / self.size;
+        let end = (rank + 1) * count / self.size;
         // Others' tasks are taken from the far end, which their owner reaches last.
         for index in (start..end).chain((0..start).rev()).chain((end..count).rev()) {
             let Padded(task) = &self.tasks[index];

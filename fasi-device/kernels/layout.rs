@@ -69,18 +69,21 @@ struct Place {
 
 impl Place {
     fn here() -> Place {
-        let (all, each) = (group() as u32, GROUPS as u32);
+        let all = group() as u32;
+        let each = GROUPS as u32;
         Place { run: (all / each) as usize, group: (all % each) as usize, thread: thread() }
     }
 
     fn of(run: usize, member: u32) -> Place {
-        let (leaf, width) = (mirrored_in_run(member), WIDTH as u32);
+        let leaf = mirrored_in_run(member);
+        let width = WIDTH as u32;
         Place { run, group: (leaf / width) as usize, thread: mirrored(leaf % width, WIDTH) as usize }
     }
 
     /// Past the population, the thread is idle.
     fn member(self) -> u32 {
-        let (first, thread) = ((self.group * WIDTH) as u32, self.thread as u32);
+        let first = (self.group * WIDTH) as u32;
+        let thread = self.thread as u32;
         if WIDTH == SUM_RUN { first + thread } else { mirrored_in_run(first + mirrored(thread, WIDTH)) }
     }
 

@@ -74,7 +74,8 @@ impl Member {
 
     /// Every trial of one iteration. The budget is spent a trial at a time, lowest members first.
     fn migrate(self, record: &mut Record, iteration: u64) {
-        let (Place { run, .. }, member) = (self.place, self.place.member());
+        let Place { run, .. } = self.place;
+        let member = self.place.member();
         let earlier_trials = if iteration == 0 { 0 } else { 1 + (iteration - 1) * TRIALS };
         for trial in 0..TRIALS {
             let is_affordable = (earlier_trials + trial) * POPULATION as u64 + (member as u64) < BUDGET;
@@ -84,8 +85,11 @@ impl Member {
             let clock = iteration | trial << TRIAL_SHIFT;
             let mut failed_site = 0;
             if iteration > 0 {
-                let (low, high, leader) = (frame(run, Side::Low), frame(run, Side::High), vector(LEADER, run));
-                let (settings, progress) = (SETTINGS.view(0, 1, SETTING_COUNT), (iteration as Real / HORIZON).min(1.0));
+                let low = frame(run, Side::Low);
+                let high = frame(run, Side::High);
+                let leader = vector(LEADER, run);
+                let settings = SETTINGS.view(0, 1, SETTING_COUNT);
+                let progress = (iteration as Real / HORIZON).min(1.0);
                 let around = Surroundings { low, high, leader, settings, progress };
                 failed_site = map_dimension(self.place, clock, self.position, self.best, around);
             }
@@ -96,13 +100,15 @@ impl Member {
             if record.is_at_best {
                 copy(self.position, self.best);
                 record.best_value = if fault == 0 { value } else { Real::NEG_INFINITY };
-                (record.has_improved, record.fault) = (true, fault);
+                record.has_improved = true;
+                record.fault = fault;
             }
         }
     }
 
     fn combine_group(self, record: &Record, iteration: u64) {
-        let (place, key) = (self.place, self.place.member() | if record.fault == 0 { SOUND } else { 0 });
+        let place = self.place;
+        let key = self.place.member() | if record.fault == 0 { SOUND } else { 0 };
         let own = Rank { value: record.best_value, key };
         let mut winner = best_in_group(own);
         if winner.key == key {
@@ -122,7 +128,8 @@ impl Member {
             }
         }
         for chunk in 0..if READS_MEAN { DIMS.div_ceil(ROWS) } else { 0 } {
-            let (first, rows) = (chunk * ROWS, ROWS.min(DIMS - chunk * ROWS));
+            let first = chunk * ROWS;
+            let rows = ROWS.min(DIMS - chunk * ROWS);
             for row in 0..rows {
                 set_term(row, if self.exists { self.best.get(first + row) } else { NOTHING });
             }

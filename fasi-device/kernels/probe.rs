@@ -7,7 +7,8 @@ const TALLIES: Memory<u32> = Memory::global("tallies");
 const GROUP_TOTAL: Memory<u32> = Memory::group("group_total", 1);
 
 pub fn probe() {
-    let (slot, lane) = (group() * group_size() + thread(), thread() % 32);
+    let slot = group() * group_size() + thread();
+    let lane = thread() % 32;
     let word = WORDS.get(slot);
     let mut prefix = word as u64;
     for level in 0..5 {

@@ -22,7 +22,9 @@ fn post_rank(place: Place, position: usize, rank: Rank) {
 
 /// Gives every thread the best of the posted ranks, as `filter` leaves them.
 fn best_posted(run: usize, filter: impl Fn(Rank) -> Rank) -> Rank {
-    let (mut best, mut next, posted) = (Rank::last(), thread(), GROUPS * (1 + RUNNERS));
+    let mut best = Rank::last();
+    let mut next = thread();
+    let posted = GROUPS * (1 + RUNNERS);
     while next < posted {
         best = best
             .or(filter(Rank { value: GROUP_VALUE.get(run * posted + next), key: GROUP_KEY.get(run * posted + next) }));
@@ -36,8 +38,10 @@ fn sum_index(run: usize, dim: usize, leaf: usize, reducer: usize) -> usize {
 }
 
 fn post_sum(place: Place, dim: usize, total: Real) {
-    let (group, shift) = (place.group as u32, (LEAVES as u32).trailing_zeros());
-    let (leaf, reducer) = (group & (LEAVES as u32 - 1), mirrored(group >> shift, REDUCERS));
+    let group = place.group as u32;
+    let shift = (LEAVES as u32).trailing_zeros();
+    let leaf = group & (LEAVES as u32 - 1);
+    let reducer = mirrored(group >> shift, REDUCERS);
     GROUP_SUM.set(sum_index(place.run, dim, leaf as usize, reducer as usize), total);
 }
 
@@ -50,7 +54,8 @@ fn set_mean(run: usize, dim: usize, total: Real) {
 /// Adds this thread's leaves pairwise, eight at a time so that their loads overlap.
 fn sum_of_leaves(run: usize, dim: usize) -> Real {
     let first_group = mirrored(thread() as u32, REDUCERS) as usize * LEAVES;
-    let (mut left_siblings, mut total) = ([NOTHING; 24], NOTHING);
+    let mut left_siblings = [NOTHING; 24];
+    let mut total = NOTHING;
     for eight in 0..LEAVES.div_ceil(8) {
         let leaf = |position: usize| {
             let leaf = 8 * eight + position;
@@ -71,7 +76,8 @@ fn sum_of_leaves(run: usize, dim: usize) -> Real {
 
 /// Once a run has stopped, this finds the same leader again and changes nothing.
 pub fn reduce_global() {
-    let (run, dim) = ((group() as u32 / DIMS as u32) as usize, (group() as u32 % DIMS as u32) as usize);
+    let run = (group() as u32 / DIMS as u32) as usize;
+    let dim = (group() as u32 % DIMS as u32) as usize;
     let leader = best_posted(run, |rank| rank);
     let mut winner = leader;
     for rank in 0..RUNNERS {

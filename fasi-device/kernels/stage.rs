@@ -40,7 +40,8 @@ fn shared_best(copy: usize, member: u32) -> View<Real> {
 }
 
 fn share_best(place: Place, iteration: u64, best: View<Real>, value: Real) {
-    let (this_copy, member) = (copy_after(place.run, iteration), place.member());
+    let this_copy = copy_after(place.run, iteration);
+    let member = place.member();
     if READS_RING | READS_EVERYONE {
         let row = shared_best(this_copy, member);
         copy(best, row);
@@ -54,7 +55,8 @@ fn share_best(place: Place, iteration: u64, best: View<Real>, value: Real) {
 fn best_in_ring(copy: usize, member: u32) -> u32 {
     let rank = |key: u32| Rank { value: shared_best(copy, key).get(DIMS), key };
     let last = POPULATION as u32 - 1;
-    let (left, right) = (if member == 0 { last } else { member - 1 }, if member == last { 0 } else { member + 1 });
+    let left = if member == 0 { last } else { member - 1 };
+    let right = if member == last { 0 } else { member + 1 };
     rank(member).or(rank(left)).or(rank(right)).key
 }
 
@@ -65,7 +67,8 @@ fn runner_up(run: usize, rank: usize) -> View<Real> {
 /// Gives 0, or one more than the site at which the move failed.
 fn map_dimension(place: Place, iteration: u64, position: View<Real>, best: View<Real>, around: Surroundings) -> u32 {
     // The trial is in the iteration's high bits, which leave its parity be.
-    let (last_copy, member) = (copy_after(place.run, iteration + 1), place.member());
+    let last_copy = copy_after(place.run, iteration + 1);
+    let member = place.member();
     let ring_best = shared_best(last_copy, if READS_RING { best_in_ring(last_copy, member) } else { member });
     let everyone = EVERYONE.view(last_copy * EVERYONE_ROWS * POPULATION, 1, EVERYONE_ROWS * POPULATION);
     PROGRESS.set(0, around.progress);
@@ -87,12 +90,15 @@ fn map_dimension(place: Place, iteration: u64, position: View<Real>, best: View<
 /// Starts every run of the launch afresh.
 pub fn scatter() {
     let place = Place::here();
-    let (run, position) = (place.run, place.row(POSITION));
+    let run = place.run;
+    let position = place.row(POSITION);
     if (place.group == 0) & (place.thread == 0) {
         begin(run);
     }
     if (place.member() as usize) < POPULATION {
-        let (low, high, leader) = (frame(run, Side::StartLow), frame(run, Side::StartHigh), frame(run, Side::Centre));
+        let low = frame(run, Side::StartLow);
+        let high = frame(run, Side::StartHigh);
+        let leader = frame(run, Side::Centre);
         let around = Surroundings { low, high, leader, settings: frame(run, Side::IsCentred), progress: 0.0 };
         map_dimension(place, 0, position, place.row(BEST), around);
         copy(position, place.row(BEST));

@@ -50,9 +50,11 @@ impl Accelerator {
 
     /// The bytes read and written in a second by the driver's own copy between two buffers, at best.
     pub fn copy_bandwidth(&self) -> Result<f64, Error> {
-        let (device, Properties { memory, largest_buffer, .. }) = (self.device(), self.properties());
+        let device = self.device();
+        let Properties { memory, largest_buffer, .. } = self.properties();
         let bytes = COPY_BYTES.min(memory / 4).min(*largest_buffer) as usize;
-        let (mut from, mut to) = (device.allocate(bytes)?, device.allocate(bytes)?);
+        let mut from = device.allocate(bytes)?;
+        let mut to = device.allocate(bytes)?;
         from.clear()?;
         let mut shortest = Duration::MAX;
         for _ in 0..COPIES {

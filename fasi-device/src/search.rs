@@ -58,7 +58,8 @@ impl<T: Real> DeviceSwarm<T> {
     fn settle_in(&mut self, started: Instant) -> Result<(), Error> {
         let knobs = self.swarms.plan.knobs;
         let may_tune = knobs.group_size.is_none() && knobs.tune != Some(false) && !tuning::recall(&mut self.swarms)?;
-        (self.stride, self.untuned) = (1, may_tune.then(|| started.elapsed()));
+        self.stride = 1;
+        self.untuned = may_tune.then(|| started.elapsed());
         self.initialisation += started.elapsed() + take(&mut self.swarms.accelerator.memory().unreported);
         Ok(())
     }
@@ -77,9 +78,10 @@ impl<T: Real> DeviceSwarm<T> {
         }
         while self.attempt(runs, progress)? == Next::StartAgain {}
         let mut report = DeviceReport::default();
-        (report.initialisation, report.group_size) = (take(&mut self.initialisation), self.swarms.layout.width);
-        (report.transfer, report.kernel) =
-            (take(&mut self.swarms.buffers.transfer), take(&mut self.swarms.kernel_time));
+        report.initialisation = take(&mut self.initialisation);
+        report.group_size = self.swarms.layout.width;
+        report.transfer = take(&mut self.swarms.buffers.transfer);
+        report.kernel = take(&mut self.swarms.kernel_time);
         progress.iter_mut().for_each(|run| run.driver.report_device(report));
         self.untuned = None;
         Ok(())
@@ -117,7 +119,8 @@ impl<T: Real> DeviceSwarm<T> {
                 return Ok(Next::StartAgain);
             }
             if tunes {
-                let (started, times) = (Instant::now(), (self.swarms.kernel_time, self.swarms.buffers.transfer));
+                let started = Instant::now();
+                let times = (self.swarms.kernel_time, self.swarms.buffers.transfer);
                 tuning::tune(&mut self.swarms, runs, each)?;
                 (self.swarms.kernel_time, self.swarms.buffers.transfer) = times;
                 self.initialisation += started.elapsed();
@@ -132,7 +135,9 @@ impl<T: Real> DeviceSwarm<T> {
     }
 
     fn visit(&mut self, runs: &[Run<'_, T>], progress: &mut [RunProgress<'_, '_, T>]) -> Result<Next, Error> {
-        let (statuses, slots, mut next) = (self.swarms.statuses()?, self.swarms.slots(), Next::GoOn);
+        let statuses = self.swarms.statuses()?;
+        let slots = self.swarms.slots();
+        let mut next = Next::GoOn;
         for ((status, run), RunProgress { driver, failure }) in statuses.iter().zip(runs).zip(&mut *progress) {
             let Some(awaited) = driver.next_stretch().filter(|_| failure.is_none()) else { continue };
             match self.swarms.pools.fault(status.fault) {

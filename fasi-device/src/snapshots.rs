@@ -16,7 +16,8 @@ impl<T: Real> Swarms<T> {
 
     /// The buffers of a snapshot, in its order, with their rows.
     fn saved(&self) -> [(handle::Buffer<handle::Real>, usize); 4] {
-        let (dims, has_state) = (self.layout.dims, self.plan.dataflow.map_dimension.reads.contains(&Reads::State));
+        let dims = self.layout.dims;
+        let has_state = self.plan.dataflow.map_dimension.reads.contains(&Reads::State);
         [
             (kernels::POSITION, dims),
             (kernels::BEST, dims),

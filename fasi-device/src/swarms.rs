@@ -105,7 +105,9 @@ impl<T: Real> Swarms<T> {
         buffers.check_fits(&layout.needs(plan, runs), || purpose(plan))?;
         let pools = Pools { packed: Packed::new(objective.kernel(), layout.is_resident.then_some(plan.dims)) };
         let (kernels, layout) = Kernels::build(accelerator, plan, &pools.packed, plan.knobs.group_size)?;
-        let (accelerator, plan, objective) = (accelerator.clone(), plan.clone(), objective.clone());
+        let accelerator = accelerator.clone();
+        let plan = plan.clone();
+        let objective = objective.clone();
         let kernel_time = Duration::ZERO;
         let mut swarms =
             Swarms { accelerator, plan, objective, layout, pools, buffers, runs, kernel_time, step_cap: 0, kernels };
@@ -127,7 +129,8 @@ impl<T: Real> Swarms<T> {
         let packed = Packed::new(objective.kernel(), self.layout.is_resident.then_some(self.plan.dims));
         (self.kernels, self.layout) =
             Kernels::build(&self.accelerator, &self.plan, &packed, self.plan.knobs.group_size)?;
-        (self.objective, self.pools) = (objective.clone(), Pools { packed });
+        self.objective = objective.clone();
+        self.pools = Pools { packed };
         self.reserve()
     }
 
@@ -137,7 +140,8 @@ impl<T: Real> Swarms<T> {
 
     /// Copies the runs to the device and scatters their swarms.
     pub fn start(&mut self, runs: &[Run<'_, T>]) -> Result<(), Error> {
-        (self.runs, self.step_cap) = (runs.len(), runs[0].step_cap);
+        self.runs = runs.len();
+        self.step_cap = runs[0].step_cap;
         self.reserve()?;
         if runs[0].is_saved && runs[0].resume.is_none() {
             self.upload(&Snapshot::default())?;
@@ -153,14 +157,16 @@ impl<T: Real> Swarms<T> {
         self.buffers.write(kernels::FRAME, &frames)?;
         self.buffers.write(kernels::SETTINGS, &settings)?;
         self.buffers.write(kernels::SEED, &runs.iter().map(|run| run.seed).collect::<Vec<_>>())?;
-        let (started, Layout { groups, width, .. }) = (Instant::now(), self.layout);
+        let started = Instant::now();
+        let Layout { groups, width, .. } = self.layout;
         self.kernels.scatter.bind(&self.buffers, &self.layout.scalars()).enqueue(self.runs * groups, width)?;
         self.wait(started).map(drop)
     }
 
     /// Runs some iterations, or fewer for a run that the rules stop. Gives the time that they took.
     pub fn advance(&mut self, iterations: Range<u64>, rules: Rules<T>) -> Result<Duration, Error> {
-        let (started, Layout { groups, width, dims, reducers, .. }) = (Instant::now(), self.layout);
+        let started = Instant::now();
+        let Layout { groups, width, dims, reducers, .. } = self.layout;
         let scalars = self
             .layout
             .scalars::<T>()

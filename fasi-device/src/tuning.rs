@@ -16,7 +16,8 @@ const SAMPLES: u32 = 3;
 const SHARE: u32 = 20;
 
 fn workload<T: Real>(swarms: &Swarms<T>) -> Workload {
-    let (plan, mut hasher) = (&swarms.plan, DefaultHasher::new());
+    let plan = &swarms.plan;
+    let mut hasher = DefaultHasher::new();
     (plan.population, plan.dims, plan.trials, swarms.runs).hash(&mut hasher);
     [&swarms.objective, &plan.dataflow.map_dimension.program]
         .map(|program| program.kernel().encode())
@@ -38,7 +39,8 @@ pub fn pays(building: Duration, iteration: Duration, duration: Duration) -> bool
 /// Leaves the swarms with the quickest size, and in need of a new start.
 pub fn tune<T: Real>(swarms: &mut Swarms<T>, runs: &[Run<'_, T>], iteration: Duration) -> Result<(), Error> {
     let count = (SAMPLE.div_duration_f64(iteration) as u64).clamp(1, 1000);
-    let (usual, mut timings) = (swarms.layout.width, Vec::new());
+    let usual = swarms.layout.width;
+    let mut timings = Vec::new();
     for width in widths(swarms.plan.population, swarms.accelerator.properties()) {
         // A size that the device refuses is merely not the best.
         if let Ok(Some(taken)) = swarms.set_width(width).and_then(|()| time(swarms, runs, count)) {

@@ -147,7 +147,8 @@ impl Add for Area {
     type Output = Area;
 
     fn add(self, Area(b): Area) -> Area {
-        let (Area(a), sum) = (self, u64::saturating_add);
+        let Area(a) = self;
+        let sum = u64::saturating_add;
         Area::new(sum(a.lut, b.lut), sum(a.ff, b.ff), sum(a.dsp, b.dsp), sum(a.bram, b.bram))
     }
 }

@@ -51,7 +51,8 @@ impl Fpga {
     ///
     /// If the board is not an Alveo card, or there is no such file, no XRT or no such card.
     pub fn open(index: usize, board: Board, xclbin: impl AsRef<Path>) -> Result<Fpga, Error> {
-        let (name, xclbin) = (board.name(), xclbin.as_ref().to_owned());
+        let name = board.name();
+        let xclbin = xclbin.as_ref().to_owned();
         require!(
             board.is_card(),
             "{name} is not a card that XRT drives; use the driver in its project, or simulate it"

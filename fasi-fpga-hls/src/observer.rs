@@ -45,7 +45,8 @@ impl Arithmetic for Observer<'_> {
             Stmt::For { site, .. } | Stmt::Loop { site, .. } => {
                 let mut loops = self.loops.borrow_mut();
                 let (runs, steps) = loops.entry(site.0).or_default();
-                (*runs, *steps) = (*runs + 1, *steps + amount);
+                *runs += 1;
+                *steps += amount;
             }
             _ => {}
         }

@@ -104,10 +104,12 @@ impl<A: Arithmetic> Machine<'_, A> {
     }
 
     fn repeat(&mut self, stmt: &Stmt, counter: Option<Value>, most: u64, body: &[Stmt]) -> Result<(), Jump> {
-        let (mut steps, mut outcome) = (0, Ok(()));
+        let mut steps = 0;
+        let mut outcome = Ok(());
         while steps < most && outcome.is_ok() {
             counter.inspect(|counter| self.values[counter.index()] = steps);
-            (outcome, steps) = (self.run(body), steps + 1);
+            outcome = self.run(body);
+            steps += 1;
         }
         self.arithmetic.observe(stmt, steps);
         outcome
@@ -119,7 +121,8 @@ impl<A: Arithmetic> Machine<'_, A> {
             Stmt::Set(var, value) => self.vars[var.index()] = self.bits(value),
             Stmt::Store { array, index, value, mask } => {
                 let enabled = mask.is_none_or(|mask| self.bits(mask) != 0);
-                let (index, bits) = (self.bits(index), self.bits(value));
+                let index = self.bits(index);
+                let bits = self.bits(value);
                 let elements = match self.kernel[array].home {
                     Home::Member(buffer) => &mut self.rows[buffer],
                     _ => &mut self.scratch[array.index()],

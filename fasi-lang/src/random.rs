@@ -45,7 +45,8 @@ fn stream_of(seed: u64, iteration: u64, member: u32) -> Rng {
     // The 64-bit work is the same for every member, so it costs no lanes.
     let run = mix_64(seed.wrapping_add(GOLDEN_64));
     let shared = mix_64(run.wrapping_add(iteration.wrapping_mul(GOLDEN_64)));
-    let (low, high) = (shared as u32, (shared >> 32) as u32);
+    let low = shared as u32;
+    let high = (shared >> 32) as u32;
     // Members of one iteration all get different keys, so their streams cannot overlap.
     let key = member.wrapping_mul(GOLDEN_32).wrapping_add(high);
     Rng { counter: mix_32(key, low), key }

@@ -71,7 +71,8 @@ fn worst(name: &str, inputs: impl Iterator<Item = (f64, f64)>, error: impl Fn(f6
 
 fn worst_f32(function: &Function, inputs: impl Iterator<Item = (f64, f64)>) -> f64 {
     worst(function.name, inputs, |x, y| {
-        let (x, y) = (x as f32, y as f32);
+        let x = x as f32;
+        let y = y as f32;
         error_f32((function.single)(x, y), (function.std)(x as f64, y as f64))
     })
 }
@@ -115,7 +116,8 @@ fn f64_functions_are_within_two_ulp() {
 #[ignore = "slow"]
 fn long_sweep_prints_the_table_in_the_docs() {
     for function in FUNCTIONS {
-        let (single, double) = (sweep_f32(function, 3_000_000), sweep_f64(function, 10_000));
+        let single = sweep_f32(function, 3_000_000);
+        let double = sweep_f64(function, 10_000);
         println!("| `{}` | {single:.2} | {double:.2} |", function.name);
     }
 }
@@ -175,13 +177,15 @@ fn sine_cosine_and_tanh_never_exceed_one() {
 
 #[test]
 fn fmod_is_the_remainder_operator() {
-    let (mut singles, mut doubles) = (Inputs::for_f32(), Inputs::for_f64());
+    let mut singles = Inputs::for_f32();
+    let mut doubles = Inputs::for_f64();
     let random = (0..100_000).flat_map(|_| [singles.pair(), doubles.pair()]);
     for (x, y) in random.chain(special_pairs()) {
         // Near a multiple of y, the rounded quotient can be one too high.
         for x in [x, (x / y).round() * y] {
             assert!(same(fmod_f64(x, y), x % y), "{x:e} % {y:e}");
-            let (x, y) = (x as f32, y as f32);
+            let x = x as f32;
+            let y = y as f32;
             assert!(same(fmod_f32(x, y) as f64, (x % y) as f64), "{x:e} % {y:e}");
         }
     }
@@ -227,17 +231,20 @@ fn exponentials_and_logarithms_are_exact_where_expected() {
 #[test]
 fn powers_and_roots_are_exact_when_representable() {
     for base in (2..3000).map(f64::from) {
-        let (mut n, mut power) = (1.0, base);
+        let mut n = 1.0;
+        let mut power = base;
         while power < 9e15 {
             assert_exact("pow", base, n, power);
             assert_exact("pow", -base, n, if n % 2.0 == 0.0 { power } else { -power });
-            (n, power) = (n + 1.0, power * base);
+            n += 1.0;
+            power *= base;
         }
         assert_exact("pow", base * base, 0.5, base);
         assert_exact("cbrt", base * base * base, 0.0, base);
         assert_exact("hypot", 3.0 * base, 4.0 * base, 5.0 * base);
     }
-    let (mut singles, mut doubles) = (Inputs::for_f32(), Inputs::for_f64());
+    let mut singles = Inputs::for_f32();
+    let mut doubles = Inputs::for_f64();
     for _ in 0..100_000 {
         for x in [singles.one() as f32 as f64, doubles.one()] {
             if !x.is_nan() {

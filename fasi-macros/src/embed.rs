@@ -17,7 +17,8 @@ pub fn kernel(kernel: &Kernel, real: &Ident) -> TokenStream {
 
 /// As [`kernel`], for one that no CPU runs, or that it must interpret.
 pub fn without_simd(kernel: &Kernel) -> TokenStream {
-    let (rt, ir) = (runtime(), Literal::byte_string(&kernel.encode()));
+    let rt = runtime();
+    let ir = Literal::byte_string(&kernel.encode());
     quote!(#rt::Embedded::new(#ir, ::core::option::Option::None))
 }
 

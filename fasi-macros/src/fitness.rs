@@ -47,7 +47,8 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
 /// A struct of the function's name, with `objective` and `load`.
 fn companions(source: &Source, entry: &Entry<'_>) -> TokenStream {
     let syn::ItemFn { vis, sig, attrs, .. } = entry.function;
-    let (name, rt) = (&sig.ident, runtime());
+    let name = &sig.ident;
+    let rt = runtime();
     let conditions: Vec<_> = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     let functions = match source.translate(entry, Role::Objective) {
         Ok(translated) => functions(entry.function, &translated),
@@ -70,10 +71,13 @@ fn companions(source: &Source, entry: &Entry<'_>) -> TokenStream {
 
 fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
     let syn::ItemFn { vis, sig, .. } = function;
-    let (name, rt, lifetimes) = (&sig.ident, runtime(), &sig.generics);
+    let name = &sig.ident;
+    let rt = runtime();
+    let lifetimes = &sig.generics;
     let real = format_ident!("{}", translated.interface.real.name());
     let (names, types): (Vec<_>, Vec<_>) = data::parameters(sig, translated).into_iter().unzip();
-    let (embedded, filling) = (embed::kernel(&translated.kernel, &real), data::filling(translated, &names));
+    let embedded = embed::kernel(&translated.kernel, &real);
+    let filling = data::filling(translated, &names);
     let columns = translated.columns.iter().map(|ty| format_ident!("{ty:?}"));
     let dims = match translated.interface.dims {
         Some(Size::Known(dims)) => quote!(Known(#dims)),

@@ -9,13 +9,17 @@ use quote::{format_ident, quote};
 
 pub fn expand() -> syn::Result<TokenStream> {
     let source = Source::maths();
-    let (mut inlined, mut compiled, mut tables) = (TokenStream::new(), TokenStream::new(), Vec::new());
+    let mut inlined = TokenStream::new();
+    let mut compiled = TokenStream::new();
+    let mut tables = Vec::new();
     for ty in [Type::F32, Type::F64] {
-        let (lanes, real, mut arms) =
-            (format_ident!("{}", lanes_type(ty)), format_ident!("{}", ty.name()), TokenStream::new());
+        let lanes = format_ident!("{}", lanes_type(ty));
+        let real = format_ident!("{}", ty.name());
+        let mut arms = TokenStream::new();
         let bits = if ty.is_wide() { quote!(u64) } else { quote!(u32) };
         for function in MathFn::ALL.iter().filter(|function| !function.is_cold()) {
-            let (symbol, variant) = (format_ident!("{}", function.symbol(ty)), format_ident!("{function:?}"));
+            let symbol = format_ident!("{}", function.symbol(ty));
+            let variant = format_ident!("{function:?}");
             let body = value_function(&Masked::new(&source.translate_math(*function, ty)?), ty);
             let arguments: Vec<_> = (0..function.arity()).map(|position| format_ident!("m{position}")).collect();
             inlined.extend(quote! {

@@ -171,8 +171,10 @@ impl<'a> Printer<'a> {
             ),
             Stmt::Set(var, _) => format!("r{} = {a};", var.0),
             Stmt::Store { array, index, mask, .. } => {
-                let (value, lanes) = (&operands[1], operands.get(2));
-                let (target, all) = (format!("a{}", array.0), "Mask::splat(simd, true)".to_owned());
+                let value = &operands[1];
+                let lanes = operands.get(2);
+                let target = format!("a{}", array.0);
+                let all = "Mask::splat(simd, true)".to_owned();
                 match (self.masked.varying.array(array), self.varies(index), mask) {
                     _ if self.by_value && self.masked.kernel[array].home != Home::Scratch => match lanes {
                         Some(lanes) => format!("result = {value}.where_else({lanes}, result);"),
@@ -205,7 +207,8 @@ impl<'a> Printer<'a> {
 
     fn varying(&self, value: Value, expr: Expr, operands: &[String]) -> String {
         let kernel = &self.masked.kernel;
-        let (ty, [a, b, c]) = (lanes_type(kernel[value].ty), three(operands));
+        let ty = lanes_type(kernel[value].ty);
+        let [a, b, c] = three(operands);
         match expr {
             Expr::Unary(op, _) => format!("{a}.{}()", snake_case(op)),
             Expr::Binary(op, ..) => format!("{a}.{}({b})", snake_case(op)),
@@ -235,7 +238,9 @@ impl<'a> Printer<'a> {
     }
 
     fn math(&self, function: MathFn, ty: Type, operands: &[String]) -> String {
-        let (symbol, x, y) = (function.symbol(ty), &operands[0], &operands[operands.len() - 1]);
+        let symbol = function.symbol(ty);
+        let x = &operands[0];
+        let y = &operands[operands.len() - 1];
         match function {
             _ if function.is_cold() => format!("{x}.per_lane(scalar::{symbol})"),
             MathFn::Sin | MathFn::Cos | MathFn::Exp | MathFn::Ln if self.inlines_maths => {
@@ -246,7 +251,8 @@ impl<'a> Printer<'a> {
     }
 
     fn uniform(&self, value: Value, expr: Expr, operands: &[String]) -> String {
-        let (ty, [a, b, c]) = (self.masked.kernel[value].ty, three(operands));
+        let ty = self.masked.kernel[value].ty;
+        let [a, b, c] = three(operands);
         let name = ty.name();
         match expr {
             Expr::Unary(UnaryOp::Not, _) => format!("!{a}"),

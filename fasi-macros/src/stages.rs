@@ -22,7 +22,8 @@ impl Profile {
         if author == Author::User {
             return TokenStream::new();
         }
-        let (is_fpga, has_log_table) = (self != Profile::Usual, self == Profile::Fpga { has_log_table: true });
+        let is_fpga = self != Profile::Usual;
+        let has_log_table = self == Profile::Fpga { has_log_table: true };
         quote! {
             const IS_FPGA: bool = #is_fpga;
             const HAS_LOG_TABLE: bool = #has_log_table;
@@ -58,7 +59,8 @@ impl Shared {
 pub fn expand(mut module: syn::ItemMod, author: Author, has_log_table: bool) -> syn::Result<TokenStream> {
     let items = &mut module.content.get_or_insert_default().1;
     let source = if author == Author::User { words(quote!(#(#items)*)) } else { String::new() };
-    let (mut roles, mut moves) = (Roles::new(), Vec::new());
+    let mut roles = Roles::new();
+    let mut moves = Vec::new();
     for item in items.iter_mut() {
         let syn::Item::Fn(function) = item else { continue };
         match (take_roles(function), &function.vis) {
@@ -73,10 +75,13 @@ pub fn expand(mut module: syn::ItemMod, author: Author, has_log_table: bool) -> 
     if moves.is_empty() {
         return Err(syn::Error::new(module.ident.span(), "this module needs a `pub fn` that moves one coordinate"));
     }
-    let (rt, shared, mut stages) = (runtime(), Shared::of(items, source, has_log_table)?, TokenStream::new());
+    let rt = runtime();
+    let shared = Shared::of(items, source, has_log_table)?;
+    let mut stages = TokenStream::new();
     for (name, attributes) in moves {
         let wrapper = Wrapper::of(&name, &roles, author)?;
-        let (stage, settings) = (stage(&name, &wrapper, &shared, author)?, &wrapper.settings);
+        let stage = stage(&name, &wrapper, &shared, author)?;
+        let settings = &wrapper.settings;
         let documentation = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
         stages.extend(match author {
             Author::Fasi => quote!(pub fn #name<T: #rt::Real>() -> #rt::Stage<T> { #stage }),
@@ -125,9 +130,11 @@ fn words(tokens: TokenStream) -> String {
 
 /// An expression of type `Stage<T>`.
 fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) -> syn::Result<TokenStream> {
-    let (rt, Shared { items, source, .. }) = (runtime(), shared);
+    let rt = runtime();
+    let Shared { items, source, .. } = shared;
     let translate = |base: &Source, real: &syn::Ident, draws, profile: Profile| {
-        let (function, constants) = (wrapper.function(name, draws), profile.constants(author));
+        let function = wrapper.function(name, draws);
+        let constants = profile.constants(author);
         let wrapped = base.with_items(quote!(#function type Real = #real; #constants #items))?;
         let mut kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(PerMember::ALL.len()))?.kernel;
         match (author, profile) {
@@ -155,7 +162,8 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
             };
             syn::Result::Ok(quote!({ static KERNEL: #rt::Embedded<#real> = #embedded; &KERNEL }))
         });
-        let (single, double) = (single?, double?);
+        let single = single?;
+        let double = double?;
         syn::Result::Ok(quote!(#rt::choose::<T>(#single, #double)))
     };
     let usual = program(&shared.usual, Profile::Usual)?;
@@ -165,8 +173,10 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
         }
         _ => Ok(quote!(::core::option::Option::None)),
     };
-    let (for_fpga, with_table) = (on_fpga(false)?, on_fpga(true)?);
-    let (name, Wrapper { reads, runners_up, reads_progress, .. }) = (name.to_string(), wrapper);
+    let for_fpga = on_fpga(false)?;
+    let with_table = on_fpga(true)?;
+    let name = name.to_string();
+    let Wrapper { reads, runners_up, reads_progress, .. } = wrapper;
     let reads = reads.iter().map(|variant| format_ident!("{variant:?}"));
     let file = match author {
         Author::User => quote!(::core::option::Option::Some(::core::file!())),

@@ -250,7 +250,8 @@ impl Wrapper {
                     let words: Vec<u32> = (0..count).map(|_| rng.u32()).collect();
                     #(let #lists: Vec<_> = (0..count).map(|offset| #of_words(words[offset])).collect();)*
                     for offset in 0..count {
-                        let (d, word) = (stretch * #AHEAD + offset, words[offset]);
+                        let d = stretch * #AHEAD + offset;
+                        let word = words[offset];
                         #(let #ones = #lists[offset];)*
                         #step
                     }

@@ -59,7 +59,8 @@ fn examine(platform: PlatformId, id: DeviceId) -> Option<Found> {
             }
         };
     }
-    let (name, arithmetic) = (info!(Name)?.trim().to_owned(), info!(SingleFpConfig)?);
+    let name = info!(Name)?.trim().to_owned();
+    let arithmetic = info!(SingleFpConfig)?;
     let properties = Properties {
         is_cpu: !info!(Type)?.intersects(DeviceType::GPU | DeviceType::ACCELERATOR),
         units: info!(MaxComputeUnits)?,

@@ -121,14 +121,16 @@ impl Device for Queue {
     }
 
     fn compile(&self, program: &Program) -> Result<Arc<dyn Compiled>, Error> {
-        let (name, mut program) = (program.entry.name.clone(), Cow::Borrowed(program));
+        let name = program.entry.name.clone();
+        let mut program = Cow::Borrowed(program);
         if !self.0.device.divides_exactly {
             program.to_mut().divide_in_f64();
         }
         let kernel = match &self.0.binary {
             None => self.0.check(format_args!("compiling `{name}`"), self.0.kernel(&source::print(&program), &name))?,
             Some(binary) => self.0.load(binary, &name).map_err(|error| {
-                let (device, cause) = (&self.properties().name, describe(&error));
+                let device = &self.properties().name;
+                let cause = describe(&error);
                 Error::input(format!("the binary is not for {device}, or has no kernel `{name}` ({cause}); emit it with this FASI and these settings"))
             })?,
         };
@@ -221,7 +223,8 @@ impl Compiled for BuiltProgram {
             }
             Argument::Scalar(scalar) => core::set_kernel_arg(&kernel, index, ArgVal::scalar(&(scalar.bits as u32))),
         };
-        let (all, each) = ([groups as usize * group_size as usize, 1, 1], [group_size as usize, 1, 1]);
+        let all = [groups as usize * group_size as usize, 1, 1];
+        let each = [group_size as usize, 1, 1];
         // SAFETY: FASI's kernels stay within the buffers that they are given; see `Compiled::launch`.
         let launch = |()| unsafe {
             core::enqueue_kernel(&self.session.queue, &kernel, 1, None, &all, Some(each), NO_WAIT, NO_EVENT)

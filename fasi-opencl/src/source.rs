@@ -32,7 +32,8 @@ pub fn print_for_an_fpga(program: &Program, FpgaAttributes { simd, compute_units
 }
 
 fn print_with(program: &Program, attributes: &str) -> String {
-    let (dialect, mut conversions) = (OpenClC(program), Conversions::default());
+    let dialect = OpenClC(program);
+    let mut conversions = Conversions::default();
     let functions: String =
         program.functions.iter().map(|function| dialect.function(function, &mut conversions)).collect();
     let entry = dialect.entry(&mut conversions);
@@ -67,9 +68,12 @@ impl OpenClC<'_> {
         Function { ty, routine, parameters, result, .. }: &Function,
         conversions: &mut Conversions,
     ) -> String {
-        let (ty, body) = (self.type_name(*ty), Printer::new(self, routine, conversions).body(parameters));
+        let ty = self.type_name(*ty);
+        let body = Printer::new(self, routine, conversions).body(parameters);
         let parameters: Vec<String> = parameters.iter().map(|var| format!("{ty} {}", var_name(*var))).collect();
-        let (name, arrays, result) = (&routine.name, self.arrays(routine), var_name(*result));
+        let name = &routine.name;
+        let arrays = self.arrays(routine);
+        let result = var_name(*result);
         format!("{ty} {name}({}) {{\n{arrays}{body}    return {result};\n}}\n\n", parameters.join(", "))
     }
 
@@ -94,7 +98,8 @@ impl OpenClC<'_> {
         let parameters: Vec<String> = parameters.iter().map(parameter).collect();
         let size = group_size
             .map_or_else(String::new, |size| format!("__attribute__((reqd_work_group_size({size}, 1, 1)))\n"));
-        let (arrays, body) = (self.arrays(entry), Printer::new(self, entry, conversions).body(&[]));
+        let arrays = self.arrays(entry);
+        let body = Printer::new(self, entry, conversions).body(&[]);
         format!("{size}__kernel void {}({}\n) {{\n{arrays}{body}}}\n", entry.name, parameters.join(","))
     }
 }

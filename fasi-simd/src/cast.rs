@@ -33,7 +33,8 @@ macro_rules! casts_through {
 macro_rules! casts_per_lane {
     ($($from:ident => $to:ident $item:ident;)*) => {
         casts!($($from => $to: |x| {
-            let (source, mut result) = (x.to_tile(), Tile::default());
+            let source = x.to_tile();
+            let mut result = Tile::default();
             for lane in 0..LANES {
                 result.0[lane] = source.0[lane] as $item;
             }

@@ -50,7 +50,8 @@ pub trait Vector<S: Simd>: Copy {
 
     #[cfg_attr(optimised, inline(always))]
     fn per_lane_pair(self, other: Self, f: impl Fn(Self::Item, Self::Item) -> Self::Item) -> Self {
-        let (mut items, others) = (self.to_tile(), other.to_tile());
+        let mut items = self.to_tile();
+        let others = other.to_tile();
         for lane in 0..super::LANES {
             items.0[lane] = f(items.0[lane], others.0[lane]);
         }
@@ -82,7 +83,8 @@ macro_rules! by_parts {
     (@one $vis:vis, [0] $name:ident ($a:ident $(, $others:ident)*) $result:expr) => {
         #[cfg_attr(optimised, inline(always))]
         $vis fn $name(self $(, $others: Self)*) -> Self {
-            let ($a, $($others,)*) = (self.0[0], $($others.0[0],)*);
+            let $a = self.0[0];
+            let $($others,)* = $($others.0[0],)*;
             Self([$result])
         }
     };
@@ -287,10 +289,12 @@ mod tests {
     #[test]
     fn the_lesser_and_the_greater_follow_the_comparison_for_nan_and_zeros() {
         let specials = [f32::NAN, -0.0, 0.0, 1.0];
-        let (a, b) = (Tile(std::array::from_fn(|i| specials[i / 4])), Tile(std::array::from_fn(|i| specials[i % 4])));
+        let a = Tile(std::array::from_fn(|i| specials[i / 4]));
+        let b = Tile(std::array::from_fn(|i| specials[i % 4]));
         for isa in Isa::available().filter(|isa| !matches!(isa, Isa::Portable(_))) {
             let (lesser, greater) = crate::vectorised!(isa, simd => {
-                let (a, b) = (F32::load(simd, &a), F32::load(simd, &b));
+                let a = F32::load(simd, &a);
+                let b = F32::load(simd, &b);
                 (a.if_less_than(b).to_bits().to_tile(), a.if_greater_than(b).to_bits().to_tile())
             }, else unreachable!());
             for (lane, (a, b)) in a.0.into_iter().zip(b.0).enumerate() {

@@ -18,7 +18,9 @@ pub enum XmlExcess {
 
 /// Applies the limits that `roxmltree` lacks, in one pass. Bad syntax is left for the parser to describe.
 pub fn check_xml(text: &str) -> Result<(), XmlExcess> {
-    let (mut rest, mut depth, mut namespaces) = (text, 0_usize, 0);
+    let mut rest = text;
+    let mut depth = 0_usize;
+    let mut namespaces = 0;
     while let Some((_, markup)) = rest.split_once('<') {
         let skipped = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")]
             .into_iter()
@@ -55,7 +57,8 @@ pub fn check_xml(text: &str) -> Result<(), XmlExcess> {
 
 /// The text up to the first `>` outside quotes, and the number of quoted values in it.
 fn tag_at(markup: &str) -> (&str, usize) {
-    let (mut quote, mut values) = (None, 0);
+    let mut quote = None;
+    let mut values = 0;
     for (index, byte) in markup.bytes().enumerate() {
         match (quote, byte) {
             (None, b'>') => return (&markup[..index], values),

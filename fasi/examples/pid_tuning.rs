@@ -21,7 +21,10 @@ mod servo {
     /// A load is applied half way through, which only the integral term can cancel.
     pub fn cost(gains: &[f32; 3], motor: &Motor) -> f32 {
         let [proportional, integral, derivative] = *gains;
-        let (mut angle, mut speed, mut current, mut summed_error) = (0.0_f32, 0.0, 0.0, 0.0);
+        let mut angle = 0.0_f32;
+        let mut speed = 0.0;
+        let mut current = 0.0;
+        let mut summed_error = 0.0;
         let mut cost = 0.0;
         for step in 0..STEPS {
             let error = 1.0 - angle;

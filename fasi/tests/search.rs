@@ -74,7 +74,8 @@ fn the_callback_sees_every_iteration_and_can_stop_the_search() {
 #[test]
 fn a_reported_seed_repeats_the_search() {
     let unseeded = || by_qpso(sphere::objective(), Bounds::uniform(3, -5.0..=5.0)).population(20).iterations(3);
-    let (first, second) = (run(unseeded()), run(unseeded()));
+    let first = run(unseeded());
+    let second = run(unseeded());
     assert_ne!(first.position(), second.position());
     assert_eq!(run(unseeded().seed(first.seed())).position(), first.position());
 }
@@ -158,7 +159,8 @@ fn knobs_and_threads_never_change_the_result() {
             [(2, None, None), (7, None, None), (1, Some(1000), Some(5)), (3, Some(1), Some(100)), (7, None, Some(2))]
         {
             let mut knobs = Knobs::default();
-            (knobs.group_size, knobs.reducers) = (group_size, reducers);
+            knobs.group_size = group_size;
+            knobs.reducers = reducers;
             assert_eq!(
                 search().knobs(knobs).run(&Cpu::default().threads(threads)).unwrap().position(),
                 expected.position()
@@ -208,7 +210,8 @@ fn shifted(x: &[f64], shifts: &[f64]) -> f64 {
 
 #[test]
 fn a_prepared_solve_does_not_allocate() {
-    let (bounds, cpu) = (Bounds::uniform(6, -1.0..=1.0), Cpu::default().threads(1));
+    let bounds = Bounds::uniform(6, -1.0..=1.0);
+    let cpu = Cpu::default().threads(1);
     let mut solver =
         by_qpso(shifted::objective(&[0.0; 6]), bounds.clone()).population(64).iterations(60).prepare(&cpu).unwrap();
     solver.solve().unwrap();

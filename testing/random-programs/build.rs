@@ -15,7 +15,8 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 fn main() -> io::Result<()> {
-    let (seed, count) = (setting("FASI_RANDOM_SEED", DEFAULT_SEED), setting("FASI_RANDOM_PROGRAMS", DEFAULT_PROGRAMS));
+    let seed = setting("FASI_RANDOM_SEED", DEFAULT_SEED);
+    let count = setting("FASI_RANDOM_PROGRAMS", DEFAULT_PROGRAMS);
     assert!(count > 0, "FASI_RANDOM_PROGRAMS must be at least 1");
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let mut list = String::new();

@@ -61,7 +61,9 @@ impl Case {
         objective: &Objective<'_, T>,
         function: impl Fn(&[T], &mut Rng) -> T,
     ) {
-        let (name, dims, points) = (self.name, self.bounds.len(), self.points::<T>());
+        let name = self.name;
+        let dims = self.bounds.len();
+        let points = self.points::<T>();
         let values =
             objective.evaluate_batch(&points, dims, INPUTS, platform).unwrap_or_else(|error| panic!("{name}: {error}"));
         let has_own_maths = has_own_arithmetic(platform);
@@ -74,7 +76,8 @@ impl Case {
             false => (TOLERANCE * epsilon, 0),
         };
         for (member, x) in points.chunks(dims).enumerate() {
-            let (value, defined) = (values[member], reference[member]);
+            let value = values[member];
+            let defined = reference[member];
             let expected = function(
                 x,
                 &mut Rng::stream(INPUTS.seed, INPUTS.iteration | OBJECTIVE_STREAMS, INPUTS.member + member as u32),

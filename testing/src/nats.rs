@@ -69,7 +69,8 @@ impl Nats {
         if !keeps_its_store {
             self.store = TempDir::new().unwrap();
         }
-        let (mut command, log) = (Command::new("nats-server"), self.store.path().join("log"));
+        let mut command = Command::new("nats-server");
+        let log = self.store.path().join("log");
         _ = std::fs::remove_file(&log);
         command
             .args(["-js", "-a", "127.0.0.1", "-p", &self.port.to_string(), "-sd"])

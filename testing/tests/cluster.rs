@@ -25,14 +25,15 @@ impl Crew {
         let crew =
             Crew { stop: Arc::default(), notices: Arc::default(), counts: Arc::default(), nats: Nats::start(&[]) };
         for _ in 0..workers {
-            let (counts, notices) = (crew.counts.clone(), crew.notices.clone());
+            let counts = crew.counts.clone();
+            let notices = crew.notices.clone();
             let worker = Worker::new(crew.nats.url())
                 .interrupt_with(crew.stop.clone())
                 .on_notice(move |notice| *notices.lock().unwrap() += notice);
             let worker = worker.handler("slow", move |context| {
                 counts[1].fetch_add(1, Ordering::Relaxed);
-                let (counts, pause) =
-                    (counts.clone(), Duration::from_millis(context.iter().map(|byte| u64::from(*byte)).sum()));
+                let counts = counts.clone();
+                let pause = Duration::from_millis(context.iter().map(|byte| u64::from(*byte)).sum());
                 Ok(from_fn(move |x: &[f64]| {
                     counts[0].fetch_add(1, Ordering::Relaxed);
                     std::thread::sleep(pause);
@@ -128,9 +129,12 @@ fn the_server_may_restart_with_its_store_or_without() {
 #[test]
 #[ignore = "needs nats-server"]
 fn repeated_and_malformed_messages_change_nothing() {
-    let (crew, runtime, echoes) = (Crew::of(2), tokio::runtime::Runtime::new().unwrap(), Arc::new(AtomicU64::new(0)));
+    let crew = Crew::of(2);
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let echoes = Arc::new(AtomicU64::new(0));
     let client = runtime.block_on(async_nats::connect(crew.nats.url())).unwrap();
-    let (mut messages, count) = (runtime.block_on(client.subscribe("fasi.*.>")).unwrap(), echoes.clone());
+    let mut messages = runtime.block_on(client.subscribe("fasi.*.>")).unwrap();
+    let count = echoes.clone();
     runtime.block_on(client.flush()).unwrap();
     runtime.spawn(async move {
         // The copies have no reply subject, so they are not copied again.
@@ -156,7 +160,8 @@ fn repeated_and_malformed_messages_change_nothing() {
 #[ignore = "needs nats-server"]
 fn clients_may_reach_a_new_server_all_at_once() {
     for _ in 0..10 {
-        let (nats, together) = (Nats::start(&[]), std::sync::Barrier::new(16));
+        let nats = Nats::start(&[]);
+        let together = std::sync::Barrier::new(16);
         std::thread::scope(|scope| {
             for _ in 0..16 {
                 scope.spawn(|| {
@@ -177,9 +182,10 @@ fn two_runs_do_not_mix() {
     let crew = Crew::of(2);
     std::thread::scope(|scope| {
         for seed in 0..3 {
-            let (cluster, search) = (crew.cluster(), move || {
+            let cluster = crew.cluster();
+            let search = move || {
                 fasi::minimize(rastrigin::objective(), Bounds::uniform(4, -5.0..=5.0)).evaluations(2000).seed(seed)
-            });
+            };
             scope.spawn(move || {
                 assert_same(&search().run(&cluster).unwrap(), &search().run(&Cpu::default()).unwrap(), "beside others")
             });
@@ -206,7 +212,8 @@ fn what_cannot_be_done_is_said() {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_worker_of_another_version_is_refused() {
-    let (crew, runtime) = (Crew::of(0), tokio::runtime::Runtime::new().unwrap());
+    let crew = Crew::of(0);
+    let runtime = tokio::runtime::Runtime::new().unwrap();
     let client = runtime.block_on(async_nats::connect(crew.nats.url())).unwrap();
     let mut calls = runtime.block_on(client.subscribe("fasi.workers")).unwrap();
     runtime.spawn(async move {
@@ -225,7 +232,9 @@ fn a_damaged_kernel_is_refused_or_is_harmless() {
         let bent: Vec<f32> = ts.iter().map(|t| if *t > x[0] { t.sin() } else { x[1] }).collect();
         bent.iter().sum()
     }
-    let (objective, mut rng, mut refused) = (fit::objective(&[1.0, 2.0]), fasi::Rng::new(1), 0);
+    let objective = fit::objective(&[1.0, 2.0]);
+    let mut rng = fasi::Rng::new(1);
+    let mut refused = 0;
     let bound = objective.body().kernel().unwrap();
     let verify = |kernel: &fasi_lang::ir::Kernel| kernel.verify(fasi_lang::ir::Type::F32, &bound.data);
     assert_eq!(verify(bound.program.kernel()), Ok(()));

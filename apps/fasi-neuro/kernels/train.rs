@@ -58,13 +58,15 @@ fn product(top: usize, left: usize) -> f32 {
     let mut sum = 0.0;
     for tile in 0..INNER.div_ceil(TILE) {
         let (down, across) = place_in_tile(LEFT_ACROSS);
-        let (row, inner) = (top + down, tile * TILE + across);
+        let row = top + down;
+        let inner = tile * TILE + across;
         LEFT_TILE.set(
             down * (TILE + 1) + across,
             element(row < ROWS && inner < INNER, LEFT + row * LEFT_DOWN + inner * LEFT_ACROSS),
         );
         let (down, across) = place_in_tile(RIGHT_ACROSS);
-        let (inner, column) = (tile * TILE + down, left + across);
+        let inner = tile * TILE + down;
+        let column = left + across;
         RIGHT_TILE.set(
             down * (TILE + 1) + across,
             element(inner < INNER && column < COLUMNS, RIGHT + inner * RIGHT_DOWN + column * RIGHT_ACROSS),
@@ -88,7 +90,8 @@ fn probability(row: usize, column: usize) -> f32 {
 }
 
 fn finish(row: usize, column: usize, sum: f32) -> f32 {
-    let (extra, sample) = (EXTRA + row * EXTRA_DOWN + column, 2 * (FIRST + row));
+    let extra = EXTRA + row * EXTRA_DOWN + column;
+    let sample = 2 * (FIRST + row);
     if MODE == GATHER {
         INPUTS.get(ORDER.get(sample) as usize * COLUMNS + column)
             + JITTER * NOISE.get(ORDER.get(sample + 1) as usize + column)
@@ -113,8 +116,11 @@ fn finish(row: usize, column: usize, sum: f32) -> f32 {
 }
 
 pub fn train() {
-    let (top, left) = (group() / COLUMNS.div_ceil(TILE) * TILE, group() % COLUMNS.div_ceil(TILE) * TILE);
-    let (row, column, sum) = (top + thread() / TILE, left + thread() % TILE, product(top, left));
+    let top = group() / COLUMNS.div_ceil(TILE) * TILE;
+    let left = group() % COLUMNS.div_ceil(TILE) * TILE;
+    let row = top + thread() / TILE;
+    let column = left + thread() % TILE;
+    let sum = product(top, left);
     if row < ROWS && column < COLUMNS {
         STATE.set(RESULT + row * RESULT_DOWN + column, finish(row, column, sum));
     }

@@ -14,7 +14,8 @@ const TOLERANCE: f32 = 1e-4;
 const TOLERANCE_WITH_THE_TABLE: f32 = 1e-2;
 
 fn random_samples(sizes: &[usize], rows: usize, has_classes: bool, rng: &mut Rng) -> Samples {
-    let (width, outputs) = (sizes[0], sizes[sizes.len() - 1]);
+    let width = sizes[0];
+    let outputs = sizes[sizes.len() - 1];
     let target = |index: usize| {
         if has_classes { f32::from(index % outputs == index / outputs % outputs) } else { rng.normal_f32() }
     };
@@ -37,9 +38,12 @@ fn central_difference(weights: &[f64], index: usize, function: impl Fn(&[f64]) -
 
 /// RMSprop's gradients for both losses, and the Jacobian of Levenberg-Marquardt.
 pub fn gradients_agree_with_finite_differences() {
-    let (sizes, rng, batch) = ([5, 7, 4, 3], &mut Rng::new(1), (0..9).map(|row| [row, 0]).collect::<Vec<Sample>>());
+    let sizes = [5, 7, 4, 3];
+    let rng = &mut Rng::new(1);
+    let batch = (0..9).map(|row| [row, 0]).collect::<Vec<Sample>>();
     for has_classes in [false, true] {
-        let (samples, mut network) = (&random_samples(&sizes, 9, has_classes, rng), Network::random(&sizes, rng));
+        let samples = &random_samples(&sizes, 9, has_classes, rng);
+        let mut network = Network::random(&sizes, rng);
         network.weights.iter_mut().for_each(|weight| *weight += 0.1 * rng.normal_f32());
         let settings = &Settings::default();
         let monitor = &Monitor::default();
@@ -47,8 +51,8 @@ pub fn gradients_agree_with_finite_differences() {
         learner.learn(&batch, Step::default()).unwrap();
         let outputs = |weights: &[f64], row: u32| activations(&sizes, weights, samples.input(row)).swap_remove(3);
         let loss = |weights: &[f64], row: u32| -> f64 {
-            let (outputs, targets) =
-                (outputs(weights, row), samples.target(row).iter().map(|target| f64::from(*target)));
+            let outputs = outputs(weights, row);
+            let targets = samples.target(row).iter().map(|target| f64::from(*target));
             match has_classes {
                 true => softmax(&outputs).iter().zip(targets).map(|(chance, target)| -target * chance.ln()).sum(),
                 false => outputs.iter().zip(targets).map(|(output, target)| (output - target).powi(2) / 2.0).sum(),
@@ -71,9 +75,11 @@ pub fn gradients_agree_with_finite_differences() {
 
 /// With sizes that are not multiples of the tile, both losses, noise, decay, and a last batch that is short.
 pub fn device_agrees_with_the_cpu(device: &Accelerator, settings: &Settings) {
-    let (sizes, rng) = ([19, 21, 6, 3], &mut Rng::new(2));
+    let sizes = [19, 21, 6, 3];
+    let rng = &mut Rng::new(2);
     for has_classes in [false, true] {
-        let (samples, network) = (&random_samples(&sizes, 50, has_classes, rng), Network::random(&sizes, rng));
+        let samples = &random_samples(&sizes, 50, has_classes, rng);
+        let network = Network::random(&sizes, rng);
         let order: Vec<Sample> = (0..90).map(|_| [rng.below(50), rng.below(1000)]).collect();
         let [ours, reference] = [Some(device), None].map(|device| {
             let monitor = &Monitor::default();
@@ -106,8 +112,10 @@ pub fn samples_per_second(
     steps: usize,
     device: Option<&Accelerator>,
 ) -> Result<f64, Error> {
-    let (rng, rows) = (&mut Rng::new(3), (0..8000).collect::<Vec<u32>>());
-    let (samples, network) = (&random_samples(sizes, rows.len(), true, rng), Network::random(sizes, rng));
+    let rng = &mut Rng::new(3);
+    let rows = (0..8000).collect::<Vec<u32>>();
+    let samples = &random_samples(sizes, rows.len(), true, rng);
+    let network = Network::random(sizes, rng);
     let trainer =
         Trainer { samples, settings: &Settings { batch, ..Settings::default() }, device, monitor: &Monitor::default() };
     let plan = TrainingPlan { decay: 1e-4, ..TrainingPlan::plain(&rows, steps) };

@@ -46,9 +46,11 @@ fn integrate(from: usize, to: usize, scale: f32) {
 
 /// Chooses each node's strongest arc. Gives the arcs' excess and the nodes' imbalance.
 fn survey(scale: f32) -> (f32, f32) {
-    let (mut excess, mut imbalance) = (0.0, 0.0);
+    let mut excess = 0.0;
+    let mut imbalance = 0.0;
     for_own(NODES, |node| {
-        let (mut strongest, mut choice) = (f32::NEG_INFINITY, NONE);
+        let mut strongest = f32::NEG_INFINITY;
+        let mut choice = NONE;
         for_leaving(node, |arc| {
             let input = input_of(arc, scale);
             (strongest, choice) = if input > strongest { (input, arc as u32) } else { (strongest, choice) };
@@ -61,10 +63,13 @@ fn survey(scale: f32) -> (f32, f32) {
 }
 
 pub fn multipliers() {
-    let (from, to) = (QUERIES.get(2 * group()) as usize, QUERIES.get(2 * group() + 1) as usize);
+    let from = QUERIES.get(2 * group()) as usize;
+    let to = QUERIES.get(2 * group() + 1) as usize;
     for_own(2 * NODES, |index| store(index, 0.0));
     barrier();
-    let (mut steps, mut rate, mut hops) = (1u32, 1.0f32, 0);
+    let mut steps = 1u32;
+    let mut rate = 1.0f32;
+    let mut hops = 0;
     let mut is_found = false;
     while !is_found && steps <= MOST_STEPS {
         for _ in 0..STEPS_A_ROUND {
@@ -73,8 +78,8 @@ pub fn multipliers() {
         }
         let scale = rate * steps as f32;
         let (excess, imbalance) = survey(scale);
-        let (origin, (walked, length)) =
-            (load(at(POTENTIAL, from)), walk(from, to, |node| load(at(CHOICE, node)).to_bits()));
+        let origin = load(at(POTENTIAL, from));
+        let (walked, length) = walk(from, to, |node| load(at(CHOICE, node)).to_bits());
         let rise = load(at(POTENTIAL, to)) - origin;
         is_found =
             group_sum((walked != NONE && is_certified(length, rise, excess, scale, QUANTUM)) as u32 as f32) > 0.0;

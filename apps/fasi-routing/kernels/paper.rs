@@ -37,8 +37,9 @@ fn update(from: usize, to: usize) -> f32 {
     barrier();
     let mut unsettled = 0.0;
     for_own(ARCS + 1, |neuron| {
-        let ((tail, head), input, output) =
-            (ends_of(neuron, from, to), load(of(INPUT, neuron)), load(of(OUTPUT, neuron)));
+        let (tail, head) = ends_of(neuron, from, to);
+        let input = load(of(INPUT, neuron));
+        let output = load(of(OUTPUT, neuron));
         let bias = if neuron == ARCS { (CLOSING - DECISION) / 2.0 } else { BIASES.get(neuron) };
         let drive = DECISION * output - FLOW * (load(of(3, tail)) - load(of(3, head))) + bias;
         let next = excite(neuron, input + STEP * (drive - load(of(EARLIER_INPUT, neuron))), from, to);
@@ -49,13 +50,15 @@ fn update(from: usize, to: usize) -> f32 {
 }
 
 pub fn paper() {
-    let (from, to) = (QUERIES.get(2 * group()) as usize, QUERIES.get(2 * group() + 1) as usize);
+    let from = QUERIES.get(2 * group()) as usize;
+    let to = QUERIES.get(2 * group() + 1) as usize;
     for_own(ARCS + 1, |neuron| {
         store(of(EARLIER_INPUT, neuron), 0.0);
         excite(neuron, noise(from as u32, to as u32, neuron as u32), from, to);
     });
     barrier();
-    let (mut steps, mut is_settled) = (0u32, false);
+    let mut steps = 0u32;
+    let mut is_settled = false;
     while !is_settled && steps < PAPER_STEPS {
         is_settled = group_sum(update(from, to)) == 0.0;
         steps += 1;

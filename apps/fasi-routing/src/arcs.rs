@@ -80,11 +80,13 @@ impl Arcs {
 
     /// A cost above zero is scaled to no less than `least_cost`.
     pub fn weights(&self, network: &Network, least_cost: f32) -> Weights {
-        let (mut links, mut costs) = (vec![NONE; self.count()], vec![f64::INFINITY; self.count()]);
+        let mut links = vec![NONE; self.count()];
+        let mut costs = vec![f64::INFINITY; self.count()];
         for (index, link) in network.links.iter().enumerate().filter(|(_, link)| !link.has_failed) {
             for arc in link.ways().filter_map(|ends| self.find(ends)) {
                 if link.cost < costs[arc] {
-                    (links[arc], costs[arc]) = (index as u32, link.cost);
+                    links[arc] = index as u32;
+                    costs[arc] = link.cost;
                 }
             }
         }

@@ -27,7 +27,8 @@ pub fn all_pairs(nodes: usize) -> Vec<[usize; 2]> {
 
 /// Points in a square, each joined to its two nearest and to the nearest before it. `cost` is given a link's length.
 pub fn scattered(nodes: usize, seed: u64, mut cost: impl FnMut(f64, &mut Rng) -> f64) -> Network {
-    let (mut rng, mut links) = (Rng::new(seed), Vec::new());
+    let mut rng = Rng::new(seed);
+    let mut links = Vec::new();
     let points: Vec<_> = (0..nodes).map(|_| [rng.f64(), rng.f64()]).collect();
     for (from, [x, y]) in points.iter().enumerate() {
         let mut others: Vec<_> = points.iter().map(|point| (point[0] - x).hypot(point[1] - y)).zip(0..).collect();
@@ -41,7 +42,8 @@ pub fn scattered(nodes: usize, seed: u64, mut cost: impl FnMut(f64, &mut Rng) ->
 
 /// Every query has a certified path that is within 0.01% of Dijkstra's, or truly has none.
 pub fn assert_shortest(router: &mut Router, queries: &[[usize; 2]]) -> Vec<Route> {
-    let (routes, graph) = (router.routes(queries).unwrap(), graph_of(router.network()));
+    let routes = router.routes(queries).unwrap();
+    let graph = graph_of(router.network());
     for (route, ends) in routes.iter().zip(queries) {
         let Some(least) = dijkstra(&graph, *ends) else {
             assert_eq!(route.status(), Status::Unreachable, "{ends:?}");
@@ -88,7 +90,8 @@ pub fn a_large_network_is_routed(platform: &impl Platform) {
 
 /// The paper's networks find most shortest paths of a small network, and `same_as` finds the same.
 pub fn the_papers_networks_agree(platform: &impl Platform, same_as: &impl Platform, queries: usize) {
-    let (network, queries) = (scattered(8, 2, |length, _| length), &all_pairs(8)[..queries]);
+    let network = scattered(8, 2, |length, _| length);
+    let queries = &all_pairs(8)[..queries];
     for preset in [Preset::Paper, Preset::PaperOnLinks] {
         let routes = Router::new(network.clone(), preset, platform).unwrap().routes(queries).unwrap();
         assert_eq!(routes, Router::new(network.clone(), preset, same_as).unwrap().routes(queries).unwrap());

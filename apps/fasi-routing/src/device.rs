@@ -58,7 +58,8 @@ impl DeviceRouter {
         queries: &[[usize; 2]],
         routes: &mut [Option<Route>],
     ) -> Result<(), Error> {
-        let (Problem { arcs, weights, .. }, nodes) = (problem, problem.arcs.nodes());
+        let Problem { arcs, weights, .. } = problem;
+        let nodes = problem.arcs.nodes();
         let scalars = Scalars::default()
             .with(kernels::NODES, nodes)
             .with(kernels::ARCS, arcs.count())
@@ -68,8 +69,8 @@ impl DeviceRouter {
             .with(kernels::QUANTUM, weights.quantum);
         let mut waiting: Vec<_> = queries.iter().copied().zip(routes).filter(|(_, route)| route.is_none()).collect();
         for wave in waiting.chunks_mut(WORDS_A_LAUNCH.div_ceil(self.state_words)) {
-            let (count, spilled) =
-                (wave.len(), if self.state_words > MOST_RESIDENT_WORDS { self.state_words } else { 0 });
+            let count = wave.len();
+            let spilled = if self.state_words > MOST_RESIDENT_WORDS { self.state_words } else { 0 };
             let needs = [
                 Need::of(kernels::REPORTS, (2 * count) as u128),
                 Need::of(kernels::PATHS, (nodes * count) as u128),

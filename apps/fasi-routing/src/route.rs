@@ -72,8 +72,10 @@ impl Route {
         status: Status,
         iterations: u32,
     ) -> Route {
-        let (hops, unsettled) = (links.len(), Route::without_a_path(Status::Unsettled, iterations));
-        let (mut items, mut cost) = (vec![from; 2 * hops + 1], 0.0);
+        let hops = links.len();
+        let unsettled = Route::without_a_path(Status::Unsettled, iterations);
+        let mut items = vec![from; 2 * hops + 1];
+        let mut cost = 0.0;
         for (hop, index) in links.enumerate() {
             let link = network.links.get(index).filter(|link| !link.has_failed);
             let Some((link, [_, next])) =
@@ -81,7 +83,9 @@ impl Route {
             else {
                 return unsettled;
             };
-            (items[hop + 1], items[hops + 1 + hop], cost) = (next, index, cost + link.cost);
+            items[hop + 1] = next;
+            items[hops + 1 + hop] = index;
+            cost += link.cost;
         }
         if items[hops] == to { Route { status, items, cost, ..unsettled } } else { unsettled }
     }

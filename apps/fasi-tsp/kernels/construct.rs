@@ -23,7 +23,8 @@ fn for_column(here: usize, mut take: impl FnMut(usize, f32)) {
     for word in 0..WORDS {
         let bits = UNVISITED.get(word * 64 + thread());
         for bit in 0..(CITIES.div_ceil(WIDTH) - word * 32).min(32) {
-            let (city, is_open) = ((word * 32 + bit) * WIDTH + lane(), bits >> bit & 1 == 1);
+            let city = (word * 32 + bit) * WIDTH + lane();
+            let is_open = bits >> bit & 1 == 1;
             let weight = WEIGHTS.get_if(is_open, here * CITIES + city);
             take(city, if is_open { weight } else { 0.0 });
         }
@@ -53,21 +54,25 @@ fn by_scan(here: usize, rng: &mut Rng) -> usize {
     let (sum, total) = scan(own);
     let column = index_of(least(stencil(lane(), own, rng.f32() * total < sum)));
     let draw = rng.f32() * f32::from_bits(word_of(column, own.to_bits()));
-    let (mut carry, mut key) = (0.0, u32::MAX);
+    let mut carry = 0.0;
+    let mut key = u32::MAX;
     for word in 0..WORDS {
-        let (row, bits) = (word * 32 + thread() % 32, word_of(column, UNVISITED.get(word * 64 + thread())));
+        let row = word * 32 + thread() % 32;
+        let bits = word_of(column, UNVISITED.get(word * 64 + thread()));
         let is_open = bits >> (thread() % 32) & 1 == 1;
         let loaded = WEIGHTS.get_if(is_open, here * CITIES + row * WIDTH + column);
         let weight = if is_open { loaded } else { 0.0 };
         let sum = carry + warp_scan(weight);
-        (key, carry) = (key.min(stencil(row, weight, draw < sum)), shuffle(sum, 31));
+        key = key.min(stencil(row, weight, draw < sum));
+        carry = shuffle(sum, 31);
     }
     index_of(warp_least(key)) * WIDTH + column
 }
 
 /// I-Roulette. The bits of positive numbers are in their order.
 fn independently(here: usize, rng: &mut Rng) -> usize {
-    let (mut best, mut winner) = (0.0, 0);
+    let mut best = 0.0;
+    let mut winner = 0;
     for_column(here, |city, weight| {
         let bid = weight * (1.0 - rng.f32());
         (best, winner) = if bid > best { (bid, city) } else { (best, winner) };
@@ -86,15 +91,18 @@ pub fn construct() {
         UNVISITED.set(word * 64 + thread(), ((1u64 << count) - 1) as u32);
     }
     let start = shared_rng.below(CITIES as u32) as usize;
-    let (mut here, mut length) = (start, 0u64);
+    let mut here = start;
+    let mut length = 0u64;
     for step in 0..CITIES - 1 {
         if here % WIDTH == lane() {
-            let (word, bit) = (here / WIDTH / 32 * 64 + thread(), here / WIDTH % 32);
+            let word = here / WIDTH / 32 * 64 + thread();
+            let bit = here / WIDTH % 32;
             UNVISITED.set(word, UNVISITED.get(word) & !(1 << bit));
             TOURS.set(ant * CITIES + step, here as u32);
         }
         let next = if IS_INDEPENDENT { independently(here, &mut own_rng) } else { by_scan(here, &mut shared_rng) };
-        (length, here) = (length + COSTS.get(here * CITIES + next) as u64, next);
+        length += COSTS.get(here * CITIES + next) as u64;
+        here = next;
     }
     length += COSTS.get(here * CITIES + start) as u64;
     if lane() == 0 {

@@ -10,7 +10,8 @@ fn lane() -> usize {
 
 /// The sum of a warp's terms up to this thread's.
 fn warp_scan(term: f32) -> f32 {
-    let (mut sum, own) = (term, thread() % 32);
+    let mut sum = term;
+    let own = thread() % 32;
     for level in 0..5 {
         let earlier = shuffle(sum, own.wrapping_sub(1 << level));
         sum += if own >= 1 << level { earlier } else { 0.0 };
@@ -28,7 +29,8 @@ fn scan(term: f32) -> (f32, f32) {
         PAIR_SUMS.set(thread() / 32, sum);
     }
     barrier();
-    let (first, second) = (PAIR_SUMS.get(0), PAIR_SUMS.get(1));
+    let first = PAIR_SUMS.get(0);
+    let second = PAIR_SUMS.get(1);
     barrier();
     (if thread() < 32 { sum } else { first + sum }, first + second)
 }

@@ -16,7 +16,8 @@ const CLOSENESS: Memory<f32> = Memory::global("closeness");
 /// Deposits on the edge that leaves one step of an ant's tour.
 fn lay(ant: usize, step: usize, length: u64) {
     let after = if step + 1 < CITIES { step + 1 } else { 0 };
-    let (from, to) = (TOURS.get(ant * CITIES + step) as usize, TOURS.get(ant * CITIES + after) as usize);
+    let from = TOURS.get(ant * CITIES + step) as usize;
+    let to = TOURS.get(ant * CITIES + after) as usize;
     let amount = (FULL_DEPOSIT / ANTS as f32 * (USUAL_LENGTH / length as f32).min(4.0)) as u32;
     DEPOSITS.fetch_add(from * CITIES + to, amount);
     if IS_SYMMETRIC {

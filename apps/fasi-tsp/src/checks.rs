@@ -55,7 +55,8 @@ pub fn a_long_tour_is_right(device: &Accelerator) {
 }
 
 fn check_iteration(device: &Accelerator, name: &str, settings: AntSystem, instance: &Instance) {
-    let (setup, cities) = (ColonySetup::new(settings, instance), instance.cities());
+    let setup = ColonySetup::new(settings, instance);
+    let cities = instance.cities();
     let (tours, lengths, pheromone) =
         DeviceColony::new(&setup, device).and_then(|mut colony| colony.observe(3)).unwrap();
     let mut expected = vec![0.5; cities * cities];
@@ -77,7 +78,8 @@ pub fn ants_learn_and_repeat(device: &Accelerator) {
     let after = |settings: AntSystem| {
         crate::shortest(&instance).ant_system(settings.ants(16)).iterations(25).seed(1).run(device).unwrap()
     };
-    let (fused, apart) = (after(AntSystem::default()), after(AntSystem::default().fused(false)));
+    let fused = after(AntSystem::default());
+    let apart = after(AntSystem::default().fused(false));
     assert_eq!(fused.order(), apart.order());
     assert!(fused.length() < 0.85 * after(AntSystem::default().alpha(0.0)).length(), "the pheromone does not help");
 }
@@ -86,11 +88,13 @@ pub fn ants_learn_and_repeat(device: &Accelerator) {
 fn chi_square(device: &Accelerator, settings: AntSystem, cities: usize, draws: usize) -> f64 {
     let setup = ColonySetup::new(settings.ants(draws.div_ceil(cities)), &scattered(cities, 4));
     let (tours, ..) = DeviceColony::new(&setup, device).and_then(|mut colony| colony.observe(5)).unwrap();
-    let (mut counts, mut rng) = ([0.0; BINS], Rng::new(6));
+    let mut counts = [0.0; BINS];
+    let mut rng = Rng::new(6);
     for rest in tours.chunks(cities).flat_map(|tour| (0..cities - 1).map(move |step| &tour[step..])) {
         // In order of weight, a bias towards heavy cities or light ones shows at the ends.
         let key = |city: &u32| (f64::from(setup.closeness[rest[0] as usize * cities + *city as usize]), *city);
-        let (chosen, open) = (key(&rest[1]), rest[1..].iter().map(key));
+        let chosen = key(&rest[1]);
+        let open = rest[1..].iter().map(key);
         let below: f64 = open.clone().filter(|other| *other < chosen).map(|(weight, _)| weight).sum();
         let share = (below + rng.f64() * chosen.0) / open.map(|(weight, _)| weight).sum::<f64>();
         counts[(share * BINS as f64) as usize % BINS] += 1.0;

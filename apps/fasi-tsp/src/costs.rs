@@ -75,8 +75,8 @@ fn scale_for(greatest: f64, is_whole: bool) -> f64 {
 
 /// A length past which edges need not be told apart, so that filler such as 1e99 does not cost the rest their digits.
 fn useful_limit(instance: &Instance, edges: impl Iterator<Item = f64> + Clone, least: f64) -> f64 {
-    let (cities, greatest_below) =
-        (instance.cities() as f64, |limit: f64| edges.clone().filter(|edge| *edge < limit).fold(0.0, f64::max));
+    let cities = instance.cities() as f64;
+    let greatest_below = |limit: f64| edges.clone().filter(|edge| *edge < limit).fold(0.0, f64::max);
     let greatest = greatest_below(f64::INFINITY);
     let next = greatest_below(greatest / 2.0);
     // If one of the longest edges outweighs any tour of the others, they are filler.

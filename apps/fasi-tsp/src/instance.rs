@@ -140,7 +140,8 @@ impl Instance {
     ///
     /// If no tour could take it together with those that are fixed already.
     pub fn fix_edge(&mut self, from: usize, to: usize) -> Result<(), Error> {
-        let (cities, is_directed) = (self.cities(), !self.is_symmetric());
+        let cities = self.cities();
+        let is_directed = !self.is_symmetric();
         require!(from.max(to) < cities, "there is no city {}: there are {cities}, counted from 0", from.max(to));
         self.fixed.add(from, to, cities, is_directed)
     }

@@ -39,7 +39,8 @@ impl Metric {
     #[inline]
     pub fn distance(self, a: &Point, b: &Point) -> f64 {
         let [x, y, z] = [0, 1, 2].map(|axis| (a[axis] - b[axis]).abs());
-        let (square, ceiling) = (x * x + y * y + z * z, |d: f64| whole(d) + f64::from(whole(d) < d));
+        let square = x * x + y * y + z * z;
+        let ceiling = |d: f64| whole(d) + f64::from(whole(d) < d);
         match self {
             Metric::Straight => square.sqrt(),
             Metric::Euclidean => whole(square.sqrt() + 0.5),
@@ -57,7 +58,9 @@ impl Metric {
 
     fn over_tsplibs_globe(self, a: &Point, b: &Point) -> f64 {
         let [[north_a, east_a], [north_b, east_b]] = [a, b].map(|point| self.angles(point));
-        let (q1, q2, q3) = ((east_a - east_b).cos(), (north_a - north_b).cos(), (north_a + north_b).cos());
+        let q1 = (east_a - east_b).cos();
+        let q2 = (north_a - north_b).cos();
+        let q3 = (north_a + north_b).cos();
         whole(TSPLIB_EARTH * (0.5 * ((1.0 + q1) * q2 - (1.0 - q1) * q3)).clamp(-1.0, 1.0).acos() + 1.0)
     }
 

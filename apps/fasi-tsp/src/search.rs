@@ -88,7 +88,8 @@ impl<'a> Search<'a> {
         ant_system.map(|settings| settings.check(instance, device.is_some())).transpose()?;
         let mut state = SearchState::new(instance, limits, seed.unwrap_or_else(fresh_seed));
         if state.limits.iterations.is_none() && state.limits.time.is_none() {
-            (state.limits.time, state.patience) = (Some(USUAL_TIME), Some(PATIENCE * instance.cities() as u64));
+            state.limits.time = Some(USUAL_TIME);
+            state.patience = Some(PATIENCE * instance.cities() as u64);
         }
         let cities = mmas::Cities::of(instance);
         if cities.distinct.len() <= exhaustive::MOST_CITIES {

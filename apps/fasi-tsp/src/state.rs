@@ -109,17 +109,22 @@ impl<'a> SearchState<'a> {
         order.rotate_left(start);
         let length = self.instance.length(&order);
         if length < self.best.length || !self.best.length.is_finite() {
-            (self.best.order, self.best.length, self.ants_at_best) = (order, length, self.best.ants);
+            self.best.order = order;
+            self.best.length = length;
+            self.ants_at_best = self.best.ants;
         }
     }
 
     pub fn count_iteration(&mut self, ants: usize) {
-        (self.best.iterations, self.best.ants) = (self.best.iterations + 1, self.best.ants + ants as u64);
+        self.best.iterations += 1;
+        self.best.ants += ants as u64;
     }
 
     /// Why the search must end even in the middle of an iteration.
     pub fn alarm(&self) -> impl Fn() -> Option<Stop> + Sync + use<> {
-        let (started, time, interrupt) = (self.started, self.limits.time, self.limits.interrupt.clone());
+        let started = self.started;
+        let time = self.limits.time;
+        let interrupt = self.limits.interrupt.clone();
         // Only a search with no budget has a patience, and its time limit is FASI's own.
         let out_of_time = if self.patience.is_some() { Stop::Effort } else { Stop::Time };
         move || match &interrupt {
@@ -133,10 +138,11 @@ impl<'a> SearchState<'a> {
         self.best.elapsed = self.started.elapsed();
         let mut is_asked_to_stop = false;
         if let Some(callback) = self.limits.on_progress.as_mut().filter(|_| self.best.elapsed >= self.next_progress) {
-            (self.next_progress, is_asked_to_stop) =
-                (self.best.elapsed + PROGRESS_INTERVAL, callback(&self.best).is_break());
+            self.next_progress = self.best.elapsed + PROGRESS_INTERVAL;
+            is_asked_to_stop = callback(&self.best).is_break();
         }
-        let (Limits { iterations, target, .. }, best) = (&self.limits, &self.best);
+        let Limits { iterations, target, .. } = &self.limits;
+        let best = &self.best;
         let rules = [
             (target.is_some_and(|target| best.length <= target), Stop::Target),
             (iterations.is_some_and(|limit| best.iterations >= limit), Stop::Iterations),
@@ -156,6 +162,7 @@ impl<'a> SearchState<'a> {
     }
 
     pub fn end_as_optimal(&mut self) {
-        (self.best.stop, self.best.elapsed) = (Stop::Converged, self.started.elapsed());
+        self.best.stop = Stop::Converged;
+        self.best.elapsed = self.started.elapsed();
     }
 }

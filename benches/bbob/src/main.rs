@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         "qpso" => |search| search.algorithm(Qpso::default()).population(40),
         _ => return Err("the algorithms are auto, cma-es, de, ga and qpso".into()),
     };
-    let (dims, instances): (usize, _) = (dims.parse()?, first.parse::<usize>()?..=last.parse()?);
+    let dims: usize = dims.parse()?;
+    let instances = first.parse::<usize>()?..=last.parse()?;
     LogLevel::Error.set();
     let of_function = |function| {
         instances.clone().map(|instance| score(choose, function, dims, instance)).sum::<f64>()
@@ -42,7 +43,8 @@ fn score(choose: Choice, function: usize, dims: usize, instance: usize) -> f64 {
     let options = format!("dimensions: {dims} function_indices: {function}");
     let mut suite = Suite::new(Name::Bbob, &format!("instances: {instance}"), &options).expect("COCO has this suite");
     let mut problem = suite.next_problem(None).expect("COCO has this problem");
-    let (optimum, seed) = (problem.best_value(), (1000 * function + instance) as u64);
+    let optimum = problem.best_value();
+    let seed = (1000 * function + instance) as u64;
     let mut search = AskTell::new(|objective| {
         choose(fasi::minimize(objective, Bounds::uniform(dims, -5.0..=5.0)))
             .evaluations(BUDGET * dims as u64)

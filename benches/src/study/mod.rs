@@ -63,7 +63,8 @@ impl Contender {
     }
 
     fn present() -> Outcome<Vec<Contender>> {
-        let (mut all, mut counts) = (Vec::new(), vec![1, std::thread::available_parallelism()?.get()]);
+        let mut all = Vec::new();
+        let mut counts = vec![1, std::thread::available_parallelism()?.get()];
         counts.dedup();
         for threads in counts {
             all.push(Contender::measured(
@@ -98,7 +99,8 @@ impl Contender {
 
 pub fn run(folder: &Path) -> Outcome<()> {
     std::fs::create_dir_all(folder)?;
-    let (contenders, mut table) = (Contender::present()?, csv::Writer::from_path(folder.join(TABLE))?);
+    let contenders = Contender::present()?;
+    let mut table = csv::Writer::from_path(folder.join(TABLE))?;
     for (function, group_size, _) in PAPER {
         for groups in GROUPS {
             let members = groups * group_size;
@@ -133,7 +135,8 @@ pub fn plot(folder: &Path) -> Outcome<()> {
 /// The median seconds of each contender. Those that run must all find the same value.
 fn time_all(contenders: &[Contender], function: &str, members: usize) -> Outcome<Vec<f64>> {
     let builtin = Builtin::named(function).ok_or("no such built-in")?;
-    let (mut times, mut agreed) = (vec![Vec::new(); contenders.len()], None);
+    let mut times = vec![Vec::new(); contenders.len()];
+    let mut agreed = None;
     for _ in 0..ROUNDS {
         for (contender, times) in contenders.iter().zip(&mut times) {
             let search = fasi::minimize(builtin.objective(), Bounds::uniform(DIMS, builtin.range()));

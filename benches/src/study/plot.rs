@@ -58,8 +58,8 @@ fn distinct<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
 }
 
 fn draw(path: &Path, title: &str, points: &[Point<'_>]) -> Outcome<()> {
-    let (labels, functions) =
-        (distinct(points.iter().map(|point| &point.label)), distinct(points.iter().map(|point| &point.row.function)));
+    let labels = distinct(points.iter().map(|point| &point.label));
+    let functions = distinct(points.iter().map(|point| &point.row.function));
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| "the font is unreadable")?;
     let legend_height = LEGEND_LINE * (labels.len() as i32 + 1);

@@ -52,7 +52,8 @@ pub fn run(Devices { format }: &Devices) -> Result<(), Failure> {
     } else {
         format!("fpga      {cards} through XRT")
     });
-    (all["fpga-sim"], all["fpga"]) = (json!({ "boards": boards }), json!({ "cards": cards }));
+    all["fpga-sim"] = json!({ "boards": boards });
+    all["fpga"] = json!({ "cards": cards });
     if cards == 0 {
         all["fpga"]["error"] = json!(why_no_more);
     }

@@ -43,10 +43,8 @@ fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
     let inputs =
         Inputs { seed: 0, iteration: 0, step_cap: settings.count("step_cap")?.unwrap_or(DEFAULT_STEP_CAP), member: 0 };
     let platform = platform::open(&eval.place, None, settings)?;
-    let (outputs, shape) = (
-        objective.evaluate_batch(&position, position.len(), inputs, &platform)?,
-        objective.body_for(position.len())?.outputs(),
-    );
+    let outputs = objective.evaluate_batch(&position, position.len(), inputs, &platform)?;
+    let shape = objective.body_for(position.len())?.outputs();
     if !eval.format.json {
         return Ok(numbers(&outputs).join(","));
     }

@@ -96,7 +96,8 @@ pub fn run(tsp: &Tsp) -> Result<(), Failure> {
         Some(path) => (instance.read_tour(path)?, report::Object::new(), Vec::new()),
         None => search(tsp, instance)?,
     };
-    let (length, labels) = (instance.length(&order), order.iter().map(|city| &instance.labels()[*city]));
+    let length = instance.length(&order);
+    let labels = order.iter().map(|city| &instance.labels()[*city]);
     let printed = if tsp.format.json {
         let id =
             |label: &Label| if let Label::Number(number) = label { json!(number) } else { json!(label.to_string()) };
@@ -121,7 +122,8 @@ fn json_length(length: f64) -> Value {
 }
 
 fn search(tsp: &Tsp, instance: &Instance) -> Result<Outcome, Failure> {
-    let (mut settings, mut search) = (Settings::new(&tsp.set)?, fasi_tsp::shortest(instance));
+    let mut settings = Settings::new(&tsp.set)?;
+    let mut search = fasi_tsp::shortest(instance);
     match tsp.algorithm {
         Algorithm::AntSystem => search = search.ant_system(ant_system(&mut settings)?),
         Algorithm::Mmas if !tsp.set.is_empty() => {

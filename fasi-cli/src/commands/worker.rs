@@ -41,7 +41,8 @@ pub fn run(Worker { cluster, command, copies, name, machine }: &Worker) -> Resul
     let runs_programs = !command.is_empty() && machine.platform == PlatformName::Cpu;
     let threads = if runs_programs { Some(program::copies(copies.or(machine.threads))) } else { machine.threads };
     let platform = AppPlatformFlags { threads, ..*machine }.open()?;
-    let (device, host) = (platform.accelerator().cloned(), gethostname::gethostname().to_string_lossy().into_owned());
+    let device = platform.accelerator().cloned();
+    let host = gethostname::gethostname().to_string_lossy().into_owned();
     let mut worker = fasi::Worker::new(server(cluster)).name(name.clone().unwrap_or(host));
     worker = worker
         .handler(fasi_neuro::HANDLER, move |context| Ok(Arc::new(Trials::decode(context)?).objective(device.clone())));

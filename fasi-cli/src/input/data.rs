@@ -106,7 +106,8 @@ impl Binder<'_> {
 
     fn fill_from_table(&mut self, name: &str, layout: &Layout, source: &str) -> Result<(), Failure> {
         let (part, selectors) = self.tables.part(source, self.group)?;
-        let (file, table) = (part.file, part.table());
+        let file = part.file;
+        let table = part.table();
         let (row, extent) = match layout {
             Layout::Sequence { item, extent } => (&**item, Some(*extent)),
             _ => (layout, None),

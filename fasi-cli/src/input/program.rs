@@ -35,7 +35,8 @@ fn handler(line: &str) -> String {
 }
 
 pub fn objective(flags: &ProblemFlags) -> Result<Objective<'static, f64>, Failure> {
-    let (objectives, constraints) = (flags.objectives.unwrap_or(1).into(), flags.constraints.unwrap_or(0).into());
+    let objectives = flags.objectives.unwrap_or(1).into();
+    let constraints = flags.constraints.unwrap_or(0).into();
     if objectives == 0 {
         bad_input!("--objectives must be at least 1");
     }
@@ -78,8 +79,8 @@ fn start(
     line: &str,
     ProgramOptions { outputs, timeout, penalty }: ProgramOptions,
 ) -> Result<Objective<'static, f64>, Error> {
-    let (simulators, penalty) =
-        (Simulators::new(line, outputs.count(), timeout).map_err(Error::input)?, penalty.map(f64::from_bits));
+    let simulators = Simulators::new(line, outputs.count(), timeout).map_err(Error::input)?;
+    let penalty = penalty.map(f64::from_bits);
     let evaluate = move |point: &[f64], numbers: &mut [f64]| {
         let Err(error) = simulators.evaluate(point, numbers) else { return Ok(()) };
         IS_OUT_OF_STEP.fetch_or(error.is_out_of_step(), Ordering::Relaxed);

@@ -72,7 +72,9 @@ fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<En
 
 /// The message with its file, line and column, over the line with the token marked.
 fn excerpt(file: &str, text: &str, error: &syn::Error) -> String {
-    let (start, end, message) = (error.span().start(), error.span().end(), error.to_string());
+    let start = error.span().start();
+    let end = error.span().end();
+    let message = error.to_string();
     let (cause, help) = message
         .split_once("\nhelp: ")
         .map_or((message.as_str(), String::new()), |(cause, help)| (cause, format!("\nhelp: in a program, {help}")));
@@ -87,7 +89,8 @@ fn excerpt(file: &str, text: &str, error: &syn::Error) -> String {
     let shown: String = line.iter().skip(from).take(2 * CONTEXT).collect();
     let width =
         (if end.line == start.line { end.column } else { line.len() }).saturating_sub(start.column).clamp(1, CONTEXT);
-    let (number, marks) = (start.line.to_string(), " ".repeat(start.column - from) + &"^".repeat(width));
+    let number = start.line.to_string();
+    let marks = " ".repeat(start.column - from) + &"^".repeat(width);
     format!(
         "{file}:{number}:{}: {cause}\n {number} | {shown}\n {} | {marks}{help}",
         start.column + 1,

@@ -108,7 +108,8 @@ pub fn text<T: Real>(
     platform: &ChosenPlatform,
     population: Option<usize>,
 ) -> String {
-    let (seconds, speed) = (found.elapsed().as_secs_f64(), found.evaluations_per_second());
+    let seconds = found.elapsed().as_secs_f64();
+    let speed = found.evaluations_per_second();
     let error = found.standard_error().map(|error| format!(" ± {error:.1e} (standard error)")).unwrap_or_default();
     let mut lines = vec![format!(
         "value        {:?}{error}{}",

@@ -9,8 +9,9 @@ use fasi::{Board, Fpga, Part, Resources};
 /// unused, so it must be called last.
 pub fn open(place: &PlatformFlags, mut settings: Settings) -> Result<Fpga, Failure> {
     let board = place.board.as_deref().map_or(Ok(Board::Kcu105), |name| board(name, &mut settings))?;
-    let (lanes, clock_mhz, vec_capacity) =
-        (settings.count("lanes")?, settings.number("clock_mhz")?, settings.count("vec_capacity")?);
+    let lanes = settings.count("lanes")?;
+    let clock_mhz = settings.number("clock_mhz")?;
+    let vec_capacity = settings.count("vec_capacity")?;
     let log_table = settings.switch("log_table")?;
     settings.finish("--set")?;
     let fpga = match (place.platform, &place.xclbin, &place.board) {

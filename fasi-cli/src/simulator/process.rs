@@ -27,7 +27,8 @@ impl Launcher {
     }
 
     fn spawn(&self) -> io::Result<Process> {
-        let ((stdin, input), (output, stdout)) = (io::pipe()?, io::pipe()?);
+        let (stdin, input) = io::pipe()?;
+        let (output, stdout) = io::pipe()?;
         ioctl_fionbio(&input, true)?;
         // A pipe of one page polls as writable only when it is empty, which shows that the copy has read it.
         #[cfg(target_os = "linux")]

@@ -172,7 +172,8 @@ fn a_descendant_that_left_the_group_is_killed() {
 #[test]
 fn dropping_lets_copies_tidy_up_and_then_kills_them() {
     let folder = tempfile::tempdir().unwrap();
-    let (pids, tidied) = (folder.path().join("pids"), folder.path().join("tidied"));
+    let pids = folder.path().join("pids");
+    let tidied = folder.path().join("tidied");
     let pool = shell(&family(&pids, &format!("cat; : > '{}'; wait", tidied.display())), 1, PATIENT);
     value(&pool, 1.0).unwrap();
     drop(pool);

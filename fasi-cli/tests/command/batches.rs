@@ -18,7 +18,8 @@ fn samples() -> Folder {
 
 #[test]
 fn each_row_is_what_its_seed_gives_alone() {
-    let (folder, flags) = (Folder::with(&[]), "run ackley --dims 3 --population 20 --iterations 9");
+    let folder = Folder::with(&[]);
+    let flags = "run ackley --dims 3 --population 20 --iterations 9";
     let report = folder.json(&format!("{flags} --runs 3 --seed 7"));
     assert_eq!(report["runs"].as_array().unwrap().len(), 3);
     for run in 0..3 {
@@ -162,7 +163,8 @@ fn a_run_that_fails_late_has_its_best_so_far_in_its_row() {
 
 #[test]
 fn a_timed_run_says_how_to_repeat_it() {
-    let (folder, flags) = (Folder::with(&[]), "run rosenbrock --dims 40 --algorithm qpso --population 20");
+    let folder = Folder::with(&[]);
+    let flags = "run rosenbrock --dims 40 --algorithm qpso --population 20";
     let output = folder.fasi(&format!("{flags} --seconds 0.05 --runs 1"));
     let row: std::collections::HashMap<String, String> =
         csv::Reader::from_reader(&*output.stdout).deserialize().next().unwrap().unwrap();

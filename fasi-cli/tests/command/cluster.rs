@@ -39,7 +39,8 @@ fn essence(report: &Value) -> [&Value; 3] {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_worker_may_be_killed_or_paused() {
-    let (nats, folder) = (Nats::start(&[]), Folder::with(&[("slow.sh", SLOW)]));
+    let nats = Nats::start(&[]);
+    let folder = Folder::with(&[("slow.sh", SLOW)]);
     let crew = workers(&folder, &nats.url(), 3);
     let mut search = start(&folder, &format!("{SEARCH} --json --cluster {} --cluster-wait 60", nats.url()), "search");
     wait_until("the search is under way", || points(&folder) > 16);
@@ -59,11 +60,10 @@ fn a_worker_may_be_killed_or_paused() {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_killed_search_goes_on_from_its_checkpoint() {
-    let (nats, folder) = (Nats::start(&[]), Folder::with(&[("slow.sh", SLOW)]));
-    let (_crew, flags) = (
-        workers(&folder, &nats.url(), 1),
-        format!("{SEARCH} --cluster {} --cluster-wait 60 --checkpoint saved --checkpoint-every 0", nats.url()),
-    );
+    let nats = Nats::start(&[]);
+    let folder = Folder::with(&[("slow.sh", SLOW)]);
+    let _crew = workers(&folder, &nats.url(), 1);
+    let flags = format!("{SEARCH} --cluster {} --cluster-wait 60 --checkpoint saved --checkpoint-every 0", nats.url());
     let search = start(&folder, &flags, "search");
     wait_until("the search is under way", || points(&folder) > 28);
     drop(search);
@@ -76,7 +76,8 @@ fn a_killed_search_goes_on_from_its_checkpoint() {
 #[test]
 #[ignore = "needs nats-server"]
 fn an_item_that_kills_its_workers_is_named() {
-    let (nats, folder) = (Nats::start(&[]), Folder::with(&[("slow.sh", SLOW)]));
+    let nats = Nats::start(&[]);
+    let folder = Folder::with(&[("slow.sh", SLOW)]);
     let _crew = workers(&folder, &nats.url(), 5);
     let flags = SEARCH.replace("0:1000", "0:2000 --start 2000");
     folder.fails(
@@ -90,8 +91,10 @@ fn an_item_that_kills_its_workers_is_named() {
 #[ignore = "needs nats-server"]
 fn batches_and_networks_give_the_results_of_one_process() {
     let rows: String = (0..60).map(|row| format!("{},{}\n", row % 11, (row % 11) * (row % 11) + row % 3)).collect();
-    let (nats, folder) = (Nats::start(&[]), Folder::with(&[("slow.sh", SLOW), ("rows.csv", &format!("x,y\n{rows}"))]));
-    let (_crew, remote) = (workers(&folder, &nats.url(), 2), format!(" --cluster {} --cluster-wait 60", nats.url()));
+    let nats = Nats::start(&[]);
+    let folder = Folder::with(&[("slow.sh", SLOW), ("rows.csv", &format!("x,y\n{rows}"))]);
+    let _crew = workers(&folder, &nats.url(), 2);
+    let remote = format!(" --cluster {} --cluster-wait 60", nats.url());
     for algorithm in ["auto", "soma"] {
         let batch = format!("run rastrigin --dims 3 --runs 20 --evaluations 2000 --seed 1 --algorithm {algorithm}");
         let [here, there] = ["", &remote].map(|flags| folder.fasi(&format!("{batch}{flags}")).stdout);
@@ -109,7 +112,8 @@ fn batches_and_networks_give_the_results_of_one_process() {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_missing_server_worker_or_command_is_said() {
-    let (mut nats, folder) = (Nats::start(&[]), Folder::with(&[("slow.sh", SLOW)]));
+    let mut nats = Nats::start(&[]);
+    let folder = Folder::with(&[("slow.sh", SLOW)]);
     folder.fails(&format!("run sphere --cluster {}", nats.url()), 1, "no worker is running");
     let _crew = workers(&folder, &nats.url(), 1);
     folder.fails(

@@ -12,7 +12,8 @@ fn folder() -> Folder {
 }
 
 pub fn with_stand_in() -> Folder {
-    let (folder, library) = (folder(), std::env::current_exe().unwrap().with_file_name("libfasi_cuda_stand_in.so"));
+    let folder = folder();
+    let library = std::env::current_exe().unwrap().with_file_name("libfasi_cuda_stand_in.so");
     std::os::unix::fs::symlink(library, folder.path().join("libcuda.so.1")).unwrap();
     folder
 }

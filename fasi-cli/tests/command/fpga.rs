@@ -38,7 +38,8 @@ fn a_simulated_fit_finds_the_line_and_reports_a_true_value() {
 
 #[test]
 fn a_project_comes_with_its_prediction_and_keeps_edits() {
-    let (folder, emit) = (folder(), format!("emit hls {FIT} --bounds -5:5 --out hw --board Alveo-U250 --set lanes=2"));
+    let folder = folder();
+    let emit = format!("emit hls {FIT} --bounds -5:5 --out hw --board Alveo-U250 --set lanes=2");
     let prediction = folder.json(&emit);
     assert!(prediction["lanes"] == 2 && prediction["ii"] == 1 && prediction["board"] == "u250", "{prediction}");
     assert!(

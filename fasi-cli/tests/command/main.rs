@@ -170,8 +170,8 @@ fn sources_past_the_limits_are_refused() {
 
 #[test]
 fn nists_certified_residuals_are_reached() {
-    let (data, models) =
-        (workspace().join("../shared/data/nist"), include_str!("../../../fasi/examples/nist/models.rs"));
+    let data = workspace().join("../shared/data/nist");
+    let models = include_str!("../../../fasi/examples/nist/models.rs");
     if !data.is_dir() {
         return eprintln!("skipped: ../shared/data/nist is absent");
     }

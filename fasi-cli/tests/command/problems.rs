@@ -30,10 +30,8 @@ fn a_params_file_names_the_variables_in_every_output() {
 
 #[test]
 fn an_infeasible_answer_is_labelled() {
-    let (folder, flags) = (
-        Folder::with(&[("models.rs", MODELS)]),
-        "run models.rs --function pressure_vessel --bounds 1:2 --iterations 9",
-    );
+    let folder = Folder::with(&[("models.rs", MODELS)]);
+    let flags = "run models.rs --function pressure_vessel --bounds 1:2 --iterations 9";
     assert_eq!(folder.json(flags)["feasible"], false);
     assert!(String::from_utf8_lossy(&folder.fasi(flags).stdout).contains("INFEASIBLE"));
 }

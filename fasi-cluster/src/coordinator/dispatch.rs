@@ -80,7 +80,8 @@ struct Call<'a> {
 impl Cluster {
     /// `take` is given each part's result, and refuses one that is malformed.
     pub(super) fn dispatch(&self, job: Job<'_>, mut take: impl FnMut(Part, &[u8]) -> Option<()>) -> Result<(), Error> {
-        let (session, largest) = (&self.session, self.session.link.largest_message());
+        let session = &self.session;
+        let largest = self.session.link.largest_message();
         require!(
             job.upload.bytes.len() <= LARGEST_BLOB,
             "the objective and its data take {} MiB, and the limit is {}",
@@ -92,7 +93,8 @@ impl Cluster {
             "one point or result takes {} bytes, and the server allows {largest}; raise its max_payload",
             job.bytes
         );
-        let (number, (events, received)) = (session.next_call.fetch_add(1, Ordering::Relaxed), mpsc::channel());
+        let number = session.next_call.fetch_add(1, Ordering::Relaxed);
+        let (events, received) = mpsc::channel();
         lock(&session.calls).insert(number, events.clone());
         let mut call = Call {
             cluster: self,
@@ -160,10 +162,10 @@ impl Call<'_> {
 
     /// Keeps a few items in the queue for each slot, so that their size can follow the cost.
     async fn publish(&mut self, slots: usize, largest: usize) -> Result<(), Error> {
-        let (link, upload) = (&self.cluster.session.link, self.job.upload);
-        let (now, is_current) = ((link.epoch(), Instant::now()), |(epoch, time): (u64, Instant)| {
-            epoch == link.epoch() && time.elapsed() < LIFETIME / 2
-        });
+        let link = &self.cluster.session.link;
+        let upload = self.job.upload;
+        let now = (link.epoch(), Instant::now());
+        let is_current = |(epoch, time): (u64, Instant)| epoch == link.epoch() && time.elapsed() < LIFETIME / 2;
         if !lock(&upload.stored).is_some_and(is_current) {
             link.stream().await?;
             link.put(&upload.hash, &upload.bytes).await?;
@@ -178,7 +180,8 @@ impl Call<'_> {
             self.stuck = None;
         }
         while self.issued < self.job.count && self.open.len() < 3 * slots + 8 {
-            let (start, left) = (self.issued, self.job.count - self.issued);
+            let start = self.issued;
+            let left = self.job.count - self.issued;
             let fitting = |seconds: f64| lock(&upload.seconds_each).map_or(1, |each| (seconds / each) as usize);
             let count = fitting(self.job.item_time.as_secs_f64())
                 .min(left / (SHARES * slots))
@@ -192,13 +195,15 @@ impl Call<'_> {
     }
 
     async fn send(&self, start: usize, count: usize) -> Result<(), Error> {
-        let (session, Upload { kind, hash, .. }) = (&self.cluster.session, self.job.upload);
+        let session = &self.cluster.session;
+        let Upload { kind, hash, .. } = self.job.upload;
         let item = Item {
             part: Part { call: self.number, start, count },
             blob: hash.clone(),
             points: (self.job.points)(start, count),
         };
-        let (link, events) = (session.link.clone(), self.events.clone());
+        let link = session.link.clone();
+        let events = self.events.clone();
         let receipt = link.jetstream.publish(subject_of_work(kind, &session.run), encode(&item).into()).await;
         let receipt = receipt.map_err(|error| link.trouble("queue an item", error))?;
         session.runtime.spawn(async move {
@@ -208,7 +213,8 @@ impl Call<'_> {
     }
 
     fn accept(&mut self, done: Done, take: &mut impl FnMut(Part, &[u8]) -> Option<()>) -> Result<(), Error> {
-        let (Done { part, worker, outcome, computing, .. }, roster) = (&done, &self.cluster.session.roster);
+        let Done { part, worker, outcome, computing, .. } = &done;
+        let roster = &self.cluster.session.roster;
         if self.open.get(&part.start) != Some(&part.count) {
             return Ok(());
         }
@@ -224,9 +230,10 @@ impl Call<'_> {
         take(*part, bytes).ok_or_else(|| blame(&"its result is malformed"))?;
         self.open.remove(&part.start);
         lock(roster).credit(&done);
-        let (latest, mut each) =
-            ((computing.as_secs_f64() / part.count as f64).max(1e-9), lock(&self.job.upload.seconds_each));
-        (*each, self.stuck) = (Some(each.map_or(latest, |each| 0.75 * each + 0.25 * latest)), None);
+        let latest = (computing.as_secs_f64() / part.count as f64).max(1e-9);
+        let mut each = lock(&self.job.upload.seconds_each);
+        *each = Some(each.map_or(latest, |each| 0.75 * each + 0.25 * latest));
+        self.stuck = None;
         Ok(())
     }
 }

@@ -89,7 +89,8 @@ impl Cluster {
     }
 
     fn remote<T: Real>(&self, kind: &str, work: Work, outputs: Outputs) -> Closure<'static, T> {
-        let (cluster, upload) = (self.clone(), Upload::new(kind, &Blob { real: T::TYPE, work }));
+        let cluster = self.clone();
+        let upload = Upload::new(kind, &Blob { real: T::TYPE, work });
         let call = move |all: &[T], dims: usize, inputs: Inputs, values: &mut [T]| {
             let widened = |start: usize, count: usize| {
                 all[start * dims..][..count * dims].iter().map(|x| (*x).into()).collect::<Vec<f64>>()
@@ -235,7 +236,10 @@ impl<T: Real> Compute<T> for Cluster {
 impl<T: Real> RemoteRunner<T> for Cluster {
     fn run(&self, batch: RemoteBatch<'_, T>, results: &dyn Results<T>) -> Result<(), Error> {
         let RemoteBatch { search, runs, numbers_in_a_solution, interrupt } = batch;
-        let (mut programs, mut codes, mut objectives, mut listed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut programs = Vec::new();
+        let mut codes = Vec::new();
+        let mut objectives = Vec::new();
+        let mut listed = Vec::new();
         for (bound, run) in &runs {
             let code = programs.iter().position(|known| bound.program.is(known)).unwrap_or_else(|| {
                 programs.push(bound.program.clone());

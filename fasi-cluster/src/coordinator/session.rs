@@ -39,13 +39,16 @@ pub struct Session {
 impl Session {
     pub fn start(runtime: Runtime, link: Link) -> Result<Session, Error> {
         let inbox = link.client.new_inbox();
-        let (run, roster, calls) =
-            (hash(inbox.as_bytes())[..24].to_owned(), Arc::<Mutex<Roster>>::default(), Arc::<Calls>::default());
+        let run = hash(inbox.as_bytes())[..24].to_owned();
+        let roster = Arc::<Mutex<Roster>>::default();
+        let calls = Arc::<Calls>::default();
         let subscribe = |subject| {
             runtime.block_on(link.client.subscribe(subject)).map_err(|error| link.trouble("subscribe", error))
         };
-        let (mut answers, reports) = (subscribe(inbox.clone())?, subscribe(subject_of_results(&run))?);
-        let (client, heard) = (link.client.clone(), roster.clone());
+        let mut answers = subscribe(inbox.clone())?;
+        let reports = subscribe(subject_of_results(&run))?;
+        let client = link.client.clone();
+        let heard = roster.clone();
         runtime.spawn(async move {
             while client.publish_with_reply(ROLL_CALL, inbox.clone(), Vec::new().into()).await.is_ok() {
                 tokio::time::sleep(ROLL_CALL_INTERVAL).await;

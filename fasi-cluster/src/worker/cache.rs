@@ -110,10 +110,8 @@ impl<T: Real> Ready<T> {
                 }
                 let evaluator: &mut Box<dyn Evaluate<T>> =
                     evaluator.as_mut().and_then(|any| any.downcast_mut()).expect("it is of this type");
-                let (positions, mut outputs): (Vec<T>, _) = (
-                    coordinates.iter().map(|x| T::nearest(*x)).collect(),
-                    vec![T::default(); part.count * body.outputs().count()],
-                );
+                let positions: Vec<T> = coordinates.iter().map(|x| T::nearest(*x)).collect();
+                let mut outputs = vec![T::default(); part.count * body.outputs().count()];
                 evaluator.evaluate(body, &positions, *inputs, &mut outputs)?;
                 Ok(encode(&outputs.into_iter().map(Into::into).collect::<Vec<f64>>()))
             }

@@ -94,10 +94,9 @@ impl Worker {
         let kinds: Vec<String> = self.handlers.keys().cloned().chain([KERNELS.to_owned()]).collect();
         kinds.iter().try_for_each(|kind| runtime.block_on(link.consumer(kind)).map(drop))?;
         let hello = encode(&Hello { version: VERSION.to_owned(), name: name.clone(), slots, kinds: kinds.clone() });
-        let (client, mut calls) = (
-            link.client.clone(),
-            runtime.block_on(link.client.subscribe(ROLL_CALL)).map_err(|error| link.trouble("subscribe", error))?,
-        );
+        let client = link.client.clone();
+        let mut calls =
+            runtime.block_on(link.client.subscribe(ROLL_CALL)).map_err(|error| link.trouble("subscribe", error))?;
         runtime.spawn(async move {
             while let Some(call) = calls.next().await {
                 if let Some(reply) = call.reply {
@@ -151,7 +150,9 @@ struct MessageLog {
 
 impl RunningWorker<'_> {
     fn serve(&self, platform: &AnyPlatform) {
-        let (mut pulls, mut evaluators, mut log) = (JoinSet::new(), EvaluatorCache::default(), MessageLog::default());
+        let mut pulls = JoinSet::new();
+        let mut evaluators = EvaluatorCache::default();
+        let mut log = MessageLog::default();
         for kind in &self.kinds {
             pulls.spawn_on(Claim::first(self.link.clone(), kind.clone()), self.runtime.handle());
         }
@@ -171,10 +172,8 @@ impl RunningWorker<'_> {
 
     /// Whether the call still wants this. A run that has gone wants nothing.
     fn tell(&self, run: &str, report: &Report, log: &mut MessageLog) -> Result<bool, Error> {
-        let (started, answer) = (
-            Instant::now(),
-            self.runtime.block_on(self.link.client.request(subject_of_results(run), encode(report).into())),
-        );
+        let started = Instant::now();
+        let answer = self.runtime.block_on(self.link.client.request(subject_of_results(run), encode(report).into()));
         log.transfer += started.elapsed();
         match answer {
             Ok(answer) => Ok(answer.payload[..] == [1]),
@@ -203,7 +202,8 @@ impl RunningWorker<'_> {
         if !is_known_alive && !self.tell(claim.run(), &Report::Taking(item.part), log)? {
             return Ok(true);
         }
-        let (started, handler) = (Instant::now(), self.worker.handlers.get(claim.kind()));
+        let started = Instant::now();
+        let handler = self.worker.handlers.get(claim.kind());
         let loaded = match claim.tries() {
             ..=MOST_TRIES => {
                 self.objectives.load(&item.blob, handler, || self.runtime.block_on(self.link.get(&item.blob)))?

@@ -103,7 +103,8 @@ mod stages {
             let rival = rng.below(population) as usize;
             guide = if (values[rival] < values[guide]) | values[guide].is_nan() { rival } else { guide };
         }
-        let (first, second) = (rng.below(population), rng.below(population - 1));
+        let first = rng.below(population);
+        let second = rng.below(population - 1);
         Trial {
             scale: f as Real / 63.0,
             chance: cr * (i32::MAX / 63),

@@ -100,7 +100,9 @@ mod stages {
         #[high] high: Real,
         #[rng] rng: &mut Rng,
     ) -> Real {
-        let (a, b, [choices, amounts]) = (everyone[first], everyone[second], [rng.u32(), rng.u32()]);
+        let a = everyone[first];
+        let b = everyone[second];
+        let [choices, amounts] = [rng.u32(), rng.u32()];
         let uniform = |bits: u32| ((bits & 0xffff) as i32 as Real + 0.5) / 65536.0;
         // BLX-0.5 reaches half the parents' distance beyond each.
         let child = if uniform(choices) < crossover { (2.0 * uniform(amounts) - 0.5).mul_add(b - a, a) } else { a };

@@ -93,7 +93,8 @@ stored_as!(struct Member => stored::Member { coordinates, point, is_in_front });
 
 impl Optimizer for Population {
     fn ask(&mut self, space: &Space, rng: &mut BatchRng) -> Vec<f64> {
-        let (axes, mut points) = (space.axes(Scaling::Linear), Vec::new());
+        let axes = space.axes(Scaling::Linear);
+        let mut points = Vec::new();
         while points.len() < self.size * axes.len() {
             if self.members.len() < self.size {
                 points.extend(axes.iter().map(|axis| axis.low + rng.uniform() * axis.width()));
@@ -202,12 +203,14 @@ fn least_crowded(front: Vec<usize>, costs: &[Vec<f64>], room: usize) -> Vec<usiz
         line.sort_by(|a, b| costs[*a][objective].total_cmp(&costs[*b][objective]));
         line
     };
-    let (mut lines, mut kept, mut distances): (Vec<_>, _, _) =
-        ((0..costs[*first].len()).map(sorted).collect(), front.clone(), vec![0.0; costs.len()]);
+    let mut lines: Vec<_> = (0..costs[*first].len()).map(sorted).collect();
+    let mut kept = front.clone();
+    let mut distances = vec![0.0; costs.len()];
     loop {
         kept.iter().for_each(|index| distances[*index] = 0.0);
         for (objective, line) in lines.iter().enumerate() {
-            let (ends, cost) = ([line[0], line[line.len() - 1]], |index: usize| costs[index][objective]);
+            let ends = [line[0], line[line.len() - 1]];
+            let cost = |index: usize| costs[index][objective];
             let span = cost(ends[1]) - cost(ends[0]);
             if span.is_normal() {
                 line.windows(3).for_each(|three| distances[three[1]] += (cost(three[2]) - cost(three[0])) / span);
@@ -225,7 +228,9 @@ fn least_crowded(front: Vec<usize>, costs: &[Vec<f64>], room: usize) -> Vec<usiz
 
 /// Simulated binary crossover of half the coordinates, in the form that stays within the bounds.
 fn cross([a, b]: [f64; 2], axis: &Axis, rng: &mut BatchRng) -> [f64; 2] {
-    let (low, high, chance) = (a.min(b), a.max(b), rng.uniform());
+    let low = a.min(b);
+    let high = a.max(b);
+    let chance = rng.uniform();
     if rng.uniform() < 0.5 || high - low <= f64::EPSILON * axis.width() {
         return [a, b];
     }
@@ -240,7 +245,8 @@ fn cross([a, b]: [f64; 2], axis: &Axis, rng: &mut BatchRng) -> [f64; 2] {
 }
 
 fn mutate(x: f64, axis: &Axis, rng: &mut BatchRng) -> f64 {
-    let (chance, goes_down) = (rng.uniform(), rng.uniform() < 0.5);
+    let chance = rng.uniform();
+    let goes_down = rng.uniform() < 0.5;
     let room = if goes_down { x - axis.low } else { axis.high - x } / axis.width();
     let share =
         1.0 - (chance + (1.0 - chance) * (1.0 - room).powf(MUTATION_INDEX + 1.0)).powf(1.0 / (MUTATION_INDEX + 1.0));

@@ -116,7 +116,8 @@ impl Definition for Soma {
         require!(ErrorDetail::setting("step") => steps <= MOST_TRIALS as f64,
             "SOMA's step of {step} is too short: a path may have {MOST_TRIALS} steps"
         );
-        let (leg, trials) = ([steps, step, prt, 1.0 / (-prt).ln_1p()], Trials::Each(steps as u64));
+        let leg = [steps, step, prt, 1.0 / (-prt).ln_1p()];
+        let trials = Trials::Each(steps as u64);
         Ok(Method::Swarm(match migration {
             Migration::AllToOne => Dataflow { trials, ..Dataflow::new(stages::soma_all_to_one(), leg.into()) },
             Migration::AllToRand => Dataflow { trials, ..Dataflow::new(stages::soma_all_to_rand(), leg.into()) },
@@ -157,7 +158,8 @@ mod stages {
         #[rng] rng: &mut Rng,
     ) -> Leg {
         let first = ((1.0 - rng.f32()).ln() * inverse_log_of_staying as f32) as i32;
-        let (none_moves, forced) = (first >= dims as i32, rng.below(dims) as i32);
+        let none_moves = first >= dims as i32;
+        let forced = rng.below(dims) as i32;
         Leg {
             begins_migration: trial == 0,
             journey: trial / steps as u32,
@@ -253,7 +255,9 @@ mod tests {
     fn masks_have_the_specified_distribution() {
         const DIMS: u32 = 4;
         const DRAWS: u32 = 200_000;
-        let (prt, mut rng, mut counts) = (0.3_f64, Rng::new(1), [0u32; 1 << DIMS]);
+        let prt = 0.3_f64;
+        let mut rng = Rng::new(1);
+        let mut counts = [0u32; 1 << DIMS];
         for _ in 0..DRAWS {
             let leg = plan_leg(27.0, 0.11, prt, 1.0 / (-prt).ln_1p(), 0, DIMS, &mut rng);
             let moved = (0..DIMS).filter(|dim| travel(leg, 0.0, 1.0, [-9.0, 9.0], *dim, rng.u32()) != 0.0);

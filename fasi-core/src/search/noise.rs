@@ -62,7 +62,8 @@ impl Estimates {
         for ((known, fresh), (best, value)) in
             self.0.iter_mut().zip(fresh).zip(swarm.best.chunks_mut(rows).zip(&mut swarm.best_value))
         {
-            let (position, fresh): (_, f64) = (widened(best), (*fresh).into());
+            let position = widened(best);
+            let fresh: f64 = (*fresh).into();
             if fresh.is_nan() && !known.position.is_empty() {
                 // A draw that failed changes nothing.
             } else if known.position == position && known.mean.is_finite() {

@@ -39,7 +39,8 @@ fn lane_by_lane<Bits: Copy>(
     function: fn(Bits, Bits) -> Bits,
 ) {
     for (position, result) in results.iter().enumerate() {
-        let (firsts, seconds) = (argument(firsts, position), argument(seconds, position));
+        let firsts = argument(firsts, position);
+        let seconds = argument(seconds, position);
         result.set(Tile(std::array::from_fn(|lane| function(firsts.0[lane], seconds.0[lane]))));
     }
 }
@@ -56,7 +57,8 @@ macro_rules! over_tiles {
                 return scalar();
             }
             vectorised!(_isa, simd => {
-                let (firsts, _seconds) = (firsts, _seconds);
+                let firsts = firsts;
+                let _seconds = _seconds;
                 for (position, result) in results.iter().enumerate() {
                     let $first = Vector::from_bits(Vector::load(simd, &super::argument(firsts, position)));
                     $(let $second = Vector::from_bits(Vector::load(simd, &super::argument(_seconds, position)));)?

@@ -78,14 +78,16 @@ impl<T: Real> Swarm<T> for Timed<T> {
         let Timed(swarm, timer) = self;
         swarm.run(run, driver)?;
         let CpuSwarm { code, shards, shared, reducer, .. } = swarm;
-        let (shard, shared) = (unpoisoned(shards[0].0.get_mut()), unpoisoned(shared.0.get_mut()));
+        let shard = unpoisoned(shards[0].0.get_mut());
+        let shared = unpoisoned(shared.0.get_mut());
         let started = Instant::now();
         for _ in 0..timer.repeats {
             if timer.stage == StageName::ReduceGlobal {
                 reducer.gather(std::iter::once(&mut *shard), shared)?;
                 continue;
             }
-            let (work, iteration) = (Work { code, run, shared, spread: None }, shared.iteration.index);
+            let work = Work { code, run, shared, spread: None };
+            let iteration = shared.iteration.index;
             for group in shard.groups(code.group_size) {
                 match timer.stage {
                     StageName::MapDimension => shard.map_dimension(work, &group, iteration)?,

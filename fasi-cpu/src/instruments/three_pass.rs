@@ -54,7 +54,8 @@ impl<T: Real> Swarm<T> for InPasses<T> {
         let CpuSwarm { code, shards, shared: Padded(shared), reducer, settings, threads } = &mut self.0;
         let current = RwLock::new(Pass::Move);
         let step = |shard: usize| {
-            let (shared, pass) = (unpoisoned(shared.read()), *unpoisoned(current.read()));
+            let shared = unpoisoned(shared.read());
+            let pass = *unpoisoned(current.read());
             unpoisoned(shards[shard].0.lock()).pass(Work { code, run, shared: &shared, spread: None }, pass);
         };
         let size = threads.count.min(shards.len());

@@ -63,7 +63,8 @@ fn grow<T: Default>(table: &mut Vec<T>, len: usize) {
 impl Bytecode {
     pub fn run<T: Real>(&self, block: &mut Block<'_, '_, T>) -> Outcome {
         let state: &mut State = block.scratch.get();
-        let (Registers { narrow, wide, .. }, arrays) = (&mut state.registers, self.kernel.arrays.len());
+        let Registers { narrow, wide, .. } = &mut state.registers;
+        let arrays = self.kernel.arrays.len();
         grow(&mut narrow.registers, self.register_counts[0]);
         grow(&mut wide.registers, self.register_counts[1]);
         grow(&mut narrow.arrays, arrays);
@@ -141,7 +142,8 @@ impl<T: Real> Machine<'_, '_, T> {
                 Instruction::Scalar(value, expr) => self.state.values[value.index()] = self.scalar(value, expr),
                 Instruction::SetScalar(var, value) => self.state.vars[var.index()] = self.bits(value),
                 Instruction::StoreScalar { array, index, value } => {
-                    let (index, bits) = (self.bits(index), self.bits(value));
+                    let index = self.bits(index);
+                    let bits = self.bits(value);
                     simd::write(&mut self.state.uniform_arrays[array.index()], index, bits);
                 }
                 Instruction::Reserve { array, len, varies, site } => {
@@ -230,14 +232,16 @@ impl<T: Real> Machine<'_, '_, T> {
     }
 
     fn number_lanes(&mut self, target: Register) {
-        let (registers, first) = (&mut self.state.registers, self.inputs.member + self.first as u32);
+        let registers = &mut self.state.registers;
+        let first = self.inputs.member + self.first as u32;
         vectorised!(self.isa, simd => for tile in 0..registers.tiles {
             *registers.tile(target, tile) = U32::counting_from(simd, first + (tile * LANES) as u32).to_tile();
         });
     }
 
     fn mark_occupied(&mut self, target: Register) {
-        let (registers, count) = (&mut self.state.registers, self.count);
+        let registers = &mut self.state.registers;
+        let count = self.count;
         vectorised!(self.isa, simd => for tile in 0..registers.tiles {
             *registers.tile(target, tile) = Mask::first(simd, count - tile * LANES).to_bits().to_tile();
         });
@@ -283,16 +287,21 @@ impl<T: Real> Machine<'_, '_, T> {
     }
 
     fn load_row<W: Word>(&mut self, target: Register, array: Array, index: Index) {
-        let (home, first_tile) = (&self.code.kernel[array].home, self.first / LANES);
-        let (State { registers, values, .. }, members) = (&mut *self.state, &*self.members);
+        let home = &self.code.kernel[array].home;
+        let first_tile = self.first / LANES;
+        let State { registers, values, .. } = &mut *self.state;
+        let members = &*self.members;
         // Reading the candidate is the commonest instruction of all.
         if let (&Home::Member(buffer), Index::Uniform(index)) = (home, index)
             && let Rows { ref tiles, width } = members[buffer]
             && values[index.index()] < width as u64
         {
             return vectorised!(self.isa, simd => {
-                let (files, rows, index) = (registers.shared(), &tiles[first_tile * width..], values[index.index()] as usize);
-                let (target, width) = (files.tiles(target), width);
+                let files = registers.shared();
+                let rows = &tiles[first_tile * width..];
+                let index = values[index.index()] as usize;
+                let target = files.tiles(target);
+                let width = width;
                 for_each_tile(files.count, #[inline(always)] |tile| target.set(tile, same_size::<T, W>(T::Lanes::load(simd, &rows[tile * width + index]).to_tile())));
             });
         }
@@ -311,14 +320,17 @@ impl<T: Real> Machine<'_, '_, T> {
     }
 
     fn store_row<W: Word>(&mut self, array: Array, index: Index, value: Register, mask: Option<Register>) {
-        let (home, first_tile) = (&self.code.kernel[array].home, self.first / LANES);
-        let (State { registers, values, .. }, members) = (&mut *self.state, &mut *self.members);
+        let home = &self.code.kernel[array].home;
+        let first_tile = self.first / LANES;
+        let State { registers, values, .. } = &mut *self.state;
+        let members = &mut *self.members;
         vectorised!(self.isa, simd => for tile in 0..registers.tiles {
             let lanes = match mask {
                 Some(mask) => Mask::from_bits(U32::load(simd, registers.tile(mask, tile))),
                 None => Mask::splat(simd, true),
             };
-            let (index, value) = (resolve(simd, index, registers, values, tile), *registers.tile::<W>(value, tile));
+            let index = resolve(simd, index, registers, values, tile);
+            let value = *registers.tile::<W>(value, tile);
             match *home {
                 Home::Member(buffer) => {
                     let Rows { ref mut tiles, width } = members[buffer];

@@ -29,8 +29,10 @@ macro_rules! operation {
         (|isa: Isa, registers: &mut Registers, operands: &[Register; 4]| {
             let simd = S::of(isa);
             simd.vectorize(#[inline(always)] || {
-                let (files, &[target, $($operand,)* ..]) = (registers.shared(), operands);
-                let (target, $($operand,)*) = (files.tiles(target), $(files.tiles($operand),)*);
+                let files = registers.shared();
+                let &[target, $($operand,)* ..] = operands;
+                let target = files.tiles(target);
+                let $($operand,)* = $(files.tiles($operand),)*;
                 for_each_tile(files.count, #[inline(always)] |tile| {
                     $(let $operand = $lanes::from_tile(simd, &$operand.get(tile));)*
                     let result: $result<S> = $body;

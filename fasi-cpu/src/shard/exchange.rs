@@ -63,7 +63,9 @@ impl<T: Real> Shard<T> {
 
     /// Becomes as it was when an iteration left these members.
     pub fn restore(&mut self, snapshot: &Snapshot<T>, code: &Code<T>) {
-        let (first, count, dims) = (self.first, self.count, self.dims);
+        let first = self.first;
+        let count = self.count;
+        let dims = self.dims;
         let fill = |tiles: &mut [Tile<T>], rows: &[T], width: usize| {
             rows.chunks_exact(width)
                 .skip(first)
@@ -80,7 +82,8 @@ impl<T: Real> Shard<T> {
             vectorised!(code.isa, simd => self.combine_group(simd, &group));
         }
         let leader = self.ranks().reduce(|so_far, next| if beats(next, so_far) { next } else { so_far });
-        ((self.leader.value, self.leader.member), self.failure) = (leader.expect("a shard has members"), None);
+        (self.leader.value, self.leader.member) = leader.expect("a shard has members");
+        self.failure = None;
         self.conclude(true);
     }
 }

@@ -83,7 +83,8 @@ pub struct Shard<T> {
 impl<T: Real> Shard<T> {
     /// The shard of these members, the first of which begins a run.
     pub fn new(members: Range<usize>, dims: usize, group_size: usize, reads: &[Reads]) -> Result<Self, Error> {
-        let (count, has_ring) = (members.len(), reads.contains(&Reads::RingBest));
+        let count = members.len();
+        let has_ring = reads.contains(&Reads::RingBest);
         let tiles = count.div_ceil(LANES);
         let ends = || [(); 2].map(|()| Best::none(if has_ring { dims } else { 0 }));
         Ok(Shard {
@@ -110,12 +111,15 @@ impl<T: Real> Shard<T> {
     /// Gets ready for an iteration.
     #[inline]
     pub fn begin(&mut self, work: Work<'_, T>) {
-        let (nan, isa) = (T::nearest(f64::NAN), work.code.isa);
+        let nan = T::nearest(f64::NAN);
+        let isa = work.code.isa;
         let Shard { first, count, dims, .. } = *self;
         if work.shared.iteration.index == 0 {
             self.best_value.fill(Tile([nan; LANES]));
             self.state.fill(Tile::default());
-            (self.leader.value, self.leader.member, self.failure) = (nan, first, None);
+            self.leader.value = nan;
+            self.leader.member = first;
+            self.failure = None;
         } else if let Some(ring) = &mut self.ring {
             let members = Members { positions: &self.best, values: &self.best_value, first, count, dims };
             vectorised!(isa, simd => ring.gather(simd, members));
@@ -126,7 +130,9 @@ impl<T: Real> Shard<T> {
     /// Everything up to `reduce_group`. A failed move or evaluation is left in `failure`.
     pub fn iterate(&mut self, work: Work<'_, T>) {
         self.begin(work);
-        let (isa, first, mut leader_moved) = (work.code.isa, self.first, false);
+        let isa = work.code.isa;
+        let first = self.first;
+        let mut leader_moved = false;
         for group in self.groups(work.code.group_size) {
             for batch in split(group.clone(), if work.spread.is_some() { group.len() } else { work.code.trial_size }) {
                 for (iteration, members) in work.shared.iteration.trials() {
@@ -177,7 +183,9 @@ impl<T: Real> Shard<T> {
 
     #[inline]
     pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Result<(), Error> {
-        let (range, width, inputs) = (self.tiles_of(group), self.dims, self.inputs(work, group, iteration));
+        let range = self.tiles_of(group);
+        let width = self.dims;
+        let inputs = self.inputs(work, group, iteration);
         // An array that the stage does not read is empty.
         let rows = |array| match <[_]>::get_mut(array, range.clone()) {
             Some(tiles) => Rows { tiles, width },
@@ -190,7 +198,8 @@ impl<T: Real> Shard<T> {
         members[PerMember::Best as usize] = rows(&mut self.best);
         members[PerMember::RingBest as usize] = rows(ring_best);
         let stage = if inputs.iteration == 0 { &work.code.scatter } else { &work.code.map_dimension };
-        let (data, scratch) = (&work.shared.columns, &mut self.stage_scratch);
+        let data = &work.shared.columns;
+        let scratch = &mut self.stage_scratch;
         let block = &mut Block { isa: work.code.isa, inputs, count: group.len(), members, data, scratch };
         // The scatter checks only the lengths of what it is given, so a failure is the move's.
         stage.run(block).map_err(|trap| work.code.stage.failure(&work.code.stage.program.kernel()[trap.site]))
@@ -227,12 +236,16 @@ impl<T: Real> Shard<T> {
     /// The rest of `map_particle`. Returns whether the leader's position changed.
     #[inline(always)]
     pub fn keep<S: Simd>(&mut self, simd: S, group: &Range<usize>) -> bool {
-        let (dims, mut leader, mut leader_moved) = (self.dims, self.leader.rank(), false);
+        let dims = self.dims;
+        let mut leader = self.leader.rank();
+        let mut leader_moved = false;
         let tiles = self.tiles_of(group);
-        let (positions, bests) = (&self.position[tiles.clone()], &mut self.best[tiles]);
+        let positions = &self.position[tiles.clone()];
+        let bests = &mut self.best[tiles];
         let best_values = &mut self.best_value[group.start / LANES..group.end.div_ceil(LANES)];
         for (tile, (values, best_value)) in self.value.iter().zip(best_values).enumerate() {
-            let (new, old) = (T::Lanes::load(simd, values), T::Lanes::load(simd, best_value));
+            let new = T::Lanes::load(simd, values);
+            let old = T::Lanes::load(simd, best_value);
             // A member that has seen only NaN has nothing worth keeping, so its best follows it.
             let better = new.is_lt(old).or(old.is_ne(old)).and(Mask::first(simd, group.len() - tile * LANES));
             if dims > ALWAYS_BLEND && !better.any() {
@@ -248,7 +261,8 @@ impl<T: Real> Shard<T> {
                 let lane = contenders.trailing_zeros() as usize;
                 let contender = (values.0[lane], self.first + group.start + tile * LANES + lane);
                 if contender.1 == leader.1 || beats(contender, leader) {
-                    (leader, leader_moved) = (contender, true);
+                    leader = contender;
+                    leader_moved = true;
                 }
                 contenders &= contenders - 1;
             }

@@ -14,8 +14,9 @@ pub enum Pass {
 
 impl<T: Real> Shard<T> {
     pub fn pass(&mut self, work: Work<'_, T>, pass: Pass) {
-        let (isa, iteration, mut groups) =
-            (work.code.isa, work.shared.iteration.index, self.groups(work.code.group_size));
+        let isa = work.code.isa;
+        let iteration = work.shared.iteration.index;
+        let mut groups = self.groups(work.code.group_size);
         match pass {
             Pass::Move => {
                 self.begin(work);

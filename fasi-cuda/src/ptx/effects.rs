@@ -37,8 +37,11 @@ impl Printer<'_> {
     pub fn effect(&mut self, effect: Effect, result: Option<Value>, operands: &[Value]) {
         match (effect, result, operands) {
             (Effect::Load { offset }, Some(result), &[memory, index, guard]) => {
-                let (place, guard) = (self.place(memory, index, offset), self.guard(guard));
-                let (memory, ty, result) = (self.routine.memory(memory), self.ty(result), self.target(result));
+                let place = self.place(memory, index, offset);
+                let guard = self.guard(guard);
+                let memory = self.routine.memory(memory);
+                let ty = self.ty(result);
+                let result = self.target(result);
                 if !guard.is_empty() {
                     self.line(format!("mov.{} {result}, {}", typed(ty), immediate(Scalar::zero(ty))));
                 }
@@ -46,8 +49,9 @@ impl Printer<'_> {
                 self.line(format!("{guard}ld.{}{cache}.{} {result}, {place}", space(memory), typed(ty)));
             }
             (Effect::Store { offset }, _, &[memory, index, guard, value]) => {
-                let (place, guard, source) =
-                    (self.place(memory, index, offset), self.guard(guard), self.register(value));
+                let place = self.place(memory, index, offset);
+                let guard = self.guard(guard);
+                let source = self.register(value);
                 self.line(format!(
                     "{guard}st.{}.{} {place}, {source}",
                     space(self.routine.memory(memory)),
@@ -55,7 +59,9 @@ impl Printer<'_> {
                 ));
             }
             (Effect::Atomic(op), Some(result), &[memory, index, value]) => {
-                let (ty, place, value) = (self.ty(value), self.place(memory, index, 0), self.operand(value));
+                let ty = self.ty(value);
+                let place = self.place(memory, index, 0);
+                let value = self.operand(value);
                 let (name, ty) = match op {
                     AtomicOp::Add => ("add", typed(ty)),
                     AtomicOp::Min => ("min", typed(ty)),
@@ -93,7 +99,8 @@ impl Printer<'_> {
     /// The address of an element, in its brackets.
     fn place(&mut self, memory: Value, index: Value, offset: u32) -> String {
         let Memory { name, ty, .. } = self.routine.memory(memory);
-        let (base, size) = (self.bases[name.as_str()], ty.bytes() as u64);
+        let base = self.bases[name.as_str()];
+        let size = ty.bytes() as u64;
         let (address, elements) = match (self.routine.kernel[index].constant, self.addresses.get(&(name, index))) {
             (Some(index), _) if index < LARGEST_DIRECT_INDEX => (base, index + u64::from(offset)),
             (_, Some(known)) => (*known, offset.into()),
@@ -109,7 +116,9 @@ impl Printer<'_> {
 
     /// The instruction moves 32 bits.
     fn shuffle(&mut self, result: Value, value: Value, lane: Value) {
-        let (ty, value, lane) = (self.ty(value), self.register(value), self.operand(lane));
+        let ty = self.ty(value);
+        let value = self.register(value);
+        let lane = self.operand(lane);
         let result = self.target(result);
         let shuffled = |this: &mut Self, word: Register| {
             this.temporary(Type::U32, "shfl.sync.idx.b32", format!("{word}, {lane}, 31, 0xffffffff"))

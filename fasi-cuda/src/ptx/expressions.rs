@@ -62,7 +62,8 @@ impl Printer<'_> {
     }
 
     fn unary(&mut self, op: UnaryOp, a: Value) -> Instruction {
-        let (ty, a) = (self.ty(a), self.register(a));
+        let ty = self.ty(a);
+        let a = self.register(a);
         let round = |mode: &str| format!("cvt.{mode}.{0}.{0}", typed(ty));
         let opcode = match op {
             UnaryOp::Neg if ty.is_float() => format!("neg.{}", typed(ty)),
@@ -105,7 +106,8 @@ impl Printer<'_> {
             && self.ty(b).is_wide()
             && self.routine.kernel[b].constant.is_none()
         {
-            let (a, b) = (self.operand(a), self.register(b));
+            let a = self.operand(a);
+            let b = self.register(b);
             return (opcode, format!("{a}, {}", self.temporary(Type::U32, "cvt.u32.u64", b)));
         }
         (opcode, self.operands(&[a, b]))
@@ -114,7 +116,8 @@ impl Printer<'_> {
     fn compare(&mut self, op: CompareOp, a: Value, b: Value) -> Instruction {
         let ty = self.ty(a);
         if ty == Type::Bool {
-            let (mut a, b) = (self.register(a), self.register(b));
+            let mut a = self.register(a);
+            let b = self.register(b);
             if op != CompareOp::Ne {
                 a = self.temporary(ty, "not.pred", a);
             }
@@ -137,7 +140,8 @@ impl Printer<'_> {
     }
 
     fn cast(&mut self, a: Value, to: Type) -> Instruction {
-        let (from, a) = (self.ty(a), self.register(a));
+        let from = self.ty(a);
+        let a = self.register(a);
         let convert = |rounding: &str| format!("cvt{rounding}.{}.{}", typed(to), typed(from));
         let opcode = match (from.is_float(), to.is_float()) {
             _ if from == to => format!("mov.{}", typed(to)),

@@ -46,7 +46,8 @@ fn array(space: &str, memory: &Memory, len: u64) -> String {
 }
 
 fn maths_function<'a>(program: &'a Program, function: &'a Function, called: &mut HashSet<&'a str>) -> String {
-    let (mut printer, ty) = (Printer::new(program, &function.routine), function.ty.name());
+    let mut printer = Printer::new(program, &function.routine);
+    let ty = function.ty.name();
     let names = &["%x", "%y"][..function.parameters.len()];
     printer.start(&function.parameters.iter().copied().zip(names.iter().copied()).collect::<Vec<_>>());
     printer.block(&function.routine.kernel.body);

@@ -31,7 +31,8 @@ impl<'a> Printer<'a> {
         let mut registers = Registers::default();
         let vars = routine.kernel.vars.iter().map(|ty| registers.take(*ty)).collect();
         let (bases, addresses, values, called, text) = Default::default();
-        let (is_entry, labels) = (std::ptr::eq(routine, &program.entry), routine.kernel.labels);
+        let is_entry = std::ptr::eq(routine, &program.entry);
+        let labels = routine.kernel.labels;
         Printer {
             program,
             routine,
@@ -59,7 +60,8 @@ impl<'a> Printer<'a> {
             take(&mut self.values),
             take(&mut self.addresses),
         );
-        (self.labels, self.depth) = (self.labels + routine.kernel.labels, self.depth + 1);
+        self.labels += routine.kernel.labels;
+        self.depth += 1;
         let result = print(self);
         (self.routine, self.vars, self.first_label, self.values, self.addresses) = outer;
         self.depth -= 1;
@@ -160,8 +162,9 @@ impl<'a> Printer<'a> {
             }
             Stmt::If { condition, ref then, ref otherwise } => self.branch(condition, then, otherwise),
             Stmt::For { counter, count, ref body, .. } => {
-                let ([head, end], counter, count) =
-                    (self.new_labels(["for", "end_for"]), self.target(counter), self.operand(count));
+                let [head, end] = self.new_labels(["for", "end_for"]);
+                let counter = self.target(counter);
+                let count = self.operand(count);
                 self.line(format!("mov.u64 {counter}, 0"));
                 self.label(&head);
                 let is_done = self.temporary(Type::Bool, "setp.ge.u64", format!("{counter}, {count}"));

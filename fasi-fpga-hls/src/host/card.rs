@@ -32,7 +32,8 @@ impl SharedCard {
         if self.is_taken.swap(true, Ordering::Acquire) {
             return Err(failure("the card is busy with another search"));
         }
-        let (taken, mut loaded) = (TakenCard(self.clone()), self.loaded.lock().unwrap_or_else(PoisonError::into_inner));
+        let taken = TakenCard(self.clone());
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if loaded.as_ref().is_none_or(|(fingerprint, _)| *fingerprint != source.fingerprint) {
             *loaded = None;
             let kernel =

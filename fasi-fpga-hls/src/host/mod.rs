@@ -54,7 +54,8 @@ impl Built {
 
     /// The arguments that both kinds of kernel have.
     pub fn arguments<T: Real>(&self, objective: &Bound<T>, seed: u64, step_cap: u64) -> Vec<u32> {
-        let (layout, mut words) = (&self.ports.arguments, vec![0; self.ports.arguments.words()]);
+        let layout = &self.ports.arguments;
+        let mut words = vec![0; self.ports.arguments.words()];
         for (port, number) in
             [(Port::Fingerprint, self.source.fingerprint), (Port::Seed, seed), (Port::StepCap, step_cap)]
         {
@@ -68,7 +69,8 @@ impl Built {
 
     /// The arguments for as many points as one call takes, or fewer.
     pub fn evaluation_arguments<T: Real>(&self, objective: &Bound<T>, points: &[T], inputs: Inputs) -> Vec<u32> {
-        let (layout, mut words) = (&self.ports.arguments, self.arguments(objective, inputs.seed, inputs.step_cap));
+        let layout = &self.ports.arguments;
+        let mut words = self.arguments(objective, inputs.seed, inputs.step_cap);
         layout.write(&mut words, Port::Iteration, [inputs.iteration]);
         layout.write(&mut words, Port::FirstMember, [inputs.member]);
         layout.write(&mut words, Port::Count, [(points.len() / self.design.problem.dims) as u32]);
@@ -140,7 +142,8 @@ impl Session {
     pub fn call(&mut self, arguments: &[u32]) -> Result<Results<'_>, Error> {
         self.engine.call(arguments, &mut self.results)?;
         let results = Results { layout: &self.built.ports.results, words: &self.results };
-        let (theirs, ours) = (results.one(Port::Fingerprint), self.built.source.fingerprint);
+        let theirs = results.one(Port::Fingerprint);
+        let ours = self.built.source.fingerprint;
         if theirs != ours {
             let what = if self.built.design.problem.algorithm.is_some() { "search" } else { "evaluate-only kernel" };
             return Err(refusal(format!(

@@ -144,11 +144,10 @@ impl Replay {
 
     fn search(&mut self, arguments: &[u32], data: &[Column], results: &mut [u32]) {
         let built = self.built.clone();
-        let (Built { design, ports, .. }, real) = (&*built, self.real());
-        let (one, vector) = (
-            |port| ports.arguments.read_one(arguments, port),
-            |port| column(real, ports.arguments.read(arguments, port)),
-        );
+        let Built { design, ports, .. } = &*built;
+        let real = self.real();
+        let one = |port| ports.arguments.read_one(arguments, port);
+        let vector = |port| column(real, ports.arguments.read(arguments, port));
         let inputs = |iteration, member: usize| Inputs {
             seed: one(Port::Seed),
             iteration,
@@ -166,7 +165,8 @@ impl Replay {
             });
             self.scatter(&scatter.meaning, |member| inputs(0, member), &shared);
         }
-        let (budget, target) = (one(Port::Budget), widened(real, vector(Port::Target).get(0).bits));
+        let budget = one(Port::Budget);
+        let target = widened(real, vector(Port::Target).get(0).bits);
         let fault = 'search: loop {
             let share = BinaryOp::Div.eval(Scalar::from(iteration).cast(real), vector(Port::Horizon).get(0));
             let progress = self.narrowed(widened(real, share.bits).min(1.0)).bits;
@@ -260,8 +260,10 @@ impl Replay {
 
     /// A tree adds each group, the groups go round the ring, and a tree adds its slots.
     fn mean_of(&self, dim: usize) -> Scalar {
-        let (ty, lanes) = (self.real(), self.built.design.lanes);
-        let (add, mut ring) = (|a, b| flush(BinaryOp::Add.eval(a, b)), vec![Scalar::zero(ty); RING]);
+        let ty = self.real();
+        let lanes = self.built.design.lanes;
+        let add = |a, b| flush(BinaryOp::Add.eval(a, b));
+        let mut ring = vec![Scalar::zero(ty); RING];
         for group in 0..self.built.design.groups() {
             let term = |lane| Scalar {
                 ty,

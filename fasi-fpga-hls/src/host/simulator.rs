@@ -71,8 +71,8 @@ impl Engine for Simulator {
         let (Some(input), Some(output)) = (&mut self.0.stdin, &mut self.0.stdout) else {
             unreachable!("both are pipes")
         };
-        let (sent, mut received): (Vec<u8>, _) =
-            (arguments.iter().flat_map(|word| word.to_ne_bytes()).collect(), vec![0; size_of_val(results)]);
+        let sent: Vec<u8> = arguments.iter().flat_map(|word| word.to_ne_bytes()).collect();
+        let mut received = vec![0; size_of_val(results)];
         if input.write_all(&sent).and_then(|()| output.read_exact(&mut received)).is_err() {
             let status = self.0.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
             return Err(failure(format!("the simulated kernel stopped ({status})")));

@@ -31,8 +31,8 @@ pub fn search_arguments<T: Real>(
     rules: Rules<T>,
     last: u64,
 ) -> Result<Vec<u32>, Error> {
-    let (layout, mut words) =
-        (&built.ports.arguments, built.arguments(run.objective.kernel()?, run.seed, run.step_cap));
+    let layout = &built.ports.arguments;
+    let mut words = built.arguments(run.objective.kernel()?, run.seed, run.step_cap);
     for (port, number) in [
         (Port::LastIteration, last),
         (Port::Trials, plan.trials),
@@ -83,16 +83,18 @@ impl<T: Real> Swarm<T> for FpgaSwarm<T> {
             *self = FpgaSwarm::new(&self.target, &self.built.design.settings, &self.plan, objective)?;
         }
         let mut arguments = search_arguments(&self.built, &self.plan, run, driver.rules(0), 0)?;
-        let (mut session, layout) = (self.target.session(&self.built)?, &self.built.ports.arguments);
+        let mut session = self.target.session(&self.built)?;
+        let layout = &self.built.ports.arguments;
         driver.restart_clock();
         while let Some(allowed) = driver.next_stretch() {
-            let (started, count) = (Instant::now(), self.stride.min(allowed.end - allowed.start));
+            let started = Instant::now();
+            let count = self.stride.min(allowed.end - allowed.start);
             layout.write(&mut arguments, Port::FirstIteration, [allowed.start]);
             layout.write(&mut arguments, Port::LastIteration, [allowed.start + count - 1]);
             layout.write(&mut arguments, Port::Horizon, [driver.rules(allowed.start).horizon]);
             let results = session.call(&arguments)?;
-            let (iteration, position) =
-                (results.one(Port::Iteration), results.reals(Port::Position).collect::<Vec<T>>());
+            let iteration = results.one(Port::Iteration);
+            let position = results.reals(Port::Position).collect::<Vec<T>>();
             results.check_move(&self.plan.dataflow.map_dimension)?;
             results.check(objective, || position.clone())?;
             if !(allowed.start..allowed.start + count).contains(&iteration)

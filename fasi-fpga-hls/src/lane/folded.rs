@@ -167,7 +167,8 @@ impl Pass {
 
     /// Whether it must end before this statement, and cannot wait until after it.
     fn must_precede(&self, stmt: &Stmt, varying: &Uniformity) -> bool {
-        let (is_own, mut must) = (is_for_each(stmt, varying), !stmt.exits().is_empty());
+        let is_own = is_for_each(stmt, varying);
+        let mut must = !stmt.exits().is_empty();
         walk(std::slice::from_ref(stmt), &mut |inner| {
             must |= self.reductions().any(|reduction| inner.operands().contains(&reduction));
             must |= !is_own
@@ -238,7 +239,8 @@ fn capacities(kernel: &Kernel, if_unknown: u64) -> BTreeMap<Array, u64> {
 
 /// Shared statements go before the pass that is being gathered whenever they can, so that passes are long.
 fn cut(block: Vec<Stmt>, varying: &Uniformity, kernel: &Kernel) -> Vec<Step> {
-    let (mut steps, mut pass) = (Vec::new(), Pass::default());
+    let mut steps = Vec::new();
+    let mut pass = Pass::default();
     for mut stmt in block {
         if matches!(stmt, Stmt::Reserve { len, .. } if kernel[len].constant.is_some()) {
             continue;

@@ -46,9 +46,11 @@ impl Straight {
     /// `None` if a loop is too long or of unknown length, or a member's array has an index that is not constant.
     pub fn new(source: &Kernel, lengths: &Lengths) -> Option<Straight> {
         let meaning = lower(source, lengths, Unrolling::WHOLE);
-        let (mut kernel, mut body) = (meaning.clone(), Vec::new());
+        let mut kernel = meaning.clone();
+        let mut body = Vec::new();
         let mut builder = Builder { kernel: &mut kernel, out: &mut body };
-        let (is_taken, fault) = (builder.constant(true), builder.constant(0u32));
+        let is_taken = builder.constant(true);
+        let fault = builder.constant(0u32);
         let mut straightener = Straightener { builder, leavers: BTreeMap::new(), fault, role: lengths.role };
         let end = straightener.block(&meaning.body, Path { is_taken, contents: BTreeMap::new() }).ok()??;
         let Straightener { mut builder, fault, .. } = straightener;
@@ -136,7 +138,8 @@ impl Straightener<'_> {
                     let is_taken = self.both(path.is_taken, condition, truth);
                     ends.push(self.block(arm, Path { is_taken, ..path.clone() })?);
                 }
-                let (otherwise, then) = (ends.pop().flatten(), ends.pop().flatten());
+                let otherwise = ends.pop().flatten();
+                let then = ends.pop().flatten();
                 return Ok(match (then, otherwise) {
                     (Some(then), Some(otherwise)) => Some(self.rejoined(stmt, &path, condition, then, otherwise)),
                     (only, None) | (None, only) => only,

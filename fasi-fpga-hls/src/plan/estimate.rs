@@ -81,7 +81,8 @@ impl Estimator<'_> {
     fn memories(&mut self) {
         let Problem { real, dims, outputs, ref columns, algorithm, .. } = self.design.problem;
         let lanes = self.design.lanes;
-        let (groups, ports) = (self.design.groups() as u64, Ports::of(&self.design.problem));
+        let groups = self.design.groups() as u64;
+        let ports = Ports::of(&self.design.problem);
         let rows = algorithm.map_or(1, |needs| 2 + usize::from(needs.has_state));
         // The rows of coordinates and the values are banked alike.
         for (arrays, width) in [(rows, dims), (1, outputs)] {
@@ -106,7 +107,8 @@ impl Estimator<'_> {
 
     /// `combine_group` and the circular buffers, for this many sums at once. Gives their stages.
     fn reducer(&mut self, sums: usize) -> f64 {
-        let (real, lanes) = (self.design.problem.real, self.design.lanes);
+        let real = self.design.problem.real;
+        let lanes = self.design.lanes;
         self.count(Kind::FloatCompare, 2 * lanes);
         self.count(Kind::Add, 3 * lanes);
         self.count(Kind::Logic, 4 * lanes);
@@ -128,8 +130,8 @@ impl Estimator<'_> {
         self.count(Kind::FloatDivide, 1 + usize::from(has_mean));
         self.count(Kind::Convert, 1);
         // Each runner-up takes a pass of its own over the values.
-        let (runners_up, dims) =
-            (self.design.problem.algorithm.map_or(0, |needs| needs.runners_up), self.design.problem.dims);
+        let runners_up = self.design.problem.algorithm.map_or(0, |needs| needs.runners_up);
+        let dims = self.design.problem.dims;
         self.count(Kind::Add, 5 * runners_up.min(1) * self.design.lanes);
         (runners_up * (3 * RING + self.design.groups() + dims)) as f64
             + (RING + self.design.problem.dims) as f64
@@ -139,8 +141,10 @@ impl Estimator<'_> {
     }
 
     fn pipeline(&mut self, code: &Code<Straight>) {
-        let (Problem { real, dims, algorithm, .. }, lanes) = (self.design.problem.clone(), self.design.lanes);
-        let (mut before, mut depth) = (0.0, self.stages(Kind::Read));
+        let Problem { real, dims, algorithm, .. } = self.design.problem.clone();
+        let lanes = self.design.lanes;
+        let mut before = 0.0;
+        let mut depth = self.stages(Kind::Read);
         for lane in code.each() {
             let is_shared = |stmt: &&Stmt| matches!(stmt, Stmt::Let(value, _) if !lane.varying.value(*value));
             let each = HardwareCount::of(
@@ -159,7 +163,8 @@ impl Estimator<'_> {
                 self.store(uses * lanes, len, lane.kernel[array].ty);
                 self.estimate.start += len as f64;
             }
-            (before, depth) = (before + once.clocks_in_turn(), depth + each.depth);
+            before += once.clocks_in_turn();
+            depth += each.depth;
         }
         if let Some(needs) = algorithm {
             // The old best and the new position wait for the value, which chooses between them.
@@ -170,14 +175,16 @@ impl Estimator<'_> {
             self.estimate.reduction = folding + self.conclude(needs.has_mean);
             before += RING as f64 + LOOP_CLOCKS;
         }
-        (self.estimate.depth, self.estimate.interval) = (depth, 1.0);
+        self.estimate.depth = depth;
+        self.estimate.interval = 1.0;
         self.estimate.trial = before + self.design.groups() as f64 + depth + LOOP_CLOCKS;
     }
 
     fn tiles(&mut self, code: &Code<Folded>, sharing: u64) {
         let Problem { real, dims, outputs, algorithm, .. } = self.design.problem;
         let lanes = self.design.lanes;
-        let (groups, slots) = (self.design.groups() as f64, self.design.slots() as f64);
+        let groups = self.design.groups() as f64;
+        let slots = self.design.slots() as f64;
         let mut tile: f64 = code.each().map(|lane| self.folded(lane, lanes, sharing)).sum();
         self.store(2 * lanes, slots as u64 * outputs as u64, real);
         tile += outputs as f64 * (slots + 2.0 * LOOP_CLOCKS);
@@ -187,12 +194,14 @@ impl Estimator<'_> {
             let sums = if needs.has_mean { dims as f64 * (pass + self.fold_clocks()) } else { 0.0 };
             self.estimate.reduction = pass + sums + self.conclude(needs.has_mean);
         }
-        (self.estimate.interval, self.estimate.trial) = (tile / slots, tile * groups / slots);
+        self.estimate.interval = tile / slots;
+        self.estimate.trial = tile * groups / slots;
     }
 
     /// Counts the code's hardware, and gives its clocks for one tile.
     fn folded(&mut self, code: &Folded, lanes: usize, sharing: u64) -> f64 {
-        let (kernel, slots) = (&code.kernel, self.design.slots() as u64);
+        let kernel = &code.kernel;
+        let slots = self.design.slots() as u64;
         code.saved.iter().for_each(|value| self.store(lanes, slots, kernel[*value].ty));
         code.varying_vars().into_keys().for_each(|var| self.store(lanes, slots, kernel[var]));
         for (array, capacity) in &code.capacities {
@@ -225,10 +234,10 @@ impl Estimator<'_> {
         for step in steps {
             clocks += match step {
                 Step::Pass(pass) => {
-                    let (each, mut all) =
-                        (HardwareCount::of(&code.kernel, &pass.0, self.period_ns), HardwareCount::default());
-                    let (interval, depth) =
-                        (code.interval(pass, lanes, sharing), each.depth + self.stages(Kind::Read) + 1.0);
+                    let each = HardwareCount::of(&code.kernel, &pass.0, self.period_ns);
+                    let mut all = HardwareCount::default();
+                    let interval = code.interval(pass, lanes, sharing);
+                    let depth = each.depth + self.stages(Kind::Read) + 1.0;
                     all.include(&each, lanes as u64);
                     self.estimate.hardware.include(&all.shared_by(interval), 1);
                     self.estimate.depth = self.estimate.depth.max(depth);

@@ -21,7 +21,8 @@ impl HardwareCount {
         let mut counted = HardwareCount::default();
         // When each value is ready, and when it is last read.
         let mut times: BTreeMap<Value, (f64, f64)> = BTreeMap::new();
-        let (mut stored, mut shifts) = (HashMap::new(), Vec::new());
+        let mut stored = HashMap::new();
+        let mut shifts = Vec::new();
         for stmt in stmts {
             let mut start = stmt
                 .operands()

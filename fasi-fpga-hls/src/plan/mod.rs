@@ -218,7 +218,8 @@ fn choose(settings: &Settings, problem: Problem, sources: &Sources<'_>) -> Resul
 }
 
 fn misfit(Candidate { design, scarcest: (name, used, there), .. }: &Candidate, advice: &str) -> Error {
-    let (board, lanes) = (design.settings.board.name(), design.lanes);
+    let board = design.settings.board.name();
+    let lanes = design.lanes;
     let plural = if lanes == 1 { "" } else { "s" };
     refusal(format!(
         "the design does not fit {board}: with {lanes} lane{plural} it is predicted to need {used} {name}, of {there}; {advice}"

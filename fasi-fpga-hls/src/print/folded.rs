@@ -21,7 +21,8 @@ struct Printer<'a> {
 
 /// The scatter is for the one lane that it is told, and the rest for all at once.
 pub fn print(code: &Folded, (lanes, sharing): (usize, u64), has_state: bool, library: &mut Library) -> String {
-    let (role, mut scope) = (code.lengths.role, Scope::new(&code.kernel, &code.lengths, library));
+    let role = code.lengths.role;
+    let mut scope = Scope::new(&code.kernel, &code.lengths, library);
     code.tables().into_iter().for_each(|array| scope.define_table(array));
     let bank = |name: &str| format!("real {name}[LANES][DIMS][GROUPS]");
     let parameters = match role {
@@ -58,10 +59,8 @@ impl Printer<'_> {
     }
 
     fn declare_for_each(&mut self, ty: Type, name: &str, row: &str, is_read: bool) {
-        let (lanes, unused) = (
-            if self.role == Role::Scatter { "" } else { "[LANES]" },
-            if is_read { "" } else { " __attribute__((unused))" },
-        );
+        let lanes = if self.role == Role::Scatter { "" } else { "[LANES]" };
+        let unused = if is_read { "" } else { " __attribute__((unused))" };
         self.scope.line(format!("static {} {name}{lanes}{row}[SLOTS]{unused};", type_name(ty)));
         if self.role != Role::Scatter {
             self.scope.pragma(format!("array_partition variable={name} type=complete dim=1"));
@@ -78,7 +77,9 @@ impl Printer<'_> {
                 }
             }
         }
-        let (code, kernel, mut shared) = (self.code, &self.code.kernel, BTreeSet::new());
+        let code = self.code;
+        let kernel = &self.code.kernel;
+        let mut shared = BTreeSet::new();
         assigned(&code.steps, &mut shared);
         shared.into_iter().for_each(|var| {
             self.scope.line(format!("{} {} = {};", type_name(kernel[var]), var_name(var), zero(kernel[var])))
@@ -91,7 +92,8 @@ impl Printer<'_> {
             self.declare_for_each(kernel[*value].ty, &name, "", true);
         }
         for (array, capacity) in &code.capacities {
-            let (ty, name) = (kernel[*array].ty, format!("scratch{}", array.0));
+            let ty = kernel[*array].ty;
+            let name = format!("scratch{}", array.0);
             match code.varying.array(*array) {
                 true => self.declare_for_each(ty, &name, &format!("[{capacity}]"), true),
                 false => self.scope.line(format!("static {} {name}[{capacity}];", type_name(ty))),
@@ -170,8 +172,9 @@ impl Printer<'_> {
                 }
             }
             Stmt::For { counter, count, .. } => {
-                let (label, counter, count) =
-                    (self.label("loop"), self.scope.operand(counter), self.scope.operand(count));
+                let label = self.label("loop");
+                let counter = self.scope.operand(counter);
+                let count = self.scope.operand(count);
                 self.nested(
                     format!("{label}: for (uint64_t {counter} = 0; {counter} < {count}; {counter}++)"),
                     &SEQUENTIAL,
@@ -215,13 +218,14 @@ impl Printer<'_> {
     }
 
     fn pass(&mut self, pass: &Pass) {
-        let (code, kernel) = (self.code, &self.code.kernel);
+        let code = self.code;
+        let kernel = &self.code.kernel;
         for value in pass.reductions() {
             let name = self.scope.operand(value);
             self.scope.line(format!("{} {name} = {};", type_name(kernel[value].ty), zero(kernel[value].ty)));
         }
-        let (label, pipeline) =
-            (self.label("pass"), format!("pipeline II={}", code.interval(pass, self.lanes, self.sharing)));
+        let label = self.label("pass");
+        let pipeline = format!("pipeline II={}", code.interval(pass, self.lanes, self.sharing));
         self.scope.open(format!("{label}: for (int slot = 0; slot < SLOTS; slot++)"), &[&pipeline, "loop_flatten off"]);
         if pass.can_fail() {
             self.scope.line("Fault in_group = {0, 0};");
@@ -234,7 +238,8 @@ impl Printer<'_> {
             match *stmt {
                 Stmt::Let(value, Expr::Get(var)) => self.scope.define(value, self.own(&var_name(var), "")),
                 Stmt::Let(value, Expr::Lanes(op @ (LaneOp::Any(each) | LaneOp::Largest(each)))) => {
-                    let (all, each) = (self.scope.operand(value), self.scope.operand(each));
+                    let all = self.scope.operand(value);
+                    let each = self.scope.operand(each);
                     self.scope.line(if let LaneOp::Any(_) = op {
                         format!("{all} |= {each};")
                     } else {
@@ -253,7 +258,8 @@ impl Printer<'_> {
             }
         }
         for (value, _) in pass.definitions().filter(|(value, _)| code.saved.contains(value)) {
-            let (saved, name) = (self.saved(value), self.scope.operand(value));
+            let saved = self.saved(value);
+            let name = self.scope.operand(value);
             self.scope.line(format!("{} = {name};", self.own(&saved, "")));
         }
         if self.role != Role::Scatter {
@@ -273,7 +279,8 @@ impl Printer<'_> {
         let reads = |wanted: Expr| {
             pass.0.iter().flat_map(Stmt::operands).any(|operand| self.code.given.get(&operand) == Some(&wanted))
         };
-        let (has_member, has_part) = (reads(Expr::Input(Input::Member)), reads(Expr::Lanes(LaneOp::Occupied)));
+        let has_member = reads(Expr::Input(Input::Member));
+        let has_part = reads(Expr::Lanes(LaneOp::Occupied));
         let lines = [
             (has_member || has_part || pass.can_fail(), "const uint32_t place = (first + slot) * LANES + lane;"),
             (has_member, "const uint32_t member = in.first_member + place;"),

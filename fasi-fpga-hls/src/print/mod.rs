@@ -49,10 +49,12 @@ pub fn job(design: &Design) -> Job {
 }
 
 fn describe(design: &Design) -> KernelDescription {
-    let (problem, (arguments, results)) = (&design.problem, Ports::of(&design.problem).blocks());
+    let problem = &design.problem;
+    let (arguments, results) = Ports::of(&design.problem).blocks();
     let has_state = problem.algorithm.is_some_and(|needs| needs.has_state);
     let has_mean = problem.algorithm.is_some_and(|needs| needs.has_mean);
-    let (mut library, mut lookups) = (Library::default(), Vec::new());
+    let mut library = Library::default();
+    let mut lookups = Vec::new();
     let mut code: String =
         design.scatter.iter().map(|scatter| folded::print(scatter, (1, 1), false, &mut library)).collect();
     match &design.form {
@@ -113,7 +115,8 @@ fn describe(design: &Design) -> KernelDescription {
 /// The functions that find the best of some ranks, and the sum of some terms.
 fn trees((name, size, leaves): (&str, &str, usize), has_mean: bool) -> String {
     let function = |head: String, ty: &str, leaf: &dyn Fn(usize) -> String, combine: &str| {
-        let (mut lines, mut count) = (String::new(), 0);
+        let mut lines = String::new();
+        let mut count = 0;
         let root = tree((0..leaves).map(leaf).collect(), |a, b| {
             count += 1;
             lines += &format!("    const {ty} node{count} = {combine}({a}, {b});\n");

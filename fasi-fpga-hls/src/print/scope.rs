@@ -86,7 +86,8 @@ impl Library {
     }
 
     fn function(&mut self, math: MathFn, ty: Type) -> String {
-        let (code, names) = (maths_function(math, ty), &["a", "b"][..math.arity()]);
+        let code = maths_function(math, ty);
+        let names = &["a", "b"][..math.arity()];
         let mut scope = Scope::new(&code.kernel, &code.lengths, self);
         let parameters: Vec<String> = names.iter().map(|name| format!("{} {name}", type_name(ty))).collect();
         scope.open(format!("static {} {}({})", type_name(ty), math.symbol(ty), parameters.join(", ")), &["inline"]);
@@ -213,7 +214,8 @@ impl<'a> Scope<'a> {
 
     pub fn define_table(&mut self, array: Array) {
         if let Home::Table(words) = &self.kernel[array].home {
-            let (ty, name) = (self.kernel[array].ty, self.shared_array(array));
+            let ty = self.kernel[array].ty;
+            let name = self.shared_array(array);
             self.line(format!(
                 "static const {} {name}[{}] = {};\n",
                 type_name(ty),

@@ -9,7 +9,9 @@ use hls_templates::kernel::Lookup;
 use std::collections::HashMap;
 
 pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &mut Vec<Lookup>) -> String {
-    let (kernel, role, mut scope) = (&code.kernel, code.lengths.role, Scope::new(&code.kernel, &code.lengths, library));
+    let kernel = &code.kernel;
+    let role = code.lengths.role;
+    let mut scope = Scope::new(&code.kernel, &code.lengths, library);
     let len = |array: Array| code.lengths.of(kernel, array).expect("straight code has no scratch");
     let has_one_output = code.lengths.outputs == 1;
     let result = if has_one_output { "&value" } else { "value[OUTPUTS]" };
@@ -51,7 +53,8 @@ pub fn print(code: &Straight, has_state: bool, library: &mut Library, lookups: &
     // The name of each array's copies, and how many of them have been read.
     let mut copies: HashMap<Array, (String, usize)> = HashMap::new();
     for (array, uses) in code.lookups() {
-        let (name, ty) = (format!("lookup{}", lookups.len()), type_name(kernel[array].ty));
+        let name = format!("lookup{}", lookups.len());
+        let ty = type_name(kernel[array].ty);
         parameters += &format!(", const {ty} {name}[{uses}][{}]", len(array));
         copies.insert(array, (name.clone(), 0));
         lookups.push(Lookup { name, user: role.name(), source: scope.shared_array(array), ty, len: len(array), uses });

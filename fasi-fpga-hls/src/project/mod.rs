@@ -36,7 +36,8 @@ impl HlsProject {
         run: &Run<'_, T>,
         driver: &Driver<'_, T>,
     ) -> Result<Self, Error> {
-        let (objective, layout) = (run.objective.kernel()?, &built.ports.arguments);
+        let objective = run.objective.kernel()?;
+        let layout = &built.ports.arguments;
         let last = driver.last_iteration().unwrap_or(DEFAULT_ITERATIONS);
         let defaults = search_arguments(built, plan, run, driver.rules(0), last)?;
         let mut tested = defaults.clone();
@@ -65,10 +66,8 @@ impl HlsProject {
         let mut session = Target::Replayed.session(built)?;
         let expected = session.call(&arguments)?;
         expected.check(objective, || example.to_vec())?;
-        let (prediction, testbench) = (
-            Prediction::of(built, &Replay::loop_steps(built, &arguments)?, 1, 0),
-            kernel::testbench(&arguments, expected.words),
-        );
+        let prediction = Prediction::of(built, &Replay::loop_steps(built, &arguments)?, 1, 0);
+        let testbench = kernel::testbench(&arguments, expected.words);
         Ok(HlsProject::new(built, &objective.file, prediction, arguments, testbench))
     }
 
@@ -79,7 +78,8 @@ impl HlsProject {
         defaults: Vec<u32>,
         testbench: String,
     ) -> Self {
-        let ((arguments, results), board) = (ports.blocks(), &design.settings.board);
+        let (arguments, results) = ports.blocks();
+        let board = &design.settings.board;
         let scaffold = Scaffold {
             host: board.host(),
             job: print::job(design),

@@ -111,9 +111,11 @@ impl Prediction {
         trials: u64,
         iterations: u64,
     ) -> Prediction {
-        let (estimate, clock_mhz, part) =
-            (Estimate::of(design, seen), design.settings.clock_mhz, design.settings.board.part());
-        let (period_ns, is_search) = (1000.0 / clock_mhz, design.problem.algorithm.is_some());
+        let estimate = Estimate::of(design, seen);
+        let clock_mhz = design.settings.clock_mhz;
+        let part = design.settings.board.part();
+        let period_ns = 1000.0 / clock_mhz;
+        let is_search = design.problem.algorithm.is_some();
         let per_iteration =
             estimate.trial * trials as f64 + if is_search { estimate.reduction } else { estimate.start };
         let whole = estimate.start + estimate.trial + estimate.reduction + per_iteration * iterations as f64;

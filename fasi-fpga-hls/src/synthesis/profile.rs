@@ -59,13 +59,15 @@ fn label(node: Node) -> String {
 }
 
 fn loops(modules: &[(String, Node)]) -> Result<Vec<ReportedLoop>, Problem> {
-    let (mut loops, mut seen) = (Vec::new(), HashSet::new());
+    let mut loops = Vec::new();
+    let mut seen = HashSet::new();
     for (module, estimates) in modules {
         for node in
             elements_in(*estimates, "SummaryOfLoopLatency").flat_map(|outer| outer.descendants()).filter(is_loop)
         {
             let ii = count(node, "PipelineII")?;
-            let (depth, trip_count) = (count_if_readable(node, "PipelineDepth"), count_if_readable(node, "TripCount"));
+            let depth = count_if_readable(node, "PipelineDepth");
+            let trip_count = count_if_readable(node, "TripCount");
             // By tag, because one listing may say `Loop 1` where the other has only `<Loop1>`.
             if seen.insert((module, node.tag_name().name(), ii, depth, trip_count)) {
                 loops.push(ReportedLoop { module: module.clone(), label: label(node), ii, depth, trip_count });
@@ -77,7 +79,8 @@ fn loops(modules: &[(String, Node)]) -> Result<Vec<ReportedLoop>, Problem> {
 }
 
 fn violations(modules: &[(String, Node)]) -> Result<Vec<String>, Problem> {
-    let (mut violations, mut seen) = (Vec::new(), HashSet::new());
+    let mut violations = Vec::new();
+    let mut seen = HashSet::new();
     for (module, estimates) in modules {
         let Some(summary) = find(*estimates, "SummaryOfViolations") else { continue };
         for node in summary.descendants() {

@@ -122,7 +122,8 @@ impl Buffer {
         if words.is_empty() {
             return Ok(());
         }
-        let (api, bytes) = (&self.device.api, size_of_val(words));
+        let api = &self.device.api;
+        let bytes = size_of_val(words);
         // SAFETY: the handle is live, and both the slice and the buffer hold `bytes`.
         unsafe {
             check((api.buffer_write)(self.handle.0, words.as_ptr().cast(), bytes, 0), "write a buffer")?;
@@ -135,7 +136,8 @@ impl Buffer {
         if words.is_empty() {
             return Ok(());
         }
-        let (api, bytes) = (&self.device.api, size_of_val(words));
+        let api = &self.device.api;
+        let bytes = size_of_val(words);
         // SAFETY: the handle is live, both the slice and the buffer hold `bytes`, and any bytes make a `u32`.
         unsafe {
             check((api.buffer_sync)(self.handle.0, SYNC_FROM_DEVICE, bytes, 0), "copy a buffer from the card")?;

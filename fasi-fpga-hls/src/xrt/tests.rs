@@ -115,7 +115,8 @@ fn a_kernel_keeps_its_state_and_outlives_its_card() {
 #[test]
 fn a_card_holds_one_kernel_at_a_time() {
     let xrt = Installation::new();
-    let (card, xclbin) = (xrt.card(0), xrt.adder());
+    let card = xrt.card(0);
+    let xclbin = xrt.adder();
     for _ in 0..3 {
         let mut kernel = card.load(&xclbin, 2, 2).unwrap();
         assert_fails(card.load(&xclbin, 2, 2), "card 0 is in use");
@@ -129,7 +130,8 @@ fn a_card_holds_one_kernel_at_a_time() {
 #[test]
 fn cards_run_side_by_side_on_other_threads() {
     let xrt = Installation::new();
-    let (cards, xclbin) = ([0, 1, 2, 3].map(|index| xrt.card(index)), xrt.adder());
+    let cards = [0, 1, 2, 3].map(|index| xrt.card(index));
+    let xclbin = xrt.adder();
     std::thread::scope(|scope| {
         for card in &cards {
             let mut kernel = scope.spawn(|| card.load(&xclbin, 2, 2).unwrap()).join().unwrap();
@@ -213,10 +215,12 @@ fn the_stand_in_fails_a_kernel_that_overruns_its_buffer() {
 #[test]
 fn the_stand_in_catches_a_careless_host() {
     let xrt = Installation::new();
-    let (api, xclbin) = (Api::load(&xrt.library()).unwrap(), xclbin::checked_path(&xrt.adder()).unwrap());
+    let api = Api::load(&xrt.library()).unwrap();
+    let xclbin = xclbin::checked_path(&xrt.adder()).unwrap();
     // SAFETY: every pointer is valid for its length, and the stand-in checks handles instead of following them.
     unsafe {
-        let (device, mut uuid) = ((api.device_open)(0), [0; 16]);
+        let device = (api.device_open)(0);
+        let mut uuid = [0; 16];
         assert_eq!((api.device_load)(device, xclbin.as_ptr()) | (api.device_uuid)(device, &mut uuid), 0);
         let kernel = (api.kernel_open)(device, &uuid, c"fasi_kernel".as_ptr());
         assert!((api.kernel_open)(device, &uuid, c"fasi_kernel".as_ptr()).is_null());

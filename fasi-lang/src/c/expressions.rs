@@ -26,8 +26,8 @@ pub fn literal(dialect: &dyn Dialect, scalar: Scalar) -> String {
 /// An element of a table's initialiser, where a bit cast will not do.
 fn table_element(dialect: &dyn Dialect, scalar: Scalar) -> String {
     let number = f64::from_bits(scalar.cast(Type::F64).bits);
-    let (sign, name) =
-        (if number.is_sign_negative() { "-" } else { "" }, if number.is_nan() { "NAN" } else { "INFINITY" });
+    let sign = if number.is_sign_negative() { "-" } else { "" };
+    let name = if number.is_nan() { "NAN" } else { "INFINITY" };
     if number.is_finite() { literal(dialect, scalar) } else { format!("{sign}{name}") }
 }
 
@@ -58,7 +58,8 @@ pub trait Expressions<'a> {
     fn expression(&mut self, value: Value, expr: Expr) -> String {
         let kernel = self.kernel();
         let ty = kernel[value].ty;
-        let (name, unsigned) = (self.dialect().type_name(ty), self.dialect().type_name(ty.unsigned()));
+        let name = self.dialect().type_name(ty);
+        let unsigned = self.dialect().type_name(ty.unsigned());
         match expr {
             Expr::Unary(UnaryOp::Not, a) => format!("{}{}", if ty == Type::Bool { '!' } else { '~' }, self.operand(a)),
             Expr::Unary(UnaryOp::Neg, a) if ty.is_signed() => format!("({name})-({unsigned}){}", self.operand(a)),
@@ -66,7 +67,9 @@ pub trait Expressions<'a> {
             Expr::Unary(op, _) => self.call(self.dialect().unary_function(op, ty), expr),
             Expr::Binary(BinaryOp::CopySign, ..) => self.call("copysign", expr),
             Expr::Binary(op, a, b) => {
-                let (sign, a, b) = (binary_sign(op), self.operand(a), self.operand(b));
+                let sign = binary_sign(op);
+                let a = self.operand(a);
+                let b = self.operand(b);
                 if ty.is_signed() && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl) {
                     format!("({name})(({unsigned}){a} {sign} ({unsigned}){b})")
                 } else {
@@ -98,12 +101,14 @@ pub trait Expressions<'a> {
 
     /// The name of the function for Rust's `as`, which is now among the conversions.
     fn saturating_conversion(&mut self, from: Type, to: Type) -> String {
-        let (name, dialect) = (format!("{}_as_{}", from.name(), to.name()), self.dialect());
+        let name = format!("{}_as_{}", from.name(), to.name());
+        let dialect = self.dialect();
         let [least, greatest] = [f64::NEG_INFINITY, f64::INFINITY].map(|limit| Scalar::from(limit).cast(to));
         // The greatest may round up to a power of two, which is then the first float that does not fit.
         let [least, low, greatest, high] =
             [least, least.cast(from), greatest, greatest.cast(from)].map(|scalar| literal(dialect, scalar));
-        let (from, to) = (dialect.type_name(from), dialect.type_name(to));
+        let from = dialect.type_name(from);
+        let to = dialect.type_name(to);
         self.conversions().0.insert(format!(
             "{to} {name}({from} x) {{\n    return x != x ? 0 : x <= {low} ? {least} : x >= {high} ? {greatest} : ({to})x;\n}}\n\n"
         ));

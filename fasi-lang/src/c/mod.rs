@@ -97,7 +97,8 @@ impl<'a> Printer<'a> {
     pub fn body(mut self, parameters: &[Var]) -> String {
         let kernel = &self.routine.kernel;
         for var in (0..kernel.vars.len() as u32).map(Var).filter(|var| !parameters.contains(var)) {
-            let (ty, zero) = (self.dialect.type_name(kernel[var]), literal(self.dialect, Scalar::zero(kernel[var])));
+            let ty = self.dialect.type_name(kernel[var]);
+            let zero = literal(self.dialect, Scalar::zero(kernel[var]));
             self.line(1, format!("{ty} {} = {zero};", var_name(var)));
         }
         self.block(&kernel.body, 1);
@@ -150,7 +151,9 @@ impl<'a> Printer<'a> {
                 }
             }
             Stmt::For { counter, count, ref body, .. } => {
-                let (ty, name, count) = (self.dialect.type_name(Type::U64), self.operand(counter), self.operand(count));
+                let ty = self.dialect.type_name(Type::U64);
+                let name = self.operand(counter);
+                let count = self.operand(count);
                 self.braced(depth, format!("for ({ty} {name} = 0; {name} < {count}; {name}++) "), body);
             }
             Stmt::Loop { ref body, .. } => self.braced(depth, "for (;;) ".to_owned(), body),

@@ -217,7 +217,8 @@ impl<'a> Lowerer<'a> {
         lookup: &Lookup<'a>,
         mut arguments: Vec<Val<'a>>,
     ) -> Flow<Val<'a>> {
-        let (found, spec) = (self.find_function(owner, name, &arguments, lookup)?, &lookup.owner);
+        let found = self.find_function(owner, name, &arguments, lookup)?;
+        let spec = &lookup.owner;
         let is_conversion = |found: &Found<'a>| {
             name == "from"
                 && arguments.first().is_some_and(|value| Owner::of_value(value) == NUMBER)

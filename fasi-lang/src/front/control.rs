@@ -257,7 +257,8 @@ impl<'a> Lowerer<'a> {
 
     pub fn match_expression(&mut self, branch: &'a syn::ExprMatch, env: &Env<'a>) -> Flow<Val<'a>> {
         let place = self.place(&branch.expr, env)?;
-        let (mut arms, mut covered) = (Vec::new(), self.draft.truth(false));
+        let mut arms = Vec::new();
+        let mut covered = self.draft.truth(false);
         for arm in &branch.arms {
             self.refuse_cfg(&arm.attrs)?;
             let (whole, guard) = match &arm.pat {
@@ -365,7 +366,8 @@ impl<'a> Lowerer<'a> {
             return self.fail("`?` needs an `Option` or a `Result`");
         };
         let zero = self.draft.integer(0, Prim::U32);
-        let (failed, mut failure) = (self.draft.test(CompareOp::Eq, outcome.tag, zero), outcome.clone());
+        let failed = self.draft.test(CompareOp::Eq, outcome.tag, zero);
+        let mut failure = outcome.clone();
         failure.payloads.truncate(1);
         failure.payloads.push(None);
         self.when(failed, |this| this.leave(&exit, Val::Variant(failure)))?;

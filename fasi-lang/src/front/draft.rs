@@ -189,7 +189,8 @@ impl Lowerer<'_> {
 
     /// Equates the lengths of two array types.
     pub fn same_length(&mut self, expected: Value, found: Value) -> Flow<()> {
-        let (a, b) = (self.draft.found(expected), self.draft.found(found));
+        let a = self.draft.found(expected);
+        let b = self.draft.found(found);
         // An open length that someone can be blamed for outlasts one that nobody can.
         let rank = |value| self.draft.open_lengths.get(&value).map_or(2, |blame| usize::from(blame.is_some()));
         let (weaker, stronger) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
@@ -256,7 +257,8 @@ impl Lowerer<'_> {
     }
 
     pub fn repeat(&mut self, count: Value, build: impl FnOnce(&mut Self, Value) -> Flow<()>) -> Flow<()> {
-        let (counter, site) = (self.draft.value(self.draft.ty(count)), self.site(Fault::StepCap));
+        let counter = self.draft.value(self.draft.ty(count));
+        let site = self.site(Fault::StepCap);
         let (body, _) = self.nested_block(|this| build(this, counter))?;
         self.draft.block.push(Stmt::For { counter, count, body, site });
         Ok(())

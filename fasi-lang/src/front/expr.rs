@@ -119,7 +119,8 @@ impl<'a> Lowerer<'a> {
             Expr::Tuple(tuple) => self.values(&tuple.elems, env).and_then(|fields| self.record(Kind::Tuple, fields)),
             Expr::Array(array) => self.values(&array.elems, env).and_then(|items| self.sequence_of(items, true)),
             Expr::Repeat(repeat) => {
-                let (item, len) = (self.value(&repeat.expr, env)?, self.array_length(&repeat.len, env)?);
+                let item = self.value(&repeat.expr, env)?;
+                let len = self.array_length(&repeat.len, env)?;
                 self.build_sequence(len, true, |_, _| Ok(item)).map(Val::Seq)
             }
             Expr::Range(range) => self.range(range, env),
@@ -153,7 +154,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn index_expression(&mut self, index: &'a syn::ExprIndex, env: &Env<'a>) -> Flow<Place<'a>> {
-        let (base, position) = (self.place(&index.expr, env)?, self.value(&index.index, env)?);
+        let base = self.place(&index.expr, env)?;
+        let position = self.value(&index.index, env)?;
         let (base, _) = self.follow_all(base, Through::Value)?;
         let whole = self.view(&base)?;
         if let Val::Record(Kind::Struct(_), _) = whole {
@@ -178,10 +180,12 @@ impl<'a> Lowerer<'a> {
     pub fn range_ends(&mut self, ends: &[Val<'a>], inclusive: bool, len: Value) -> Flow<[Value; 2]> {
         let [from, to] =
             [&ends[0], &ends[1]].map(|end| matches!(end, Val::Num(_)).then(|| self.position(end.clone())).transpose());
-        let (from, mut to) = (from?.unwrap_or_else(|| self.draft.size(0)), to?.unwrap_or(len));
+        let from = from?.unwrap_or_else(|| self.draft.size(0));
+        let mut to = to?.unwrap_or(len);
         if inclusive {
             // Adding one to `usize::MAX` would wrap round to an end that is in range.
-            let (one, within) = (self.draft.size(1), self.draft.test(CompareOp::Lt, to, len));
+            let one = self.draft.size(1);
+            let within = self.draft.test(CompareOp::Lt, to, len);
             let last = self.draft.define(self.draft.ty(to), crate::ir::Expr::Select(within, to, len));
             to = self.draft.op(BinaryOp::Add, last, one);
         }
@@ -211,7 +215,8 @@ impl<'a> Lowerer<'a> {
     fn range(&mut self, range: &'a syn::ExprRange, env: &Env<'a>) -> Flow<Val<'a>> {
         let [start, end] =
             [&range.start, &range.end].map(|end| end.as_deref().map(|end| self.number_of(end, env)).transpose());
-        let (start, end) = (start?, end?);
+        let start = start?;
+        let end = end?;
         if let (Some(start), Some(end)) = (start, end) {
             self.same_type(start, end)?;
             self.require(start, Class::NUMBER)?;
@@ -296,7 +301,8 @@ impl<'a> Lowerer<'a> {
                 tuple.elems.iter().zip(fields).try_for_each(|(target, field)| self.assign_to(target, field, env))
             }
             (Expr::Array(array), value) => {
-                let (seq, len) = (self.sequence(value)?, self.draft.size(array.elems.len()));
+                let seq = self.sequence(value)?;
+                let len = self.draft.size(array.elems.len());
                 self.require_length(&seq, len)?;
                 array.elems.iter().enumerate().try_for_each(|(position, target)| {
                     let position = self.draft.size(position);

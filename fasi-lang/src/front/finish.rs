@@ -144,14 +144,17 @@ impl Legaliser<'_> {
     /// Keeps the low bits, extended as the type's sign says.
     fn wrap(&mut self, expr: Expr, prim: Prim) -> Expr {
         let ty = prim.held_as();
-        let (wide, spare) = (self.define(ty, expr), self.constant((32 - prim.bits()).into(), ty));
+        let wide = self.define(ty, expr);
+        let spare = self.constant((32 - prim.bits()).into(), ty);
         Expr::Binary(BinaryOp::Shr, self.define(ty, Expr::Binary(BinaryOp::Shl, wide, spare)), spare)
     }
 
     fn saturate(&mut self, cast: Expr, prim: Prim) -> Expr {
         let ty = prim.held_as();
         let (least, greatest) = prim.range().unwrap_or_default();
-        let (wide, least, greatest) = (self.define(ty, cast), self.constant(least, ty), self.constant(greatest, ty));
+        let wide = self.define(ty, cast);
+        let least = self.constant(least, ty);
+        let greatest = self.constant(greatest, ty);
         let below = self.define(Type::Bool, Expr::Compare(CompareOp::Lt, wide, least));
         let above = self.define(Type::Bool, Expr::Compare(CompareOp::Lt, greatest, wide));
         Expr::Select(above, greatest, self.define(ty, Expr::Select(below, least, wide)))

@@ -23,7 +23,8 @@ pub struct Options {
 
 /// The variables that a closure's body may name.
 fn captures<'a>(syntax: &syn::ExprClosure, env: &Env<'a>) -> Vec<(String, Place<'a>)> {
-    let (mut words, mut parameters) = (BTreeSet::new(), BTreeSet::new());
+    let mut words = BTreeSet::new();
+    let mut parameters = BTreeSet::new();
     collect_words(syntax.body.to_token_stream(), &mut words);
     for input in &syntax.inputs {
         let pattern = if let syn::Pat::Type(typed) = input { &typed.pat } else { input };

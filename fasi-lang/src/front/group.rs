@@ -20,7 +20,8 @@ pub struct Declared {
 
 impl<'a> Lowerer<'a> {
     pub fn declarations(&self) -> Declarations {
-        let (Declared { memories, arguments, code }, types) = (&self.declared, &self.draft.types);
+        let Declared { memories, arguments, code } = &self.declared;
+        let types = &self.draft.types;
         let memory = |(name, ty, space): &(String, Ty, Space)| Memory {
             name: name.clone(),
             ty: types.resolve(*ty).stored_as(),
@@ -99,7 +100,8 @@ impl<'a> Lowerer<'a> {
     fn declare_named(&mut self, intrinsic: &str, name: String, numbers: &[Value]) -> Value {
         let space = match intrinsic {
             "declare_argument" => {
-                let (ty, position) = (self.draft.types.fresh(Class::ANY), self.declared.arguments.len() as u32);
+                let ty = self.draft.types.fresh(Class::ANY);
+                let position = self.declared.arguments.len() as u32;
                 self.declared.arguments.push((name, ty));
                 return self.draft.define(ty, Expr::Input(Input::Launch(Launch::Argument(position))));
             }

@@ -313,7 +313,8 @@ impl<'a> Lowerer<'a> {
                 syn::FnArg::Typed(typed) => self.spec(&typed.ty, &env)?,
                 syn::FnArg::Receiver(_) => candidate.owner.clone(),
             };
-            let (wanted, given) = (Owner::of_spec(&spec), Owner::of_value(argument));
+            let wanted = Owner::of_spec(&spec);
+            let given = Owner::of_value(argument);
             let fits = match (&spec, argument) {
                 (Spec::Number(ty), Val::Num(number)) => self.draft.types.class(*ty).overlaps(self.draft.class(*number)),
                 (Spec::Seq { len: Some(len), .. }, Val::Seq(seq)) => {

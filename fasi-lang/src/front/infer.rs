@@ -188,7 +188,8 @@ impl Inference {
     }
 
     pub fn unify(&mut self, expected: Ty, found: Ty) -> Result<(), String> {
-        let ((first, a), (second, b)) = (self.root(expected), self.root(found));
+        let (first, a) = self.root(expected);
+        let (second, b) = self.root(found);
         if !a.class.overlaps(b.class) {
             return Err(format!("mismatched types: expected {}, found {}", a.class.describe(), b.class.describe()));
         }

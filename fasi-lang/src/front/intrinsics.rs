@@ -22,7 +22,8 @@ impl<'a> Lowerer<'a> {
         let iter = |iter| Ok(Val::Iter(Rc::new(iter)));
         match (name, arguments.as_slice()) {
             ("counted", [len, pure, at, remainder @ ..]) => {
-                let (len, pure) = (self.position(len.clone())?, self.number(pure.clone())?);
+                let len = self.position(len.clone())?;
+                let pure = self.number(pure.clone())?;
                 iter(Iter::Counted {
                     len,
                     at: at.clone(),
@@ -62,7 +63,8 @@ impl<'a> Lowerer<'a> {
                 let success = self.call_helper(if name == "some_if" { "some" } else { "ok" }, vec![payload.clone()])?;
                 let Val::Variant(mut some) = success else { unreachable!("both helpers make an enum") };
                 some.payloads[0] = Some(if name == "some_if" { Val::unit() } else { Val::tuple(vec![Val::unit()]) });
-                let (condition, ty) = (self.number(condition.clone())?, self.draft.ty(some.tag));
+                let condition = self.number(condition.clone())?;
+                let ty = self.draft.ty(some.tag);
                 let none = self.draft.integer(0, Prim::U32);
                 some.tag = self.draft.define(ty, Expr::Select(condition, some.tag, none));
                 Ok(Val::Variant(some))
@@ -81,7 +83,8 @@ impl<'a> Lowerer<'a> {
                 .map(Val::Seq)
             }
             ("as_array", [whole, len]) => {
-                let (seq, len) = (self.sequence(whole.clone())?, self.position(len.clone())?);
+                let seq = self.sequence(whole.clone())?;
+                let len = self.position(len.clone())?;
                 Ok(Val::Seq(Seq { len, fixed: true, ..seq }).shared())
             }
             ("default_like", [value]) => self.referent(value.clone()).and_then(|value| self.default_like(value)),
@@ -103,7 +106,8 @@ impl<'a> Lowerer<'a> {
     /// A reference to an item or a run of items, of the same kind as the one to the whole.
     fn unchecked(&mut self, whole: &Val<'a>, bounds: &[Val<'a>]) -> Flow<Val<'a>> {
         let through = if matches!(whole, Val::Unique(_)) { Through::Unique } else { Through::Shared };
-        let (seq, from) = (self.sequence(whole.clone())?, self.position(bounds[0].clone())?);
+        let seq = self.sequence(whole.clone())?;
+        let from = self.position(bounds[0].clone())?;
         let place = match bounds.get(1) {
             Some(to) => self.position(to.clone()).map(|to| self.slice(&seq, from, to))?,
             None => Place::Cell(self.item(&seq, from)),
@@ -227,7 +231,8 @@ impl<'a> Lowerer<'a> {
             if exponent & 1 == 1 {
                 power = self.draft.op(BinaryOp::Mul, power, base);
             }
-            (base, exponent) = (self.draft.op(BinaryOp::Mul, base, base), exponent >> 1);
+            base = self.draft.op(BinaryOp::Mul, base, base);
+            exponent = exponent >> 1;
         }
         Ok(power)
     }

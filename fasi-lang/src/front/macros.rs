@@ -30,7 +30,8 @@ impl<'a> Lowerer<'a> {
             }
             "vec" => match self.arguments(call, repeated) {
                 Ok([item, len]) => {
-                    let (item, len) = (self.value(item, env)?, self.value(len, env)?);
+                    let item = self.value(item, env)?;
+                    let len = self.value(len, env)?;
                     let len = self.position(len)?;
                     self.build_sequence(len, false, |_, _| Ok(item)).map(Val::Seq)
                 }
@@ -54,7 +55,8 @@ impl<'a> Lowerer<'a> {
         let (holds, rest) = match (name, self.arguments(call, listed)?) {
             ("assert", [condition, rest @ ..]) => (self.condition_of(condition, env)?, rest),
             (_, [a, b, rest @ ..]) => {
-                let (a, b) = (self.value(a, env)?, self.value(b, env)?);
+                let a = self.value(a, env)?;
+                let b = self.value(b, env)?;
                 (self.compare(if name == "assert_eq" { CompareOp::Eq } else { CompareOp::Ne }, a, b)?, rest)
             }
             _ => return self.fail("too few arguments"),
@@ -87,13 +89,16 @@ fn listed(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
 }
 
 fn repeated(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
-    let (item, _, len) = (input.parse()?, input.parse::<Token![;]>()?, input.parse()?);
+    let item = input.parse()?;
+    let _ = input.parse::<Token![;]>()?;
+    let len = input.parse()?;
     Ok(vec![item, len])
 }
 
 /// `matches!` as the `match` that it stands for.
 fn matching(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
-    let (subject, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
+    let subject = input.parse::<Expr>()?;
+    let _ = input.parse::<Token![,]>()?;
     let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
     let guard =
         input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.map(|guard| quote!(if #guard));

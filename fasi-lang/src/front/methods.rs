@@ -49,7 +49,8 @@ impl<'a> Lowerer<'a> {
             && !matches!(name.as_str(), "into" | "clone" | "sin_cos")
             && self.provider(&NUMBER, &name)? == Some(Provider::Prelude)
         {
-            let (method, arguments) = (&call.method, &call.args);
+            let method = &call.method;
+            let arguments = &call.args;
             return Ok(self.outer(quote!(#constant.#method(#arguments))));
         }
         // A receiver that is taken by value is read before the arguments, which may change it.
@@ -85,7 +86,8 @@ impl<'a> Lowerer<'a> {
         if name != "into" && !TYPED_BY_TURBOFISH.contains(&name) {
             return Ok(None);
         }
-        let (value, owner) = (self.view(receiver)?, Owner::of_spec(output));
+        let value = self.view(receiver)?;
+        let owner = Owner::of_spec(output);
         let is_iterator = matches!(Owner::of_value(&value), COUNTED | ITERATOR);
         let (owner, function) = match output {
             _ if name == "into" && Owner::of_value(&value) == owner && owner != NUMBER => {
@@ -95,10 +97,9 @@ impl<'a> Lowerer<'a> {
             _ if !is_iterator => return Ok(None),
             Spec::Enum(def, _) if def.env.is_library() => {
                 let wrapper = if def.item.ident == "Option" { "some" } else { "ok" };
-                let (consume, wrap) = (
-                    Val::func(Func::Associated { owner: ITERATOR, name: name.to_owned(), lookup: Lookup::default() }),
-                    self.helper(wrapper),
-                );
+                let consume =
+                    Val::func(Func::Associated { owner: ITERATOR, name: name.to_owned(), lookup: Lookup::default() });
+                let wrap = self.helper(wrapper);
                 return self.call_helper("until_failure", vec![value, consume, wrap]).map(Some);
             }
             _ if name == "collect" => (owner, "from_iter"),
@@ -271,9 +272,10 @@ impl<'a> Lowerer<'a> {
         }
         let Place::Cell(Cell { slot: Slot::Cursor(iter, taken), .. }) = place else { return self.refuse(STEPPED) };
         let Iter::Counted { len, .. } = &**iter else { return self.refuse(STEPPED) };
-        let (position, one) = (self.draft.get(*taken), self.draft.size(1));
-        let (has_more, next) =
-            (self.draft.test(CompareOp::Lt, position, *len), self.draft.op(BinaryOp::Add, position, one));
+        let position = self.draft.get(*taken);
+        let one = self.draft.size(1);
+        let has_more = self.draft.test(CompareOp::Lt, position, *len);
+        let next = self.draft.op(BinaryOp::Add, position, one);
         self.when(has_more, |this| this.set(*taken, next))?;
         self.call_helper("item_if", vec![Val::Num(has_more), Val::Iter(iter.clone()), Val::Num(position)])
     }

@@ -111,13 +111,14 @@ impl<'a> Lowerer<'a> {
             Some(Operator::Arithmetic(_)) => self.arithmetic_chain(binary, env),
             Some(Operator::Assigning(op)) => self.compound_assignment(op, binary, env),
             Some(Operator::Comparison { op, swapped }) => {
-                let (a, b) = (self.value(&binary.left, env)?, self.value(&binary.right, env)?);
+                let a = self.value(&binary.left, env)?;
+                let b = self.value(&binary.right, env)?;
                 if swapped { self.compare(op, b, a) } else { self.compare(op, a, b) }.map(Val::Num)
             }
             Some(Operator::Lazy { settled_by }) => self.labelled(&Spec::Any, |this, exit| {
                 let left = this.condition_of(&binary.left, env)?;
-                let (unsettled, answer) =
-                    (if settled_by { this.draft.not(left) } else { left }, this.draft.truth(settled_by));
+                let unsettled = if settled_by { this.draft.not(left) } else { left };
+                let answer = this.draft.truth(settled_by);
                 this.when(unsettled, |this| {
                     let right = this.condition_of(&binary.right, env)?;
                     this.leave(exit, Val::Num(right))
@@ -130,7 +131,8 @@ impl<'a> Lowerer<'a> {
 
     /// `a + b + c + ...` nests to the left as deep as it is long, so this walks it with a loop.
     fn arithmetic_chain(&mut self, binary: &'a syn::ExprBinary, env: &Env<'a>) -> Flow<Val<'a>> {
-        let (mut links, mut first) = (Vec::new(), binary);
+        let mut links = Vec::new();
+        let mut first = binary;
         while let Some(Operator::Arithmetic(op)) = classify(&first.op) {
             links.push((op, first));
             let syn::Expr::Binary(left) = &*first.left else { break };
@@ -158,7 +160,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn compound_assignment(&mut self, op: BinaryOp, binary: &'a syn::ExprBinary, env: &Env<'a>) -> Flow<Val<'a>> {
-        let (right, place) = (self.value(&binary.right, env)?, self.place(&binary.left, env)?);
+        let right = self.value(&binary.right, env)?;
+        let place = self.place(&binary.left, env)?;
         let old = self.view(&place)?;
         if is_user_type(&old) {
             let method = method_name(op) + "_assign";
@@ -173,7 +176,8 @@ impl<'a> Lowerer<'a> {
             let method = method_name(op);
             return self.call_method(Place::Temporary(a), Through::Value, &method, &Lookup::operator(&method), vec![b]);
         }
-        let (a, mut b) = (self.number(a)?, self.number(b)?);
+        let a = self.number(a)?;
+        let mut b = self.number(b)?;
         let (class, reliance) = match op {
             BinaryOp::Shl | BinaryOp::Shr => {
                 self.require(b, Class::INTEGER)?;
@@ -196,9 +200,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn compare(&mut self, op: CompareOp, a: Val<'a>, b: Val<'a>) -> Flow<Value> {
-        let (a, b) = (self.referent(a)?, self.referent(b)?);
+        let a = self.referent(a)?;
+        let b = self.referent(b)?;
         if matches!((&a, &b), (Val::Num(_), _) | (_, Val::Num(_)) | (Val::Outer(..), Val::Outer(..))) {
-            let (a, b) = (self.number(a)?, self.number(b)?);
+            let a = self.number(a)?;
+            let b = self.number(b)?;
             self.same_type(a, b)?;
             return Ok(self.draft.test(op, a, b));
         }
@@ -231,8 +237,8 @@ impl<'a> Lowerer<'a> {
                 let mut all = self.draft.test(CompareOp::Eq, a.tag, b.tag);
                 for (position, pair) in a.payloads.into_iter().zip(b.payloads).enumerate() {
                     let (Some(mine), Some(theirs)) = pair else { continue };
-                    let (tag, equal) =
-                        (self.draft.integer(position as u32, Prim::U32), self.compare(CompareOp::Eq, mine, theirs)?);
+                    let tag = self.draft.integer(position as u32, Prim::U32);
+                    let equal = self.compare(CompareOp::Eq, mine, theirs)?;
                     let is_other = self.draft.test(CompareOp::Ne, a.tag, tag);
                     let agrees = self.draft.op(BinaryOp::Or, is_other, equal);
                     all = self.draft.op(BinaryOp::And, all, agrees);
@@ -253,7 +259,8 @@ impl<'a> Lowerer<'a> {
             (Val::Variant(a), Val::Variant(b))
                 if a.def.is(&b.def) && a.def.item.variants.iter().all(|variant| variant.fields.is_empty()) =>
             {
-                let (a, b) = (self.discriminant(&a)?, self.discriminant(&b)?);
+                let a = self.discriminant(&a)?;
+                let b = self.discriminant(&b)?;
                 self.call_method(
                     Place::Temporary(Val::Num(a)),
                     Through::Value,
@@ -276,7 +283,8 @@ impl<'a> Lowerer<'a> {
         };
         let class = self.draft.types.class(target);
         if let Some(constant) = value.outer_tokens().filter(|_| class.only().is_some()) {
-            let (ty, whole) = (syn::Ident::new(self.draft.types.resolve(target).name(), self.span), &constant.clone());
+            let ty = syn::Ident::new(self.draft.types.resolve(target).name(), self.span);
+            let whole = &constant.clone();
             let captured = self.outer(quote!((#whole as #ty)));
             return self.ascribe(captured, &Spec::Number(target));
         }
@@ -298,7 +306,8 @@ impl<'a> Lowerer<'a> {
 
     fn discriminant(&mut self, value: &Variant<'a>) -> Flow<Value> {
         let ty = self.draft.types.fresh(Prim::I64);
-        let (mut next, one) = (self.draft.integer(0, Prim::I64), self.draft.integer(1, Prim::I64));
+        let mut next = self.draft.integer(0, Prim::I64);
+        let one = self.draft.integer(1, Prim::I64);
         let mut result = self.draft.define(ty, Expr::Cast(value.tag));
         if value.def.item.variants.iter().all(|variant| variant.discriminant.is_none()) {
             return Ok(result);

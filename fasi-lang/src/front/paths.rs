@@ -202,8 +202,8 @@ impl<'a> Lowerer<'a> {
                 if arguments.is_empty() { value } else { self.ascribe(value, &Spec::Enum(def, arguments.into()))? }
             }
             Resolved::Variant(def, position) if !arguments.is_empty() => {
-                let (inner, output) =
-                    (Val::func(Func::Variant(def.clone(), position)), Spec::Enum(def, arguments.into()));
+                let inner = Val::func(Func::Variant(def.clone(), position));
+                let output = Spec::Enum(def, arguments.into());
                 Val::func(Func::Typed { inner, inputs: Vec::new(), output })
             }
             Resolved::Variant(def, position) => Val::func(Func::Variant(def, position)),

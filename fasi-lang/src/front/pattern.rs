@@ -126,7 +126,8 @@ impl<'a> Lowerer<'a> {
             || pattern.span(),
             outer,
             |this| {
-                let (mut env, mut place) = (outer.clone(), place);
+                let mut env = outer.clone();
+                let mut place = place;
                 if let Pat::Ident(name) = pattern
                     && this.named_value(&name.ident, outer)?.is_none()
                 {
@@ -222,7 +223,8 @@ impl<'a> Lowerer<'a> {
                     level.conditions.push(self.compare(CompareOp::Le, start, found.clone())?);
                 }
                 if let Some(end) = &range.end {
-                    let (end, closed) = (self.value(end, env)?, matches!(range.limits, syn::RangeLimits::Closed(_)));
+                    let end = self.value(end, env)?;
+                    let closed = matches!(range.limits, syn::RangeLimits::Closed(_));
                     level.conditions.push(self.compare(
                         if closed { CompareOp::Le } else { CompareOp::Lt },
                         found,
@@ -299,10 +301,8 @@ impl<'a> Lowerer<'a> {
         let fits = self.draft.test(if rest.is_some() { CompareOp::Le } else { CompareOp::Eq }, named, seq.len);
         let mut level = Level { conditions: vec![fits], parts: Vec::new() };
         for (position, pattern) in slice.elems.iter().enumerate() {
-            let (from_start, after) = (
-                self.draft.size(position),
-                self.draft.size(slice.elems.len() - position - usize::from(rest == Some(position))),
-            );
+            let from_start = self.draft.size(position);
+            let after = self.draft.size(slice.elems.len() - position - usize::from(rest == Some(position)));
             let from_end = self.draft.op(BinaryOp::Sub, seq.len, after);
             let part = match rest {
                 Some(rest) if position == rest => self.slice(&seq, from_start, from_end),

@@ -58,7 +58,8 @@ impl<'a> Lowerer<'a> {
             }
             Slot::Shared(inner) => self.view_cell(&cell.part(inner))?.shared(),
             Slot::View { like, bounds, key } => {
-                let (start, len) = (self.number_in(cell, &bounds[0])?, self.number_in(cell, &bounds[1])?);
+                let start = self.number_in(cell, &bounds[0])?;
+                let len = self.number_in(cell, &bounds[1])?;
                 let fixed = like.fixed && !self.hints.resized.contains(key);
                 Val::Seq(Seq { start, len: if fixed { like.len } else { len }, fixed, ..Seq::clone(like) })
             }
@@ -102,7 +103,8 @@ impl<'a> Lowerer<'a> {
                 // For the first row this wraps round to a load past the end, which gives zero.
                 let one = draft.size(1);
                 let previous = draft.op(BinaryOp::Sub, index, one);
-                let (start, end) = (draft.load(ends, previous), draft.load(ends, index));
+                let start = draft.load(ends, previous);
+                let end = draft.load(ends, index);
                 (start, draft.op(BinaryOp::Sub, end, start))
             }
         }
@@ -202,7 +204,8 @@ impl<'a> Lowerer<'a> {
 
     /// The items from `from` up to `to`, which are known to be in range.
     pub fn slice(&mut self, seq: &Seq<'a>, from: Value, to: Value) -> Place<'a> {
-        let (start, len) = (self.draft.op(BinaryOp::Add, seq.start, from), self.draft.op(BinaryOp::Sub, to, from));
+        let start = self.draft.op(BinaryOp::Add, seq.start, from);
+        let len = self.draft.op(BinaryOp::Sub, to, from);
         let access = if seq.access == Access::Fresh { Access::Frozen } else { seq.access };
         Place::Named(Val::Seq(Seq { item: seq.item.clone(), start, len, fixed: false, access }))
     }

@@ -118,7 +118,9 @@ impl<'a> Lowerer<'a> {
             Role::Math => signature.inputs.len(),
             Role::Group => 0,
         };
-        let (mut arguments, mut parameters, mut dims) = (Vec::new(), Vec::new(), None);
+        let mut arguments = Vec::new();
+        let mut parameters = Vec::new();
+        let mut dims = None;
         for (position, input) in signature.inputs.iter().enumerate() {
             let syn::FnArg::Typed(typed) = input else { return self.fail(CANDIDATE) };
             let spec = self.spec(&typed.ty, env)?;
@@ -159,7 +161,8 @@ impl<'a> Lowerer<'a> {
             if let Role::Stage(_) | Role::Group = role {
                 return Ok(());
             }
-            let (start, out) = (this.draft.size(0), this.draft.array(real, Home::Member(buffers)));
+            let start = this.draft.size(0);
+            let out = this.draft.array(real, Home::Member(buffers));
             if let Spec::Number(_) = output {
                 let result = this.number(result)?;
                 return this.store(out, start, result);
@@ -206,7 +209,8 @@ impl<'a> Lowerer<'a> {
         role: Role,
         dims: &mut Option<Size>,
     ) -> Flow<Val<'a>> {
-        let (array, start) = (self.draft.array(real, Home::Member(buffer)), self.draft.size(0));
+        let array = self.draft.array(real, Home::Member(buffer));
+        let start = self.draft.size(0);
         let (item, fixed, mutable) = match spec {
             Spec::Number(ty) if role == Role::Math => {
                 return self.unify(real, *ty).map(|()| Val::Num(self.draft.load(array, start)));
@@ -262,8 +266,8 @@ impl<'a> Lowerer<'a> {
     fn generator(&mut self, streams: u64) -> Flow<Val<'a>> {
         let [seed, iteration] =
             [Input::Seed, Input::Iteration].map(|input| self.draft.define_as(Prim::U64, Expr::Input(input)));
-        let (member, streams) =
-            (self.draft.define_as(Prim::U32, Expr::Input(Input::Member)), self.draft.integer(streams, Prim::U64));
+        let member = self.draft.define_as(Prim::U32, Expr::Input(Input::Member));
+        let streams = self.draft.integer(streams, Prim::U64);
         let iteration = self.draft.op(BinaryOp::Or, iteration, streams);
         let rng = self.call_helper("stream", [seed, iteration, member].map(Val::Num).into())?;
         self.borrow_unique(Place::Temporary(rng))
@@ -277,7 +281,8 @@ impl<'a> Lowerer<'a> {
                 _ => return self.structured_data(spec),
             }
         {
-            let (start, len) = (self.draft.size(0), self.draft.define_as(Prim::U64, Expr::Len(array)));
+            let start = self.draft.size(0);
+            let len = self.draft.define_as(Prim::U64, Expr::Len(array));
             let seq = Seq { item: Rc::new(Slot::Array(array)), start, len, fixed: false, access: Access::Frozen };
             return Ok((Val::Seq(seq).shared(), Layout::Sequence { item: Box::new(item), extent: Extent::Whole }));
         }

@@ -56,7 +56,8 @@ impl<'a> Lowerer<'a> {
                 self.set(*var, number)
             }
             (Slot::Array(array), value) => {
-                let (number, index) = (self.number(value)?, cell.index.unwrap_or_else(|| self.draft.size(0)));
+                let number = self.number(value)?;
+                let index = cell.index.unwrap_or_else(|| self.draft.size(0));
                 self.store(*array, index, number)
             }
             (Slot::Record(kind, slots), Val::Record(found, fields))
@@ -167,7 +168,8 @@ impl<'a> Lowerer<'a> {
 
     fn copy_items(&mut self, target: &Seq<'a>, source: &Seq<'a>, when: Write) -> Flow<()> {
         self.repeat(source.len, |this, index| {
-            let (to, from) = (this.item(target, index), this.item(source, index));
+            let to = this.item(target, index);
+            let from = this.item(source, index);
             let value = this.view_cell(&from)?;
             this.write(&to, value, when)
         })
@@ -268,7 +270,8 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<Seq<'a>> {
         let seq = self.new_sequence(len, fixed)?;
         self.repeat(len, |this, index| {
-            let (value, item) = (make(this, index)?, this.item(&seq, index));
+            let value = make(this, index)?;
+            let item = this.item(&seq, index);
             this.write(&item, value, Write::First)
         })?;
         Ok(seq)
@@ -304,9 +307,10 @@ impl<'a> Lowerer<'a> {
         match (length, cell.index) {
             (Length::Pooled { used, .. }, Some(index)) => {
                 // The last row grows where it is; any other moves to the end of the pool.
-                let (end, top) = (self.draft.op(BinaryOp::Add, old.start, old.len), self.draft.get(used));
-                let (is_last, is_buried) =
-                    (self.draft.test(CompareOp::Eq, end, top), self.draft.test(CompareOp::Ne, end, top));
+                let end = self.draft.op(BinaryOp::Add, old.start, old.len);
+                let top = self.draft.get(used);
+                let is_last = self.draft.test(CompareOp::Eq, end, top);
+                let is_buried = self.draft.test(CompareOp::Ne, end, top);
                 self.when(is_last, |this| this.set(used, old.start))?;
                 self.allocate_row(length, &old.item, index, len)?;
                 let moved = self.sequence(vec.clone())?;

@@ -16,9 +16,11 @@ struct View {
 }
 
 pub fn inline(builder: &mut Builder<'_>, code: u32, lane: &Lane<'_>, result: Value, operands: &[Value]) {
-    let (first_var, first_site) = (builder.kernel.vars.len() as u32, builder.kernel.sites.len() as u32);
+    let first_var = builder.kernel.vars.len() as u32;
+    let first_site = builder.kernel.sites.len() as u32;
     let mut body = absorb(builder.kernel, lane.kernel);
-    let (fault, exit) = (builder.kernel.new_var(builder.ty(result)), builder.kernel.new_label());
+    let fault = builder.kernel.new_var(builder.ty(result));
+    let exit = builder.kernel.new_label();
     builder.effect(Effect::Begin(code), None, &[]);
     for var in (first_var..=fault.0).map(Var) {
         let zero = builder.constant(Scalar::zero(builder.kernel[var]));

@@ -42,15 +42,18 @@ fn place_arrays(Routine { name, kernel, memories }: &mut Routine) {
     let mut places = HashMap::new();
     prepend(kernel, |builder| {
         for (array, (reserved, site)) in lengths {
-            let (ty, id) = (builder.kernel[array].ty, memories.len() as u32);
+            let ty = builder.kernel[array].ty;
+            let id = memories.len() as u32;
             let (len, name, space) = match &builder.kernel[array].home {
                 Home::Table(bits) => (bits.len() as u64, format!("{name}_table{id}"), Space::Constant(bits.clone())),
                 _ => (reserved, format!("array{id}"), Space::Private(reserved)),
             };
-            let (memory, count) = (builder.constant(id), builder.constant(len));
+            let memory = builder.constant(id);
+            let count = builder.constant(len);
             if let (Space::Private(1..), Some(site)) = (&space, site) {
                 // A load may be computed early, before anything has been stored.
-                let (counter, always) = (builder.kernel.new_value(Type::U64), builder.constant(true));
+                let counter = builder.kernel.new_value(Type::U64);
+                let always = builder.constant(true);
                 let operands = vec![memory, counter, always, builder.constant(Scalar::zero(ty))];
                 let clear = Stmt::Effect { effect: Effect::Store { offset: 0 }, result: None, operands };
                 builder.out.push(Stmt::For { counter, count, body: vec![clear], site });
@@ -96,7 +99,8 @@ fn fold_offsets(kernel: &mut Kernel) {
             while let Some(&(rest, term)) = sums.get(&operands[1])
                 && term <= LARGEST_OFFSET - u64::from(*offset)
             {
-                (operands[1], *offset) = (rest, *offset + term as u32);
+                operands[1] = rest;
+                *offset += term as u32;
             }
         }
         builder.out.push(stmt);
@@ -117,7 +121,8 @@ pub fn emulate_shuffles(Routine { kernel, memories, .. }: &mut Routine, group_si
             memories.push(Memory { name: format!("shuffled_{}", ty.name()), ty, space });
             memories.len() as u32 - 1
         });
-        let (memory, always) = (builder.constant(id), builder.constant(true));
+        let memory = builder.constant(id);
+        let always = builder.constant(true);
         let thread = builder.define(Type::U32, Expr::Input(Input::Launch(Launch::Thread)));
         let [warp, lane] = [(thread, !(WARP - 1)), (operands[1], WARP - 1)].map(|(value, bits)| {
             let bits = builder.constant(bits);

@@ -120,11 +120,13 @@ fn used_arguments(kernel: &Kernel) -> impl Iterator<Item = usize> {
 /// Makes private memories scratch arrays, which the passes can move into variables.
 fn expose_private_memory(Routine { kernel, memories, .. }: &mut Routine) {
     kernel.sites.push(SiteInfo { line: 0, column: 0, fault: Fault::ScratchLimit });
-    let (site, mut arrays) = (Site(kernel.sites.len() as u32 - 1), HashMap::new());
+    let site = Site(kernel.sites.len() as u32 - 1);
+    let mut arrays = HashMap::new();
     prepend(kernel, |builder| {
         for (position, Memory { ty, space, .. }) in memories.iter().enumerate() {
             if let Space::Private(len) = space {
-                let (array, len) = (Array(builder.kernel.arrays.len() as u32), builder.constant(*len));
+                let array = Array(builder.kernel.arrays.len() as u32);
+                let len = builder.constant(*len);
                 builder.kernel.arrays.push(ArrayInfo { ty: *ty, home: Home::Scratch });
                 builder.out.push(Stmt::Reserve { array, len, site });
                 arrays.insert(position, array);
@@ -136,12 +138,13 @@ fn expose_private_memory(Routine { kernel, memories, .. }: &mut Routine) {
             return builder.out.push(stmt);
         };
         let Some(&array) = arrays.get(&number(builder.kernel, operands[0])) else { return builder.out.push(stmt) };
-        let (index, guard) = (operands[1], operands[2]);
+        let index = operands[1];
+        let guard = operands[2];
         match *result {
             Some(result) => {
                 let ty = builder.ty(result);
-                let (element, zero) =
-                    (builder.define(ty, Expr::Load(array, index)), builder.constant(Scalar::zero(ty)));
+                let element = builder.define(ty, Expr::Load(array, index));
+                let zero = builder.constant(Scalar::zero(ty));
                 builder.out.push(Stmt::Let(result, Expr::Select(guard, element, zero)));
             }
             None => builder.when(guard, Stmt::Store { array, index, value: operands[3], mask: None }),

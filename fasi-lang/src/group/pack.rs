@@ -142,7 +142,8 @@ fn choose(kernel: &mut Kernel) -> BTreeMap<Array, Extent> {
     for array in beyond(sizes, PRIVATE_ELEMENTS) {
         let (largest, _, site) = scratch[&array];
         kernel.sites.push(kernel[site].clone());
-        let (capacity, outgrown) = (largest.max(FIRST_CAPACITY), Site(kernel.sites.len() as u32 - 1));
+        let capacity = largest.max(FIRST_CAPACITY);
+        let outgrown = Site(kernel.sites.len() as u32 - 1);
         pooled.insert(array, Extent::Scratch { ty: kernel[array].ty, capacity, outgrown });
     }
     pooled
@@ -150,7 +151,8 @@ fn choose(kernel: &mut Kernel) -> BTreeMap<Array, Extent> {
 
 /// The arrays that are left once the smallest have filled some room.
 fn beyond(sizes: impl Iterator<Item = (u64, Array)>, room: u64) -> Vec<Array> {
-    let (mut sizes, mut taken): (Vec<_>, u64) = (sizes.collect(), 0);
+    let mut sizes: Vec<_> = sizes.collect();
+    let mut taken: u64 = 0;
     sizes.sort();
     sizes.retain(|(size, _)| {
         taken = taken.saturating_add(*size);
@@ -172,12 +174,13 @@ impl Place {
             }
             Stmt::Let(value, _) => builder.alias(value, self.len),
             Stmt::Store { index, value, .. } => {
-                let ((is_inside, index), value) =
-                    (self.locate(builder, index), builder.define(word, Expr::Bitcast(value)));
+                let (is_inside, index) = self.locate(builder, index);
+                let value = builder.define(word, Expr::Bitcast(value));
                 builder.when(is_inside, Stmt::Store { array: self.pool, index, value, mask: None });
             }
             Stmt::Reserve { len, site, .. } => {
-                let (limit, never) = (builder.constant(SCRATCH_LIMIT), builder.constant(false));
+                let limit = builder.constant(SCRATCH_LIMIT);
+                let never = builder.constant(false);
                 let [is_allowed, fits] = [limit, self.len].map(|most| builder.test(CompareOp::Le, len, most));
                 let value = builder.define(Type::U32, Expr::Cast(len));
                 let otherwise = vec![

@@ -26,7 +26,8 @@ impl Column {
 
     /// Empties the column and keeps its memory.
     pub fn reset(&mut self, ty: Type) {
-        (self.ty, self.len) = (ty, 0);
+        self.ty = ty;
+        self.len = 0;
         self.words.clear();
     }
 

@@ -46,7 +46,8 @@ impl BinaryOp {
             BinaryOp::Or => Scalar { ty, bits: a.bits | b.bits },
             BinaryOp::Xor => Scalar { ty, bits: a.bits ^ b.bits },
             _ if ty.is_float() => with_type!(ty, T in floats => {
-                let (a, b) = (T::from_word(a.bits), T::from_word(b.bits));
+                let a = T::from_word(a.bits);
+                let b = T::from_word(b.bits);
                 Scalar::from(match self {
                     BinaryOp::Add => a + b,
                     BinaryOp::Sub => a - b,
@@ -58,7 +59,8 @@ impl BinaryOp {
             }),
             _ => with_type!(ty, T in integers => {
                 let distance = b.bits as u32;
-                let (a, b) = (T::from_word(a.bits), T::from_word(b.bits));
+                let a = T::from_word(a.bits);
+                let b = T::from_word(b.bits);
                 Scalar::from(match self {
                     BinaryOp::Add => a.wrapping_add(b),
                     BinaryOp::Sub => a.wrapping_sub(b),

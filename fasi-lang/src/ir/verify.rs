@@ -204,7 +204,8 @@ impl<'a> Verifier<'a> {
 
     fn expression(&self, expr: Expr, ty: Type) -> Verdict {
         use {BinaryOp as B, UnaryOp as U};
-        let (is_float, is_integer) = (ty.is_float(), !ty.is_float() && ty != Type::Bool);
+        let is_float = ty.is_float();
+        let is_integer = !ty.is_float() && ty != Type::Bool;
         let of_this_type = |operands: &[Value], is_allowed: bool| self.expect(ty, operands).map(|()| is_allowed);
         let is_well_typed = match expr {
             Expr::Unary(U::Neg, a) => of_this_type(&[a], ty != Type::Bool)?,

@@ -45,6 +45,9 @@ pub fn compact(kernel: &mut Kernel) {
             }
         }
     });
-    (kernel.values, kernel.vars, kernel.arrays, kernel.sites) = (values.new, vars.new, arrays.new, sites.new);
+    kernel.values = values.new;
+    kernel.vars = vars.new;
+    kernel.arrays = arrays.new;
+    kernel.sites = sites.new;
     kernel.verify_after("`compact`");
 }

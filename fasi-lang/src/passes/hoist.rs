@@ -17,7 +17,8 @@ pub fn hoist_invariants(kernel: &mut Kernel) {
 }
 
 fn hoist(body: &mut Vec<Stmt>, mut changing: HashSet<Value>, before: &mut Vec<Stmt>) {
-    let (mut vars, mut arrays) = (HashSet::new(), HashSet::new());
+    let mut vars = HashSet::new();
+    let mut arrays = HashSet::new();
     walk(body, &mut |stmt| match stmt {
         Stmt::Set(var, _) => drop(vars.insert(*var)),
         Stmt::Store { array, .. } | Stmt::Reserve { array, .. } => drop(arrays.insert(*array)),

@@ -66,7 +66,8 @@ fn compare(known: &mut Simplifier<'_>, op: CompareOp, a: Value, b: Value) -> Opt
     // Testing the tag of an enum that was just chosen by a condition gives the condition back.
     let Expr::Select(condition, yes, no) = *known.definitions.get(&a)? else { return None };
     let outcome = |arm| Some(op.eval(known.kernel.constant(arm)?, known.kernel.constant(b)?));
-    let (yes, no) = (outcome(yes)?, outcome(no)?);
+    let yes = outcome(yes)?;
+    let no = outcome(no)?;
     Some(Rewrite::Expr(Expr::Select(condition, known.constant(yes.into()), known.constant(no.into()))))
 }
 

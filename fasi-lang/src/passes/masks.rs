@@ -217,7 +217,8 @@ impl Masker {
                 out.push(Stmt::Let(value, expr.map(|operand| self.spread(operand))));
             }
             Stmt::Set(var, value) if self.varying.var(var) => {
-                let (mut value, ty) = (self.spread(value), self.kernel[var]);
+                let mut value = self.spread(value);
+                let ty = self.kernel[var];
                 if let Some(mask) = self.write_mask(Storage::Var(var), out) {
                     let old = self.lanes(out, ty, Expr::Get(var));
                     value = self.lanes(out, ty, Expr::Select(mask, value, old));
@@ -252,9 +253,11 @@ impl Masker {
             }
             Stmt::For { counter, count, ref body, site } if self.varying.value(count) => {
                 let longest = self.largest(count, out);
-                let (done, mut step) = (self.kernel.new_label(), Vec::new());
+                let done = self.kernel.new_label();
+                let mut step = Vec::new();
                 let within = Expr::Compare(CompareOp::Lt, self.spread(counter), count);
-                let (within, running) = (self.lanes(&mut step, Type::Bool, within), self.running(&mut step));
+                let within = self.lanes(&mut step, Type::Bool, within);
+                let running = self.running(&mut step);
                 let lanes = self.and(running, within, &mut step);
                 let condition = self.any(lanes, &mut step);
                 step.push(Stmt::If { condition, then: Vec::new(), otherwise: vec![Stmt::Break(done)] });

@@ -139,7 +139,8 @@ impl Simplifier<'_> {
                 out.push(stmt);
             }
             Stmt::Check { holds, site } => {
-                let (holds, truth) = (self.operand(*holds), self.constant(true.into()));
+                let holds = self.operand(*holds);
+                let truth = self.constant(true.into());
                 // A check is remembered under an expression that no code has: the magnitude of a `bool`.
                 let checked = Expr::Unary(UnaryOp::Abs, holds);
                 if holds != truth && !self.available.contains_key(&(checked, Type::Bool)) {
@@ -198,7 +199,8 @@ impl Simplifier<'_> {
     }
 
     fn branch(&mut self, condition: Value, then: &[Stmt], otherwise: &[Stmt], out: &mut Vec<Stmt>) {
-        let (then, otherwise) = (self.nested(then, None), self.nested(otherwise, None));
+        let then = self.nested(then, None);
+        let otherwise = self.nested(otherwise, None);
         let changed: BTreeSet<Var> = assigned(&then.body).union(&assigned(&otherwise.body)).copied().collect();
         let costs = straight_line_cost(&then.body).zip(straight_line_cost(&otherwise.body));
         if costs.is_none_or(|(a, b)| a + b > SELECT_COST) {

@@ -103,7 +103,9 @@ fn days_since_1970(year: u32, month: u32, day: u32) -> Option<i32> {
 
 fn day(text: &str) -> Option<Day> {
     let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
-    let (a, b, c) = (parts.next()?, parts.next()?, parts.next());
+    let a = parts.next()?;
+    let b = parts.next()?;
+    let c = parts.next();
     if parts.next().is_some() || !text.starts_with(char::is_alphanumeric) {
         return None;
     }
@@ -146,7 +148,8 @@ fn day(text: &str) -> Option<Day> {
 /// `13:05`, `1:05:30.5 PM`, `13:05:30+01:00`, or minutes and seconds as in `05:30.5`.
 fn seconds(text: &str) -> Option<f64> {
     let end = text.find(|c: char| !c.is_ascii_digit() && !matches!(c, ':' | '.' | ',')).unwrap_or(text.len());
-    let (clock, suffix) = (&text[..end], text[end..].trim_start());
+    let clock = &text[..end];
+    let suffix = text[end..].trim_start();
     let sexagesimal = |part: &str| {
         let whole = part.split(['.', ',']).next()?;
         part.replace(',', ".").parse::<f64>().ok().filter(|value| whole.len() == 2 && *value < 61.0)

@@ -56,7 +56,8 @@ impl Candidate {
 
     /// Whether its rows could be more rows of the other.
     fn is_like(&self, grid: &Grid, other: &Candidate) -> bool {
-        let (own, others) = (&self.block.shape, &other.block.shape);
+        let own = &self.block.shape;
+        let others = &other.block.shape;
         others.fits(self.block.first(grid))
             && own.width() == others.width()
             && own.value_columns().eq(others.value_columns())

@@ -15,7 +15,8 @@ pub(super) fn report(
     options: &TableOptions,
     warnings: &mut Warnings,
 ) {
-    let (first, last) = (block.first(grid), block.last(grid));
+    let first = block.first(grid);
+    let last = block.last(grid);
     let top = heading.index.unwrap_or(first.index);
     let is_told =
         |record: &Record| Some(record.index) == heading.index || summaries.binary_search(&record.index).is_ok();

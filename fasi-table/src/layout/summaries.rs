@@ -66,7 +66,8 @@ pub(super) fn remove(
     let lines = |records: &[Record]| line_list(records.iter().map(|record| record.line()));
     let doubtful = with(&[RowKind::MayBeSummary, RowKind::MayBeLabel]);
     if let Some(first) = doubtful.first() {
-        let (text, lines) = (first.excerpt(), lines(&doubtful));
+        let text = first.excerpt();
+        let lines = lines(&doubtful);
         let is_label =
             row_kinds.iter().find(|row_kind| matches!(row_kind, RowKind::MayBeSummary | RowKind::MayBeLabel));
         let cause = match is_label {

@@ -63,7 +63,8 @@ pub(super) fn candidates(grid: &Grid, options: &TableOptions, is_header: IsHeade
         .collect();
     // Pairs of a name and a value above a header are its settings.
     for at in 1..candidates.len() {
-        let (above, below) = (&candidates[at - 1], &candidates[at]);
+        let above = &candidates[at - 1];
+        let below = &candidates[at];
         if above.header.is_none()
             && above.block.shape.width() <= 2
             && below.header.is_some()
@@ -145,7 +146,8 @@ pub(super) fn check_edges(
 ) -> Result<(), Problem> {
     let block = &candidate.block;
     let has_header = candidate.header.is_some() || matches!(options.header, Some(Header::Line(_)));
-    let (first, last) = (block.first(grid), block.last(grid));
+    let first = block.first(grid);
+    let last = block.last(grid);
     let width = block.shape.width();
     let is_damaged_row = |record: &Record| {
         !block.shape.fits(*record)

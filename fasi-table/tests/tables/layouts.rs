@@ -61,7 +61,8 @@ impl Style {
     }
 
     fn text(&self, rng: &mut Rng) -> String {
-        let (a, b) = (word(rng), word(rng));
+        let a = word(rng);
+        let b = word(rng);
         self.line(match rng.u8(..7) {
             0 => vec![a],
             1 => vec![format!("{a} {} {}", b.to_lowercase(), word(rng).to_lowercase())],

@@ -17,7 +17,8 @@ struct Saved {
 
 fn random_table(rng: &mut Rng) -> Saved {
     let separator = pick(rng, &[",", ", ", ";", "\t", " ", "   "]);
-    let (width, rows) = (rng.usize(2..6), rng.usize(3..12));
+    let width = rng.usize(2..6);
+    let rows = rng.usize(3..12);
     let decimal_comma = rng.bool();
     let quoted = rng.u8(..4) == 0 || (decimal_comma && separator.starts_with(','));
     let mut columns: Vec<Vec<f64>> =

@@ -6,7 +6,10 @@ pub mod cost {
 
     /// The two thicknesses are whole sixteenths of an inch.
     pub fn pressure_vessel(x: &[f64; 4]) -> (f64, [f64; 3]) {
-        let (shell, head, radius, length) = (x[0] / 16.0, x[1] / 16.0, x[2], x[3]);
+        let shell = x[0] / 16.0;
+        let head = x[1] / 16.0;
+        let radius = x[2];
+        let length = x[3];
         let material = 0.6224 * shell * radius * length + 1.7781 * head * radius * radius;
         let welding = shell * shell * (3.1661 * length + 19.84 * radius);
         let volume = PI * radius * radius * (length + 4.0 / 3.0 * radius);

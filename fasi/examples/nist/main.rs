@@ -37,9 +37,12 @@ fn fit_all(folder: &Path, seeds: u64) -> Result<(), Box<dyn Error>> {
         let path = folder.join(format!("{name}.dat"));
         let table = Table::of(&Content::read(&path)?, &TableOptions::default())?;
         let text = std::fs::read_to_string(&path)?;
-        let (xs, ys) = (table.numbers(table.column("x")?)?.values, table.numbers(table.column("y")?)?.values);
-        let (bounds, certified) = (wide_bounds(&text), certified_residual(&text)?);
-        let (mut reached, mut evaluations) = (0, 0);
+        let xs = table.numbers(table.column("x")?)?.values;
+        let ys = table.numbers(table.column("y")?)?.values;
+        let bounds = wide_bounds(&text);
+        let certified = certified_residual(&text)?;
+        let mut reached = 0;
+        let mut evaluations = 0;
         for seed in 0..seeds {
             let found = fasi::minimize(model(&xs, &ys), bounds.clone()).seed(seed).run(&Cpu::default())?;
             reached += u64::from((found.value() / certified - 1.0).abs() <= TOLERANCE);

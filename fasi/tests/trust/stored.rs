@@ -27,7 +27,8 @@ mod problems {
 }
 
 fn search(name: &str) -> Search<'static, f64> {
-    let (bounds, valley) = (Bounds::uniform(3, -2.0..=2.0), problems::valley::objective());
+    let bounds = Bounds::uniform(3, -2.0..=2.0);
+    let valley = problems::valley::objective();
     match name {
         "qpso" => fasi::minimize(valley, bounds).algorithm(Qpso::default()).population(8).horizon(400),
         "pso" => {
@@ -55,7 +56,8 @@ fn the_checkpoints_of_version_1_open_and_go_on() {
                 .run(&Cpu::default())
                 .unwrap()
         };
-        let (stored, continued) = (resume(SAVED_AT), resume(10 * SAVED_AT));
+        let stored = resume(SAVED_AT);
+        let continued = resume(10 * SAVED_AT);
         assert_eq!((stored.seed(), stored.iterations()), (SEED, SAVED_AT), "{name}");
         assert_eq!(stored.value(), problems::valley(stored.position()), "{name}");
         assert!(stored.history().len() > 1 && continued.history().starts_with(stored.history()), "{name}");

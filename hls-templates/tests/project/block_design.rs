@@ -35,7 +35,8 @@ fn every_board_gets_a_bitstream_at_its_clock() {
 fn the_address_range_covers_both_blocks() {
     for (arguments, results, range) in [(0x200, 0x400, 1 << 16), (4 << 20, 0x40, 8 << 20), (0x200, 2 << 20, 4 << 20)] {
         let mut scaffold = scaffold(hosts::zcu104(), Job::Search, Element::F32);
-        (scaffold.arguments.address, scaffold.results.address) = (arguments, results);
+        scaffold.arguments.address = arguments;
+        scaffold.results.address = results;
         assert!(succeeds(&mut build(&Project::new(&scaffold))).contains(&format!("mapped {range} bytes")));
     }
 }

@@ -23,7 +23,8 @@ fn settings(text: &str) -> BTreeSet<&str> {
 fn both_flows_have_the_same_settings() {
     for scaffold in scaffolds() {
         let project = Project::new(&scaffold);
-        let (printed, config) = (succeeds(&mut vitis_run(&project)), project.read("hls_config.cfg"));
+        let printed = succeeds(&mut vitis_run(&project));
+        let config = project.read("hls_config.cfg");
         assert_eq!(settings(&printed), settings(&config));
         let steps: Vec<_> = printed.lines().filter_map(|line| line.strip_prefix("ran ")).collect();
         assert_eq!(steps, ["csim", "csynth", "cosim", "export"]);

@@ -17,7 +17,8 @@ const REDUCTION: &str = "shfl.sync.down.b32 %r1, %r0, 1, 31, -1; st.shared.u32 [
     ld.shared.u32 %r0, [tile]; bar.sync 0;";
 
 fn main() {
-    let (mut context, mut buffer) = (0, 0);
+    let mut context = 0;
+    let mut buffer = 0;
     ok(cuInit(0));
     // SAFETY: the pointers are to locals.
     unsafe {
@@ -67,13 +68,17 @@ fn looped(body: &str, rounds: u32) -> String {
 
 /// Launches a kernel again and again for a second, and gives the counters and seconds of its quickest launch.
 fn measure(ptx: &str, blocks: u32, threads: u32, mut buffer: u64) -> (Counters, f64) {
-    let (ptx, mut module, mut kernel, mut counters) = (CString::new(ptx).unwrap(), 0, 0, Counters::default());
+    let ptx = CString::new(ptx).unwrap();
+    let mut module = 0;
+    let mut kernel = 0;
+    let mut counters = Counters::default();
     let mut arguments = [(&raw mut buffer).cast::<c_void>()];
     // SAFETY: the pointers are to locals and C strings, and the kernel takes one 64-bit parameter.
     unsafe {
         ok(cuModuleLoadData(&mut module, ptx.as_ptr().cast()));
         ok(cuModuleGetFunction(&mut kernel, module, c"k".as_ptr()));
-        let (began, mut quickest) = (Instant::now(), Duration::MAX);
+        let began = Instant::now();
+        let mut quickest = Duration::MAX;
         while began.elapsed() < Duration::from_secs(1) {
             let launched = Instant::now();
             ok(cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, 0, arguments.as_mut_ptr(), null_mut()));

@@ -74,7 +74,8 @@ macro_rules! word {
             #[inline(always)]
             fn membership(lanes: Lanes, lane: usize) -> Self {
                 const BITS: PerLane<$word> = {
-                    let (mut bits, mut lane) = ([0; WARP_SIZE], 0);
+                    let mut bits = [0; WARP_SIZE];
+                    let mut lane = 0;
                     while lane < WARP_SIZE {
                         bits[lane] = 1 << lane;
                         lane += 1;
@@ -142,7 +143,8 @@ impl Registers {
         if slot.is_wide() {
             return *self.row(slot);
         }
-        let (words, mut values) = (self.row::<u32>(slot), [0; WARP_SIZE]);
+        let words = self.row::<u32>(slot);
+        let mut values = [0; WARP_SIZE];
         for lane in span(lanes) {
             values[lane] = words[lane].into();
         }

@@ -31,8 +31,11 @@ impl Generator {
             0 | 1 => format!("if {} {}\n", this.condition(), this.arm()),
             2..=4 => format!("if {} {} else {}\n", this.condition(), this.arm(), this.arm()),
             5 => {
-                let (subject, guard) = (this.count(6), this.purely(Self::condition));
-                let (first, second, rest) = (this.arm(), this.arm(), this.arm());
+                let subject = this.count(6);
+                let guard = this.purely(Self::condition);
+                let first = this.arm();
+                let second = this.arm();
+                let rest = this.arm();
                 format!("match {subject} {{\n0 | 4 => {first}\n1..=3 if {guard} => {second}\n_ => {rest}\n}}\n")
             }
             6 => {
@@ -83,7 +86,8 @@ impl Generator {
     /// A `while` or `loop`. Its counter rises before any `continue`, and the body cannot assign to it.
     fn counted_loop(&mut self, label: &str) -> (String, String) {
         let counter = self.bind(&USIZE, true);
-        let (start, limit) = (format!("let mut {counter} = 0usize;\n{label}:"), self.count(6));
+        let start = format!("let mut {counter} = 0usize;\n{label}:");
+        let limit = self.count(6);
         let step = format!("{counter} += 1;\n");
         match self.below(3) {
             0 => (format!("{start} while {counter} < {limit}"), step),

@@ -115,7 +115,8 @@ impl Generator {
             (3, _) => format!("None::<{payload}>"),
             (4, _) => format!("Some({})", self.expr(payload, depth)),
             (5 | 6, _) if matches!(payload, Ty::Int(_)) => {
-                let (a, b) = (self.expr(payload, depth), self.expr(payload, depth));
+                let a = self.expr(payload, depth);
+                let b = self.expr(payload, depth);
                 format!("{a}.checked_{}({b})", self.word("add sub mul div rem"))
             }
             (7, _) if depth > 0 => self.search(payload),

@@ -34,14 +34,16 @@ impl Generator {
         let data: Vec<_> = (0..DATA_LEN).map(|_| self.literal(&I32)).collect();
         let bounds: [_; DIMS] =
             ["-1.0..=1.0", "0.0..=9.0", "-300.0..=300.0", self.word("-7e4..=7e4 -5e9..=5e9 -2e19..=2e19")];
-        let (bounds, data) = (bounds.join(", "), data.join(", "));
+        let bounds = bounds.join(", ");
+        let data = data.join(", ");
         format!("fasi_testing::case! {{\nbounds: [{bounds}],\ndata: {{ data: &[{data}] }},\nexact: true,\n}}\n")
     }
 
     /// Writes a helper that changes a place through `&mut`, and calls it.
     pub fn helper_call(&mut self) -> Option<String> {
         let target = self.place(|place| place.is_mutable)?;
-        let (name, ty) = (self.fresh("helper"), self.copy_type(1));
+        let name = self.fresh("helper");
+        let ty = self.copy_type(1);
         let (argument, is_uniform) = self.maybe_uniform(|this| this.expr(&ty, 1));
         let body = self.scoped(|this| {
             this.scope = Scope { nesting: this.scope.nesting, ..Scope::default() };
@@ -56,11 +58,15 @@ impl Generator {
 
     /// Defines a closure that changes what it captures, and calls it twice, once in a branch.
     pub fn closure_calls(&mut self) -> String {
-        let (name, ty) = (self.fresh("closure"), self.copy_type(1));
+        let name = self.fresh("closure");
+        let ty = self.copy_type(1);
         // These come first because the closure borrows what they read.
-        let (first, second, condition) = (self.expr(&ty, 1), self.expr(&ty, 1), self.condition());
+        let first = self.expr(&ty, 1);
+        let second = self.expr(&ty, 1);
+        let condition = self.condition();
         let (parameter, body) = self.scoped(|this| (this.bind(&ty, false), this.callee_body()));
-        let (inputs, output) = (self.fresh("inputs"), self.fresh("output"));
+        let inputs = self.fresh("inputs");
+        let output = self.fresh("output");
         format!(
             "let {inputs} = ({first}, {second}, {condition});\n\
              let mut {name} = |{parameter}: {ty}| -> u32 {{\n{body}}};\n\

@@ -83,8 +83,10 @@ impl Generator {
             _ if *ty == Ty::Bool => format!("{chain}.{}({})", self.word("any all"), self.closure(&item, "", ty)),
             0 => format!("({chain}.position({}).unwrap_or(9) as {ty})", self.closure(&item, "", &Ty::Bool)),
             _ => self.purely(|this| {
-                let (start, is_uniform) = (this.leaf(ty), this.scope.is_uniform);
-                let (total, next) = (this.bind(ty, is_uniform), this.bind(&item, is_uniform));
+                let start = this.leaf(ty);
+                let is_uniform = this.scope.is_uniform;
+                let total = this.bind(ty, is_uniform);
+                let next = this.bind(&item, is_uniform);
                 format!("{chain}.fold({start}, |{total}, {next}| {total} + {})", this.expr(ty, 1))
             }),
         })

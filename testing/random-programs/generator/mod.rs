@@ -43,7 +43,8 @@ pub fn program(seed: u64, number: u64) -> String {
         statements_left: 0,
     };
     generator.choose_favourites();
-    let (objective, case) = (generator.objective(), generator.case());
+    let objective = generator.objective();
+    let case = generator.case();
     indent(&format!("#[fasi::fitness]\npub mod model {{\n{}{}{objective}}}\n\n{case}", fold::HELPERS, generator.items))
 }
 

@@ -74,7 +74,8 @@ impl Generator {
     }
 
     pub fn float(&mut self, bits: u32, depth: u32) -> String {
-        let (ty, form) = (&Ty::Float(bits), self.below(18));
+        let ty = &Ty::Float(bits);
+        let form = self.below(18);
         if form < 3 {
             return self.cast(ty, depth);
         }

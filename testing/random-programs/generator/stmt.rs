@@ -43,7 +43,8 @@ impl Generator {
     }
 
     pub fn declaration(&mut self) -> String {
-        let (name, ty) = (self.fresh("v"), self.variable_type());
+        let name = self.fresh("v");
+        let ty = self.variable_type();
         let (value, is_uniform) = self.maybe_uniform(|this| this.expr(&ty, 2));
         let is_mutable = !self.one_in(6);
         self.declare(&name, &ty, is_mutable, is_uniform);
@@ -70,9 +71,11 @@ impl Generator {
 
     fn sequence_change(&mut self) -> Option<String> {
         let sequence = self.variable(|place| place.is_mutable && place.ty.item().is_some())?;
-        let (name, item) = (&sequence.text, sequence.ty.item()?);
+        let name = &sequence.text;
+        let item = sequence.ty.item()?;
         let value = self.purely(|this| this.value_for(&sequence, item));
-        let (index, other) = (self.count(5), self.count(5));
+        let index = self.count(5);
+        let other = self.count(5);
         let if_filled = |change: String| format!("if !{name}.is_empty() {{\nlet len = {name}.len();\n{change};\n}}\n");
         Some(match self.below(if let Ty::Vec(_) = sequence.ty { 16 } else { 6 }) {
             0 => if_filled(format!("{name}.swap({index} % len, {other} % len)")),

@@ -90,7 +90,9 @@ impl Generator {
             10 => Ty::Option(Box::new(self.copy_type(depth - 1))),
             11 => Ty::Pair(Box::new([self.copy_type(depth - 1), self.copy_type(0)])),
             _ => {
-                let (name, left, right) = (self.fresh("Record"), self.copy_type(0), self.copy_type(depth - 1));
+                let name = self.fresh("Record");
+                let left = self.copy_type(0);
+                let right = self.copy_type(depth - 1);
                 self.items += &format!("#[derive(Clone, Copy)]\nstruct {name} {{ left: {left}, right: {right} }}\n");
                 Ty::Struct(name, Box::new([left, right]))
             }

@@ -62,7 +62,8 @@ fn faults_planted_in_the_real_kernels_are_caught() {
     }
     fn begin_with_a_barrier_for_one_thread(program: &mut Program) {
         let kernel = &mut program.entry.kernel;
-        let (mut body, five) = (Vec::new(), kernel.new_constant(5u32.into()));
+        let mut body = Vec::new();
+        let five = kernel.new_constant(5u32.into());
         let thread = kernel.define(&mut body, Type::U32, Expr::Input(Input::Launch(Launch::Thread)));
         let condition = kernel.define(&mut body, Type::Bool, Expr::Compare(CompareOp::Eq, thread, five));
         let barrier = Stmt::Effect { effect: Effect::Barrier, result: None, operands: Vec::new() };
@@ -113,8 +114,8 @@ fn a_swarm_that_does_not_fit_is_refused_and_a_batch_goes_in_waves() {
     assert!(error.to_string().contains("too little device memory for a population of 100000"), "{error}");
 
     let runs = || (0..9).map(|seed| fasi::BatchRun::default().seed(seed));
-    let (ours, reference) =
-        (search().run_batch(runs(), &device).unwrap(), search().run_batch(runs(), &fasi::Cpu::default()).unwrap());
+    let ours = search().run_batch(runs(), &device).unwrap();
+    let reference = search().run_batch(runs(), &fasi::Cpu::default()).unwrap();
     for (ours, reference) in ours.into_iter().zip(reference) {
         assert_same(&ours.unwrap(), &reference.unwrap(), "in waves");
     }

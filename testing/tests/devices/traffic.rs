@@ -49,7 +49,8 @@ fn of_iterations(population: usize, dims: usize) -> [u64; 12] {
 #[test]
 fn qpso_moves_at_most_16_bytes_for_a_coordinate() {
     // Past 64 variables a member is not in registers, so the objective and the mean each read it again.
-    let (in_registers, in_memory) = ([(48_000, 4), (1024, 32), (64, 10), (2100, 64)], [(2100, 100), (512, 1000)]);
+    let in_registers = [(48_000, 4), (1024, 32), (64, 10), (2100, 64)];
+    let in_memory = [(2100, 100), (512, 1000)];
     for (population, dims) in in_registers.into_iter().chain(in_memory) {
         let counters = of_iterations(population, dims);
         let bytes =

@@ -80,7 +80,8 @@ fn one_bitstream_takes_new_numbers_and_refuses_another_plan() {
     fn search(to: &[f32]) -> Search<'static, f32> {
         fasi::minimize(distance::objective(to), Bounds::uniform(2, -9.0..=9.0)).population(30).iterations(40).seed(1)
     }
-    let ((xrt, card), simulated) = (Xrt::new(), Fpga::simulated(Board::AlveoU250));
+    let (xrt, card) = Xrt::new();
+    let simulated = Fpga::simulated(Board::AlveoU250);
     let project = simulated.project(search(&[1.0, 2.0])).unwrap();
     let sources: Vec<_> = project.files().filter_map(|(path, text)| Some((path.strip_prefix("src/")?, text))).collect();
     let xclbin = xrt.bitstream(&sources);

@@ -29,13 +29,13 @@ fn worst_error<T: Real>(
 ) -> f64 {
     let mut rng = Rng::new(1);
     let points: Vec<T> = draws.iter().cycle().take(2 * SAMPLES).map(|draw| T::nearest(draw(&mut rng))).collect();
-    let (inputs, replay) = (
-        Inputs { seed: 0, iteration: 0, step_cap: 1, member: 0 },
-        Fpga::simulated(Board::AlveoU250).backend().reference().unwrap(),
-    );
+    let inputs = Inputs { seed: 0, iteration: 0, step_cap: 1, member: 0 };
+    let replay = Fpga::simulated(Board::AlveoU250).backend().reference().unwrap();
     let epsilon = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
     let error = |(point, value): (&[T], T)| {
-        let (x, y, value): (f64, f64, f64) = (point[0].into(), point[1].into(), value.into());
+        let x: f64 = point[0].into();
+        let y: f64 = point[1].into();
+        let value: f64 = value.into();
         let result = exact(x, y);
         assert_eq!(value.is_nan(), result.is_nan(), "at {x}, {y}");
         if value == result || result.is_nan() { 0.0 } else { (value - result).abs() / (epsilon * scale(x, y, result)) }
@@ -116,7 +116,8 @@ fn special_values_come_out_as_in_rust() {
     }
     let replay = Fpga::simulated(Board::AlveoU250).backend().reference().unwrap();
     for (which, x) in (0..14).flat_map(|which| [0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN].map(|x| (which, x))) {
-        let (value, expected) = (all::objective(which).evaluate(&[x], &replay).unwrap(), all(&[x], which));
+        let value = all::objective(which).evaluate(&[x], &replay).unwrap();
+        let expected = all(&[x], which);
         assert!(
             value == expected || (value.is_nan() && expected.is_nan()),
             "function {which} of {x} is {value}, not {expected}"

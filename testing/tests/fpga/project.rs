@@ -60,7 +60,8 @@ fn edited_and_foreign_files_are_never_replaced_unasked() {
 
 #[test]
 fn the_prediction_reads_back_unless_it_is_from_a_later_version() {
-    let (folder, project) = (TempDir::new().unwrap(), project(Board::Zcu104, 2));
+    let folder = TempDir::new().unwrap();
+    let project = project(Board::Zcu104, 2);
     project.write(&folder).unwrap();
     assert_eq!(&Prediction::read(folder.path()).unwrap(), project.prediction());
     fs::write(folder.path().join("prediction.json"), r#"{"version": 2}"#).unwrap();

@@ -53,9 +53,10 @@ fn so_does_a_folded_search() {
 
 #[test]
 fn a_swarm_that_converges_on_zero_passes_through_the_subnormals() {
-    let (fpga, search) = (strict(Board::Kcu105), || {
+    let fpga = strict(Board::Kcu105);
+    let search = || {
         fasi::minimize(sphere::objective(), Bounds::uniform(2, -1e-17..=1e-17)).population(20).iterations(150).seed(4)
-    });
+    };
     assert_replayed(&fpga, 20, search, "subnormals");
     let found = search().run(&fpga).unwrap();
     assert!(found.value() == 0.0 && sphere(found.position()) > 0.0, "{found:?}");

@@ -19,7 +19,8 @@ pub fn hold_out<I: Copy + Ord, C: Ord>(
     class_of: impl Fn(I) -> C,
     rng: &mut Rng,
 ) -> [Vec<I>; 2] {
-    let (mut order, mut parts) = (items.to_vec(), [Vec::new(), Vec::new()]);
+    let mut order = items.to_vec();
+    let mut parts = [Vec::new(), Vec::new()];
     shuffle(&mut order, rng);
     order.sort_by_cached_key(|item| class_of(*item));
     let held_before = |count: usize| (count as f64 * share).round();

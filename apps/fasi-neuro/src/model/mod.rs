@@ -72,7 +72,9 @@ pub enum Prediction {
 impl Schema {
     /// Where one of its columns is in another table: by name, or by place if either has no names.
     fn locate(&self, column: usize, data: &Data) -> Result<usize, Error> {
-        let (name, file, width) = (&self.columns[column], &data.file, data.table.width());
+        let name = &self.columns[column];
+        let file = &data.file;
+        let width = data.table.width();
         if !self.has_header || data.table.header().is_none() {
             let is_whole = width == self.columns.len();
             require!(

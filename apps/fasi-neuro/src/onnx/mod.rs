@@ -15,7 +15,8 @@ const CLASSICAL: &str = "ai.onnx.ml";
 /// Each method gives the name of the value that it adds.
 impl Graph {
     fn constant(&mut self, element: i32, dims: &[usize], contents: Tensor) -> String {
-        let (name, dims) = (format!("constant{}", self.constants.len()), dims.iter().map(|dim| *dim as i64).collect());
+        let name = format!("constant{}", self.constants.len());
+        let dims = dims.iter().map(|dim| *dim as i64).collect();
         self.constants.push(Tensor { name: name.clone(), element, dims, ..contents });
         name
     }
@@ -25,8 +26,8 @@ impl Graph {
     }
 
     fn apply(&mut self, operator: &str, inputs: &[&String], attributes: &[Attribute]) -> String {
-        let (output, domain) =
-            (format!("value{}", self.nodes.len()), if operator == "OneHotEncoder" { CLASSICAL } else { "" });
+        let output = format!("value{}", self.nodes.len());
+        let domain = if operator == "OneHotEncoder" { CLASSICAL } else { "" };
         let inputs = inputs.iter().map(|name| (*name).clone()).collect();
         self.nodes.push(Node {
             inputs,
@@ -75,7 +76,10 @@ impl Graph {
 
     /// The numbers come first and then the categories, so the columns are put back in the model's order at the end.
     fn preprocess(&mut self, schema: &Schema) -> String {
-        let (mut means, mut scales, mut lists, mut order) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut means = Vec::new();
+        let mut scales = Vec::new();
+        let mut lists = Vec::new();
+        let mut order = Vec::new();
         let mut next_category =
             schema.inputs.iter().filter(|input| matches!(input.encoding, Encoding::Number(_))).count() as i64;
         for input in &schema.inputs {
@@ -121,13 +125,14 @@ impl Graph {
 impl Model {
     /// The bytes of an ONNX file. It takes raw `numbers` and `categories`, whose columns its metadata lists.
     pub fn to_onnx(&self) -> Vec<u8> {
-        let (schema, network, mut graph) =
-            (&self.0.schema, &self.0.network, Graph { name: "fasi".to_owned(), ..Graph::default() });
+        let schema = &self.0.schema;
+        let network = &self.0.network;
+        let mut graph = Graph { name: "fasi".to_owned(), ..Graph::default() };
         let mut value = graph.preprocess(schema);
         for (index, layer) in layers(&network.sizes).into_iter().enumerate() {
             let (weights, biases) = network.weights[layer.span()].split_at(layer.inputs * layer.outputs);
-            let (weights, biases) =
-                (graph.floats(&[layer.inputs, layer.outputs], weights), graph.floats(&[layer.outputs], biases));
+            let weights = graph.floats(&[layer.inputs, layer.outputs], weights);
+            let biases = graph.floats(&[layer.outputs], biases);
             value = if index == 0 { value } else { graph.apply("Tanh", &[&value], &[]) };
             value = graph.apply("Gemm", &[&value, &weights, &biases], &[]);
         }

@@ -17,15 +17,15 @@ const MOST_SEARCHED: usize = 5000;
 
 /// How badly each row is reproduced.
 fn errors(trainer: Trainer<'_>, seed: u64) -> Result<Vec<f64>, Error> {
-    let (rows, width) =
-        ((0..trainer.samples.count() as u32).collect::<Vec<_>>(), trainer.samples.width + trainer.samples.outputs);
+    let rows = (0..trainer.samples.count() as u32).collect::<Vec<_>>();
+    let width = trainer.samples.width + trainer.samples.outputs;
     let joined = rows
         .iter()
         .flat_map(|row| trainer.samples.input(*row).iter().chain(trainer.samples.target(*row)))
         .copied()
         .collect();
-    let (trainer, rng) =
-        (Trainer { samples: &Samples::to_replicate(width, joined), ..trainer }, &mut Stream::Replicator.rng(seed, 0));
+    let trainer = Trainer { samples: &Samples::to_replicate(width, joined), ..trainer };
+    let rng = &mut Stream::Replicator.rng(seed, 0);
     let start = Network::random(&[width, WIDEST, (2 * width / 3).min(WIDEST / 2), WIDEST, width], rng);
     let plan = TrainingPlan::plain(&rows, trainer.settings.steps);
     trainer.losses(&trainer.train(&start, plan, rng)?, &rows)

@@ -216,10 +216,8 @@ impl Trials {
 
     /// Trains each hidden layer to keep what the one before it gives.
     fn pretrained(&self, trainer: Trainer<'_>, mut network: Network, seed: u64) -> Result<Network, Error> {
-        let (rng, rows) = (
-            &mut Stream::Replicator.rng(seed, 1),
-            &self.subsets.training[..self.subsets.training.len().min(MOST_JUDGED)],
-        );
+        let rng = &mut Stream::Replicator.rng(seed, 1);
+        let rows = &self.subsets.training[..self.subsets.training.len().min(MOST_JUDGED)];
         let all: Vec<u32> = (0..rows.len() as u32).collect();
         for (index, layer) in layers(&network.sizes).into_iter().enumerate().take(2) {
             let seen = rows.iter().flat_map(|row| {

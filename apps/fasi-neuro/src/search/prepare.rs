@@ -116,7 +116,8 @@ impl Search<'_> {
             target_column,
             target,
         };
-        let (width, outputs) = (schema.width(), schema.target.outputs());
+        let width = schema.width();
+        let outputs = schema.target.outputs();
         require!(width > 0, "{}: no column is left to predict from", data.file);
         require!(
             width <= MOST_INPUTS && (width + outputs) * rows.len() <= MOST_CELLS,
@@ -179,9 +180,12 @@ impl Search<'_> {
         diagnostics: &mut Diagnostics,
     ) -> Result<(Vec<Input>, Vec<usize>), Error> {
         let columns = |names: &[String]| names.iter().map(|name| self.column(name)).collect::<Result<Vec<_>, _>>();
-        let (ignored, kept, categories) =
-            (columns(&self.settings.ignore)?, columns(&self.settings.keep)?, columns(&self.settings.categories)?);
-        let (mut inputs, mut ids, mut constants) = (Vec::new(), Vec::new(), Vec::new());
+        let ignored = columns(&self.settings.ignore)?;
+        let kept = columns(&self.settings.keep)?;
+        let categories = columns(&self.settings.categories)?;
+        let mut inputs = Vec::new();
+        let mut ids = Vec::new();
+        let mut constants = Vec::new();
         for column in
             (0..self.data.table.width()).filter(|column| *column != target_column && !ignored.contains(column))
         {

@@ -29,7 +29,8 @@ fn matrix(elements: &[f32], rows: usize, columns: usize) -> MatRef<'_, f32> {
 }
 
 fn multiply(result: &mut [f32], accumulate: Accum, left: MatRef<'_, f32>, right: MatRef<'_, f32>) {
-    let (rows, columns) = (left.nrows(), right.ncols());
+    let rows = left.nrows();
+    let columns = right.ncols();
     matmul(
         MatMut::from_column_major_slice_mut(&mut result[..rows * columns], rows, columns),
         accumulate,
@@ -86,7 +87,8 @@ impl<'a> CpuLearner<'a> {
 
     #[inline(always)]
     fn output_error(&mut self, batch: &[Sample]) {
-        let (last, width) = (self.layers.len(), self.samples.outputs);
+        let last = self.layers.len();
+        let width = self.samples.outputs;
         let columns = self.deltas[last - 1].chunks_mut(width).zip(self.activations[last].chunks(width));
         for ((deltas, outputs), [row, _]) in columns.zip(batch) {
             deltas.copy_from_slice(outputs);
@@ -105,8 +107,10 @@ impl<'a> CpuLearner<'a> {
     #[inline(always)]
     fn backward(&mut self, count: usize, Step { rate, decay, .. }: Step) {
         for (index, layer @ &Layer { inputs, outputs, .. }) in self.layers.iter().enumerate().rev() {
-            let ((earlier, own), activations) = (self.deltas.split_at_mut(index), &self.activations[index]);
-            let (weights, deltas) = (&mut self.weights[layer.span()], &own[0][..outputs * count]);
+            let (earlier, own) = self.deltas.split_at_mut(index);
+            let activations = &self.activations[index];
+            let weights = &mut self.weights[layer.span()];
+            let deltas = &own[0][..outputs * count];
             if let Some(earlier) = earlier.last_mut() {
                 multiply(
                     earlier,

@@ -94,13 +94,14 @@ impl<'a> DeviceLearner<'a> {
         network: &Network,
         batch: usize,
     ) -> Result<Self, Error> {
-        let (layers, mut state) = (layers(&network.sizes), network.weights.clone());
+        let layers = layers(&network.sizes);
+        let mut state = network.weights.clone();
         let mut append = |width: usize, rows: usize, fill: f32| {
             state.resize(state.len() + width * rows, fill);
             View::by_rows(state.len() - width * rows, width)
         };
-        let (outputs, mean_squares) =
-            (append(samples.outputs, batch, 0.0), append(network.weights.len(), 1, 0.0).start);
+        let outputs = append(samples.outputs, batch, 0.0);
+        let mean_squares = append(network.weights.len(), 1, 0.0).start;
         let activations = layers.iter().map(|layer| append(layer.inputs + 1, batch, 1.0)).chain([outputs]).collect();
         let deltas = layers.iter().map(|layer| append(layer.outputs, batch, 0.0)).collect();
         let mut buffers = Buffers::new(device.device());
@@ -109,7 +110,8 @@ impl<'a> DeviceLearner<'a> {
         buffers.store(kernels::TARGETS, &samples.targets)?;
         buffers.store(kernels::NOISE, &NOISE)?;
         buffers.store(kernels::TABLE, &TANH_TABLE)?;
-        let (kernel, tile) = (device.compile(&program(settings, device.properties())?)?, settings.tile);
+        let kernel = device.compile(&program(settings, device.properties())?)?;
+        let tile = settings.tile;
         Ok(DeviceLearner {
             samples,
             buffers,
@@ -144,16 +146,19 @@ impl<'a> DeviceLearner<'a> {
     }
 
     fn backward(&self, count: usize) -> Vec<Pass> {
-        let (last, mode) =
-            (self.layers.len(), if self.samples.has_classes { Mode::CrossEntropy } else { Mode::SquaredError });
-        let (shape, factors) = ([count, self.samples.outputs, 0], Default::default());
+        let last = self.layers.len();
+        let mode = if self.samples.has_classes { Mode::CrossEntropy } else { Mode::SquaredError };
+        let shape = [count, self.samples.outputs, 0];
+        let factors = Default::default();
         let mut passes =
             vec![Pass { mode, shape, factors, result: self.deltas[last - 1], extra: self.activations[last] }];
         for (index, &Layer { inputs, outputs, start }) in self.layers.iter().enumerate().rev() {
-            let (weights, activations, deltas) =
-                (View::by_rows(start, outputs), self.activations[index], self.deltas[index]);
+            let weights = View::by_rows(start, outputs);
+            let activations = self.activations[index];
+            let deltas = self.deltas[index];
             if index > 0 {
-                let (shape, factors) = ([count, inputs, outputs], [deltas, weights.transposed()]);
+                let shape = [count, inputs, outputs];
+                let factors = [deltas, weights.transposed()];
                 passes.push(Pass {
                     mode: Mode::Backward,
                     shape,
@@ -162,7 +167,8 @@ impl<'a> DeviceLearner<'a> {
                     extra: activations,
                 });
             }
-            let (shape, extra) = ([inputs + 1, outputs, count], View::by_rows(self.mean_squares + start, outputs));
+            let shape = [inputs + 1, outputs, count];
+            let extra = View::by_rows(self.mean_squares + start, outputs);
             passes.push(Pass {
                 mode: Mode::Update,
                 shape,

@@ -97,8 +97,12 @@ impl<'a> Trainer<'a> {
 
     pub fn train(&self, network: &Network, plan: TrainingPlan<'_>, rng: &mut Rng) -> Result<Network, Error> {
         let batch = self.settings.batch.min(plan.rows.len());
-        let (mut learner, mut deck, mut dealt) = (self.learner(network, batch)?, plan.rows.to_vec(), plan.rows.len());
-        let (mut best, mut least, mut idle) = (network.weights.clone(), f64::INFINITY, 0);
+        let mut learner = self.learner(network, batch)?;
+        let mut deck = plan.rows.to_vec();
+        let mut dealt = plan.rows.len();
+        let mut best = network.weights.clone();
+        let mut least = f64::INFINITY;
+        let mut idle = 0;
         let between_looks = batch * (WORK_BETWEEN_LOOKS / (batch * network.weights.len())).max(1);
         for done in (0..plan.steps).step_by(STRETCH).take_while(|_| !plan.is_overdue()) {
             let deal = |_| {
@@ -120,7 +124,9 @@ impl<'a> Trainer<'a> {
             let loss =
                 mean(&self.each_row(&mut *learner, batch, &rows[..rows.len().min(MOST_JUDGED)], Samples::loss)?);
             if loss < least {
-                (best, least, idle) = (learner.weights()?, loss, 0);
+                best = learner.weights()?;
+                least = loss;
+                idle = 0;
             } else if idle + 1 == PATIENCE {
                 break;
             } else {

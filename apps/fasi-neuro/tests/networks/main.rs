@@ -14,10 +14,11 @@ use fasi_neuro::{Data, Found, Phase, Prediction, Settings};
 fn text(rows: usize, seed: u64) -> String {
     let mut rng = Rng::new(seed);
     let row = |row| {
-        let (a, colour) = (rng.f64(), rng.below(3) as usize);
+        let a = rng.f64();
+        let colour = rng.below(3) as usize;
         let y = (5.0 * a).sin() + colour as f64;
-        let (noise, size) =
-            (if row % 9 == 0 { String::new() } else { rng.f64().to_string() }, if y > 1.0 { "=big" } else { "small" });
+        let noise = if row % 9 == 0 { String::new() } else { rng.f64().to_string() };
+        let size = if y > 1.0 { "=big" } else { "small" };
         format!("{},{a},{},{noise},{},7,{size},{y}\n", 100 + row, ["red", "green", "blue"][colour], rng.f64())
     };
     "id,a,colour,noise,junk,seven,size,y\n".to_owned() + &(0..rows).map(row).collect::<String>()
@@ -29,9 +30,14 @@ fn table(text: &str) -> Data {
 
 fn quick(phases: &[Phase], ignored: &str) -> Settings {
     let mut settings = Settings::default();
-    (settings.population, settings.generations, settings.hidden, settings.steps, settings.batch) =
-        (4, 1, [8, 4], 200, 32);
-    (settings.phases, settings.ignore, settings.rate) = (phases.to_vec(), vec![ignored.to_owned()], 0.02);
+    settings.population = 4;
+    settings.generations = 1;
+    settings.hidden = [8, 4];
+    settings.steps = 200;
+    settings.batch = 32;
+    settings.phases = phases.to_vec();
+    settings.ignore = vec![ignored.to_owned()];
+    settings.rate = 0.02;
     settings
 }
 

@@ -23,7 +23,8 @@ fn columns_are_matched_by_name() {
 
 #[test]
 fn a_model_survives_its_file_and_a_damaged_one_is_refused() {
-    let (model, folder) = (trained("size", "y"), tempfile::tempdir().unwrap());
+    let model = trained("size", "y");
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model");
     model.save(&path).unwrap();
     assert_eq!(Model::load(&path).unwrap(), model);
@@ -42,8 +43,8 @@ fn a_model_survives_its_file_and_a_damaged_one_is_refused() {
 #[test]
 #[ignore = "needs onnxruntime"]
 fn onnxruntime_gives_the_same_predictions() {
-    let (folder, rows) =
-        (tempfile::tempdir().unwrap(), respelt(&text(40, 2)).replace("green", "pink").replace("\n105,0.", "\n105,90."));
+    let folder = tempfile::tempdir().unwrap();
+    let rows = respelt(&text(40, 2)).replace("green", "pink").replace("\n105,0.", "\n105,90.");
     let respelt_model = run(&table(&respelt(&text(100, 1))), "y", quick(&[], "size")).model;
     for (model, rows) in [(respelt_model, rows.clone()), (trained("size", "y"), rows.replace("RED", "red"))] {
         std::fs::write(folder.path().join("rows.csv"), &rows).unwrap();
@@ -122,7 +123,8 @@ fn the_models_of_version_2_predict_what_they_did() {
 /// A sample is never changed: a new version adds a folder.
 #[test]
 fn the_models_of_version_1_predict_what_they_did() {
-    let (folder, rows) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored/1"), table(&text(8, 2)));
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/networks/stored/1");
+    let rows = table(&text(8, 2));
     for target in ["y", "size"] {
         let path = folder.join(target);
         let then: Vec<f64> = serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();

@@ -52,7 +52,8 @@ fn every_fitness_learns_classes() {
 
 #[test]
 fn the_replicator_leaves_out_gross_errors() {
-    let (mut rng, wrong) = (fasi_core::Rng::new(1), [20, 70, 120, 170, 220, 270]);
+    let mut rng = fasi_core::Rng::new(1);
+    let wrong = [20, 70, 120, 170, 220, 270];
     let row = |line: usize| {
         let x = 2.0 * rng.f64() - 1.0;
         format!("{x},{},0,{}\n", 2.0 * x, if wrong.contains(&line) { x - 5.0 * x.signum() } else { x })
@@ -66,10 +67,8 @@ fn the_replicator_leaves_out_gross_errors() {
 
 #[test]
 fn the_model_depends_on_neither_the_test_rows_nor_the_threads() {
-    let (data, tests) = (
-        table(&text(100, 3)),
-        [text(30, 4), text(50, 5).replace("red", "pink").replace(",0.", ",90.")].map(|text| table(&text)),
-    );
+    let data = table(&text(100, 3));
+    let tests = [text(30, 4), text(50, 5).replace("red", "pink").replace(",0.", ",90.")].map(|text| table(&text));
     let [first, second] = [(0, 1), (1, 3)].map(|(test, threads)| {
         search(&data, "y")
             .test(&tests[test])
@@ -83,7 +82,8 @@ fn the_model_depends_on_neither_the_test_rows_nor_the_threads() {
 
 #[test]
 fn a_row_that_is_held_out_for_the_test_teaches_nothing() {
-    let (plain, settings) = (text(30, 3), quick(&[], "size"));
+    let plain = text(30, 3);
+    let settings = quick(&[], "size");
     let model = run(&table(&plain), "y", settings.clone()).model;
     let is_unseen = |row: &usize| {
         run(
@@ -99,7 +99,9 @@ fn a_row_that_is_held_out_for_the_test_teaches_nothing() {
 
 #[test]
 fn a_stopped_search_resumes_to_the_same_model() {
-    let (data, folder, mut settings) = (table(&text(100, 6)), tempfile::tempdir().unwrap(), quick(Phase::ALL, "size"));
+    let data = table(&text(100, 6));
+    let folder = tempfile::tempdir().unwrap();
+    let mut settings = quick(Phase::ALL, "size");
     settings.generations = 3;
     let saved = || search(&data, "y").settings(settings.clone()).checkpoint(folder.path());
     let stop = |progress: &Progress| match progress {
@@ -125,12 +127,18 @@ fn a_stopped_search_resumes_to_the_same_model() {
 /// A sample is never changed: a new version adds a folder.
 #[test]
 fn a_search_that_version_1_saved_goes_on() {
-    let (folder, stored) = (tempfile::tempdir().unwrap(), "tests/networks/stored/1/topology.ckpt");
+    let folder = tempfile::tempdir().unwrap();
+    let stored = "tests/networks/stored/1/topology.ckpt";
     std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join(stored), folder.path().join("topology.ckpt")).unwrap();
     let rows: String = (0..60).map(|row| format!("{},{},{}\n", row % 23, row % 7, row % 23 * (row % 7))).collect();
-    let (data, mut settings, mut generations) = (table(&format!("a,b,y\n{rows}")), Settings::default(), Vec::new());
-    (settings.phases, settings.hidden, settings.steps) = (vec![Phase::Topology], [6, 4], 50);
-    (settings.population, settings.generations) = (4, 3);
+    let data = table(&format!("a,b,y\n{rows}"));
+    let mut settings = Settings::default();
+    let mut generations = Vec::new();
+    settings.phases = vec![Phase::Topology];
+    settings.hidden = [6, 4];
+    settings.steps = 50;
+    settings.population = 4;
+    settings.generations = 3;
     let note = |progress: &Progress| {
         if let Progress::Generation { number, .. } = progress {
             generations.push(*number);

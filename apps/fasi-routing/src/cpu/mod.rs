@@ -31,7 +31,8 @@ pub trait Engine: Sized {
 
     /// Fills in the routes that are missing.
     fn answer(problem: Problem<'_>, queries: &[[usize; 2]], routes: &mut [Option<Route>]) {
-        let (mut engine, mut path) = (Self::new(problem.arcs), Vec::new());
+        let mut engine = Self::new(problem.arcs);
+        let mut path = Vec::new();
         let isa = Isa::available().next().expect("there is always the portable one");
         let mut waiting = queries.iter().copied().zip(routes).filter(|(_, route)| route.is_none());
         let mut take = |engine: &mut Self, lane| waiting.next().inspect(|(ends, _)| engine.start(problem, lane, *ends));
@@ -55,7 +56,8 @@ pub trait Engine: Sized {
 fn walk(arcs: &Arcs, [from, to]: [usize; 2], path: &mut Vec<u32>, choice_at: impl Fn(usize) -> u32) -> bool {
     path.clear();
     // Brent's method finds a cycle without marking nodes.
-    let (mut here, mut marked) = (from, from);
+    let mut here = from;
+    let mut marked = from;
     while here != to {
         let arc = choice_at(here);
         if arc == NONE || arcs.heads[arc as usize] as usize == marked {
@@ -71,7 +73,8 @@ fn walk(arcs: &Arcs, [from, to]: [usize; 2], path: &mut Vec<u32>, choice_at: imp
 /// The outputs that leave a node, less those that enter it, on top of `demand`.
 #[inline(always)]
 fn imbalance_at<S: Simd>(arcs: &Arcs, node: usize, outputs: &[Tile<f32>], demand: F32<S>) -> F32<S> {
-    let (simd, mut imbalance) = (demand.simd(), demand);
+    let simd = demand.simd();
+    let mut imbalance = demand;
     for output in &outputs[arcs.leaving(node)] {
         imbalance = imbalance.add(F32::load(simd, output));
     }

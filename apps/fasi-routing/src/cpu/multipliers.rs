@@ -45,7 +45,8 @@ impl Multipliers {
             let imbalance = imbalance_at(arcs, index, &self.outputs, F32::load(simd, &node.demand));
             let integrator = F32::load(simd, &node.integrator).add(gain.mul(imbalance));
             *potential = F32::load(simd, potential).add(pace.mul(imbalance).add(integrator)).to_tile();
-            (node.integrator, total) = (integrator.to_tile(), total.add(imbalance.abs()));
+            node.integrator = integrator.to_tile();
+            total = total.add(imbalance.abs());
         }
         self.imbalance = total.to_tile();
     }
@@ -53,17 +54,19 @@ impl Multipliers {
     #[inline(always)]
     fn survey<S: Simd>(&mut self, Problem { arcs, weights, .. }: Problem<'_>, scale: F32<S>) {
         let simd = scale.simd();
-        let (zero, mut excess) = (F32::splat(simd, 0.0), F32::splat(simd, 0.0));
+        let zero = F32::splat(simd, 0.0);
+        let mut excess = F32::splat(simd, 0.0);
         for (index, node) in self.nodes.iter_mut().enumerate() {
-            let (mut strongest, mut choice) = (F32::splat(simd, f32::NEG_INFINITY), U32::splat(simd, NONE));
+            let mut strongest = F32::splat(simd, f32::NEG_INFINITY);
+            let mut choice = U32::splat(simd, NONE);
             for arc in arcs.leaving(index) {
                 let rise = F32::load(simd, &self.potentials[arcs.heads[arc] as usize])
                     .sub(F32::load(simd, &self.potentials[index]));
                 let cost = scale.mul(F32::splat(simd, weights.costs[arc]));
                 let input = rise.sub(cost.if_greater_than(F32::splat(simd, LEAST_DAMPING)));
                 choice = U32::splat(simd, arc as u32).where_else(strongest.is_lt(input), choice);
-                (strongest, excess) =
-                    (input.if_greater_than(strongest), excess.add(rise.sub(cost).if_greater_than(zero)));
+                strongest = input.if_greater_than(strongest);
+                excess = excess.add(rise.sub(cost).if_greater_than(zero));
             }
             node.choice = choice.to_tile();
         }
@@ -73,20 +76,25 @@ impl Multipliers {
 
 impl Engine for Multipliers {
     fn new(arcs: &Arcs) -> Self {
-        let (potentials, outputs) = (vec![Tile::default(); arcs.nodes()], vec![Tile::default(); arcs.count()]);
+        let potentials = vec![Tile::default(); arcs.nodes()];
+        let outputs = vec![Tile::default(); arcs.count()];
         Multipliers { potentials, outputs, nodes: vec![NodeLanes::default(); arcs.nodes()], ..Multipliers::default() }
     }
 
     fn start(&mut self, _: Problem<'_>, lane: usize, ends: [usize; 2]) {
         for (index, (node, potential)) in self.nodes.iter_mut().zip(&mut self.potentials).enumerate() {
-            (node.demand.0[lane], node.integrator.0[lane], potential.0[lane]) = (demand(index, ends), 0.0, 0.0);
+            node.demand.0[lane] = demand(index, ends);
+            node.integrator.0[lane] = 0.0;
+            potential.0[lane] = 0.0;
         }
-        (self.steps.0[lane], self.rate.0[lane]) = (1.0, 1.0);
+        self.steps.0[lane] = 1.0;
+        self.rate.0[lane] = 1.0;
     }
 
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, _: Isa, problem: Problem<'_>) {
-        let (rate, mut steps) = (F32::load(simd, &self.rate), F32::load(simd, &self.steps));
+        let rate = F32::load(simd, &self.rate);
+        let mut steps = F32::load(simd, &self.steps);
         for _ in 0..STEPS_A_ROUND {
             self.integrate(problem, rate.mul(steps));
             steps = steps.add(F32::splat(simd, 1.0));
@@ -102,7 +110,8 @@ impl Engine for Multipliers {
         ends: [usize; 2],
         path: &mut Vec<u32>,
     ) -> QueryState {
-        let ([origin, top], steps) = (ends.map(|node| self.potentials[node].0[lane]), self.steps.0[lane]);
+        let [origin, top] = ends.map(|node| self.potentials[node].0[lane]);
+        let steps = self.steps.0[lane];
         if walk(arcs, ends, path, |node| self.nodes[node].choice.0[lane]) {
             let length =
                 path.iter().fold(Sum { total: 0.0, lost: 0.0 }, |sum, arc| sum.plus(weights.costs[*arc as usize]));

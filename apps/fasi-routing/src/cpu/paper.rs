@@ -31,8 +31,11 @@ impl Engine for Paper {
     fn start(&mut self, problem: Problem<'_>, lane: usize, [from, to]: [usize; 2]) {
         let replaced = problem.arcs.find([to, from]);
         for (index, (neuron, output)) in self.neurons.iter_mut().zip(&mut self.outputs).enumerate() {
-            let (input, presence) = (noise(from as u32, to as u32, index as u32), f32::from(replaced != Some(index)));
-            (neuron.input.0[lane], neuron.earlier_input.0[lane], neuron.presence.0[lane]) = (input, 0.0, presence);
+            let input = noise(from as u32, to as u32, index as u32);
+            let presence = f32::from(replaced != Some(index));
+            neuron.input.0[lane] = input;
+            neuron.earlier_input.0[lane] = 0.0;
+            neuron.presence.0[lane] = presence;
             output.0[lane] = presence / (1.0 + fasi_lang::math::exp_f32(-input));
         }
         self.demands.iter_mut().enumerate().for_each(|(node, lanes)| lanes.0[lane] = demand(node, [from, to]));
@@ -45,7 +48,9 @@ impl Engine for Paper {
             #[inline(always)]
             |x| F32::splat(simd, x),
         );
-        let (closing, mut across_closing, mut change) = (F32::load(simd, &self.outputs[arcs.count()]), zero, zero);
+        let closing = F32::load(simd, &self.outputs[arcs.count()]);
+        let mut across_closing = zero;
+        let mut change = zero;
         for (node, (imbalance, demand)) in self.imbalances.iter_mut().zip(&self.demands).enumerate() {
             *imbalance = imbalance_at(arcs, node, &self.outputs, F32::load(simd, demand).mul(closing)).to_tile();
             across_closing = across_closing.add(F32::load(simd, demand).mul(F32::load(simd, imbalance)));
@@ -63,7 +68,9 @@ impl Engine for Paper {
             let decay = input.neg().if_less_than(F32::splat(simd, LARGEST_INPUT)).call(isa, compiled::exp_f32, zero);
             let next = F32::load(simd, &neuron.presence).div(one.add(decay));
             change = change.if_greater_than(next.sub(F32::load(simd, output)).abs());
-            (neuron.earlier_input, neuron.input, *output) = (neuron.input, input.to_tile(), next.to_tile());
+            neuron.earlier_input = neuron.input;
+            neuron.input = input.to_tile();
+            *output = next.to_tile();
         }
         self.change = change.to_tile();
     }
@@ -76,7 +83,8 @@ impl Engine for Paper {
         path: &mut Vec<u32>,
     ) -> QueryState {
         self.steps[lane] += 1;
-        let (steps, fires) = (self.steps[lane], |arc: &usize| self.outputs[*arc].0[lane] > 0.5);
+        let steps = self.steps[lane];
+        let fires = |arc: &usize| self.outputs[*arc].0[lane] > 0.5;
         if self.change.0[lane] >= SETTLED {
             return if steps < PAPER_STEPS { QueryState::Running } else { QueryState::Unsettled(steps) };
         }

@@ -75,7 +75,8 @@ impl<'d> CostCandidate<'d> {
         if is_identifier || super::direction::is_stated_by(&column.name) {
             return None;
         }
-        let (mut given, mut numbers) = (0, 0);
+        let mut given = 0;
+        let mut numbers = 0;
         for (value, uses) in column.values(links) {
             given += uses;
             numbers += if Quantity::of(value).is_some() { uses } else { 0 };

@@ -242,7 +242,9 @@ fn unstated_way(draft: &Draft<'_>, costs: &[f64]) -> Result<LinkDirection, Error
         let least = cheapest.entry(draft.links[index].ends).or_insert(costs[index]);
         *least = costs[index].min(*least);
     }
-    let (mut mirrored, mut differing, mut single) = (0, None, None);
+    let mut mirrored = 0;
+    let mut differing = None;
+    let mut single = None;
     for index in links() {
         let [from, to] = draft.links[index].ends;
         match cheapest.get(&[to, from]) {

@@ -94,7 +94,8 @@ fn links_change_and_fail_between_queries() {
 
 #[test]
 fn an_answer_depends_on_neither_its_batch_nor_the_threads() {
-    let (network, queries) = (grid(6, [1.0, 1.0]), all_pairs(36));
+    let network = grid(6, [1.0, 1.0]);
+    let queries = all_pairs(36);
     let [mut one, mut three] = [1, 3]
         .map(|threads| Router::new(network.clone(), Preset::Multipliers, &Cpu::default().threads(threads)).unwrap());
     let alone: Vec<_> = queries.iter().map(|[from, to]| one.route(*from, *to).unwrap()).collect();

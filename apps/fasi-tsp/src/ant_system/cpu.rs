@@ -58,10 +58,13 @@ impl<'a> CpuColony<'a> {
             };
             others[..candidates].chunks(LANES).map(lanes).collect::<Vec<_>>()
         };
-        let (choices, edges) = (costs.par_chunks(cities).enumerate().flat_map_iter(of_city).collect(), cities * cities);
+        let choices = costs.par_chunks(cities).enumerate().flat_map_iter(of_city).collect();
+        let edges = cities * cities;
         let isa = Isa::available().next().expect("there is always the portable one");
-        let (pheromone, weights, deposits, tours) =
-            (vec![1.0; edges], vec![0.0; edges], vec![0; edges], vec![0; ants * cities]);
+        let pheromone = vec![1.0; edges];
+        let weights = vec![0.0; edges];
+        let deposits = vec![0; edges];
+        let tours = vec![0; ants * cities];
         let is_ranked = cities.min(ants) >= LEAST_TO_RANK && candidates < RANKED;
         let ranked = vec![vec![0; if is_ranked { RANKED } else { 0 }]; cities];
         let mut colony = CpuColony { setup, isa, pheromone, weights, deposits, candidates, choices, ranked, tours };
@@ -71,7 +74,8 @@ impl<'a> CpuColony<'a> {
 
     /// Evaporates, takes in the deposits and works out the weights.
     fn refresh(&mut self, kept: f32) {
-        let (ColonySetup { cities, closeness, settings, .. }, isa) = (self.setup, self.isa);
+        let ColonySetup { cities, closeness, settings, .. } = self.setup;
+        let isa = self.isa;
         let rows = (
             self.pheromone.par_chunks_mut(*cities),
             self.weights.par_chunks_mut(*cities),
@@ -99,7 +103,8 @@ impl<'a> CpuColony<'a> {
     /// Builds a few tours in step, since each step of one has to wait for the last.
     #[inline(always)]
     fn build(&self, tours: &mut [u32], lengths: &mut [u64], walkers: &mut [Ant], rng_of: impl Fn(usize) -> Rng) {
-        let (cities, row_len) = (self.setup.cities, self.candidates.div_ceil(LANES));
+        let cities = self.setup.cities;
+        let row_len = self.candidates.div_ceil(LANES);
         let is_independent = self.setup.settings.roulette == Roulette::Independent;
         for (ant, (tour, walker)) in tours.chunks_mut(cities).zip(&mut *walkers).enumerate() {
             (0..)
@@ -111,8 +116,11 @@ impl<'a> CpuColony<'a> {
         }
         for step in 0..cities {
             for (tour, Ant { here, places, open, sums, .. }) in tours.chunks_mut(cities).zip(&mut *walkers) {
-                let (place, displaced) = (places[*here], tour[step]);
-                (tour[place as usize], places[displaced as usize], open[*here]) = (displaced, place, 0.0);
+                let place = places[*here];
+                let displaced = tour[step];
+                tour[place as usize] = displaced;
+                places[displaced as usize] = place;
+                open[*here] = 0.0;
                 tour[step] = *here as u32;
                 *sums = lane_sums(&self.choices[*here * row_len..][..row_len], open);
             }
@@ -185,7 +193,9 @@ fn by_scan(row: &[Choices], open: &[f32], sums: &[f32; LANES], rng: &mut Rng) ->
     // A draw is below 1 by more than rounding can make up, so it never passes the last weight.
     let draw = rng.f32() * ends[LANES - 1];
     let lane = ends.iter().map(|end| usize::from(*end <= draw)).sum::<usize>() % LANES;
-    let (draw, mut end, mut passed) = (rng.f32() * sums[lane], 0.0, 0);
+    let draw = rng.f32() * sums[lane];
+    let mut end = 0.0;
+    let mut passed = 0;
     for choices in row {
         end += choices.weights[lane] * open[choices.cities[lane] as usize];
         passed += usize::from(end <= draw);
@@ -227,8 +237,8 @@ fn rank(weights: &[f32], ranked: &mut [u32]) {
 
 impl Colony for CpuColony<'_> {
     fn go_out(&mut self, seed: u64, iteration: u64, must_stop: &(dyn Fn() -> bool + Sync)) -> Result<Vec<u64>, Error> {
-        let (&ColonySetup { cities, ants, usual_length, is_symmetric, settings, .. }, mut tours) =
-            (self.setup, std::mem::take(&mut self.tours));
+        let &ColonySetup { cities, ants, usual_length, is_symmetric, settings, .. } = self.setup;
+        let mut tours = std::mem::take(&mut self.tours);
         let walkers = || {
             vec![
                 Ant {
@@ -241,7 +251,8 @@ impl Colony for CpuColony<'_> {
                 IN_STEP
             ]
         };
-        let (wave, mut built) = (IN_STEP * rayon::current_num_threads() * (STEPS_BETWEEN_CHECKS / cities).max(1), 0);
+        let wave = IN_STEP * rayon::current_num_threads() * (STEPS_BETWEEN_CHECKS / cities).max(1);
+        let mut built = 0;
         let mut lengths = vec![0; ants];
         while built < ants && (built == 0 || !must_stop()) {
             let end = (built + wave).min(ants);
@@ -281,7 +292,8 @@ mod tests {
 
     #[test]
     fn a_ranking_is_the_order_in_which_the_heaviest_would_be_taken() {
-        let (mut rng, mut ranked) = (Rng::new(1), [0; RANKED]);
+        let mut rng = Rng::new(1);
+        let mut ranked = [0; RANKED];
         for _ in 0..5 {
             let weights: Vec<f32> = (0..200).map(|_| rng.below(50) as f32).collect();
             rank(&weights, &mut ranked);

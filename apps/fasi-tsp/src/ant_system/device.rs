@@ -23,7 +23,8 @@ pub struct DeviceColony<'a> {
 
 impl<'a> DeviceColony<'a> {
     pub fn new(setup: &'a ColonySetup, device: &Accelerator) -> Result<Self, Error> {
-        let (&ColonySetup { cities, ants, settings, is_symmetric, .. }, properties) = (setup, device.properties());
+        let &ColonySetup { cities, ants, settings, is_symmetric, .. } = setup;
+        let properties = device.properties();
         require!(properties.most_threads >= GROUP, "{} cannot run groups of {GROUP} threads", properties.name);
         let constants = Scalars::<f32>::default()
             .with(kernels::WIDTH, settings.width)
@@ -81,7 +82,8 @@ impl<'a> DeviceColony<'a> {
     /// One iteration's tours and their lengths, and the pheromone that they leave.
     #[expect(clippy::type_complexity, reason = "its one caller names the three at once")]
     pub fn observe(&mut self, seed: u64) -> Result<(Vec<u32>, Vec<u64>, Vec<f32>), Error> {
-        let (&ColonySetup { cities, ants, .. }, lengths) = (self.setup, self.go_out(seed, 0, &|| false)?);
+        let &ColonySetup { cities, ants, .. } = self.setup;
+        let lengths = self.go_out(seed, 0, &|| false)?;
         Ok((
             self.buffers.read(kernels::TOURS, ants * cities)?,
             lengths,

@@ -109,7 +109,8 @@ impl AntSystem {
     }
 
     pub(crate) fn check(self, instance: &Instance, is_on_a_device: bool) -> Result<(), Error> {
-        let (cities, AntSystem { ants, alpha, beta, evaporation, width, .. }) = (instance.cities(), self);
+        let cities = instance.cities();
+        let AntSystem { ants, alpha, beta, evaporation, width, .. } = self;
         require!(
             cities <= MOST_CITIES,
             "Ant System takes at most {MOST_CITIES} cities, not {cities}; use the default algorithm"
@@ -150,8 +151,10 @@ pub struct ColonySetup {
 
 impl ColonySetup {
     pub fn new(settings: AntSystem, instance: &Instance) -> ColonySetup {
-        let (cities, all) = (instance.cities(), Costs::new(instance, &(0..instance.cities()).collect::<Vec<_>>()));
-        let (costs, usual_length) = (all.matrix(), all.nearest_neighbour_length().max(1) as f32);
+        let cities = instance.cities();
+        let all = Costs::new(instance, &(0..instance.cities()).collect::<Vec<_>>());
+        let costs = all.matrix();
+        let usual_length = all.nearest_neighbour_length().max(1) as f32;
         let usual_edge = usual_length / cities as f32;
         let of_cost = |cost: &u32| power(usual_edge / (*cost as f32).max(1e-3 * usual_edge), settings.beta as f32);
         let closeness = costs.par_iter().map(of_cost).collect();
@@ -199,7 +202,8 @@ pub fn run(settings: AntSystem, device: Option<&Accelerator>, state: &mut Search
         Some(device) => Box::new(DeviceColony::new(setup, device)?),
         None => Box::new(cpu::CpuColony::new(setup)),
     };
-    let (mut best, alarm) = (u64::MAX, state.alarm());
+    let mut best = u64::MAX;
+    let alarm = state.alarm();
     while best == u64::MAX || state.goes_on() {
         let lengths = colony.go_out(state.best.seed(), state.best.iterations(), &|| alarm().is_some())?;
         state.count_iteration(lengths.len());

@@ -59,7 +59,8 @@ impl<'a> Matrix<'a> {
             if let Some((first, other)) = table.unit(*column).map(|own| (*unit.get_or_insert(own), own))
                 && first != other
             {
-                let (first, other) = (excerpt(first), excerpt(other));
+                let first = excerpt(first);
+                let other = excerpt(other);
                 return Err(Error::input(format!("{file}: some distances are in {first} and some in {other}")));
             }
         }

@@ -40,7 +40,8 @@ impl Layout {
         let mut entries = vec![0.0; cities * cities];
         let cells = (0..cities).flat_map(|row| self.columns(row, cities).map(move |column| (row, column)));
         for ((row, column), weight) in cells.zip(weights) {
-            (entries[row * cities + column], entries[column * cities + row]) = (weight, weight);
+            entries[row * cities + column] = weight;
+            entries[column * cities + row] = weight;
         }
         entries
     }

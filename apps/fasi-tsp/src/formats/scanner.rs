@@ -41,7 +41,8 @@ impl<'a> Scanner<'a> {
     /// Moves past a part of what is left.
     fn pass(&mut self, part: &'a str) -> &'a str {
         let (passed, rest) = self.rest.split_at(part.as_ptr().addr() - self.rest.as_ptr().addr() + part.len());
-        (self.line, self.rest) = (self.line + passed.bytes().filter(|byte| *byte == b'\n').count(), rest);
+        self.line += passed.bytes().filter(|byte| *byte == b'\n').count();
+        self.rest = rest;
         part
     }
 

@@ -23,7 +23,8 @@ impl Instance {
         let mut sorted = order.to_vec();
         sorted.sort_unstable();
         require!(sorted.into_iter().eq(0..self.cities()), "a tour must have each of the {} cities once", self.cities());
-        let (numbers, name) = (self.node_numbers(), self.name.replace(char::is_control, " "));
+        let numbers = self.node_numbers();
+        let name = self.name.replace(char::is_control, " ");
         let nodes: String = order.iter().map(|city| format!("{}\n", numbers[*city])).collect();
         Ok(format!(
             "NAME : {name}.tour\nCOMMENT : Length = {}\nTYPE : TOUR\nDIMENSION : {}\nTOUR_SECTION\n{nodes}-1\nEOF\n",
@@ -34,14 +35,15 @@ impl Instance {
 
     /// Reads the first tour of a TSPLIB tour file, which must visit each of these cities once.
     pub fn read_tour(&self, path: impl AsRef<Path>) -> Result<Vec<usize>, Error> {
-        let (file, text) =
-            (path.as_ref().display().to_string(), fasi_table::read_text(path.as_ref()).map_err(Error::input)?);
+        let file = path.as_ref().display().to_string();
+        let text = fasi_table::read_text(path.as_ref()).map_err(Error::input)?;
         let mut scanner = Scanner::new(&file, &text);
         require!(text.to_ascii_uppercase().contains("TOUR_SECTION"), "{file} is not a tour: it has no TOUR_SECTION");
         while scanner.keyword()?.is_some_and(|keyword| keyword != "TOUR_SECTION") {
             scanner.rest_of_line();
         }
-        let (nodes, numbers) = (scanner.nodes()?, self.node_numbers());
+        let nodes = scanner.nodes()?;
+        let numbers = self.node_numbers();
         let mut unvisited: HashMap<i64, usize> = numbers.iter().copied().zip(0..).collect();
         let visit = |(node, line): (i64, usize)| {
             let cause = || {

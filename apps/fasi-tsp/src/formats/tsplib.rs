@@ -72,7 +72,8 @@ struct Contents {
 }
 
 pub fn parse(file: &str, text: &str) -> Result<Instance, Error> {
-    let (mut scanner, mut contents) = (Scanner::new(file, text), Contents::default());
+    let mut scanner = Scanner::new(file, text);
+    let mut contents = Contents::default();
     while let Some(keyword) = scanner.keyword()? {
         contents.take(&keyword, &mut scanner)?;
     }
@@ -94,7 +95,8 @@ fn set<T>(slot: &mut Given<T>, value: T, keyword: &str, scanner: &Scanner<'_>) -
 fn rows(scanner: &mut Scanner<'_>) -> Result<Vec<Row>, Error> {
     let mut rows = Vec::new();
     while let Some(first) = scanner.word() {
-        let (id, rest) = (scanner.integer(first)?, scanner.rest_of_line());
+        let id = scanner.integer(first)?;
+        let rest = scanner.rest_of_line();
         let numbers =
             rest.split_whitespace().take(4).map(|word| scanner.number(word)).collect::<Result<Vec<_>, _>>()?;
         let point = match numbers[..] {
@@ -180,7 +182,8 @@ impl Contents {
     }
 
     fn check_count(&self, rows: &[Row], section: &str, line: usize, scanner: &Scanner<'_>) -> Result<(), Error> {
-        let (found, cities) = (rows.len(), self.dimension.map_or(rows.len().max(1), |(cities, _)| cities));
+        let found = rows.len();
+        let cities = self.dimension.map_or(rows.len().max(1), |(cities, _)| cities);
         match rows.get(cities) {
             Some(extra) => {
                 Err(scanner.error_at(extra.line, format!("DIMENSION is {cities}, but {section} has {found} nodes")))
@@ -222,7 +225,8 @@ impl Contents {
             .and_then(|(layout, _)| layout)
             .ok_or_else(|| missing("EDGE_WEIGHT_FORMAT such as FULL_MATRIX"))?;
         let (weights, line) = self.weights.take().ok_or_else(|| missing("EDGE_WEIGHT_SECTION"))?;
-        let (found, wanted) = (weights.len(), layout.count(cities));
+        let found = weights.len();
+        let wanted = layout.count(cities);
         if found != wanted {
             return Err(scanner.error_at(
                 line,

@@ -29,7 +29,8 @@ pub struct Workspace {
 impl Workspace {
     /// It proposes nothing that loses more than `allowance`.
     pub fn send_ant(&mut self, graph: &Graph, trails: &Trails, allowance: Cost, rng: &mut Rng) -> Option<Proposal> {
-        let (mut here, mut gain) = (rng.below(graph.nodes as u32), 0);
+        let mut here = rng.below(graph.nodes as u32);
+        let mut gain = 0;
         for _ in 0..DETOURS {
             let Some(detour @ Move { t, .. }) = self.detour(graph, trails, here, rng) else { continue };
             gain += (0..3)
@@ -52,7 +53,8 @@ impl Workspace {
 
     /// Goes to a node that the trails suggest, and brings along the stretch that follows it. Nothing is reversed.
     fn detour(&self, graph: &Graph, trails: &Trails, here: Node, rng: &mut Rng) -> Option<Move> {
-        let (tour, side) = (&self.tour, rng.below(2) == 0);
+        let tour = &self.tour;
+        let side = rng.below(2) == 0;
         let forwards = [side, !side].into_iter().find(|forwards| !graph.is_fixed(here, tour.after(here, *forwards)))?;
         let is_open = |node| {
             (2..=REACH).contains(&tour.separation(here, node)) && !graph.is_fixed(node, tour.after(node, !forwards))

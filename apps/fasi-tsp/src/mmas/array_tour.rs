@@ -60,23 +60,27 @@ impl ArrayTour {
 
     pub fn exchange(&mut self, exchange @ [a, b, c, _]: Exchange) {
         let (first, last) = if self.after(a, true) == b { (b, c) } else { (c, b) };
-        let (mut start, mut len) = (self.places[first as usize], self.steps(first, last, true) + 1);
+        let mut start = self.places[first as usize];
+        let mut len = self.steps(first, last, true) + 1;
         if 2 * len > self.len() {
-            (start, len) = (self.wrapped(start + len), self.len() - len);
+            start = self.wrapped(start + len);
+            len = self.len() - len;
         }
         self.reverse(start, len);
         self.journal.push((exchange, start, len));
     }
 
     fn reverse(&mut self, start: u32, len: u32) {
-        let (start, end) = (start as usize, (start + len) as usize);
+        let end = (start + len) as usize;
+        let start = start as usize;
         if end <= self.order.len() {
             let stretch = &mut self.order[start..end];
             stretch.reverse();
             return stretch.iter().zip(start as u32..).for_each(|(node, place)| self.places[*node as usize] = place);
         }
         for step in 0..len / 2 {
-            let (low, high) = (self.wrapped(start as u32 + step), self.wrapped(end as u32 - 1 - step));
+            let low = self.wrapped(start as u32 + step);
+            let high = self.wrapped(end as u32 - 1 - step);
             self.order.swap(low as usize, high as usize);
             [low, high].into_iter().for_each(|place| self.places[self.order[place as usize] as usize] = place);
         }

@@ -12,10 +12,11 @@ pub struct Cities {
 
 impl Cities {
     pub fn of(instance: &Instance) -> Cities {
-        let (mut distinct, mut twins): (Vec<_>, HashMap<_, Vec<_>>) =
-            ((0..instance.cities()).collect(), HashMap::new());
+        let mut distinct: Vec<_> = (0..instance.cities()).collect();
+        let mut twins: HashMap<_, Vec<_>> = HashMap::new();
         if let Distances::Between(points, _) = &instance.distances {
-            let (mut first_at, mut is_free) = (HashMap::new(), vec![true; points.len()]);
+            let mut first_at = HashMap::new();
+            let mut is_free = vec![true; points.len()];
             instance.fixed.edges.iter().flatten().for_each(|city| is_free[*city] = false);
             distinct.retain(|&city| {
                 let first =

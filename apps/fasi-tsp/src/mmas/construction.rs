@@ -14,7 +14,8 @@ struct TourBuilder<'a> {
 pub fn whole_tour(graph: &Graph, mut choose: impl FnMut(Node, &dyn Fn(Node) -> bool) -> Option<Node>) -> Vec<Node> {
     let mut walk =
         TourBuilder { graph, order: Vec::new(), is_visited: vec![false; graph.nodes], seen_at: vec![0; graph.nodes] };
-    let (all, mut first_unvisited) = (graph.nodes as Node, 0);
+    let all = graph.nodes as Node;
+    let mut first_unvisited = 0;
     let mut next = (0..all).find(|node| graph.partners(*node).count() < 2).or(Some(0));
     while let Some(here) = next {
         walk.order.push(here);
@@ -37,7 +38,9 @@ impl TourBuilder<'_> {
 
     /// The nearest of the open nodes that are fewest candidates away.
     fn nearby(&mut self, here: Node) -> Option<Node> {
-        let (graph, step, mut frontier) = (self.graph, self.order.len(), vec![here]);
+        let graph = self.graph;
+        let step = self.order.len();
+        let mut frontier = vec![here];
         while !frontier.is_empty() {
             let reached = frontier.iter().flat_map(|node| graph.candidates(*node)).map(|(node, _)| *node);
             frontier =

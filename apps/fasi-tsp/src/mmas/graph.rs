@@ -28,8 +28,10 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(instance: &Instance, cities: Cities) -> Graph {
-        let (costs, is_doubled) = (Costs::new(instance, &cities.distinct), !instance.is_symmetric());
-        let (len, width) = (costs.len, CANDIDATES.min(costs.len - 1));
+        let costs = Costs::new(instance, &cities.distinct);
+        let is_doubled = !instance.is_symmetric();
+        let len = costs.len;
+        let width = CANDIDATES.min(costs.len - 1);
         let lists = for_each_city(&costs, |city, mut others| {
             if !is_doubled {
                 return varied(&costs, others, width);

@@ -68,7 +68,8 @@ impl LocalSearch {
 
     /// Looks at one node, and gives the gain. `None` once the tour is a local optimum.
     pub fn step(&mut self, graph: &Graph, tour: &mut ArrayTour) -> Option<Cost> {
-        let (t1, mark) = (self.queue.pop_front()?, tour.mark());
+        let t1 = self.queue.pop_front()?;
+        let mark = tour.mark();
         self.is_queued[t1 as usize] = false;
         for forwards in [true, false] {
             let t2 = tour.after(t1, forwards);
@@ -83,7 +84,8 @@ impl LocalSearch {
 }
 
 fn chain(graph: &Graph, tour: &mut ArrayTour, t1: Node, mut t2: Node) -> Option<Cost> {
-    let (mut gain, mut added) = (graph.cost(t1, t2), [[t1; 2]; 2 * DEPTH]);
+    let mut gain = graph.cost(t1, t2);
+    let mut added = [[t1; 2]; 2 * DEPTH];
     for depth in 0..DEPTH {
         match best_step(graph, tour, [t1, t2], gain, &added[..2 * depth]) {
             Step::Improves(step, gain) => {
@@ -92,7 +94,10 @@ fn chain(graph: &Graph, tour: &mut ArrayTour, t1: Node, mut t2: Node) -> Option<
             }
             Step::Promises(step @ Move { t, .. }, open) if depth + 1 < DEPTH => {
                 step.apply(tour);
-                (added[2 * depth], added[2 * depth + 1], t2, gain) = ([t[1], t[2]], [t[3], t[4]], t[5], open);
+                added[2 * depth] = [t[1], t[2]];
+                added[2 * depth + 1] = [t[3], t[4]];
+                t2 = t[5];
+                gain = open;
             }
             _ => break,
         }
@@ -103,14 +108,17 @@ fn chain(graph: &Graph, tour: &mut ArrayTour, t1: Node, mut t2: Node) -> Option<
 /// The first move from this edge that shortens the tour, or else the one that leaves most to spend.
 fn best_step(graph: &Graph, tour: &ArrayTour, [t1, t2]: [Node; 2], gain: Cost, added: &[[Node; 2]]) -> Step {
     let forwards = tour.after(t1, true) == t2;
-    let (next, previous) = (|node| tour.after(node, forwards), |node| tour.after(node, !forwards));
+    let next = |node| tour.after(node, forwards);
+    let previous = |node| tour.after(node, !forwards);
     let is_new = |a, b| added.iter().any(|edge| *edge == [a, b] || *edge == [b, a]);
-    let (mut best, mut most) = (Step::Ends, 0);
+    let mut best = Step::Ends;
+    let mut most = 0;
     for &(t3, cost) in graph.candidates(t2).iter().take_while(|(_, cost)| Cost::from(*cost) < gain) {
         if t3 == t1 || t3 == next(t2) {
             continue;
         }
-        let (g1, to_t3) = (gain - Cost::from(cost), tour.steps(t2, t3, forwards));
+        let g1 = gain - Cost::from(cost);
+        let to_t3 = tour.steps(t2, t3, forwards);
         for (t4, closes) in [(previous(t3), true), (next(t3), false)] {
             if t4 == t1 || graph.is_fixed(t3, t4) {
                 continue;
@@ -135,15 +143,16 @@ fn best_step(graph: &Graph, tour: &ArrayTour, [t1, t2]: [Node; 2], gain: Cost, a
                     (false, false) => &[],
                 };
                 for &(t6, shape) in endings.iter().filter(|(t6, _)| !graph.is_fixed(t5, *t6)) {
-                    let (g4, step) =
-                        (g2 - Cost::from(cost) + graph.cost(t5, t6), Move { t: [t1, t2, t3, t4, t5, t6], shape });
+                    let g4 = g2 - Cost::from(cost) + graph.cost(t5, t6);
+                    let step = Move { t: [t1, t2, t3, t4, t5, t6], shape };
                     let nearest = Cost::from(graph.candidates(t6)[0].1);
                     if g4 >= nearest && g4 > graph.cost(t6, t1) {
                         return Step::Improves(step, g4 - graph.cost(t6, t1));
                     }
                     let is_within_reach = || tour.separation(t2, t3).max(tour.separation(t2, t5)) <= REACH;
                     if g4 > most.max(nearest) && !is_new(t3, t4) && !is_new(t5, t6) && is_within_reach() {
-                        (best, most) = (Step::Promises(step, g4), g4);
+                        best = Step::Promises(step, g4);
+                        most = g4;
                     }
                 }
             }

@@ -9,7 +9,8 @@ type Links = Vec<[Node; 2]>;
 fn links_of(order: &[Node]) -> Links {
     let mut links = vec![[0; 2]; order.len()];
     for (node, next) in order.iter().zip(order.iter().cycle().skip(1)) {
-        (links[*node as usize][1], links[*next as usize][0]) = (*next, *node);
+        links[*node as usize][1] = *next;
+        links[*next as usize][0] = *node;
     }
     links
 }
@@ -29,9 +30,11 @@ fn differences(a: &Links, b: &Links) -> Vec<Vec<Node>> {
             .into_iter()
             .flat_map(move |(one, other)| one[node].into_iter().filter(move |next| !other[node].contains(next)))
     };
-    let (mut is_taken, mut parts) = (vec![false; a.len()], Vec::new());
+    let mut is_taken = vec![false; a.len()];
+    let mut parts = Vec::new();
     for first in 0..a.len() {
-        let (mut part, mut stack) = (Vec::new(), Vec::from_iter(unshared(first)));
+        let mut part = Vec::new();
+        let mut stack = Vec::from_iter(unshared(first));
         while let Some(node) = stack.pop() {
             if !std::mem::replace(&mut is_taken[node as usize], true) {
                 part.push(node);

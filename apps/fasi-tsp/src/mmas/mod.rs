@@ -53,13 +53,17 @@ pub fn run(cities: Cities, start: Option<Vec<usize>>, state: &mut SearchState<'_
             graph.candidates(node).iter().map(|(other, _)| *other).find(|other| is_open(*other))
         })
     };
-    let (alarm, bound, seed) = (state.alarm(), graph.lower_bound(), state.best.seed());
+    let alarm = state.alarm();
+    let bound = graph.lower_bound();
+    let seed = state.best.seed();
     colony.settle_on(start.map_or_else(nearest_neighbours, |order| graph.nodes_along(&order)), &alarm);
-    let (mut best, mut round) = (Vec::new(), Round::first(graph.nodes));
+    let mut best = Vec::new();
+    let mut round = Round::first(graph.nodes);
     let mut shortest = Cost::MAX;
     loop {
         if colony.length < shortest {
-            (shortest, best) = (colony.length, colony.tour.order.clone());
+            shortest = colony.length;
+            best = colony.tour.order.clone();
             state.offer(graph.cities_along(&best));
             round.note_record();
         }
@@ -72,7 +76,8 @@ pub fn run(cities: Cities, start: Option<Vec<usize>>, state: &mut SearchState<'_
         let iteration = state.best.iterations();
         if round.is_over() {
             best = merge::merge(graph, [&best, &colony.tour.order]);
-            (shortest, round) = (graph.length(&best), round.next());
+            shortest = graph.length(&best);
+            round = round.next();
             state.offer(graph.cities_along(&best));
             let mut rng = Rng::stream(seed, iteration, u32::MAX);
             let order =

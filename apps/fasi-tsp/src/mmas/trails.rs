@@ -18,7 +18,8 @@ impl Trails {
     pub fn new(graph: &Graph) -> Trails {
         let of_node = |node| {
             // Costs may be zero.
-            let (list, slack) = (graph.candidates(node), graph.candidates(node)[graph.width / 2].1 as f32 / 8.0 + 0.1);
+            let list = graph.candidates(node);
+            let slack = graph.candidates(node)[graph.width / 2].1 as f32 / 8.0 + 0.1;
             list.iter().map(move |(_, cost)| (list[0].1 as f32 + slack) / (*cost as f32 + slack))
         };
         let closeness: Vec<f32> = (0..graph.nodes as Node).flat_map(of_node).collect();
@@ -28,7 +29,8 @@ impl Trails {
     /// Evaporates, and deposits along a tour.
     pub fn reinforce(&mut self, graph: &Graph, tour: &ArrayTour) {
         for (node, levels) in (0..).zip(self.levels.chunks_exact_mut(graph.width)) {
-            let (next, previous) = (tour.after(node, true), tour.after(node, false));
+            let next = tour.after(node, true);
+            let previous = tour.after(node, false);
             for (level, (other, _)) in levels.iter_mut().zip(graph.candidates(node)) {
                 *level =
                     (*level + EVAPORATION * (f32::from((*other == next) | (*other == previous)) - *level)).max(LEAST);

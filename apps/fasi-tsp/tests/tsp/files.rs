@@ -16,7 +16,8 @@ fn published_tours_score_their_optima() {
     };
     let mut scored = 0;
     for (name, optimum) in optima.lines().skip(1).filter_map(|line| line.split_once(',')) {
-        let (file, optimum) = (|extension| folder.join(format!("{name}.{extension}")), optimum.parse().unwrap());
+        let file = |extension| folder.join(format!("{name}.{extension}"));
+        let optimum = optimum.parse().unwrap();
         let instance = Instance::read(if file("tsp").exists() { file("tsp") } else { file("atsp") }).unwrap();
         if file("opt.tour").exists() {
             assert_eq!(instance.length(&instance.read_tour(file("opt.tour")).unwrap()), optimum, "{name}");

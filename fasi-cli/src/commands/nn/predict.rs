@@ -58,11 +58,13 @@ pub fn predict(predict: &Predict) -> Result<(), Failure> {
             parts.map(|(value, _, probabilities)| (value, probabilities)).unzip();
         let mut object = json!({ "predictions": values });
         if !model.classes().is_empty() {
-            (object["classes"], object["probabilities"]) = (json!(model.classes()), json!(probabilities));
+            object["classes"] = json!(model.classes());
+            object["probabilities"] = json!(probabilities);
         }
         return print(&object.to_string());
     }
-    let (chances, ids) = (model.classes().iter().map(|class| format!("p({class})")), &predictions.ids);
+    let chances = model.classes().iter().map(|class| format!("p({class})"));
+    let ids = &predictions.ids;
     let header: Vec<_> = ["prediction".to_owned()].into_iter().chain(chances).chain(id_names).collect();
     let rows = parts.enumerate().map(|(row, (_, text, probabilities))| {
         [

@@ -174,8 +174,10 @@ pub fn kernel_settings(given: &mut Settings) -> Result<fasi_neuro::Settings, Fai
 fn settings(arguments: &Search) -> Result<fasi_neuro::Settings, Failure> {
     let mut given = Settings::new(&arguments.set)?;
     let mut settings = kernel_settings(&mut given)?;
-    (settings.task, settings.ignore) = (arguments.task, arguments.ignore.clone());
-    (settings.keep, settings.categories) = (arguments.keep.clone(), arguments.categories.clone());
+    settings.task = arguments.task;
+    settings.ignore = arguments.ignore.clone();
+    settings.keep = arguments.keep.clone();
+    settings.categories = arguments.categories.clone();
     settings.phases.retain(|phase| {
         (arguments.phases.is_empty() || arguments.phases.contains(phase)) && !arguments.skip.contains(phase)
     });
@@ -186,7 +188,8 @@ fn settings(arguments: &Search) -> Result<fasi_neuro::Settings, Failure> {
     };
     settings.population = arguments.population.unwrap_or(settings.population);
     settings.generations = arguments.generations.unwrap_or(settings.generations);
-    let (ga, de) = (Fitness::Nested(Evolver::Ga), Fitness::Nested(Evolver::De));
+    let ga = Fitness::Nested(Evolver::Ga);
+    let de = Fitness::Nested(Evolver::De);
     let fitnesses = [
         ("mean", Fitness::Mean),
         ("best", Fitness::Best),
@@ -251,8 +254,8 @@ fn figure(found: &Found) -> (&'static str, f64) {
 }
 
 fn as_json(found: &Found) -> report::Object {
-    let (Found { model, rows: Split { training, validation, optimisation, test, .. }, .. }, (name, value)) =
-        (found, figure(found));
+    let Found { model, rows: Split { training, validation, optimisation, test, .. }, .. } = found;
+    let (name, value) = figure(found);
     let point = |point: &Topology| json!({ "hidden": point.hidden, "connections": point.connections, "error": point.error, "seed": point.seed });
     report::object([
         ("task", json!(model.task().to_string())),
@@ -271,8 +274,8 @@ fn as_json(found: &Found) -> report::Object {
 }
 
 fn as_text(found: &Found) -> String {
-    let (Found { model, rows: Split { training, validation, optimisation, test, .. }, .. }, (name, value)) =
-        (found, figure(found));
+    let Found { model, rows: Split { training, validation, optimisation, test, .. }, .. } = found;
+    let (name, value) = figure(found);
     let row = |point: &Topology| {
         let mark = if point.hidden == model.hidden() { "chosen" } else { "" };
         vec![

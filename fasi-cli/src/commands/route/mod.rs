@@ -119,7 +119,9 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
         tell("note", "Dijkstra's algorithm answers for this network, on the CPU; --preset asks for the device");
     }
     change_links(routing, &mut router)?;
-    let (started, bar, mut routes) = (Instant::now(), Bar::new(), Vec::new());
+    let started = Instant::now();
+    let bar = Bar::new();
+    let mut routes = Vec::new();
     for wave in queries.chunks(QUERIES_BETWEEN_REDRAWS) {
         bar.iter().for_each(|bar| {
             bar.show(&[Some(routes.len() as f64 / queries.len() as f64)], format!("{} routes", routes.len()))
@@ -127,7 +129,8 @@ pub fn run(routing: &Routing) -> Result<(), Failure> {
         routes.extend(router.routes(wave)?);
     }
     drop(bar);
-    let (seconds, network) = (started.elapsed().as_secs_f64(), router.network());
+    let seconds = started.elapsed().as_secs_f64();
+    let network = router.network();
     if routing.format.json {
         let listed = queries.iter().zip(&routes).map(|(ends, route)| as_json(network, *ends, route)).collect();
         let mut object = report::object([
@@ -179,8 +182,10 @@ fn find(network: &Network, name: &str) -> Result<usize, Failure> {
 
 fn change_links(routing: &Routing, router: &mut Router) -> Result<(), Failure> {
     for change in routing.fail.chunks(2).chain(routing.link_cost.chunks(3)) {
-        let (network, [a, b]) = (router.network(), [&change[0], &change[1]]);
-        let (from, to) = (find(network, a)?, find(network, b)?);
+        let network = router.network();
+        let [a, b] = [&change[0], &change[1]];
+        let from = find(network, a)?;
+        let to = find(network, b)?;
         let links: Vec<_> = (0..network.links().len()).filter(|link| network.links()[*link].leads(from, to)).collect();
         if links.is_empty() {
             bad_input!("no link leads from `{a}` to `{b}`");
@@ -238,8 +243,8 @@ fn draw(plot: &PlotFile, routing: &Routing, network: &Network, routes: &[Route])
             .cost()
             .map_or(route.status().to_string(), |cost| format!("cost {} ({})", tabular::rounded(cost), network.cost()))
     }));
-    let (title, names) =
-        (routing.file.display().to_string(), network.nodes().iter().map(|node| node.name.clone()).collect());
+    let title = routing.file.display().to_string();
+    let names = network.nodes().iter().map(|node| node.name.clone()).collect();
     let map =
         Map { title: &title, notes, places: &places(network), names, links, route: route.map_or(&[], Route::nodes) };
     plot.map(&map)

@@ -7,13 +7,15 @@ use std::collections::VecDeque;
 /// Gives each node a position. A node without coordinates goes among the nearest nodes that have them. If most nodes
 /// have none, all are placed by the number of hops between them.
 pub fn places(network: &Network) -> Vec<[f64; 2]> {
-    let (nodes, mut neighbours) = (network.nodes(), vec![Vec::new(); network.nodes().len()]);
+    let nodes = network.nodes();
+    let mut neighbours = vec![Vec::new(); network.nodes().len()];
     for link in network.links() {
         neighbours[link.from].push(link.to);
         neighbours[link.to].push(link.from);
     }
     let hops_from = |start: usize| {
-        let (mut hops, mut queue) = (vec![f64::INFINITY; nodes.len()], VecDeque::from([(start, 0.0)]));
+        let mut hops = vec![f64::INFINITY; nodes.len()];
+        let mut queue = VecDeque::from([(start, 0.0)]);
         while let Some((node, count)) = queue.pop_front() {
             if count < hops[node] {
                 hops[node] = count;

@@ -12,8 +12,10 @@ const REDRAW: Duration = Duration::from_millis(100);
 
 /// A callback that draws the bar of `fasi run`.
 pub fn bar<T: Real>(run: &Run) -> Option<impl FnMut(&Solution<T>) -> ControlFlow<()> + Send + use<T>> {
-    let (bar, Run { evaluations, seconds, .. }) = (Bar::new()?, run);
-    let (evaluations, seconds) = (*evaluations, *seconds);
+    let bar = Bar::new()?;
+    let Run { evaluations, seconds, .. } = run;
+    let evaluations = *evaluations;
+    let seconds = *seconds;
     let ends_by_itself =
         run.algorithm.is_none_or(|algorithm| algorithm.method::<T>().is_ok_and(|method| method.stops_by_itself()));
     let iterations = run

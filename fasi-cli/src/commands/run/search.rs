@@ -61,7 +61,8 @@ pub fn describe<T: Real>(
     search = given(search, schedule(settings)?, Search::schedule);
     search = given(search, settings.count("step_cap")?, Search::step_cap);
     let mut knobs = Knobs::default();
-    (knobs.group_size, knobs.reducers) = (settings.count("group_size")?, settings.count("reducers")?);
+    knobs.group_size = settings.count("group_size")?;
+    knobs.reducers = settings.count("reducers")?;
     knobs.tune = settings.switch("tune")?;
     Ok(search.knobs(knobs))
 }

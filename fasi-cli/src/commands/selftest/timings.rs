@@ -64,8 +64,8 @@ fn queries(platform: &ChosenPlatform, preset: Preset) -> Result<String, Failure>
 
 /// The time of a first iteration, which prepares and compiles, is left out.
 fn tours(platform: &ChosenPlatform, settings: AntSystem) -> Result<String, Failure> {
-    let (instance, settings) =
-        (fasi_tsp::checks::scattered(CITIES, 1), settings.ants(if is_on_a_cpu(platform) { 16 } else { CITIES }));
+    let instance = fasi_tsp::checks::scattered(CITIES, 1);
+    let settings = settings.ants(if is_on_a_cpu(platform) { 16 } else { CITIES });
     let search = || fasi_tsp::shortest(&instance).ant_system(settings).seed(1);
     let first = search().iterations(1).run(platform).and_then(|_| search().iterations(1).run(platform))?;
     let whole = search().time_limit(2 * first.elapsed() + LONGEST).run(platform)?;
@@ -94,7 +94,8 @@ fn throughput(
         Err(error) if error.kind() == fasi::ErrorKind::InvalidInput => return Ok(format!("skipped: {error}")),
         Err(error) => return Err(error.into()),
     };
-    let (mut solver, mut speed) = (search().iterations(ITERATIONS).time_limit(LONGEST).prepare(platform)?, 0.0);
+    let mut solver = search().iterations(ITERATIONS).time_limit(LONGEST).prepare(platform)?;
+    let mut speed = 0.0;
     for _ in 0..REPEATS {
         speed = solver.solve()?.evaluations_per_second().max(speed);
     }

@@ -119,7 +119,8 @@ fn roles(table: &Table, notes: &mut Vec<String>) -> Result<Vec<Option<Role>>, St
     for (role, _) in HEADINGS {
         let mut named = header.iter().zip(&roles).filter(|(_, found)| **found == Some(role));
         if let (Some((first, _)), Some((second, _))) = (named.next(), named.next()) {
-            let (first, second) = (excerpt(first), excerpt(second));
+            let first = excerpt(first);
+            let second = excerpt(second);
             return Err(format!("the columns {first} and {second} both mean `{}`; keep one", heading(role)));
         }
     }

@@ -59,7 +59,8 @@ impl Params {
         let mut notes = Vec::new();
         let columns =
             Columns::of(table, &mut notes).map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
-        let (lows, highs) = (table.numbers(columns.low)?.values, table.numbers(columns.high)?.values);
+        let lows = table.numbers(columns.low)?.values;
+        let highs = table.numbers(columns.high)?.values;
         let mut starts = match columns.start {
             Some(column) => table.numbers(column)?.values,
             None => vec![f64::NAN; table.rows()],
@@ -76,7 +77,8 @@ impl Params {
         let has_ticks = |column| (0..table.rows()).any(|row| switch::is_tick(table.text(row, column)));
         let switches: Vec<_> = columns.switches.iter().map(|&(column, yes)| (column, yes, has_ticks(column))).collect();
         for row in 0..table.rows() {
-            let (line, name) = (table.line(row), table.text(row, columns.name).trim());
+            let line = table.line(row);
+            let name = table.text(row, columns.name).trim();
             let located = |cause| ParamsError::Row { file: file.to_owned(), line, cause };
             check_name(name, line_of_name.insert(name, line)).map_err(located)?;
             let named = |cause| located(format!("{} {cause}", excerpt(name)));

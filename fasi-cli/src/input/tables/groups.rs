@@ -21,7 +21,8 @@ impl Groups {
     pub fn split(&mut self, file: &str, table: &Table, column: usize) -> Result<HashMap<String, Vec<usize>>, Failure> {
         let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
         for row in 0..table.rows() {
-            let (group, line) = (table.text(row, column), table.line(row));
+            let group = table.text(row, column);
+            let line = table.line(row);
             if group.is_empty() {
                 bad_input!(
                     "{file}:{line}: --group-by finds no group in this row; if cells were merged, fill them down"
@@ -52,7 +53,8 @@ impl Groups {
         }
         if let Some(first) = spellings.first().filter(|_| self.warnings < MOST_WARNINGS) {
             self.warnings += 1;
-            let (first, second) = (excerpt(&self.names[*first]), excerpt(group));
+            let first = excerpt(&self.names[*first]);
+            let second = excerpt(group);
             tell(
                 "warning",
                 &format!("{place}: {first} and {second} are two groups; if they are one, spell them alike"),

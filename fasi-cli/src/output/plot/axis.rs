@@ -31,10 +31,12 @@ impl Axis {
         let (least, greatest) = extremes(values).unwrap_or((0.0, 1.0));
         let magnitude = least.abs().max(greatest.abs());
         let exponent = if magnitude == 0.0 { 0 } else { magnitude.log10().floor() as i32 };
-        let (mut low, mut high) = (in_units(least, exponent), in_units(greatest, exponent));
+        let mut low = in_units(least, exponent);
+        let mut high = in_units(greatest, exponent);
         // So narrow a range is widened, because its labels would differ only by rounding errors.
         if high - low < 1e-12 {
-            (low, high) = (low - 0.5, high + 0.5);
+            low -= 0.5;
+            high += 0.5;
         }
         let (multiple, power) = round_step((high - low) * (1.0 + 2.0 * PADDING) / f64::from(max_ticks));
         let step = multiple * 10f64.powi(power);
@@ -55,10 +57,12 @@ impl Axis {
         if greatest / least < 100.0 || values.clone().any(|value| value < 0.0) {
             return None;
         }
-        let (low, high) = (least.log10(), greatest.log10());
+        let low = least.log10();
+        let high = greatest.log10();
         let (multiple, power) = round_step(((high - low) / f64::from(max_ticks)).max(1.0));
         let step = multiple as i32 * 10i32.pow(power as u32);
-        let (first, last) = ((low / f64::from(step)).floor() as i32, (high / f64::from(step)).ceil() as i32);
+        let first = (low / f64::from(step)).floor() as i32;
+        let last = (high / f64::from(step)).ceil() as i32;
         let zero = f64::from((first - 1) * step);
         let has_zero = values.into_iter().any(|value| value == 0.0);
 

@@ -62,14 +62,17 @@ fn line_style(feasible: bool, zoom: u32) -> ShapeStyle {
 fn draw_steps<B: DrawingBackend>(chart: &mut Chart<B>, steps: &[Step], zoom: u32) -> DrawResult<B> {
     let area = chart.plotting_area();
     for pair in steps.windows(2) {
-        let ((from, feasible), (to, _)) = (pair[0], pair[1]);
+        let (from, feasible) = pair[0];
+        let (to, _) = pair[1];
         let style = line_style(feasible, zoom);
         // Each step is drawn as rectangles, because plotters draws spikes at the corners of a thick line with very
         // short segments.
         let reach = style.stroke_width as i32 / 2;
         for (a, b) in [(from, (to.0, from.1)), ((to.0, from.1), to)] {
-            let (start, end) = (area.map_coordinate(&a), area.map_coordinate(&b));
-            let (dx, dy) = (end.0 - start.0, end.1 - start.1);
+            let start = area.map_coordinate(&a);
+            let end = area.map_coordinate(&b);
+            let dx = end.0 - start.0;
+            let dy = end.1 - start.1;
             if (dx, dy) != (0, 0) {
                 let corners = [(dx.min(0) - reach, dy.min(0) - reach), (dx.max(0) + reach, dy.max(0) + reach)];
                 area.draw(&(EmptyElement::at(a) + Rectangle::new(corners, style.filled())))?;

@@ -25,7 +25,8 @@ impl Front<'_> {
     }
 
     fn notes(&self, drawn: usize) -> Vec<String> {
-        let (shown, objectives) = (self.shown(), self.objectives());
+        let shown = self.shown();
+        let objectives = self.objectives();
         let cut = (objectives > shown).then(|| format!("the first {shown} of {objectives} objectives"));
         let left_out = canvas::note_left_out(self.points.len() - drawn);
         [canvas::count(drawn as u64, "point")].into_iter().chain(cut).chain(left_out).collect()
@@ -57,8 +58,10 @@ impl Figure for Front<'_> {
 
         // The panels form a lower triangle, in which each column and each row shares an axis.
         for (across, up) in (1..shown).flat_map(|up| (0..up).map(move |across| (across, up))) {
-            let (x, y) = (axes[across].clone().thinned(pitch_x / CHAR_WIDTH), &axes[up]);
-            let (x_name, y_name) = ((up == shown - 1).then(|| name(across)), (across == 0).then(|| name(up)));
+            let x = axes[across].clone().thinned(pitch_x / CHAR_WIDTH);
+            let y = &axes[up];
+            let x_name = (up == shown - 1).then(|| name(across));
+            let y_name = (across == 0).then(|| name(up));
             let beside = y_name.as_ref().map_or(0, |_| canvas::y_labels_width(y));
             let below = x_name.as_ref().map_or(0, |_| X_LABELS_HEIGHT);
             let corner = (left + across as u32 * pitch_x - beside, HEADING_HEIGHT + (up as u32 - 1) * pitch_y);

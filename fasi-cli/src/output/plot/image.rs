@@ -17,7 +17,8 @@ pub fn svg(figure: &impl Figure) -> Result<Vec<u8>, Box<dyn Error>> {
 }
 
 pub fn png(figure: &impl Figure) -> Result<Vec<u8>, Box<dyn Error>> {
-    let (width, height) = (figure.size().0 * ZOOM, figure.size().1 * ZOOM);
+    let width = figure.size().0 * ZOOM;
+    let height = figure.size().1 * ZOOM;
     let mut pixels = vec![0; 3 * width as usize * height as usize];
     draw(figure, BitMapBackend::with_buffer(&mut pixels, (width, height)), ZOOM)?;
 

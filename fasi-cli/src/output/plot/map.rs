@@ -51,7 +51,9 @@ impl Figure for Map<'_> {
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> DrawResult<B> {
         canvas.heading(self.title, &self.notes)?;
-        let (Canvas { area, zoom }, pixels, count) = (canvas, self.pixels(canvas.zoom), self.places.len());
+        let Canvas { area, zoom } = canvas;
+        let pixels = self.pixels(canvas.zoom);
+        let count = self.places.len();
         let (width, radius) = if count <= MOST_NAMES { (3, 4) } else { (1, 2) };
         let line =
             |ends: &[usize], style: ShapeStyle| area.draw(&PathElement::new([pixels[ends[0]], pixels[ends[1]]], style));
@@ -63,7 +65,8 @@ impl Figure for Map<'_> {
         for end in self.route.first().into_iter().chain(self.route.last()) {
             area.draw(&Circle::new(pixels[*end], (radius + 3) * zoom, ORANGE.filled()))?;
         }
-        let (style, gap) = (canvas.style(13, GREY), (7 * zoom) as i32);
+        let style = canvas.style(13, GREY);
+        let gap = (7 * zoom) as i32;
         for (name, (x, y)) in self.names.iter().zip(&pixels).filter(|_| count <= MOST_NAMES) {
             area.draw_text(&canvas.fitted(name, &style, NAME_WIDTH * zoom), &style, (x + gap, y - 2 * gap))?;
         }

@@ -28,7 +28,8 @@ impl BatchRng {
             return spare;
         }
         loop {
-            let (a, b) = (2.0 * self.uniform() - 1.0, 2.0 * self.uniform() - 1.0);
+            let a = 2.0 * self.uniform() - 1.0;
+            let b = 2.0 * self.uniform() - 1.0;
             let square = a * a + b * b;
             if square < 1.0 {
                 let scale = (-2.0 * square.ln() / square).sqrt();

@@ -56,7 +56,8 @@ pub struct Axis {
 impl Space {
     pub(crate) fn new<T: Real>(domain: &Domain<T>) -> Space {
         let variable = |dim: usize| {
-            let (low, high): (f64, f64) = (domain.searched().low[dim].into(), domain.searched().high[dim].into());
+            let low: f64 = domain.searched().low[dim].into();
+            let high: f64 = domain.searched().high[dim].into();
             let unit = if low.abs().max(high.abs()) > HUGE { SHRINK } else { 1.0 };
             FreeVariable { dim, low: low / unit, high: high / unit, scale: domain.scale(dim), unit }
         };
@@ -132,7 +133,8 @@ impl Axis {
     /// Maps the whole line smoothly onto the range, so that an optimum on a wall is an ordinary one.
     pub fn fold(&self, mut x: f64) -> f64 {
         let bend = BEND * self.width();
-        let (least, greatest) = (self.low - bend, self.high + bend);
+        let least = self.low - bend;
+        let greatest = self.high + bend;
         if !(least..=greatest).contains(&x) {
             let span = greatest - least;
             x = greatest - ((x - least).rem_euclid(2.0 * span) - span).abs();

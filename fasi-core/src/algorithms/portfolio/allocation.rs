@@ -187,7 +187,8 @@ impl Allocation {
         if known.is_some_and(|known| known.score <= score) {
             return;
         }
-        let (axes, earlier) = (space.axes(Scaling::Linear), &self.last_gain.1);
+        let axes = space.axes(Scaling::Linear);
+        let earlier = &self.last_gain.1;
         let has_moved = |dim: usize| {
             let width = axes[dim].width();
             (coordinates[dim] - earlier[dim]).abs() > REAL_MOVE * coordinates[dim].abs().clamp(1e-8 * width, width)
@@ -196,7 +197,8 @@ impl Allocation {
             .is_none_or(|known| !known.score.is_level_with(score, space.epsilon) && (0..space.dims()).any(has_moved));
         let mut is_within_reach = false;
         if let Some(known) = known.filter(|_| !is_real || finder.0 == Regime::Polish) {
-            (finder, is_within_reach) = (known.finder, known.is_within_reach);
+            finder = known.finder;
+            is_within_reach = known.is_within_reach;
         }
         if is_real {
             self.last_gain = (self.total(), coordinates.to_vec());

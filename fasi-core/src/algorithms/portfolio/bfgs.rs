@@ -92,7 +92,8 @@ impl Bfgs {
     }
 
     fn begin_line_search(&mut self, nudged: &[Score]) {
-        let (here, dims) = (self.score(), self.position.len());
+        let here = self.score();
+        let dims = self.position.len();
         let slope_along = |(dim, &x): (usize, &f64)| {
             let rise = if nudged[dim] < here { -1.0 } else { 1.0 } * nudged[dim].distance(here) / self.nudge_of(x);
             let is_blocked = (x == 0.0 && rise > 0.0) || (x == 1.0 && rise < 0.0);
@@ -100,7 +101,8 @@ impl Bfgs {
         };
         let gradient: Vec<f64> = self.position.iter().enumerate().map(slope_along).collect();
         if let Some((earlier, its_gradient)) = self.slope.replace((self.position.clone(), gradient.clone())) {
-            let (moved, bent) = (difference(&self.position, &earlier), difference(&gradient, &its_gradient));
+            let moved = difference(&self.position, &earlier);
+            let bent = difference(&gradient, &its_gradient);
             let curvature = dot(&moved, &bent);
             if curvature > 0.0 {
                 let inverse =
@@ -144,7 +146,8 @@ impl Bfgs {
 
     /// `rival` is the best score of any run.
     pub fn is_over(&self, rival: Score) -> bool {
-        let (now, steps) = (self.score(), self.scores.len());
+        let now = self.score();
+        let steps = self.scores.len();
         let is_hopeless =
             steps > MEMORY && self.scores[steps - 1 - MEMORY].distance(now) < HOPELESS * now.distance(rival);
         self.is_stuck || is_hopeless || steps > 100 + 10 * self.position.len()

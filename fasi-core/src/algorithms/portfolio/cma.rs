@@ -75,7 +75,8 @@ impl Rates {
             .min(1.0 + 2.0 * mass(bad) / (effective + 2.0))
             .min((1.0 - c_one - c_mu) / (n * c_mu))
             .max(0.0);
-        let (good_sum, bad_sum) = (good.iter().sum::<f64>(), -bad.iter().sum::<f64>());
+        let good_sum = good.iter().sum::<f64>();
+        let bad_sum = -bad.iter().sum::<f64>();
         let c_sigma = (effective + 2.0) / (n + effective + 3.0);
         Rates {
             weights: raw
@@ -99,7 +100,8 @@ impl Cma {
 
     /// The mean and the steps are along the axes, before they are folded into their ranges.
     pub fn new(lambda: usize, mean: Vec<f64>, steps: Vec<f64>, epsilon: f64) -> Cma {
-        let (dims, scale) = (mean.len(), steps.iter().map(|step| step.max(f64::MIN_POSITIVE)).collect::<Vec<_>>());
+        let dims = mean.len();
+        let scale = steps.iter().map(|step| step.max(f64::MIN_POSITIVE)).collect::<Vec<_>>();
         let identity = || Matrix::diagonal(dims, 1.0);
         Cma {
             lambda,
@@ -122,7 +124,8 @@ impl Cma {
 
     /// Goes on with another population, and all that it has learnt.
     pub fn set_lambda(&mut self, lambda: usize) {
-        (self.lambda, self.rates) = (lambda, Rates::new(self.mean.len(), lambda));
+        self.lambda = lambda;
+        self.rates = Rates::new(self.mean.len(), lambda);
     }
 
     pub fn centre(&self, axes: &[Axis]) -> Vec<f64> {
@@ -144,9 +147,11 @@ impl Cma {
 
     /// `order` lists the batch's points, best first.
     pub fn tell(&mut self, axes: &[Axis], order: &[usize]) {
-        let ((normal, shaped), n) = (self.draws.take().expect("a batch is asked for first"), axes.len() as f64);
+        let (normal, shaped) = self.draws.take().expect("a batch is asked for first");
+        let n = axes.len() as f64;
         let Rates { ref weights, effective, c_sigma, damping, c_c, c_one, c_mu } = self.rates;
-        let (mut positive, mut signed) = (vec![0.0; self.lambda], vec![0.0; self.lambda]);
+        let mut positive = vec![0.0; self.lambda];
+        let mut signed = vec![0.0; self.lambda];
         let lengths: Vec<f64> = normal.columns().map(|draw| dot(draw, draw)).collect();
         for (point, weight) in order.iter().zip(weights) {
             positive[*point] = weight.max(0.0);
@@ -210,7 +215,8 @@ impl Cma {
         shape.covariance = Matrix::from_fn(dims, dims, |row, column| {
             shape.covariance.at(row, column) / (deviations[row] * deviations[column])
         });
-        (shape.factorised, shape.condition) = (self.generation, f64::INFINITY);
+        shape.factorised = self.generation;
+        shape.condition = f64::INFINITY;
         if let Some(root) = shape.covariance.cholesky() {
             shape.condition = (0..dims).map(|dim| root.at(dim, dim).powi(-2)).fold(1.0, f64::max);
             shape.root = root;

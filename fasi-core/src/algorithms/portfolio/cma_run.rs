@@ -46,8 +46,10 @@ impl CmaRun {
     /// `order` lists the batch's points, best first, and `rival` is the best score of any run.
     pub fn tell(&mut self, space: &Space, scores: &[Score], order: &[usize], rival: Score) -> Option<Ending> {
         let CmaRun { scaling, cma, history, to_beat, least_lambda } = self;
-        let (axes, n) = (space.axes(*scaling), space.dims());
-        let (best, median) = (scores[order[0]], scores[order[order.len() / 2]]);
+        let axes = space.axes(*scaling);
+        let n = space.dims();
+        let best = scores[order[0]];
+        let median = scores[order[order.len() / 2]];
         cma.tell(&axes, order);
         history.add(best, median);
         if best < *to_beat

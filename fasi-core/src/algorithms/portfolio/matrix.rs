@@ -88,7 +88,8 @@ mod tests {
 
     #[test]
     fn a_factor_multiplies_back() {
-        let (size, mut rng) = (9, fasi_lang::random::Rng::stream(1, 0, 0));
+        let size = 9;
+        let mut rng = fasi_lang::random::Rng::stream(1, 0, 0);
         let mut matrix = Matrix::diagonal(size, 1e-3);
         for column in Matrix::from_fn(size, size, |_, _| rng.f64() - 0.5).columns() {
             matrix.add_outer(1.0, column, column);

@@ -131,7 +131,8 @@ impl Portfolio {
     }
 
     fn new_shade(&self, space: &Space) -> (Scaling, Shade) {
-        let (dims, finished) = (space.dims(), self.allocation.runs(Regime::Shade));
+        let dims = space.dims();
+        let finished = self.allocation.runs(Regime::Shade);
         let growth = 1 << (finished / 2).min(MOST_DOUBLINGS);
         let sizes = [self.capped((SHADE_MEMBERS * dims).clamp(40, 500) * growth, space), self.least_batch];
         let scaling = if finished % 2 == 1 { Scaling::Logarithmic } else { Scaling::Linear };
@@ -184,10 +185,13 @@ impl Portfolio {
         if is_near_the_bounds {
             let zoom = 0.01f64.powf(rng.uniform());
             let shrunk = |axis: &Axis| (zoom * (axis.low + rng.uniform() * axis.width())).clamp(axis.low, axis.high);
-            (origin, step, doublings) = (Some(space.axes(Scaling::Linear).iter().map(shrunk).collect()), 0.03, 1.0);
+            origin = Some(space.axes(Scaling::Linear).iter().map(shrunk).collect());
+            step = 0.03;
+            doublings = 1.0;
         }
         if let Some((start, spread)) = self.start.take() {
-            (origin, step) = (Some(start), spread.map_or(step, |spread| (spread / 2.0).clamp(1e-9, FIRST_STEP)));
+            origin = Some(start);
+            step = spread.map_or(step, |spread| (spread / 2.0).clamp(1e-9, FIRST_STEP));
         }
         let axes = space.axes(scaling);
         let mean = match origin {
@@ -237,7 +241,8 @@ impl Optimizer for Portfolio {
     fn tell(&mut self, space: &Space, batch: &Batch<'_>, rng: &mut BatchRng) {
         let Batch { coordinates, scores, .. } = *batch;
         let order = ranking(scores);
-        let (point, best) = (&coordinates[order[0] * space.dims()..][..space.dims()], scores[order[0]]);
+        let point = &coordinates[order[0] * space.dims()..][..space.dims()];
+        let best = scores[order[0]];
         let (finder, ending) = match (&mut self.shade, &mut self.current) {
             (Some((scaling, shade)), _) if self.is_shades_turn => {
                 self.allocation.enter(space, (Regime::Shade, *scaling), scores.len(), point, best);
@@ -288,7 +293,8 @@ impl Optimizer for Portfolio {
     }
 
     fn own_stop(&self, space: &Space, has_budget: bool) -> Option<Stop> {
-        let (total, last_gain) = (self.allocation.total(), self.allocation.last_gain());
+        let total = self.allocation.total();
+        let last_gain = self.allocation.last_gain();
         let patience = (PATIENCE * space.dims().max(3) as u64).max(500 * self.least_batch as u64);
         if self.allocation.mix == Mix::CmaEs(Restarts::Never) && self.allocation.runs(Regime::Large) > 0 {
             let generations = total / self.least_batch as u64;

@@ -59,7 +59,8 @@ impl Shade {
     }
 
     fn trial(&self, member: usize, axes: &[Axis], rng: &mut BatchRng) -> (Vec<f64>, [f64; 2]) {
-        let (count, [usual_f, usual_cr]) = (self.members.len(), self.memories[rng.below(MEMORIES)]);
+        let count = self.members.len();
+        let [usual_f, usual_cr] = self.memories[rng.below(MEMORIES)];
         let cr = (usual_cr + 0.1 * rng.normal()).clamp(0.0, 1.0);
         let f = std::iter::repeat_with(|| usual_f + 0.1 * rng.cauchy()).find(|f| *f > 0.0).unwrap_or(usual_f).min(1.0);
         let guide = &self.members[rng.below(2.max((ELITE_SHARE * count as f64).round() as usize))].0;
@@ -67,11 +68,10 @@ impl Shade {
         let second = std::iter::repeat_with(|| rng.below(count + self.archive.len()))
             .find(|other| ![member, first].contains(other))
             .unwrap_or(0);
-        let (parent, plus) = (&self.members[member].0, &self.members[first].0);
-        let (minus, forced) = (
-            self.members.get(second).map_or_else(|| &self.archive[second - count], |other| &other.0),
-            rng.below(axes.len()),
-        );
+        let parent = &self.members[member].0;
+        let plus = &self.members[first].0;
+        let minus = self.members.get(second).map_or_else(|| &self.archive[second - count], |other| &other.0);
+        let forced = rng.below(axes.len());
         let place =
             |(dim, axis): (usize, &Axis)| match parent[dim] + f * (guide[dim] - parent[dim] + plus[dim] - minus[dim]) {
                 _ if dim != forced && rng.uniform() > cr => parent[dim],
@@ -99,7 +99,8 @@ impl Shade {
         }
         self.remember(&successes);
         self.spent += scores.len() as u64;
-        let ([first, last], left) = (self.sizes, 1.0 - (self.spent as f64 / self.horizon as f64).min(1.0));
+        let [first, last] = self.sizes;
+        let left = 1.0 - (self.spent as f64 / self.horizon as f64).min(1.0);
         self.members.sort_by(|a, b| a.1.order(&b.1));
         self.members.truncate(last + ((first - last) as f64 * left).round() as usize);
         while self.archive.len() as f64 > ARCHIVE_RATE * self.members.len() as f64 {

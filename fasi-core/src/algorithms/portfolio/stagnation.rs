@@ -40,11 +40,13 @@ impl ScoreHistory {
     pub fn ending(&self, patience: usize, rival: Score, epsilon: f64) -> Option<Ending> {
         let recent = self.generations.get(self.generations.len().checked_sub(10 + patience)?..)?;
         let bests = || recent.iter().map(|[best, _]| *best);
-        let (lowest, highest) = (bests().min_by(Score::order)?, bests().max_by(Score::order)?);
+        let lowest = bests().min_by(Score::order)?;
+        let highest = bests().max_by(Score::order)?;
         if lowest.is_level_with(highest, epsilon) {
             return Some(Ending::Converged);
         }
-        let (median, lag) = (recent[recent.len() - 1][1], lowest.distance(rival));
+        let median = recent[recent.len() - 1][1];
+        let lag = lowest.distance(rival);
         if lag.is_finite() && lowest.distance(highest).max(lowest.distance(median)) < HOPELESS * lag {
             return Some(Ending::Unfinished);
         }
@@ -57,7 +59,8 @@ impl ScoreHistory {
             let mut scores: Vec<Score> = part.iter().map(|generation| generation[which]).collect();
             *scores.select_nth_unstable_by(part.len() / 2, Score::order).1
         };
-        let (early, late) = (&window[..span * 3 / 10], &window[span - span * 3 / 10..]);
+        let early = &window[..span * 3 / 10];
+        let late = &window[span - span * 3 / 10..];
         (0..2).all(|which| typical(late, which) >= typical(early, which)).then_some(Ending::Unfinished)
     }
 }

@@ -110,10 +110,8 @@ pub fn sum_of_data<T: Real>(bound: &Bound<T>) -> u64 {
 }
 
 fn outputs_at<T: Real>(bound: &Bound<T>, position: Vec<u64>, member: u32) -> Vec<u64> {
-    let (mut rows, inputs) = (
-        [position, vec![0; bound.outputs.count()]],
-        Inputs { seed: 0, iteration: 0, step_cap: PROBE_STEP_CAP, member },
-    );
+    let mut rows = [position, vec![0; bound.outputs.count()]];
+    let inputs = Inputs { seed: 0, iteration: 0, step_cap: PROBE_STEP_CAP, member };
     let has_failed = interpret(bound.program.kernel(), inputs, &mut rows, &bound.data).is_err();
     rows[1]
         .iter()

@@ -27,7 +27,8 @@ fn stepped(items: _) {
 }
 
 fn next_in_range(range: _) {
-    let (start, has_more) = (range.start, range.start < range.end);
+    let start = range.start;
+    let has_more = range.start < range.end;
     range.start += cast_like(has_more, start);
     some_if(has_more, start)
 }
@@ -254,7 +255,8 @@ impl iterator {
     }
 
     fn unzip(self) {
-        let (mut firsts, mut seconds) = (vec![], vec![]);
+        let mut firsts = vec![];
+        let mut seconds = vec![];
         for (first, second) in self {
             firsts.push(first);
             seconds.push(second);
@@ -263,7 +265,8 @@ impl iterator {
     }
 
     fn partition(self, test: _) {
-        let (mut passed, mut failed) = (vec![], vec![]);
+        let mut passed = vec![];
+        let mut failed = vec![];
         for item in self { if test(&item) { passed.push(item) } else { failed.push(item) } }
         (passed, failed)
     }

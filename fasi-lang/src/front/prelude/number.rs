@@ -220,7 +220,9 @@ fn whole_power(base: _, exponent: _) {
 }
 
 fn repeated_squares(base: _, exponent: _) {
-    let (mut power, mut square, mut rest) = (same_type(base, one()), base, exponent.unsigned_abs());
+    let mut power = same_type(base, one());
+    let mut square = base;
+    let mut rest = exponent.unsigned_abs();
     for _ in 0..BITS(rest) - rest.leading_zeros() {
         if rest & 1 == 1 {
             power *= square;

@@ -88,7 +88,8 @@ impl slice {
     }
 
     fn partition_point(&self, is_before: _) {
-        let (mut low, mut high) = (0usize, length(self));
+        let mut low = 0usize;
+        let mut high = length(self);
         while low < high {
             let middle = low + (high - low) / 2;
             if is_before(item(self, middle)) { low = middle + 1 } else { high = middle }

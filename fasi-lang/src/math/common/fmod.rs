@@ -34,7 +34,8 @@ fn fmod_rare(a: Real, b: Real) -> Real {
 /// `x % y`: exact, with the sign of `x`.
 #[inline]
 pub fn fmod(x: Real, y: Real) -> Real {
-    let (a, b) = (x.abs(), y.abs());
+    let a = x.abs();
+    let b = y.abs();
     let quotient = a / b;
     if !(quotient < FMOD_QUOTIENT && b < Real::INFINITY) {
         return fmod_rare(a, b).copysign(x);

@@ -18,7 +18,8 @@ fn sinh_cosh(a: Real) -> (Real, Real) {
 
     let up = scale(0.5, rounded);
     let down = scale(0.5, ROUNDER - n);
-    let (sinh_n, cosh_n) = (up - down, up + down);
+    let sinh_n = up - down;
+    let cosh_n = up + down;
     let sinh = cosh_n.mul_add(r_hi, cosh_n.mul_add(sinh_tail, sinh_n * cosh_tail));
     // `cosh_n` may be rounded, so its two halves are added separately.
     let cosh = sinh_n.mul_add(sinh_tail, cosh_n.mul_add(cosh_tail, down));

@@ -41,7 +41,8 @@ fn hypot_rare(long: Real, short: Real) -> Real {
         return Real::INFINITY;
     }
     let scale = if long > 1.0 { 1.0 / HYPOT_SCALE } else { HYPOT_SCALE };
-    let (long, short) = (long * scale, short * scale);
+    let long = long * scale;
+    let short = short * scale;
     long.mul_add(long, short * short).sqrt() / scale
 }
 
@@ -49,7 +50,8 @@ fn hypot_rare(long: Real, short: Real) -> Real {
 #[inline]
 pub fn hypot(x: Real, y: Real) -> Real {
     // Ordering the sides makes the result symmetric, and rounds only the smaller square.
-    let (a, b) = (x.abs(), y.abs());
+    let a = x.abs();
+    let b = y.abs();
     let (long, short) = if a < b { (b, a) } else { (a, b) };
     let sum = long.mul_add(long, short * short);
     if !(sum > HYPOT_LEAST_SUM && sum < Real::INFINITY) {

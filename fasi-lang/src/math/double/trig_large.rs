@@ -57,8 +57,10 @@ fn two_over_pi_window(first: u64) -> u64 {
 /// The high word of `a * b`.
 #[inline]
 fn mul_high_u64(a: u64, b: u64) -> u64 {
-    let (a_hi, a_lo) = (a >> 32, a & 0xffff_ffff);
-    let (b_hi, b_lo) = (b >> 32, b & 0xffff_ffff);
+    let a_hi = a >> 32;
+    let a_lo = a & 0xffff_ffff;
+    let b_hi = b >> 32;
+    let b_lo = b & 0xffff_ffff;
     let first = a_hi * b_lo + ((a_lo * b_lo) >> 32);
     let second = a_lo * b_hi + (first & 0xffff_ffff);
     a_hi * b_hi + (first >> 32) + (second >> 32)

@@ -111,7 +111,8 @@ pub unsafe extern "C" fn cuLaunchKernel(
             // SAFETY: and each points to a value of that parameter's size.
             unsafe { place.as_mut_ptr().copy_from_nonoverlapping(value.cast(), place.len()) };
         }
-        let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
+        let grid = [grid_x, grid_y, grid_z];
+        let block = [block_x, block_y, block_z];
         let geometry = Geometry { grid, block, dynamic_shared_bytes: dynamic_shared_bytes as usize };
         device.launch(&kernel, geometry, &arguments)
     })

@@ -33,7 +33,8 @@ pub fn load(reader: &mut Reader) -> Decoded<Action> {
 /// Where a load that cannot fail reads a kernel's parameter. Such a load can be done once for the whole launch.
 fn parameter_offset(access: &Access, address: u64, reader: &Reader) -> Option<usize> {
     let region = reader.builder.parameters.near(address)?;
-    let (offset, size) = (address.checked_sub(region.address)? as usize, access.bytes());
+    let offset = address.checked_sub(region.address)? as usize;
+    let size = access.bytes();
     let is_sound = offset + size <= region.bytes && address.is_multiple_of(size as u64);
     (access.space == Some(Space::Param) && access.elements == 1 && is_sound).then_some(region.stored_at + offset)
 }

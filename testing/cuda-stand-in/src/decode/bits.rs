@@ -75,7 +75,8 @@ pub fn extract_field(reader: &mut Reader) -> Decoded<Compute> {
     let ty = reader.ty(|ty| ty.is_integer() && ty.bits >= 32)?;
     reader.signature(ty, &[ty, Type::U32, Type::U32])?;
     Ok(scalar(move |[a, position, length]| {
-        let (position, length) = (field_operand(position), field_operand(length));
+        let position = field_operand(position);
+        let length = field_operand(length);
         let inside = low_ones(length.min(ty.bits.saturating_sub(position)));
         let negative =
             ty.is_signed() && length != 0 && a >> (position + length).min(ty.bits).saturating_sub(1) & 1 == 1;
@@ -99,7 +100,8 @@ pub fn permute(reader: &mut Reader) -> Decoded<Compute> {
     Ok(scalar(|[low, high, selector]| {
         let bytes = (high << 32 | low).to_le_bytes();
         let picked = [0, 4, 8, 12].map(|shift| {
-            let (byte, wants_sign) = (bytes[(selector >> shift & 7) as usize], selector >> shift & 8 != 0);
+            let byte = bytes[(selector >> shift & 7) as usize];
+            let wants_sign = selector >> shift & 8 != 0;
             if wants_sign { (byte as i8 >> 7) as u8 } else { byte }
         });
         u32::from_le_bytes(picked).into()

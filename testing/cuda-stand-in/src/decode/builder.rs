@@ -220,7 +220,8 @@ impl<'a> Builder<'a> {
 
     /// Makes room for one register or variable of a function.
     pub fn allocate(&mut self, declaration: &'a Declaration<'a>) -> Symbol {
-        let (bytes, align) = (declaration.bytes(), declaration.align);
+        let bytes = declaration.bytes();
+        let align = declaration.align;
         match declaration.space {
             None => Symbol::Register(self.new_register(declaration.ty, Origin::Instructions)),
             Some(Space::Shared) => {

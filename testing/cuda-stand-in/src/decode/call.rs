@@ -34,7 +34,9 @@ impl<'a> Builder<'a> {
             return Err(error(format!("the call does not match the signature of `{name}`")));
         }
 
-        let (returned, skipped, local_top) = (self.new_label(), self.new_label(), self.local.top);
+        let returned = self.new_label();
+        let skipped = self.new_label();
+        let local_top = self.local.top;
         if let Some(guard) = &call.guard {
             let guard = self.predicate(guard).map_err(error)?;
             self.emit_bare(Action::Branch(skipped), Some(Guard { negated: !guard.negated, ..guard }), call.line);

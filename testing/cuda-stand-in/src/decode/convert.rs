@@ -11,9 +11,11 @@ use crate::types::{Class, Fit, Type};
 
 pub fn convert(reader: &mut Reader) -> Decoded<Compute> {
     let is_number = |ty: Type| ty.is_integer() || ty.is_float();
-    let (to, from) = (reader.ty(is_number)?, reader.ty(is_number)?);
+    let to = reader.ty(is_number)?;
+    let from = reader.ty(is_number)?;
     let saturates = reader.take("sat");
-    let (destination, source) = (reader.operand()?, reader.operand()?);
+    let destination = reader.operand()?;
+    let source = reader.operand()?;
     let destination = reader.write(destination, to, Fit::OrWider)?;
     let source = reader.read_or_special(source, from, Fit::OrWider)?;
     let rounding = match (from.is_float(), to.is_float()) {

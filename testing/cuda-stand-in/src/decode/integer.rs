@@ -71,7 +71,8 @@ pub fn divide(name: &str, reader: &mut Reader) -> Decoded<Compute> {
     reader.signature(ty, &[ty, ty])?;
     let wants_quotient = name == "div";
     Ok(scalar(move |[a, b]| {
-        let (a, b) = (ty.extend(a), ty.extend(b));
+        let a = ty.extend(a);
+        let b = ty.extend(b);
         if b == 0 {
             return JUNK ^ a;
         }

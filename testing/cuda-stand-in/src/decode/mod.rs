@@ -68,7 +68,8 @@ pub fn kernels(
     module: &syntax::Module,
     globals: &HashMap<&str, u64>,
 ) -> Result<Vec<DecodedEntry>, LoadError> {
-    let (mut constants, mut variables) = (Constants::default(), HashMap::new());
+    let mut constants = Constants::default();
+    let mut variables = HashMap::new();
     for declaration in &module.variables {
         let (space, address) = match declaration.space {
             Some(Space::Global) => (Space::Global, globals[declaration.name]),
@@ -101,7 +102,8 @@ fn add_constant(constants: &mut Constants, declaration: &Declaration) -> Result<
 
 /// What a `.global` or `.const` variable holds at first: its initialiser, then zeros.
 pub fn initial_bytes(declaration: &Declaration) -> Result<Vec<u8>, LoadError> {
-    let (ty, mut bytes) = (declaration.ty, Vec::new());
+    let ty = declaration.ty;
+    let mut bytes = Vec::new();
     for literal in &declaration.initialiser {
         let bits =
             literal.bits_as(ty).ok_or_else(|| LoadError::new(declaration.line, format!("a value is no {ty}")))?;

@@ -15,7 +15,8 @@ pub fn copy(ty: Type) -> Compute {
 
 pub fn mov(reader: &mut Reader) -> Decoded<Compute> {
     let ty = reader.ty(|ty| ty.bits != 8)?;
-    let (destination, source) = (reader.operand()?, reader.operand()?);
+    let destination = reader.operand()?;
+    let source = reader.operand()?;
     if let Operand::Vector(parts) = destination {
         return unpack(reader, ty, parts, source);
     }
@@ -68,7 +69,8 @@ fn pack(reader: &mut Reader, whole: Type, parts: &[Operand]) -> Decoded<Compute>
 }
 
 fn unpack(reader: &mut Reader, whole: Type, parts: &[Operand], source: &Operand) -> Decoded<Compute> {
-    let (ty, count) = (part_type(whole, parts)?, parts.len());
+    let ty = part_type(whole, parts)?;
+    let count = parts.len();
     for part in parts {
         reader.write(part, ty, Fit::Exact)?;
     }
@@ -88,9 +90,12 @@ fn split_in_halves(registers: &mut Registers, operands: &Operands, lanes: Lanes)
     with_host_vectors(
         #[inline(always)]
         || {
-            let (whole, mut low, mut high) = (registers.row::<u64>(operands.reads[0]), [0; WARP_SIZE], [0; WARP_SIZE]);
+            let whole = registers.row::<u64>(operands.reads[0]);
+            let mut low = [0; WARP_SIZE];
+            let mut high = [0; WARP_SIZE];
             for lane in span(lanes) {
-                (low[lane], high[lane]) = (whole[lane] as u32, (whole[lane] >> 32) as u32);
+                low[lane] = whole[lane] as u32;
+                high[lane] = (whole[lane] >> 32) as u32;
             }
             registers.write(operands.writes[0], &low, lanes);
             registers.write(operands.writes[1], &high, lanes);

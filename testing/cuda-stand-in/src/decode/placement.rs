@@ -119,7 +119,8 @@ impl Placer<'_> {
     }
 
     fn slot(&mut self, register: Register) -> Slot {
-        let ((ty, origin), usage) = (self.registers[register.0], self.usage[register.0]);
+        let (ty, origin) = self.registers[register.0];
+        let usage = self.usage[register.0];
         if let Some(slot) = usage.slot {
             return slot;
         }

@@ -22,7 +22,8 @@ impl<'r, 'a> Reader<'r, 'a> {
         let guard = instruction.guard.as_ref().map(|guard| builder.predicate(guard)).transpose()?;
         let mut parts = instruction.opcode.split('.');
         let name = parts.next().unwrap_or_default();
-        let (modifiers, operands) = (parts.collect(), instruction.operands.iter());
+        let modifiers = parts.collect();
+        let operands = instruction.operands.iter();
         let mut reader = Self { builder, modifiers, operands, writes: Vec::new(), reads: Vec::new() };
         let action = super::action(name, &mut reader)?;
         if let Some(modifier) = reader.modifiers.first() {

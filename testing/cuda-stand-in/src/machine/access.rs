@@ -73,7 +73,9 @@ impl<'a> Spaces<'a> {
         }
 
         // Each round serves the lanes that point into one allocation or variable, which is nearly always all of them.
-        let (mut left, mut global, mut shared) = (lanes, 0, 0);
+        let mut left = lanes;
+        let mut global = 0;
+        let mut shared = 0;
         while left != 0 {
             let first = lowest(left);
             let space = space_of(first);

@@ -6,7 +6,8 @@ use crate::types::{Space, Type};
 
 /// The new contents, from the old ones and the instruction's operands.
 pub fn updated(operation: Atomic, ty: Type, space: Space, old: u64, [b, c]: [u64; 2]) -> u64 {
-    let (old, b) = (ty.extend(old), ty.extend(b));
+    let old = ty.extend(old);
+    let b = ty.extend(b);
     let old_is_less = if ty.is_signed() { (old as i64) < b as i64 } else { old < b };
     match operation {
         Atomic::Add if ty == Type::F64 => (f64::from_bits(old) + f64::from_bits(b)).to_bits(),

@@ -33,7 +33,8 @@ impl Arrival {
     }
 
     pub fn abandoned(&self, arrived: Lanes, alive: Lanes) -> Box<LaneFault> {
-        let (members, missing) = (self.members, self.awaited(alive) & !arrived);
+        let members = self.members;
+        let missing = self.awaited(alive) & !arrived;
         let detail = format!("member mask {members:#010x} names lanes {missing:#010x}, which do not arrive");
         LaneFault::new(FaultKind::MemberMask, lowest(self.path.lanes), detail).at(self.path.pc)
     }
@@ -90,7 +91,8 @@ fn shuffle(
     }
     for Arrival { path, .. } in party {
         let operands = &code[path.pc].operands;
-        let (selectors, bounds) = (registers.row(operands.reads[2]), registers.row(operands.reads[3]));
+        let selectors = registers.row(operands.reads[2]);
+        let bounds = registers.row(operands.reads[3]);
         let (sources, in_range) = match mode {
             // Each arm is a loop of its own, with no choice left in it to stop it being vectorised.
             Shuffle::Up => source_lanes(Shuffle::Up, selectors, bounds, path.lanes),
@@ -114,7 +116,8 @@ fn shuffle(
 /// The lane that each one reads, and the lanes whose source lay within the bound.
 #[inline(always)]
 fn source_lanes(mode: Shuffle, selectors: &PerLane<u32>, bounds: &PerLane<u32>, lanes: Lanes) -> (PerLane<u32>, Lanes) {
-    let (mut sources, mut in_range) = ([0; WARP_SIZE], 0);
+    let mut sources = [0; WARP_SIZE];
+    let mut in_range = 0;
     for lane in span(lanes) {
         let source = source_lane(mode, lane as u32, selectors[lane], bounds[lane]);
         sources[lane] = source.unwrap_or(lane as u32);
@@ -126,7 +129,9 @@ fn source_lanes(mode: Shuffle, selectors: &PerLane<u32>, bounds: &PerLane<u32>, 
 /// The lane to read, or `None` if it lies beyond the bound, when a lane keeps its own value.
 #[inline(always)]
 fn source_lane(mode: Shuffle, lane: u32, selector: u32, packed_bound: u32) -> Option<u32> {
-    let (selector, clamp, segment_bits) = (selector & 31, packed_bound & 31, packed_bound >> 8 & 31);
+    let selector = selector & 31;
+    let clamp = packed_bound & 31;
+    let segment_bits = packed_bound >> 8 & 31;
     let segment = lane & segment_bits;
     let bound = segment | clamp & !segment_bits;
     let (source, in_range) = match mode {

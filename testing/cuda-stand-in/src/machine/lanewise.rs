@@ -91,7 +91,9 @@ fn all_lanes<A: Value, B: Value, C: Value, D: Value>(
     compute: impl Fn(A, B, C) -> D,
 ) {
     let [a, b, c, ..] = operands.reads;
-    let (a, b, c) = (registers.row::<A::Word>(a), registers.row::<B::Word>(b), registers.row::<C::Word>(c));
+    let a = registers.row::<A::Word>(a);
+    let b = registers.row::<B::Word>(b);
+    let c = registers.row::<C::Word>(c);
     let mut results = [D::Word::default(); WARP_SIZE];
     for lane in span(lanes) {
         results[lane] = compute(operand(a, lanes, lane), operand(b, lanes, lane), operand(c, lanes, lane)).to_word();

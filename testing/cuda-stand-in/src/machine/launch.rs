@@ -30,7 +30,8 @@ impl Geometry {
     }
 
     fn thread_index(&self, thread: usize) -> [u32; 3] {
-        let (thread, [width, height, _]) = (thread as u32, self.block);
+        let thread = thread as u32;
+        let [width, height, _] = self.block;
         if thread < width { [thread, 0, 0] } else { [thread % width, thread / width % height, thread / width / height] }
     }
 }
@@ -114,7 +115,9 @@ impl Block<'_> {
     }
 
     fn start(&mut self, warp: usize, resident: usize) {
-        let (plan, geometry, first) = (&self.machine.kernel.registers, self.geometry, warp * WARP_SIZE);
+        let plan = &self.machine.kernel.registers;
+        let geometry = self.geometry;
+        let first = warp * WARP_SIZE;
         for &(slot, special) in &plan.specials {
             *self.machine.registers.row_mut(slot) = match special {
                 Special::Thread(axis) => std::array::from_fn(|lane| geometry.thread_index(first + lane)[axis]),
@@ -150,7 +153,8 @@ impl Block<'_> {
     fn locate(&self, LaneFault { fault, lane, pc }: LaneFault, warp: usize) -> Fault {
         let DecodedEntry { name, source, code, .. } = self.machine.kernel;
         let line = quote_line(source, pc.map_or(0, |pc| code[pc].line));
-        let (block, thread) = (self.index, self.geometry.thread_index(warp * WARP_SIZE + lane));
+        let block = self.index;
+        let thread = self.geometry.thread_index(warp * WARP_SIZE + lane);
         let detail = format!("{}, in kernel {name} at {line}, block {block:?}, thread {thread:?}", fault.detail);
         Fault { detail, ..fault }
     }

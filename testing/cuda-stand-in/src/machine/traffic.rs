@@ -30,11 +30,14 @@ pub enum Pattern {
 impl<'a> Footprint<'a> {
     #[inline(always)]
     pub fn new(addresses: &'a PerLane<u64>, lanes: Lanes, size: usize) -> Self {
-        let (first, size) = (lowest(lanes), size as u64);
+        let first = lowest(lanes);
+        let size = size as u64;
         let lane_zero = addresses[first].wrapping_sub(first as u64 * size);
-        let (mut from_broadcast, mut from_consecutive) = (0, 0);
+        let mut from_broadcast = 0;
+        let mut from_consecutive = 0;
         for lane in span(lanes) {
-            let (address, member) = (addresses[lane], u64::membership(lanes, lane));
+            let address = addresses[lane];
+            let member = u64::membership(lanes, lane);
             from_broadcast |= (address ^ addresses[first]) & member;
             from_consecutive |= (address ^ lane_zero.wrapping_add((lane as u64) << size.trailing_zeros())) & member;
         }
@@ -112,7 +115,8 @@ impl<'a> Footprint<'a> {
 
     /// Wider accesses are aligned, so two of them share either all of their banks or none: the first word decides.
     fn extra_passes(self, lanes: Lanes) -> u64 {
-        let (mut words_in_bank, mut previous) = ([0u8; BANKS as usize], None);
+        let mut words_in_bank = [0u8; BANKS as usize];
+        let mut previous = None;
         for &address in self.sorted(lanes, &mut [0; WARP_SIZE]) {
             let word = address / BANK_BYTES;
             words_in_bank[(word % BANKS) as usize] += u8::from(previous.replace(word) != Some(word));

@@ -44,8 +44,10 @@ impl Transfer<'_> {
         registers: &mut Registers,
         clock: &Clock,
     ) -> Result<(), (usize, Violation)> {
-        let (kind, size) = (self.access.kind, self.access.bytes());
-        let (touch, first) = ((kind, self.space), self.offsets[lowest(self.lanes)] as usize);
+        let kind = self.access.kind;
+        let size = self.access.bytes();
+        let touch = (kind, self.space);
+        let first = self.offsets[lowest(self.lanes)] as usize;
         let unchecked = match (self.pattern, kind) {
             (Pattern::Broadcast, AccessKind::Load | AccessKind::NonCoherentLoad) => {
                 memory.witnesses(self.space, first, size, self.lanes, clock)

@@ -54,7 +54,8 @@ impl<'a> Order<'a> {
 
     #[inline(always)]
     fn by_this_warp(&self, stamp: Stamp) -> bool {
-        let (who, warp) = (stamp & WHO, self.clock.warp as Stamp);
+        let who = stamp & WHO;
+        let warp = self.clock.warp as Stamp;
         who / WARP_SIZE as Stamp == warp || who == SEVERAL_LANES + warp
     }
 

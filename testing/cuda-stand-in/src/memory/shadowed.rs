@@ -85,7 +85,9 @@ impl Shadowed {
     ) -> Result<(), (usize, Violation)> {
         self.refine_to(size);
         let order = Order::new(self.epoch, space, clock);
-        let (grain, writes, reads) = (self.grain, &mut self.writes[..], &mut self.reads[..]);
+        let grain = self.grain;
+        let writes = &mut self.writes[..];
+        let reads = &mut self.reads[..];
         macro_rules! for_each_cell {
             ($rule:ident) => {
                 for piece in 0..size >> grain {
@@ -121,7 +123,8 @@ impl Shadowed {
             return false;
         }
         let cells = offset >> self.grain..(offset >> self.grain) + lanes.count_ones() as usize;
-        let (writes, reads) = (&mut self.writes[cells.clone()], &mut self.reads[cells]);
+        let writes = &mut self.writes[cells.clone()];
+        let reads = &mut self.reads[cells];
         Order::new(self.epoch, space, clock).try_consecutive(kind, writes, reads, lowest(lanes))
     }
 

@@ -23,7 +23,9 @@ pub struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str) -> Result<Self, LoadError> {
-        let (mut tokens, mut line, mut rest) = (Vec::new(), 1, source);
+        let mut tokens = Vec::new();
+        let mut line = 1;
+        let mut rest = source;
         while let Some(first) = rest.chars().next() {
             let run = |more: fn(u8) -> bool| 1 + rest.bytes().skip(1).take_while(|&byte| more(byte)).count();
             let closed_by = |close: &str| match rest[close.len()..].find(close) {

@@ -48,12 +48,14 @@ fn header(tokens: &mut Tokens) -> Result<(), LoadError> {
 
 /// A function, or `None` for a prototype.
 fn function<'a>(tokens: &mut Tokens<'a>) -> Result<Option<Function<'a>>, LoadError> {
-    let (line, is_entry) = (tokens.line(), tokens.peek() == Token::Directive("entry"));
+    let line = tokens.line();
+    let is_entry = tokens.peek() == Token::Directive("entry");
     tokens.advance();
     let results = if is_entry { Vec::new() } else { formals(tokens)? };
     let name = tokens.word()?;
     let parameters = formals(tokens)?;
-    let (mut largest_block, mut required_block) = (None, None);
+    let mut largest_block = None;
+    let mut required_block = None;
     while !tokens.eat('{') {
         if tokens.eat(';') {
             return Ok(None);
@@ -139,7 +141,8 @@ fn alignment(tokens: &mut Tokens) -> Result<Option<usize>, LoadError> {
 
 fn declarator<'a>(tokens: &mut Tokens<'a>, storage: Storage) -> Result<Declaration<'a>, LoadError> {
     let Storage { space, ty, align } = storage;
-    let (line, name) = (tokens.line(), tokens.word()?);
+    let line = tokens.line();
+    let name = tokens.word()?;
     let mut shape = Shape::Elements(1);
     if space.is_none() && tokens.eat('<') {
         shape = Shape::Numbered(tokens.count()? as usize);

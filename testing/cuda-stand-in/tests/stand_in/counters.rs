@@ -49,7 +49,8 @@ fn global_stores_and_atomics() {
 #[test]
 fn bank_conflicts() {
     let conflicts = |stride, body: &str| count(stride, body).bank_conflicts;
-    let (narrow, wide) = ("st.shared.u32 [%r0], 1;", "st.shared.u64 [%r0], %base;");
+    let narrow = "st.shared.u32 [%r0], 1;";
+    let wide = "st.shared.u64 [%r0], %base;";
     assert_eq!([4, 8, 12, 16, 128].map(|stride| conflicts(stride, narrow)), [0, 1, 0, 3, 31]);
     assert_eq!([8, 16, 24, 128].map(|stride| conflicts(stride, wide)), [0, 2, 0, 30]);
     assert_eq!(conflicts(2, "st.shared.u8 [%r0], %t;"), 0);

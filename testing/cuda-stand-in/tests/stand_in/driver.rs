@@ -26,7 +26,8 @@ fn a_thread_needs_a_current_context() {
 
 #[test]
 fn the_host_cannot_read_what_was_never_written() {
-    let (first, second) = (Buffer::uninitialised(13), Buffer::of(&[1u8; 16]));
+    let first = Buffer::uninitialised(13);
+    let second = Buffer::of(&[1u8; 16]);
     assert_eq!(first.0 % 256, 0);
     ok(cuMemsetD32_v2(first.0, 0x0403_0201, 2));
     ok(cuMemsetD8_v2(first.0 + 9, 9, 4));
@@ -42,7 +43,8 @@ fn the_host_cannot_read_what_was_never_written() {
 
 #[test]
 fn stale_and_stray_addresses_and_handles_are_refused() {
-    let (module, buffer) = (Module::load(&framed("st.global.u32 [%mine], 1;")), Buffer::of(&[0u32; 4]));
+    let module = Module::load(&framed("st.global.u32 [%mine], 1;"));
+    let buffer = Buffer::of(&[0u32; 4]);
     assert_eq!(buffer.try_read::<u32>(5), Err(Status::InvalidValue));
     assert_eq!(cuMemsetD32_v2(buffer.0 + 2, 0, 1), Status::InvalidValue);
     assert_eq!(cuMemFree_v2(buffer.0 + 4), Status::InvalidValue);
@@ -50,7 +52,8 @@ fn stale_and_stray_addresses_and_handles_are_refused() {
     assert_eq!(cuMemFree_v2(buffer.0), Status::InvalidValue);
     assert_eq!(module.launch("k", 1, 1, &[buffer.0, 0]), Status::IllegalAddress);
 
-    let (mut handle, function) = (0, module.function("k"));
+    let mut handle = 0;
+    let function = module.function("k");
     // SAFETY: the pointers are to locals and a C string.
     unsafe {
         assert_eq!(cuModuleGetFunction(&mut handle, module.0, c"absent".as_ptr()), Status::NotFound);
@@ -96,7 +99,9 @@ fn threads_launch_side_by_side_even_on_common_memory() {
     let body = "ld.param.u64 %rd0, [blank]; mov.u32 %r0, 0;
         LOOP: red.global.add.u32 [%base], 1; red.global.add.u32 [%rd0], 1;
         add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 50; @%p0 bra LOOP;";
-    let (module, a, b) = (&Module::load(&framed(body)), Buffer::of(&[0u32]), Buffer::of(&[0u32]));
+    let module = &Module::load(&framed(body));
+    let a = Buffer::of(&[0u32]);
+    let b = Buffer::of(&[0u32]);
     thread::scope(|scope| {
         // Opposite orders would deadlock a driver that held one allocation while it waited for the other.
         for arguments in [[a.0, b.0], [b.0, a.0], [a.0, b.0], [b.0, a.0]] {
@@ -114,7 +119,8 @@ fn threads_launch_side_by_side_even_on_common_memory() {
 #[cfg(target_os = "linux")]
 fn once_loaded_the_library_answers_to_the_drivers_name() {
     Library::open(&std::env::current_exe().unwrap().with_file_name("libfasi_cuda_stand_in.so"));
-    let (library, mut name) = (Library::open("libcuda.so.1".as_ref()), [0; 64]);
+    let library = Library::open("libcuda.so.1".as_ref());
+    let mut name = [0; 64];
     // SAFETY: the types are those of cuda.h, and the capacity is the buffer's.
     unsafe {
         assert_eq!(library.function::<extern "C" fn(u32) -> u32>(c"cuInit")(0), 0);
@@ -146,7 +152,8 @@ fn no_devices() {
 #[test]
 fn devices_have_their_own_memory_until_their_context_is_released() {
     with_variable("FASI_STAND_IN_DEVICES", "2", || {
-        let (buffer, mut second) = (Buffer::of(&[1u32]), 0);
+        let buffer = Buffer::of(&[1u32]);
+        let mut second = 0;
         // SAFETY: the pointers are to a local.
         unsafe {
             assert_eq!(cuDevicePrimaryCtxRetain(&mut second, 2), Status::InvalidDevice);
@@ -165,7 +172,9 @@ fn devices_have_their_own_memory_until_their_context_is_released() {
 #[test]
 fn too_little_memory() {
     with_variable("FASI_STAND_IN_MEMORY", "1000", || {
-        let (first, mut free, mut total) = (Buffer::uninitialised(600), 0, 0);
+        let first = Buffer::uninitialised(600);
+        let mut free = 0;
+        let mut total = 0;
         // SAFETY: the pointers are to locals.
         unsafe {
             ok(cuMemGetInfo_v2(&mut free, &mut total));

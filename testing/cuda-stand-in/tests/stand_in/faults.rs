@@ -99,7 +99,8 @@ fn a_trap() {
 fn a_fault_says_where_it_is_and_does_not_stick() {
     let ptx = framed("mad.lo.u32 %r0, %b, 64, %t; mad.wide.u32 %rd0, %r0, 4, %base;\nst.global.u32  [%rd0], %t;");
     let line = 1 + ptx.lines().position(|line| line.starts_with("st.global")).unwrap();
-    let (module, data) = (Module::load(&ptx), Buffer::uninitialised(4 * 100));
+    let module = Module::load(&ptx);
+    let data = Buffer::uninitialised(4 * 100);
     assert_eq!(module.launch("k", 2, 64, &[data.0, 0]), Status::IllegalAddress);
     let place = format!("in kernel k at line {line} `st.global.u32 [%rd0], %t;`, block [1, 0, 0], thread [36, 0, 0]");
     assert!(last_fault().ends_with(&place), "{}", last_fault());

@@ -88,7 +88,9 @@ fn a_module_cut_short_anywhere_is_refused() {
 #[test]
 fn the_error_log_is_filled_as_far_as_it_has_room() {
     enter();
-    let (ptx, mut log, mut module) = (CString::new(framed("nop;")).unwrap(), [0xffu8; 40], 0);
+    let ptx = CString::new(framed("nop;")).unwrap();
+    let mut log = [0xffu8; 40];
+    let mut module = 0;
     let mut options = [5, 6];
     let mut values: [*mut c_void; 2] = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(33)];
     // SAFETY: there are two options, and the log is larger than its stated size.

@@ -37,7 +37,8 @@ fn inputs(count: usize) -> Vec<u64> {
 /// Each thread's inputs, and its row of results.
 fn rows(kernel: &str, width: usize) -> Vec<([u64; 3], Vec<u64>)> {
     let values = inputs(3 * THREADS);
-    let (input, output) = (Buffer::of(&values), Buffer::uninitialised(8 * width * THREADS));
+    let input = Buffer::of(&values);
+    let output = Buffer::uninitialised(8 * width * THREADS);
     ok(Module::load(&ARITHMETIC).launch(kernel, BLOCKS, 100, &[input.0, output.0, width as u64]));
     values.as_chunks().0.iter().copied().zip(output.read(width * THREADS).chunks(width).map(Vec::from)).collect()
 }
@@ -58,8 +59,13 @@ fn flags<const N: usize>(truths: [bool; N]) -> u64 {
 #[ignore = "needs NVRTC"]
 fn integers() {
     compare("integers", |[x, y, z]| {
-        let (a, b, c, i, j) = (x as u32, y as u32, z as u32, x as i32, y as i32);
-        let (a_bytes, b_bytes) = (a.to_le_bytes(), b.to_le_bytes());
+        let a = x as u32;
+        let b = y as u32;
+        let c = z as u32;
+        let i = x as i32;
+        let j = y as i32;
+        let a_bytes = a.to_le_bytes();
+        let b_bytes = b.to_le_bytes();
         let first_set = if y == 0 { 0 } else { y.trailing_zeros() + 1 };
         [
             a.wrapping_mul(b).wrapping_add(c).into(),
@@ -93,7 +99,8 @@ fn integers() {
 macro_rules! float_row {
     ($float:ty) => {
         |operands: [u64; 3]| {
-            let (x, [a, b, c]) = (operands[0], operands.map(|bits| <$float>::from_bits(bits as _)));
+            let x = operands[0];
+            let [a, b, c] = operands.map(|bits| <$float>::from_bits(bits as _));
             let single = |value: f32| if value.is_nan() { 1 } else { value.to_bits().into() };
             let double = |value: f64| if value.is_nan() { 1 } else { value.to_bits() };
             let bits = |value: $float| if value.is_nan() { 1 } else { value.to_bits() as u64 };
@@ -148,9 +155,12 @@ fn nvidias_maths_library() {
 #[test]
 #[ignore = "needs NVRTC"]
 fn calls_loops_and_state_spaces() {
-    let (threads, offset, weights) = (3 * 90, 1 << 40, [1, 10, 100, 1000]);
+    let threads = 3 * 90;
+    let offset = 1 << 40;
+    let weights = [1, 10, 100, 1000];
     let values: Vec<u32> = inputs(4 * threads).into_iter().map(|bits| (bits >> 8) as u32).collect();
-    let (input, output) = (Buffer::of(&values), Buffer::uninitialised(8 * threads));
+    let input = Buffer::of(&values);
+    let output = Buffer::uninitialised(8 * threads);
     let settings = [offset, weights[1] << 32 | weights[0], weights[3] << 32 | weights[2]];
     ok(Module::load(&STRUCTURE).launch_shaped(
         "walks",
@@ -175,7 +185,9 @@ fn calls_loops_and_state_spaces() {
 #[ignore = "needs NVRTC"]
 fn shared_memory_shuffles_and_atomics() {
     let values = inputs(1000);
-    let (input, sums, totals) = (Buffer::of(&values), Buffer::uninitialised(8 * 4), Buffer::of(&[0u64; 3]));
+    let input = Buffer::of(&values);
+    let sums = Buffer::uninitialised(8 * 4);
+    let totals = Buffer::of(&[0u64; 3]);
     let arguments: [&[u64]; 4] = [&[input.0], &[1000], &[sums.0], &[totals.0]];
     ok(Module::load(&STRUCTURE).launch_shaped("reduce", [4, 1, 1], [256, 1, 1], 64, &arguments));
 

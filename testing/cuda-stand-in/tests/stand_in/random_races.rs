@@ -36,7 +36,9 @@ fn program(shared: bool, pick: &mut impl FnMut(&[u32]) -> u32) -> (String, Vec<T
         "cvt.u64.u32 %rd1, %tile; mad.lo.u32 %r1, %t, 16, %tile;
         st.shared.v4.u32 [%r1], {0, 0, 0, 0}; st.shared.v4.u32 [%r1+640], {0, 0, 0, 0}; bar.sync 0;",
     );
-    let (mut touches, mut phase, usual_size) = (Vec::new(), 0, pick(&[4, 8]));
+    let mut touches = Vec::new();
+    let mut phase = 0;
+    let usual_size = pick(&[4, 8]);
     for _ in 0..pick(&[2, 3, 4, 5]) {
         if pick(&[0, 0, 1]) == 1 {
             body += "bar.sync 0;";
@@ -45,8 +47,10 @@ fn program(shared: bool, pick: &mut impl FnMut(&[u32]) -> u32) -> (String, Vec<T
         let kind = [Kind::Load, Kind::Store, Kind::Atomic][pick(&[0, 0, 0, 1, 1, 2]) as usize];
         let size = if kind == Kind::Atomic { usual_size } else { pick(&[usual_size, usual_size, usual_size, 1, 4]) };
         let [stride, block_stride, start] = [pick(&[1, 1, 1, 0, 2]), pick(&[40, 40, 0]), pick(&[0, 0, 0, 1, 32])];
-        let (first, count) = (pick(&[0, 0, 1, 32]), pick(&[THREADS, THREADS, 1, 8]));
-        let (place, bits) = (format!("[%rd0+{}]", start * size), 8 * size);
+        let first = pick(&[0, 0, 1, 32]);
+        let count = pick(&[THREADS, THREADS, 1, 8]);
+        let place = format!("[%rd0+{}]", start * size);
+        let bits = 8 * size;
         let value = if size == 8 { "%base" } else { "%t" };
         let access = match kind {
             Kind::Load => format!("ld.{space}.u{bits} %rd2, {place}"),
@@ -75,13 +79,15 @@ fn the_shadow_finds_exactly_the_races() {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         choices[(state >> 33) as usize % choices.len()]
     };
-    let (cases, mut racy) = (1500, 0);
+    let cases = 1500;
+    let mut racy = 0;
     for case in 0..cases {
         let shared = case % 2 == 0;
         let (body, touches) = program(shared, &mut pick);
         let expected = touches.iter().any(|a| touches.iter().any(|b| race(a, b, shared)));
         racy += usize::from(expected);
-        let (module, data) = (Module::try_load(&framed(&body)).unwrap(), Buffer::of(&[0u32; WORDS]));
+        let module = Module::try_load(&framed(&body)).unwrap();
+        let data = Buffer::of(&[0u32; WORDS]);
         // The second launch meets the first one's records, none of which may count against it.
         for _ in 0..2 {
             let failed = module.launch("k", BLOCKS, THREADS, &[data.0, 0]) != Status::Success;

@@ -89,7 +89,8 @@ impl Module {
     /// An error is the fault's description.
     pub fn try_load(ptx: &str) -> Result<Self, String> {
         enter();
-        let (mut module, text) = (0, CString::new(ptx).unwrap());
+        let mut module = 0;
+        let text = CString::new(ptx).unwrap();
         // SAFETY: the pointers are to a local and a C string.
         match unsafe { cuModuleLoadData(&mut module, text.as_ptr().cast()) } {
             Status::Success => Ok(Self(module)),
@@ -108,7 +109,8 @@ impl Module {
     }
 
     pub fn function(&self, name: &str) -> usize {
-        let (mut function, name) = (0, CString::new(name).unwrap());
+        let mut function = 0;
+        let name = CString::new(name).unwrap();
         // SAFETY: the pointers are to a local and a C string.
         ok(unsafe { cuModuleGetFunction(&mut function, self.0, name.as_ptr()) });
         function
@@ -121,7 +123,9 @@ impl Module {
 
     pub fn launch_shaped(&self, name: &str, grid: [u32; 3], block: [u32; 3], shared: u32, values: &[&[u64]]) -> Status {
         let mut pointers: Vec<*mut c_void> = values.iter().map(|value| value.as_ptr().cast_mut().cast()).collect();
-        let (function, [gx, gy, gz], [bx, by, bz]) = (self.function(name), grid, block);
+        let function = self.function(name);
+        let [gx, gy, gz] = grid;
+        let [bx, by, bz] = block;
         // SAFETY: each test gives its kernel a value for every parameter, at least as large as the parameter.
         unsafe { cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared, 0, pointers.as_mut_ptr(), null_mut()) }
     }
@@ -161,7 +165,8 @@ pub fn framed(body: &str) -> String {
 /// The parameter `blank` points to as many uninitialised words.
 #[track_caller]
 pub fn run(blocks: u32, threads: u32, body: &str) -> Result<Vec<u32>, String> {
-    let (data, blank) = (Buffer::of(&Vec::from_iter(0..WORDS as u32)), Buffer::uninitialised(4 * WORDS));
+    let data = Buffer::of(&Vec::from_iter(0..WORDS as u32));
+    let blank = Buffer::uninitialised(4 * WORDS);
     match Module::load(&framed(body)).launch("k", blocks, threads, &[data.0, blank.0]) {
         Status::Success => Ok(data.read(WORDS)),
         _ => Err(last_fault()),

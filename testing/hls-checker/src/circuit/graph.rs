@@ -150,7 +150,8 @@ impl Graph {
 
     /// Takes it that arithmetic on 32 bits or more does not wrap, as an index cannot.
     pub fn linear(&self, node: Node) -> Linear {
-        let (mut sum, mut pending) = (Linear::default(), BTreeMap::from([(node, 1i128)]));
+        let mut sum = Linear::default();
+        let mut pending = BTreeMap::from([(node, 1i128)]);
         while let Some((node, factor)) = pending.pop_last() {
             let Operation { op, ty, ref operands } = self[node];
             let mut expand = |operand: Node, by: i128| {
@@ -181,7 +182,8 @@ impl Graph {
             (Some(a), Some(b)) => a != b,
             _ if a == b => false,
             _ => {
-                let (a, b) = (self.linear(a), self.linear(b));
+                let a = self.linear(a);
+                let b = self.linear(b);
                 a.terms == b.terms && a.constant != b.constant
             }
         }

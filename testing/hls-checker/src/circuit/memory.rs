@@ -74,7 +74,8 @@ impl Memory {
     pub fn banks_reached(&self, indices: impl Iterator<Item = Option<i128>>) -> Vec<u64> {
         let mut banks = vec![0];
         for (dimension, index) in indices.enumerate() {
-            let (count, extent) = (self.banks_along(dimension), self.extents[dimension]);
+            let count = self.banks_along(dimension);
+            let extent = self.extents[dimension];
             let index = index.and_then(|index| u64::try_from(index).ok()).filter(|index| *index < extent);
             let only = index.map(|index| match self.partitions[dimension] {
                 Partition::Block(_) => index / extent.div_ceil(count),

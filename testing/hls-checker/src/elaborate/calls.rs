@@ -13,7 +13,8 @@ impl<'a> Elaborator<'a, '_> {
     pub(super) fn call_top(&mut self, top: &'a Function<'a>) -> Checked<()> {
         self.names.call_depth += 1;
         for parameter in &top.parameters {
-            let (ty, extents) = (self.resolve(&parameter.ty, parameter.at)?, self.extents(parameter)?);
+            let ty = self.resolve(&parameter.ty, parameter.at)?;
+            let extents = self.extents(parameter)?;
             if let Type::Record { is_union: true, .. } = ty {
                 return Err(parameter.at.finding(Rule::Unsynthesizable, "a union is an argument of the top function"));
             }
@@ -83,7 +84,8 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     fn function_body(&mut self, function: &'a Function<'a>) -> Checked<Value> {
-        let (caller, path) = (std::mem::replace(&mut self.frame, Frame::of(function)), self.path);
+        let caller = std::mem::replace(&mut self.frame, Frame::of(function));
+        let path = self.path;
         if !matches!(function.result, TypeName::Void) {
             let ty = self.resolve(&function.result, function.at)?;
             self.frame.result = Some(self.local(function.name, &ty, &[]));

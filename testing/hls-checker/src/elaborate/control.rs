@@ -39,7 +39,9 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     fn branch(&mut self, condition: &'a Expr<'a>, arms: [&'a [Stmt<'a>]; 2]) -> Checked<()> {
-        let (holds, before, jumps) = (self.condition(condition)?, self.path, self.frame.jumps.clone());
+        let holds = self.condition(condition)?;
+        let before = self.path;
+        let jumps = self.frame.jumps.clone();
         let mut after = self.graph.truth(false);
         for (arm, condition) in arms.into_iter().zip([holds, self.graph.not(holds)]) {
             self.path = self.graph.and(before, condition);

@@ -89,7 +89,8 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     fn create(&mut self, variable: &'a Variable<'a>) -> Checked<Place> {
-        let (ty, extents) = (self.resolve(&variable.ty, variable.at)?, self.extents(variable)?);
+        let ty = self.resolve(&variable.ty, variable.at)?;
+        let extents = self.extents(variable)?;
         let is_constant_number = variable.is_const && extents.is_empty() && matches!(ty, Type::Scalar(_));
         // A table is filled before the kernel starts, and what a static variable holds by now is not known.
         let outlives_call = variable.is_static || self.names.call_depth == 0;

@@ -142,7 +142,8 @@ impl<'a> Elaborator<'a, '_> {
     fn dependence(&mut self, pragma: &Pragma<'a>, place: &Place) -> Checked<()> {
         let memories = self.arrays_named(pragma, place)?;
         if let (Some(pass), Some(distance)) = (&mut self.pass, pragma.number("distance")) {
-            let (at, direction) = (pragma.at, pragma.word("direction").unwrap_or("raw"));
+            let at = pragma.at;
+            let direction = pragma.word("direction").unwrap_or("raw");
             pass.promises.extend(memories.into_iter().map(|memory| Promise { at, memory, direction, distance }));
         }
         Ok(())

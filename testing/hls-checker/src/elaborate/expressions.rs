@@ -48,7 +48,8 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     pub(super) fn evaluate(&mut self, expr: &'a Expr<'a>) -> Checked<Value> {
-        let (at, operands) = (expr.at, &expr.operands[..]);
+        let at = expr.at;
+        let operands = &expr.operands[..];
         Ok(Value::Number(match &expr.kind {
             ExprKind::Integer(value, ty) => self.graph.constant(*value, *ty),
             ExprKind::Float(ty) => self.graph.unknown(*ty),
@@ -115,7 +116,8 @@ impl<'a> Elaborator<'a, '_> {
 
     /// `-x` or `~x`, as `constant operator x`.
     fn invert(&mut self, operand: &'a Expr<'a>, operator: Binary, constant: i128) -> Checked<Node> {
-        let (operand, constant) = (self.number(operand)?, self.graph.constant(constant, Scalar::INT));
+        let operand = self.number(operand)?;
+        let constant = self.graph.constant(constant, Scalar::INT);
         Ok(match self.graph[operand].ty {
             ty if ty.is_float() => self.graph.add(Op::Wiring, ty, &[operand]),
             _ => self.graph.binary(operator, constant, operand),
@@ -137,7 +139,9 @@ impl<'a> Elaborator<'a, '_> {
 
     /// Gives the old value and the new.
     fn update(&mut self, operator: Binary, operands: &'a [Expr<'a>]) -> Checked<(Node, Node)> {
-        let (place, change, at) = (self.place(&operands[0])?, self.number(&operands[1])?, operands[0].at);
+        let place = self.place(&operands[0])?;
+        let change = self.number(&operands[1])?;
+        let at = operands[0].at;
         let old = self.read(&place, at)?;
         self.check_precision(operands, &[old, change]);
         let new = self.graph.binary(operator, old, change);

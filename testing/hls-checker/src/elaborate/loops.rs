@@ -19,7 +19,8 @@ pub fn pragma_for<'a>(kind: PragmaKind, block: &'a [Stmt<'a>]) -> Option<&'a Pra
 
 impl<'a> Elaborator<'a, '_> {
     pub(super) fn any_loop(&mut self, each: &'a Loop<'a>, at: At<'a>) -> Checked<()> {
-        let (label, scope) = (each.label.unwrap_or("(no label)"), self.names.open_scope());
+        let label = each.label.unwrap_or("(no label)");
+        let scope = self.names.open_scope();
         let was_unrolling = std::mem::replace(&mut self.frame.is_unrolling, self.pass.is_some());
         let pipeline = pragma_for(PragmaKind::Pipeline, &each.body);
         self.statements(&each.start)?;
@@ -54,7 +55,8 @@ impl<'a> Elaborator<'a, '_> {
 
     /// Walks a body and then the loop's steps. These count trips, so no jump makes them conditional.
     fn trip(&mut self, each: &'a Loop<'a>, body: &'a [Stmt<'a>], loop_path: Node) -> Checked<()> {
-        let (before, first_jump) = (self.path, self.frame.jumps.len());
+        let before = self.path;
+        let first_jump = self.frame.jumps.len();
         self.block(body)?;
         self.land(Target::Continue, first_jump);
         let after = if self.frame.jumps.len() == first_jump { before } else { self.path };
@@ -66,7 +68,8 @@ impl<'a> Elaborator<'a, '_> {
 
     /// Gives whether the bounds were constant.
     fn unroll(&mut self, each: &'a Loop<'a>, body: &'a [Stmt<'a>]) -> Checked<bool> {
-        let (before, first_jump) = (self.path, self.frame.jumps.len());
+        let before = self.path;
+        let first_jump = self.frame.jumps.len();
         let is_constant = loop {
             match self.goes_on(each)?.and_then(|holds| self.graph.value(holds)) {
                 Some(holds) if holds == 0 || self.is_unreachable() => break true,
@@ -94,13 +97,15 @@ impl<'a> Elaborator<'a, '_> {
     fn in_round(&mut self, walk: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
         self.rounds_begun += 1;
         let outer = std::mem::replace(&mut self.round, Round { id: self.rounds_begun, borrowed: Vec::new() });
-        let (path, first_jump) = (self.path, self.frame.jumps.len());
+        let path = self.path;
+        let first_jump = self.frame.jumps.len();
         self.path = self.graph.truth(true);
         walk(self)?;
         let borrowed = std::mem::replace(&mut self.round, outer).borrowed;
         if let Some(mut pass) = self.pass.take() {
             for own in &borrowed {
-                let (cell, initial) = (&self.cells[own.cell], self.graph.value(own.value));
+                let cell = &self.cells[own.cell];
+                let initial = self.graph.value(own.value);
                 let initial = initial.filter(|_| own.round == self.round.id);
                 pass.registers.insert(own.entry, Register { name: cell.origin.name, initial, next: cell.value });
             }
@@ -111,7 +116,8 @@ impl<'a> Elaborator<'a, '_> {
         for own in borrowed {
             let cell = &mut self.cells[own.cell];
             let is_changed = cell.value != own.entry;
-            (cell.value, cell.round) = (own.value, Some(own.round));
+            cell.value = own.value;
+            cell.round = Some(own.round);
             if is_changed {
                 let old = self.read_cell(own.cell);
                 self.cells[own.cell].value = self.graph.unknown(self.graph[old].ty);
@@ -120,7 +126,8 @@ impl<'a> Elaborator<'a, '_> {
         self.path = path;
         // Whether any pass jumped out is not known.
         for (_, jump_path) in self.frame.jumps.iter_mut().skip(first_jump) {
-            (*jump_path, self.path) = (self.graph.unknown(Scalar::Bool), self.graph.unknown(Scalar::Bool));
+            *jump_path = self.graph.unknown(Scalar::Bool);
+            self.path = self.graph.unknown(Scalar::Bool);
         }
         Ok(())
     }

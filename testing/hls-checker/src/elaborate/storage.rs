@@ -76,13 +76,15 @@ impl<'a> Elaborator<'a, '_> {
         if let Some(round) = cell.round.filter(|round| *round != self.round.id) {
             let entry = self.graph.fresh(Op::Entry, self.graph[cell.value].ty, &[]);
             self.round.borrowed.push(Borrowed { cell: id, entry, value: cell.value, round });
-            (cell.value, cell.round) = (entry, Some(self.round.id));
+            cell.value = entry;
+            cell.round = Some(self.round.id);
         }
         cell.value
     }
 
     fn write_cell(&mut self, id: usize, value: Node, path: Node) {
-        let (old, origin) = (self.read_cell(id), self.cells[id].origin);
+        let old = self.read_cell(id);
+        let origin = self.cells[id].origin;
         let is_certain = (path, self.round.id) == (origin.path, origin.round);
         self.cells[id].value = if is_certain { value } else { self.graph.select(path, value, old) };
     }
@@ -141,7 +143,9 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     fn load(&mut self, id: usize, indices: &[Node]) -> Node {
-        let (ty, first_new, mut is_overwritten) = (self.memories[id].element, self.graph.end(), false);
+        let ty = self.memories[id].element;
+        let first_new = self.graph.end();
+        let mut is_overwritten = false;
         let node = if self.memories[id].is_registers() {
             let mut values: Vec<Node> =
                 self.registers_reached(id, indices).iter().map(|cell| self.read_cell(*cell)).collect();

@@ -82,7 +82,8 @@ impl<'p> Distances<'p> {
             };
         }
         // A ring is as long wherever it starts, but that matters between two different indices.
-        let (start, passes) = ((earlier == later).then_some(0), self.passes().unwrap_or(MOST_PASSES));
+        let start = (earlier == later).then_some(0);
+        let passes = self.passes().unwrap_or(MOST_PASSES);
         let [Some(a), Some(b)] = [a, b].map(|index| self.run(&index, start, passes, |_| true)) else { return Some(1) };
         let mut last_reached = HashMap::new();
         let gaps = a.into_iter().zip(b).zip(0u64..).filter_map(|((earlier, later), pass)| {
@@ -116,7 +117,8 @@ impl<'p> Distances<'p> {
     /// A counter whose first value is not known begins at `start`.
     fn run(&self, sum: &Linear, start: Option<i128>, passes: usize, goes_on: fn(i128) -> bool) -> Option<Vec<i128>> {
         let Pipeline { pass, graph, .. } = self.pipeline;
-        let (mut needed, mut pending) = (BTreeSet::new(), Vec::from_iter(sum.terms.keys().copied()));
+        let mut needed = BTreeSet::new();
+        let mut pending = Vec::from_iter(sum.terms.keys().copied());
         while let Some(node) = pending.pop() {
             if needed.insert(node) {
                 pending.extend(graph[node].operands.iter().chain(pass.registers.get(&node).map(|own| &own.next)));

@@ -47,7 +47,8 @@ pub fn check_promises(
         let pairs = earlier.iter().flat_map(|first| later.iter().map(move |second| (first, second)));
         let least = pairs.filter_map(|(first, second)| distances.between(first, second)).min();
         if let Some(least) = least.filter(|least| *least < promise.distance) {
-            let (name, promised) = (&memories[promise.memory].name, promise.distance);
+            let name = &memories[promise.memory].name;
+            let promised = promise.distance;
             let message = format!("this promises a distance of {promised} for `{name}`, but the code's is {least}");
             findings.push(promise.at.finding(Rule::FalsePromise, message));
         }
@@ -78,11 +79,14 @@ fn carries<'p>(Pipeline { pass, memories, .. }: Pipeline<'p>, distances: &mut Di
 
 /// Reports each cycle of dependences that takes more clocks than its distance allows.
 pub fn check_cycles(pipeline: Pipeline<'_>, distances: &mut Distances, findings: &mut Vec<Finding>) {
-    let (pass, mut carries) = (pipeline.pass, carries(pipeline, distances));
+    let pass = pipeline.pass;
+    let mut carries = carries(pipeline, distances);
     let clocks: Vec<u64> = (pass.first_node..pipeline.graph.end()).map(|node| pipeline.clocks(node)).collect();
     while let Some(cycles) = slow_cycles(pipeline, &clocks, &carries) {
         for cycle in cycles {
-            let (mut names, mut distance, mut latency) = (Vec::new(), 0, 0);
+            let mut names = Vec::new();
+            let mut distance = 0;
+            let mut latency = 0;
             for (node, wait) in cycle {
                 latency += clocks[node - pass.first_node];
                 if let Wait::Carried(carry) = wait {
@@ -93,7 +97,9 @@ pub fn check_cycles(pipeline: Pipeline<'_>, distances: &mut Distances, findings:
             }
             names.sort();
             names.dedup();
-            let (label, names, interval) = (pass.label, names.join(" and "), pass.interval);
+            let label = pass.label;
+            let names = names.join(" and ");
+            let interval = pass.interval;
             let message = format!(
                 "`{label}` carries {names} over a distance of {distance} at II={interval}, but the operators on that \
                  cycle take {latency} clocks"
@@ -107,7 +113,8 @@ pub fn check_cycles(pipeline: Pipeline<'_>, distances: &mut Distances, findings:
 /// for each other in cycles, and those are too slow.
 fn slow_cycles<'p>(pipeline: Pipeline, clocks: &[u64], carries: &Carries<'p>) -> Option<Vec<Vec<(Node, Wait<'p>)>>> {
     let Pipeline { pass, graph, .. } = pipeline;
-    let (mut starts, mut waits) = (vec![0; clocks.len()], vec![None; clocks.len()]);
+    let mut starts = vec![0; clocks.len()];
+    let mut waits = vec![None; clocks.len()];
     loop {
         let mut is_settled = true;
         for (index, node) in (pass.first_node..graph.end()).enumerate() {
@@ -115,7 +122,9 @@ fn slow_cycles<'p>(pipeline: Pipeline, clocks: &[u64], carries: &Carries<'p>) ->
                 let Some(source) = wait.source().checked_sub(pass.first_node) else { return };
                 let ready = u64::saturating_sub(starts[source] + clocks[source], head_start);
                 if ready > starts[index] {
-                    (starts[index], waits[index], is_settled) = (ready, Some(wait), false);
+                    starts[index] = ready;
+                    waits[index] = Some(wait);
+                    is_settled = false;
                 }
             };
             graph[node].operands.iter().for_each(|operand| wait_for(Wait::Operand(*operand), 0));
@@ -134,7 +143,9 @@ fn slow_cycles<'p>(pipeline: Pipeline, clocks: &[u64], carries: &Carries<'p>) ->
 }
 
 fn cycles_among<'p>(waits: &[Option<Wait<'p>>], first_node: Node) -> Vec<Vec<(Node, Wait<'p>)>> {
-    let (mut cycles, mut is_seen, mut trail) = (Vec::new(), vec![false; waits.len()], Vec::new());
+    let mut cycles = Vec::new();
+    let mut is_seen = vec![false; waits.len()];
+    let mut trail = Vec::new();
     for mut node in first_node..first_node + waits.len() {
         trail.clear();
         while let Some(wait) = waits[node - first_node].filter(|_| !is_seen[node - first_node]) {

@@ -137,7 +137,9 @@ impl<'a> Parser<'a, '_> {
             return self.refuse_pointer();
         }
         let is_reference = self.eat("&");
-        let (at, name, mut extents) = (self.at(), self.name()?, Vec::new());
+        let at = self.at();
+        let name = self.name()?;
+        let mut extents = Vec::new();
         while self.eat("[") {
             extents.push(if self.sees("]") { None } else { Some(self.expression()?) });
             self.expect("]")?;

@@ -40,7 +40,8 @@ fn number(token: Token<'_>) -> Checked<ExprKind<'static>> {
         None => (if digits.starts_with('0') { 8 } else { 10 }, digits),
     };
     if let Ok(value) = i128::from_str_radix(bare, radix) {
-        let (is_unsigned, is_long) = (text.contains('u'), text.contains('l'));
+        let is_unsigned = text.contains('u');
+        let is_long = text.contains('l');
         let fitting = [(32, true), (32, false), (64, true), (64, false)]
             .into_iter()
             .filter(|(bits, _)| *bits == 64 || !is_long)
@@ -62,7 +63,8 @@ fn int(at: At<'_>, value: i128) -> Expr<'_> {
 
 impl<'a> Parser<'a, '_> {
     pub fn expression(&mut self) -> Checked<Expr<'a>> {
-        let (at, left) = (self.at(), self.binary(0)?);
+        let at = self.at();
+        let left = self.binary(0)?;
         if self.eat("?") {
             let then = self.expression()?;
             self.expect(":")?;

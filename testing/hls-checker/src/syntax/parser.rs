@@ -120,14 +120,16 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn function(&mut self, result: Specifiers<'a>, type_parameters: &[&'a str], unit: &mut Unit<'a>) -> Checked<()> {
-        let (at, name) = (self.at(), self.name()?);
+        let at = self.at();
+        let name = self.name()?;
         self.templates.extend((!type_parameters.is_empty()).then_some(name));
         self.expect("(")?;
         let parameters = self.list(")", Self::parameter)?;
         if self.eat(";") {
             return Ok(());
         }
-        let (body, mut pragmas) = (self.block()?, Vec::new());
+        let body = self.block()?;
+        let mut pragmas = Vec::new();
         walk(&body, &mut |stmt| pragmas.extend(stmt.pragma().cloned()));
         let type_parameters = type_parameters.to_vec();
         let function = Function { name, at, type_parameters, result: result.ty, parameters, body, pragmas };

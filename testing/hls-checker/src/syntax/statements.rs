@@ -43,7 +43,8 @@ impl<'a> Parser<'a, '_> {
         } else if self.sees("{") {
             StmtKind::Block(self.block()?)
         } else if self.eat("if") {
-            let (condition, then) = (self.bracketed()?, self.body()?);
+            let condition = self.bracketed()?;
+            let then = self.body()?;
             StmtKind::If(condition, then, if self.eat("else") { self.body()? } else { Vec::new() })
         } else if self.sees_loop() {
             self.any_loop(None)?

@@ -27,7 +27,9 @@ const LONG_SIGNS: [&str; 21] = [
 ];
 
 pub fn tokenize<'a>(file: &'a str, text: &'a str) -> Checked<Vec<Token<'a>>> {
-    let (mut tokens, mut rest, mut at) = (Vec::new(), text, At { file, line: 1 });
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    let mut at = At { file, line: 1 };
     while let Some(first) = rest.chars().next() {
         let line_length = || rest.find('\n').unwrap_or(rest.len());
         let (kind, length) = match first {

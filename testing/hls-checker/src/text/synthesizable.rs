@@ -28,7 +28,8 @@ fn why_not_callable(name: &str) -> Option<&'static str> {
 /// Looks at tokens, because most of what it finds would not parse.
 pub fn check_words(tokens: &[Token<'_>], findings: &mut Vec<Finding>) {
     for (index, token) in tokens.iter().enumerate() {
-        let (text, next) = (token.text, tokens.get(index + 1).map(|next| next.text));
+        let text = token.text;
+        let next = tokens.get(index + 1).map(|next| next.text);
         let why = match (token.kind, text) {
             (TokenKind::Word, "new" | "delete") => Some("uses the heap"),
             (TokenKind::Word, "virtual" | "dynamic_cast" | "typeid") => Some("needs types at run time"),
@@ -72,7 +73,8 @@ pub fn check_calls(unit: &Unit<'_>, findings: &mut Vec<Finding>) {
         }
     }
     for function in unit.functions.values() {
-        let (mut reached, mut pending) = (HashSet::new(), vec![function.name]);
+        let mut reached = HashSet::new();
+        let mut pending = vec![function.name];
         while let Some(caller) = pending.pop() {
             let callees = calls.get(caller).into_iter().flatten().map(|(callee, _)| *callee);
             pending.extend(callees.filter(|callee| reached.insert(*callee)));

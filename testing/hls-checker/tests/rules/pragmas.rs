@@ -48,7 +48,8 @@ fn loop_pragmas_go_inside_the_loop() {
     for pragma in ["pipeline II=1", "unroll", "loop_flatten off", "loop_tripcount max=9"] {
         let inside = plain().with("pipeline II=1", pragma);
         inside.is_sound();
-        let (line, outside) = (format!("#pragma HLS {pragma}"), plain().with("#pragma HLS pipeline II=1", ""));
+        let line = format!("#pragma HLS {pragma}");
+        let outside = plain().with("#pragma HLS pipeline II=1", "");
         outside.with("// before", &line).breaks(&[PragmaPlacement]);
         outside.with("// helpers", &line).breaks(&[PragmaPlacement]);
         outside.with("i++) {", &format!("i++)\n{line}\n{{")).breaks(&[PragmaPlacement]);
