@@ -60,7 +60,7 @@ struct Step<'a> {
 
 fn steps(subject: &Subject<AnyPlatform>) -> Vec<Step<'_>> {
     fn bind<'a, S>(check: Check<S>, subject: &'a S, device: Option<&Accelerator>) -> Step<'a> {
-        let is_skipped = device.is_some_and(|device| !check.suits(device.properties()));
+        let is_skipped = device.is_some_and(|device| !check.precision.suits(device.properties()));
         Step { name: check.name, is_skipped, run: Box::new(move || check.outcome(subject)) }
     }
     let device = subject.platform.accelerator();

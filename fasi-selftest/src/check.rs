@@ -12,6 +12,13 @@ pub enum Precision {
     Double,
 }
 
+impl Precision {
+    /// Whether such a device has these floats.
+    pub fn suits(self, device: &Properties) -> bool {
+        self == Precision::Single || device.has_f64
+    }
+}
+
 /// Something that an `S` must do.
 pub struct Check<S> {
     /// A sentence in snake case.
@@ -23,11 +30,6 @@ pub struct Check<S> {
 }
 
 impl<S> Check<S> {
-    /// Whether such a device has what the check needs.
-    pub fn suits(&self, device: &Properties) -> bool {
-        self.precision == Precision::Single || device.has_f64
-    }
-
     /// Runs the check, and gives the message of its panic if it fails.
     pub fn outcome(&self, subject: &S) -> Result<(), String> {
         catch_failure(&|| (self.run)(subject))

@@ -5,12 +5,13 @@ use crate::platform::AnyPlatform;
 use fasi::builtins::Builtin;
 use fasi::{Bounds, Knobs, Qpso};
 use fasi_routing::{Preset, Router};
+use fasi_selftest::Precision;
 use fasi_tsp::AntSystem;
 use std::time::{Duration, Instant};
 
 /// Members and dimensions.
 const SHAPES: [(usize, usize); 5] = [(48_000, 4), (1024, 32), (64, 10), (4096, 1000), (1 << 20, 32)];
-const FUNCTIONS: [&str; 2] = ["sphere", "rastrigin"];
+const FUNCTIONS: [(&str, Precision); 2] = [("sphere", Precision::Single), ("rastrigin", Precision::Double)];
 const ITERATIONS: u64 = 1000;
 const LONGEST: Duration = Duration::from_millis(500);
 const REPEATS: usize = 3;
@@ -24,9 +25,15 @@ pub type Timing<'a> = (String, Box<dyn Fn(Option<f64>) -> Result<String, Failure
 
 pub fn all(platform: &AnyPlatform) -> Vec<Timing<'_>> {
     let mut all: Vec<Timing<'_>> = Vec::new();
-    for (function, shape) in FUNCTIONS.into_iter().flat_map(|function| SHAPES.map(|shape| (function, shape))) {
-        let name = format!("throughput {function} {}x{}", shape.0, shape.1);
-        all.push((name, Box::new(move |bandwidth| throughput(platform, function, shape, bandwidth))));
+    for (function, precision) in FUNCTIONS {
+        let can_run = platform.accelerator().is_none_or(|device| precision.suits(device.properties()));
+        for shape in SHAPES {
+            let time = move |bandwidth| match can_run {
+                true => throughput(platform, function, shape, bandwidth),
+                false => Ok("skipped: it needs f64".to_owned()),
+            };
+            all.push((format!("throughput {function} {}x{}", shape.0, shape.1), Box::new(time)));
+        }
     }
     let ant_systems = match platform {
         AnyPlatform::Device(_) => fasi_tsp::checks::variants(),
