@@ -68,7 +68,7 @@ struct Step<'a> {
 
 fn steps<'a>(subject: &'a Subject, device: Option<&'a Accelerator>) -> Vec<Step<'a>> {
     fn bind<'a, S>(check: Check<S>, subject: &'a S, device: Option<&Accelerator>) -> Step<'a> {
-        let is_skipped = device.is_some_and(|device| !check.suits(device.properties()));
+        let is_skipped = device.is_some_and(|device| !check.precision.suits(device.properties()));
         Step { name: check.name, is_skipped, run: Box::new(move || check.outcome(subject)) }
     }
 
