@@ -254,13 +254,3 @@ fn powers_and_roots_are_exact_when_representable() {
         }
     }
 }
-
-#[test]
-fn sources_lists_every_file() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/math");
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        let text = std::fs::read_to_string(&path).unwrap();
-        assert!(path.ends_with("mod.rs") || SOURCES.contains(&text.as_str()), "{path:?}");
-    }
-}

@@ -1,7 +1,8 @@
 //! Kernels that are broken on purpose must be caught, and the pass must be named.
 
-use fasi_lang::front::{Role, Source};
-use fasi_lang::group::{Linker, Maths, Template};
+use fasi_lang::front::{Role, Source, Translated};
+use fasi_lang::group::handle::{Entry, Scalars};
+use fasi_lang::group::{HandleNumbers, Linker, Maths, Template};
 use fasi_lang::ir::{Array, Effect, Expr, Home, Kernel, Label, LaneOp, Site, Stmt, Type, Value, Var, walk_mut};
 use fasi_lang::passes::{Masked, Unrolling, reduce};
 use std::panic::{UnwindSafe, catch_unwind};
@@ -28,7 +29,16 @@ fn objective() -> Kernel {
 }
 
 fn template() -> Template {
-    Template::translate_all(&[GROUP_CODE.to_owned()], Type::F32).unwrap().remove(0)
+    let source = Source::group(&[GROUP_CODE.to_owned()], Type::F32).unwrap();
+    let Translated { kernel, declared, .. } = source.translate(&source.functions()[0], Role::Group).unwrap();
+    let handles = HandleNumbers { memories: vec![Some(0)], arguments: Vec::new(), code: Vec::new() };
+    Template { name: "swap_neighbours".to_owned(), kernel, declared, handles }
+}
+
+/// What a build script would make of a template.
+fn entry(template: &Template) -> Entry {
+    let bytes: &[u8] = postcard::to_allocvec(template).unwrap().leak();
+    Entry(vec![(Type::F32, bytes)].leak())
 }
 
 fn change_each(kernel: &mut Kernel, mut change: impl FnMut(&mut Stmt)) {
@@ -118,10 +128,10 @@ fn masking_is_held_to_its_own_rules() {
 #[test]
 fn linking_is_held_to_its_own_rules() {
     let maths = Maths::translate().unwrap();
-    let linker =
-        Linker { constants: Vec::new(), code: Vec::new(), group_size: None, has_shuffles: false, maths: &maths };
+    let constants = Scalars::<f32>::default();
+    let linker = Linker { constants: &constants, code: &[], group_size: None, has_shuffles: false, maths: &maths };
     let mut template = template();
-    linker.link(&template);
+    linker.link(entry(&template));
     template.declared.memories[0].ty = Type::F32;
-    assert_caught("`legalise`", "a memory holds another type", || linker.link(&template));
+    assert_caught("`legalise`", "a memory holds another type", || linker.link(entry(&template)));
 }

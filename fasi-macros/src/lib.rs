@@ -79,7 +79,7 @@ pub fn maths_library(_: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn is_optimised(_: TokenStream) -> TokenStream {
     let is_on = optimisation::is_on();
-    quote!(#is_on).into()
+    quote::quote!(#is_on).into()
 }
 
 fn without_arguments(attribute: &str, arguments: TokenStream) -> syn::Result<()> {

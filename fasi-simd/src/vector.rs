@@ -84,7 +84,7 @@ macro_rules! by_parts {
         #[cfg_attr(optimised, inline(always))]
         $vis fn $name(self $(, $others: Self)*) -> Self {
             let $a = self.0[0];
-            let $($others,)* = $($others.0[0],)*;
+            $(let $others = $others.0[0];)*
             Self([$result])
         }
     };

@@ -21,7 +21,6 @@ use std::fmt;
 /// assert!(search.finish()?.value() < 1e-3);
 /// # Ok::<(), fasi::Error>(())
 /// ```
-
 #[must_use = "a search does nothing until it is asked"]
 pub struct AskTell<T: Real> {
     /// The search, or why it could not begin.

@@ -57,8 +57,8 @@ macro_rules! over_tiles {
                 return scalar();
             }
             vectorised!(_isa, simd => {
-                let firsts = firsts;
-                let _seconds = _seconds;
+                // Copies can stay in registers, where what the closure borrows would be read again after each store.
+                let (firsts, _seconds) = (firsts, _seconds);
                 for (position, result) in results.iter().enumerate() {
                     let $first = Vector::from_bits(Vector::load(simd, &super::argument(firsts, position)));
                     $(let $second = Vector::from_bits(Vector::load(simd, &super::argument(_seconds, position)));)?

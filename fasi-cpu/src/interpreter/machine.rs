@@ -301,6 +301,7 @@ impl<T: Real> Machine<'_, '_, T> {
                 let rows = &tiles[first_tile * width..];
                 let index = values[index.index()] as usize;
                 let target = files.tiles(target);
+                #[allow(clippy::redundant_locals, reason = "a copy stays in a register, and a borrowed value does not")]
                 let width = width;
                 for_each_tile(files.count, #[inline(always)] |tile| target.set(tile, same_size::<T, W>(T::Lanes::load(simd, &rows[tile * width + index]).to_tile())));
             });

@@ -32,7 +32,7 @@ macro_rules! operation {
                 let files = registers.shared();
                 let &[target, $($operand,)* ..] = operands;
                 let target = files.tiles(target);
-                let $($operand,)* = $(files.tiles($operand),)*;
+                $(let $operand = files.tiles($operand);)*
                 for_each_tile(files.count, #[inline(always)] |tile| {
                     $(let $operand = $lanes::from_tile(simd, &$operand.get(tile));)*
                     let result: $result<S> = $body;

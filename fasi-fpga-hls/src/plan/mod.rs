@@ -71,7 +71,8 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
     let sizes = Sizes {
         dims: plan.dims,
         population: plan.population,
-        settings: needs.settings,
+        // The scatter has a setting of its own, even if the algorithm has none.
+        settings: needs.settings.max(1),
         runners_up: needs.runners_up,
         reads,
     };

@@ -232,7 +232,7 @@ impl<'a> Lowerer<'a> {
                 power = self.draft.op(BinaryOp::Mul, power, base);
             }
             base = self.draft.op(BinaryOp::Mul, base, base);
-            exponent = exponent >> 1;
+            exponent >>= 1;
         }
         Ok(power)
     }

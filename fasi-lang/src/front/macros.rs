@@ -90,7 +90,7 @@ fn listed(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
 
 fn repeated(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
     let item = input.parse()?;
-    let _ = input.parse::<Token![;]>()?;
+    input.parse::<Token![;]>()?;
     let len = input.parse()?;
     Ok(vec![item, len])
 }
@@ -98,7 +98,7 @@ fn repeated(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
 /// `matches!` as the `match` that it stands for.
 fn matching(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
     let subject = input.parse::<Expr>()?;
-    let _ = input.parse::<Token![,]>()?;
+    input.parse::<Token![,]>()?;
     let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
     let guard =
         input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.map(|guard| quote!(if #guard));

@@ -34,6 +34,7 @@ pub fn fuse(objective: &Kernel, decoding: Option<Decoding<'_>>, ranking: Option<
     if let Some(ranking) = ranking {
         rank_outputs(&mut kernel, &ranking);
     }
+    kernel.verify_after("`fuse`");
     reduce(&mut kernel, Unrolling::LANES);
     kernel
 }

@@ -34,5 +34,6 @@ checks! {
     a_random_objective_gets_a_mean_and_the_reference_bits: Single, features::noise;
     a_timed_search_is_repeated_by_its_schedule: Single, features::time_limit;
     a_move_that_fails_names_its_line: Single, moves::failures;
+    a_move_without_settings_begins_at_the_start: Single, moves::start;
     a_move_sees_the_schedule_that_is_reported: Double, moves::schedule;
 }

@@ -71,6 +71,13 @@ pub fn failures(subject: &Subject) {
     }
 }
 
+/// The first member begins at the start point, even if the algorithm has no settings.
+pub fn start(subject: &Subject) {
+    let search = fasi::minimize(sphere::objective(), Bounds::uniform(2, -1.0..=2.0));
+    let search = search.algorithm(own::stuck()).population(4).start(&[0.0, 0.0], 0.5).iterations(1).seed(1);
+    assert_eq!(search.run(&subject.platform).unwrap().position(), [0.0, 0.0]);
+}
+
 /// Every iteration's progress shows in the result, so the schedule must be the one that was followed.
 pub fn schedule(subject: &Subject) {
     let platform = &subject.platform;

@@ -5,7 +5,8 @@ use crate::failure::{Failure, tell};
 use crate::output::files::OutputFiles;
 use crate::settings::given;
 use fasi::Checkpoint;
-use fasi_core::output::{OutputFile, checkpoint_kind};
+use fasi_core::output::OutputFile;
+use fasi_core::platform::checkpoint_kind;
 use std::time::Duration;
 
 /// With `--command`, checkpoints are frequent, because the program may fail at any time and its evaluations cost far

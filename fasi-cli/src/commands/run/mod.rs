@@ -19,7 +19,7 @@ use crate::platform::cluster::ClusterFlags;
 use crate::platform::{PlatformFlags, PlatformName};
 use crate::settings::Settings;
 use crate::values::{copies, count, seconds};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use fasi::Real;
 use fasi_core::platform::BuiltIn;
 use std::path::PathBuf;
