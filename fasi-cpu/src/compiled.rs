@@ -3,8 +3,8 @@
 //! Left generic, all that they reach would be built again in each user's crate, and at that crate's
 //! optimisation level rather than ours.
 
-use crate::executor::Target;
 use crate::host_swarm::SteppedSwarm;
+use crate::kernel_runner::Target;
 use crate::points::PointEvaluator;
 use crate::swarm::CpuSwarm;
 use fasi_core::platform::{Body, Evaluate, Family, HostSwarm, Plan, Swarm};

@@ -1,6 +1,6 @@
 //! Evaluates an objective for a block of members, on this thread or spread over a pool.
 
-use crate::executor::{Executor, Target};
+use crate::kernel_runner::{KernelRunner, Target};
 use crate::team::unpoisoned;
 use crate::tiles::{member_row, set_member_row};
 use fasi_core::platform::{Block, Body, Program, Rows, Scratch};
@@ -14,7 +14,7 @@ use std::sync::Mutex;
 /// The code for one objective's kernel. Its data arrives with each call.
 pub struct Evaluator<T: Real> {
     target: Target,
-    kernel: Option<(Program<T>, Executor<T>)>,
+    kernel: Option<(Program<T>, KernelRunner<T>)>,
 }
 
 /// Consecutive members to evaluate.
@@ -46,7 +46,7 @@ impl<T: Real> Evaluator<T> {
         if let Body::Kernel(bound) = objective
             && !self.kernel.as_ref().is_some_and(|(program, _)| program.is(&bound.program))
         {
-            self.kernel = Some((bound.program.clone(), Executor::new(&bound.program, self.target)));
+            self.kernel = Some((bound.program.clone(), KernelRunner::new(&bound.program, self.target)));
         }
     }
 
@@ -59,17 +59,11 @@ impl<T: Real> Evaluator<T> {
     ) -> Result<(), Error> {
         let Candidates { positions, values, dims, count, inputs } = candidates;
         match (objective, &self.kernel) {
-            (Body::Kernel(bound), Some((_, executor))) => {
+            (Body::Kernel(bound), Some((_, runner))) => {
                 let members =
                     &mut [Rows { tiles: positions, width: dims }, Rows { tiles: values, width: bound.outputs.count() }];
-                let outcome = executor.run(&mut Block {
-                    isa: self.target.isa,
-                    inputs,
-                    count,
-                    members,
-                    data: &bound.data,
-                    scratch,
-                });
+                let outcome =
+                    runner.run(&mut Block { isa: self.target.isa, inputs, count, members, data: &bound.data, scratch });
                 outcome.map_err(|trap| {
                     let position: Option<Vec<T>> =
                         trap.member.map(|member| member_row(members[0].tiles, dims, member).collect());

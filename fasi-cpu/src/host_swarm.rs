@@ -1,6 +1,6 @@
 //! A swarm that moves on this thread, and hands out each trial's points for someone else to evaluate.
 
-use crate::executor::Target;
+use crate::kernel_runner::Target;
 use crate::shard::Work;
 use crate::swarm::CpuSwarm;
 use crate::team::unpoisoned;

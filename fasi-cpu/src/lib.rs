@@ -18,12 +18,12 @@
 mod best;
 mod compiled;
 mod evaluator;
-mod executor;
 mod host_swarm;
 #[cfg(feature = "instruments")]
 #[doc(hidden)]
 pub mod instruments;
 mod interpreter;
+mod kernel_runner;
 mod memory;
 mod options;
 mod points;
@@ -38,5 +38,5 @@ mod threads;
 mod tiles;
 mod transform;
 
-pub use executor::Engine;
+pub use kernel_runner::Engine;
 pub use options::{Cpu, InstructionSet};

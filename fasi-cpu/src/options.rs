@@ -1,7 +1,7 @@
 //! The platform as users see it.
 
 use crate::compiled::Compiled;
-use crate::executor::{Engine, Target};
+use crate::kernel_runner::{Engine, Target};
 use fasi_core::platform::{
     AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, HostSwarm, Plan, Swarm, require,
 };

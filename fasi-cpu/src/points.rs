@@ -1,7 +1,7 @@
 //! Evaluates points that the host has chosen, on one thread or on all, whichever the last batch says is quicker.
 
 use crate::evaluator::{Candidates, Evaluator};
-use crate::executor::Target;
+use crate::kernel_runner::Target;
 use crate::threads::{Threads, WORTH_SPREADING};
 use crate::tiles::{member_row, set_member_row};
 use fasi_core::platform::{Body, Evaluate, Scratch};

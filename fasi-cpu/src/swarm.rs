@@ -1,7 +1,7 @@
 //! A whole swarm on the CPU: shares its members out, and runs their iterations.
 
 use crate::evaluator::Evaluator;
-use crate::executor::{Executor, Target};
+use crate::kernel_runner::{KernelRunner, Target};
 use crate::memory::check_fits;
 use crate::reducer::Reducer;
 use crate::shard::{Code, Shard, Work};
@@ -50,8 +50,8 @@ impl<T: Real> CpuSwarm<T> {
         Ok(CpuSwarm {
             code: Code {
                 isa: target.isa,
-                scatter: Executor::new(&plan.scatter.program, target),
-                map_dimension: Executor::new(&dataflow.map_dimension.program, target),
+                scatter: KernelRunner::new(&plan.scatter.program, target),
+                map_dimension: KernelRunner::new(&dataflow.map_dimension.program, target),
                 stage: dataflow.map_dimension.clone(),
                 evaluator: Evaluator::new(objective, target),
                 transform: TransformCode::new(target),

@@ -1,6 +1,6 @@
 //! Runs the stages before and after the objective over a block of members. The objective's own code stays as it is.
 
-use crate::executor::{Executor, Target};
+use crate::kernel_runner::{KernelRunner, Target};
 use fasi_core::Real;
 use fasi_core::platform::{Block, Decoder, Ranking, Rows, Scratch, Transform};
 use fasi_core::simd::Tile;
@@ -9,9 +9,9 @@ use fasi_lang::{Column, Inputs};
 /// The code of the stages that the run in hand has.
 pub struct TransformCode<T: Real> {
     target: Target,
-    decode: Option<Executor<T>>,
+    decode: Option<KernelRunner<T>>,
     ranking: Ranking,
-    rank: Option<Executor<T>>,
+    rank: Option<KernelRunner<T>>,
 }
 
 impl<T: Real> TransformCode<T> {
@@ -22,11 +22,11 @@ impl<T: Real> TransformCode<T> {
     /// Gets ready for a run. If it has the same stages as the last, there is nothing to do.
     pub fn adopt(&mut self, transform: Transform<'_, T>) {
         if transform.decoder.is_some() && self.decode.is_none() {
-            self.decode = Some(Executor::new(&Decoder::program(), self.target));
+            self.decode = Some(KernelRunner::new(&Decoder::program(), self.target));
         }
         if transform.ranking != self.ranking {
             self.ranking = transform.ranking;
-            self.rank = self.ranking.program().map(|program| Executor::new(&program, self.target));
+            self.rank = self.ranking.program().map(|program| KernelRunner::new(&program, self.target));
         }
     }
 
@@ -65,7 +65,7 @@ impl<T: Real> TransformCode<T> {
     #[inline]
     fn run(
         &self,
-        stage: &Executor<T>,
+        stage: &KernelRunner<T>,
         members: &mut [Rows<'_, T>],
         count: usize,
         data: &[Column],

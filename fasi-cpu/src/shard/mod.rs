@@ -10,7 +10,7 @@ pub mod passes;
 
 use crate::best::{Best, Members, beats};
 use crate::evaluator::{Candidates, Evaluator, Spread};
-use crate::executor::Executor;
+use crate::kernel_runner::KernelRunner;
 use crate::memory::allocate;
 use crate::ring::Ring;
 use crate::shared_inputs::SharedInputs;
@@ -35,8 +35,8 @@ fn split(members: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize
 /// What all shards run.
 pub struct Code<T: Real> {
     pub isa: Isa,
-    pub scatter: Executor<T>,
-    pub map_dimension: Executor<T>,
+    pub scatter: KernelRunner<T>,
+    pub map_dimension: KernelRunner<T>,
     /// What `map_dimension` was made from.
     pub stage: Stage<T>,
     pub evaluator: Evaluator<T>,

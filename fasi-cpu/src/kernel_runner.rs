@@ -33,27 +33,27 @@ impl Target {
     }
 }
 
-pub enum Executor<T: Real> {
+pub enum KernelRunner<T: Real> {
     Native(Native<T>),
     Interpreter(Box<Bytecode>),
     Reference(Program<T>),
 }
 
-impl<T: Real> Executor<T> {
+impl<T: Real> KernelRunner<T> {
     pub fn new(program: &Program<T>, target: Target) -> Self {
         match (target.engine, program.native()) {
-            (Engine::Reference, _) => Executor::Reference(program.clone()),
-            (_, Some(native)) if target.runs_natively(program) => Executor::Native(native),
-            _ => Executor::Interpreter(Box::new(Bytecode::new(program.kernel(), target.isa))),
+            (Engine::Reference, _) => KernelRunner::Reference(program.clone()),
+            (_, Some(native)) if target.runs_natively(program) => KernelRunner::Native(native),
+            _ => KernelRunner::Interpreter(Box::new(Bytecode::new(program.kernel(), target.isa))),
         }
     }
 
     #[inline]
     pub fn run(&self, block: &mut Block<'_, '_, T>) -> Outcome {
         match self {
-            Executor::Native(native) => native(block),
-            Executor::Interpreter(bytecode) => bytecode.run(block),
-            Executor::Reference(program) => {
+            KernelRunner::Native(native) => native(block),
+            KernelRunner::Interpreter(bytecode) => bytecode.run(block),
+            KernelRunner::Reference(program) => {
                 (0..block.count).try_for_each(|member| run_reference(program, block, member))
             }
         }
