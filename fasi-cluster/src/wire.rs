@@ -1,6 +1,6 @@
 //! The messages. They are in postcard, and only equal versions exchange them, so none is a stored format.
 
-use fasi_core::platform::{Bound, Dims, Encoded, Outputs, Program, require};
+use fasi_core::platform::{BoundKernel, Dims, Encoded, Outputs, Program, require};
 use fasi_core::{Error, Real};
 use fasi_lang::ir::{Kernel, Type};
 use fasi_lang::{Column, Inputs};
@@ -60,13 +60,13 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn of<T: Real>(bound: &Bound<T>) -> Code {
+    pub fn of<T: Real>(bound: &BoundKernel<T>) -> Code {
         let kernel = Arc::new(bound.program.kernel().clone());
         Code { kernel, file: bound.file.to_string(), dims: bound.dims, outputs: bound.outputs }
     }
 
     /// The only way from the wire to something that can run.
-    pub fn verified<T: Real>(&self, data: Arc<Vec<Column>>) -> Result<Bound<T>, Error> {
+    pub fn verified<T: Real>(&self, data: Arc<Vec<Column>>) -> Result<BoundKernel<T>, Error> {
         let Code { kernel, file, dims, outputs } = self.clone();
 
         kernel.verify(T::TYPE, &data).map_err(|fault| crate::failure(format!("the kernel is refused: {fault}")))?;
@@ -75,7 +75,7 @@ impl Code {
             "the kernel is refused: it lacks a column"
         );
         check_outputs(outputs)?;
-        Ok(Bound { program: Program::Translated(kernel), data, file: file.into(), dims, outputs, decoder: None })
+        Ok(BoundKernel { program: Program::Translated(kernel), data, file: file.into(), dims, outputs, decoder: None })
     }
 }
 

@@ -2,11 +2,13 @@
 
 pub use crate::algorithms::{BuiltIn, Method, Options, Preset};
 pub use crate::backend::{
-    AnyPlatform, Backend, Capabilities, Compute, Dataflow, Encoded, Evaluate, Hardware, HostSwarm, IN_MOVE, Job, Plan,
-    RemoteBatch, RemoteRunner, Results, Run, SUM_RUN, Stage, Swarm, device, side_by_side,
+    AnyPlatform, AskTellSwarm, Backend, Capabilities, Compute, Dataflow, Encoded, Evaluate, Hardware, IN_MOVE, Job,
+    Plan, RemoteBatch, RemoteRunner, Results, Run, SUM_RUN, Stage, Swarm, device, side_by_side,
 };
 pub use crate::outcome::require;
-pub use crate::problem::{BestSeen, Body, Bound, Closure, DEFAULT_STEP_CAP, Decoder, Dims, Ranking, Region, Transform};
+pub use crate::problem::{
+    BestSeen, Body, BoundKernel, Closure, DEFAULT_STEP_CAP, Decoder, Dims, Ranking, Region, Transform,
+};
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
 pub use crate::progress::{DEFAULT_ITERATIONS, Driver, Iteration, Rules, Snapshot};
 pub use crate::real::{Family, is_better};

@@ -15,10 +15,10 @@
 //! # Ok::<(), fasi_core::Error>(())
 //! ```
 
+mod ask_tell_swarm;
 mod best;
 mod compiled;
 mod evaluator;
-mod host_swarm;
 #[cfg(feature = "instruments")]
 #[doc(hidden)]
 pub mod instruments;

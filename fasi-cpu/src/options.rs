@@ -3,7 +3,7 @@
 use crate::compiled::Compiled;
 use crate::kernel_runner::{Engine, Target};
 use fasi_core::platform::{
-    AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, HostSwarm, Plan, Swarm, require,
+    AnyPlatform, AskTellSwarm, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Plan, Swarm, require,
 };
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
@@ -88,8 +88,8 @@ impl Cpu {
 
     /// A swarm that moves on the caller's thread, and has the caller evaluate.
     #[doc(hidden)]
-    pub fn host_swarm<T: Real>(&self, plan: &Plan<T>) -> Result<Box<dyn HostSwarm<T>>, Error> {
-        (Compiled::get().host_swarm)(plan, self.target()?)
+    pub fn ask_tell_swarm<T: Real>(&self, plan: &Plan<T>) -> Result<Box<dyn AskTellSwarm<T>>, Error> {
+        (Compiled::get().ask_tell_swarm)(plan, self.target()?)
     }
 
     pub(crate) fn target(&self) -> Result<Target, Error> {

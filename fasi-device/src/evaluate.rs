@@ -5,7 +5,7 @@ use crate::buffers::{Buffers, Need};
 use crate::launch::CompiledKernel;
 use crate::pools::{Fault, Pools};
 use crate::{kernels, programs};
-use fasi_core::platform::{Body, Bound, Evaluate};
+use fasi_core::platform::{Body, BoundKernel, Evaluate};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use fasi_lang::group::Packed;
@@ -23,7 +23,7 @@ pub struct Evaluator<T> {
 }
 
 impl<T: Real> Evaluator<T> {
-    pub fn new(accelerator: &Accelerator, objective: &Bound<T>, dims: usize) -> Result<Self, Error> {
+    pub fn new(accelerator: &Accelerator, objective: &BoundKernel<T>, dims: usize) -> Result<Self, Error> {
         let pools = Pools { packed: Packed::new(objective.program.kernel(), None) };
         let program = programs::evaluate::<T>(&pools.packed, objective.outputs.count(), accelerator.properties());
         let kernel = accelerator.compile(&program)?;
@@ -31,7 +31,7 @@ impl<T: Real> Evaluator<T> {
     }
 
     /// Launches the kernel once. Gives false if it must be launched again, because a `Vec` has been given more room.
-    fn attempt(&mut self, objective: &Bound<T>, positions: &[T], inputs: Inputs) -> Result<bool, Error> {
+    fn attempt(&mut self, objective: &BoundKernel<T>, positions: &[T], inputs: Inputs) -> Result<bool, Error> {
         if !self.is_uploaded {
             self.pools.upload(&[objective], self.slots, &mut self.buffers)?;
             self.is_uploaded = true;

@@ -3,7 +3,7 @@
 use crate::buffers::{Buffers, Need};
 use crate::kernels;
 use bytemuck::Pod;
-use fasi_core::platform::{Bound, Trap};
+use fasi_core::platform::{BoundKernel, Trap};
 use fasi_core::{Error, Real};
 use fasi_lang::Column;
 use fasi_lang::group::{Extent, Packed};
@@ -64,7 +64,7 @@ impl Pools {
     /// Copies the data of each run, and makes scratch space for all their `slots` threads.
     pub fn upload<T: Real>(
         &self,
-        objectives: &[&Bound<T>],
+        objectives: &[&BoundKernel<T>],
         slots: usize,
         buffers: &mut Buffers<T>,
     ) -> Result<(), Error> {

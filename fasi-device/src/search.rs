@@ -9,7 +9,7 @@ use crate::layout::Layout;
 use crate::pools::Fault;
 use crate::swarms::Swarms;
 use crate::tuning;
-use fasi_core::platform::{Bound, Driver, IN_MOVE, Job, Plan, Run, Snapshot, Swarm};
+use fasi_core::platform::{BoundKernel, Driver, IN_MOVE, Job, Plan, Run, Snapshot, Swarm};
 use fasi_core::{DeviceReport, Error, Real};
 use fasi_lang::ir::Site;
 use std::mem::take;
@@ -47,7 +47,12 @@ enum Next {
 }
 
 impl<T: Real> DeviceSwarm<T> {
-    pub fn new(accelerator: &Accelerator, plan: &Plan<T>, objective: &Bound<T>, runs: usize) -> Result<Self, Error> {
+    pub fn new(
+        accelerator: &Accelerator,
+        plan: &Plan<T>,
+        objective: &BoundKernel<T>,
+        runs: usize,
+    ) -> Result<Self, Error> {
         let started = Instant::now();
         let swarms = Swarms::new(accelerator, plan, &objective.program, runs)?;
         let mut swarm = DeviceSwarm { swarms, stride: 1, untuned: None, initialisation: Duration::ZERO };
@@ -181,7 +186,7 @@ impl<T: Real> Swarm<T> for DeviceSwarm<T> {
 
 /// The runs that have the same function share their launches.
 pub fn run_together<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &mut [Job<'_, T>]) -> Result<(), Error> {
-    let mut by_function: Vec<(&Bound<T>, Vec<&mut Job<'_, T>>)> = Vec::new();
+    let mut by_function: Vec<(&BoundKernel<T>, Vec<&mut Job<'_, T>>)> = Vec::new();
     for job in jobs {
         match job.run.objective.kernel() {
             Ok(bound) => match by_function.iter_mut().find(|(first, _)| first.program.is(&bound.program)) {

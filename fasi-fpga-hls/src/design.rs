@@ -30,12 +30,12 @@ pub struct Problem {
     /// The type and the length of each data column.
     pub columns: Vec<(Type, usize)>,
     /// `None` for a kernel that only evaluates.
-    pub algorithm: Option<Needs>,
+    pub algorithm: Option<AlgorithmNeeds>,
 }
 
 /// What an algorithm needs besides its code.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Needs {
+pub struct AlgorithmNeeds {
     pub settings: usize,
     pub has_state: bool,
     pub has_mean: bool,

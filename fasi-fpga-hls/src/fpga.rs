@@ -2,7 +2,7 @@
 
 use crate::board::Board;
 use crate::design::Settings;
-use crate::host::{Bitstreams, Built, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators, Target};
+use crate::host::{Bitstreams, BuiltDesign, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators, Target};
 use crate::xrt::Card;
 use crate::{HlsProject, failure, plan};
 use fasi_core::platform::{
@@ -112,7 +112,7 @@ impl Fpga {
     /// If the search is not valid, cannot be built or does not fit, or its objective fails in the test bench's short run.
     pub fn project<T: Real>(&self, search: Search<'_, T>) -> Result<HlsProject, Error> {
         inspect(search, |plan, run, driver| {
-            let built = Built::new(plan::for_search(&self.settings, plan, run.objective.kernel()?)?);
+            let built = BuiltDesign::new(plan::for_search(&self.settings, plan, run.objective.kernel()?)?);
             HlsProject::of_search(&built, plan, run, driver)
         })
     }
@@ -130,7 +130,7 @@ impl Fpga {
     ) -> Result<HlsProject, Error> {
         let objective = objective.body_for(example.len())?.kernel()?;
         HlsProject::of_evaluation(
-            &Built::new(plan::for_evaluation(&self.settings, objective, example.len())?),
+            &BuiltDesign::new(plan::for_evaluation(&self.settings, objective, example.len())?),
             objective,
             example,
         )
@@ -176,6 +176,6 @@ impl<T: Real> Compute<T> for Fpga {
 
     fn evaluator(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
         let design = plan::for_evaluation(&self.settings, objective.kernel()?, dims)?;
-        Ok(Box::new(FpgaEvaluator::new(&self.target, Built::new(design))?))
+        Ok(Box::new(FpgaEvaluator::new(&self.target, BuiltDesign::new(design))?))
     }
 }

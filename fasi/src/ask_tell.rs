@@ -57,7 +57,7 @@ impl<T: Real> AskTell<T> {
                 "this objective stands for the caller of `ask` and `tell`, and has no code",
             ))
         });
-        let search = ExternalSearch::begin(describe(stand_in.into()), |plan| Cpu::default().host_swarm(plan));
+        let search = ExternalSearch::begin(describe(stand_in.into()), |plan| Cpu::default().ask_tell_swarm(plan));
         AskTell { search, asked: None }
     }
 

@@ -6,7 +6,7 @@ use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
 use fasi::builtins::Builtin;
 use fasi::{Objective, Real};
-use fasi_core::platform::{Bound, Dims, Program};
+use fasi_core::platform::{BoundKernel, Dims, Program};
 use fasi_lang::Column;
 use fasi_lang::front::{Prim, Size, Translated};
 use std::path::Path;
@@ -92,7 +92,7 @@ impl<T: Real> Problem<T> {
             Problem::Builtin(_, objective) | Problem::Command(objective) => objective.clone(),
             Problem::File { name, program, translated } => {
                 let dims = self.dims().map_or(Dims::Any, Dims::Known);
-                Bound {
+                BoundKernel {
                     program: program.clone(),
                     data: Arc::new(data),
                     file: name.clone().into(),

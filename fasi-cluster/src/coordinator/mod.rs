@@ -11,8 +11,8 @@ use crate::wire::{Blob, Code, KERNELS, Points, Work, decode};
 use crate::{Listener, lock};
 use dispatch::{Job, Upload};
 use fasi_core::platform::{
-    AnyPlatform, Backend, Body, Capabilities, Closure, Compute, Driver, Evaluate, Hardware, HostSwarm, Outputs, Plan,
-    RemoteBatch, RemoteRunner, Results, Run, Snapshot, Swarm,
+    AnyPlatform, AskTellSwarm, Backend, Body, Capabilities, Closure, Compute, Driver, Evaluate, Hardware, Outputs,
+    Plan, RemoteBatch, RemoteRunner, Results, Run, Snapshot, Swarm,
 };
 use fasi_core::{Error, Objective, Platform, Real, Solution};
 use fasi_cpu::Cpu;
@@ -152,7 +152,7 @@ impl fmt::Debug for Cluster {
 /// A swarm that moves here, and has the workers evaluate each trial's points.
 struct RemoteSwarm<T: Real> {
     cluster: Cluster,
-    swarm: Box<dyn HostSwarm<T>>,
+    swarm: Box<dyn AskTellSwarm<T>>,
 }
 
 impl<T: Real> Swarm<T> for RemoteSwarm<T> {
@@ -225,7 +225,7 @@ impl<T: Real> Compute<T> for Cluster {
             // One that cannot be sent is refused now, and not at the first solve.
             self.proxy(objective)?;
         }
-        Ok(Box::new(RemoteSwarm { cluster: self.clone(), swarm: Cpu::default().host_swarm(plan)? }))
+        Ok(Box::new(RemoteSwarm { cluster: self.clone(), swarm: Cpu::default().ask_tell_swarm(plan)? }))
     }
 
     fn remote_runner(&self) -> Option<&dyn RemoteRunner<T>> {

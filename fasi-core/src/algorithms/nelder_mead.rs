@@ -43,8 +43,12 @@ impl Definition for NelderMead {
 }
 
 impl HostAlgorithm for NelderMead {
-    fn name(&self) -> &'static str {
-        "nelder-mead"
+    fn name(&self) -> String {
+        "nelder-mead".to_owned()
+    }
+
+    fn stops_by_itself(&self) -> bool {
+        true
     }
 
     fn check(&self, population: Option<usize>, dims: usize) -> Result<(), Error> {
@@ -64,7 +68,8 @@ impl HostAlgorithm for NelderMead {
         let stored::Optimizer::Arrays(arrays) = stored else { return None };
         let &[count, evaluations] = arrays.get("counts")?.as_slice() else { return None };
         let simplices = (0..count as usize).map(|index| Simplex::restore(&arrays, index, space.dims()));
-        Some(Box::new(Simplices { simplices: simplices.collect::<Option<_>>()?, evaluations: evaluations as u64 }))
+        let simplices = simplices.collect::<Option<Vec<_>>>().filter(|simplices| !simplices.is_empty())?;
+        Some(Box::new(Simplices { simplices, evaluations: evaluations as u64 }))
     }
 }
 
@@ -210,7 +215,9 @@ impl Simplex {
     }
 
     fn tell(&mut self, mut new: Vec<Vertex>) {
-        let worst = new[0].point.len();
+        let dims = new[0].point.len();
+        // A simplex has one vertex more than it has dimensions.
+        let worst = dims;
         let score = new[0].score;
         let vertices = &mut self.vertices;
         self.step = match self.step {
@@ -287,12 +294,18 @@ impl Simplex {
         let &[step, edge, has_confirmed] = array("status")?.as_slice() else { return None };
         let vertex =
             |row: &[f64]| Vertex { point: row[2..].to_vec(), score: Score { violation: row[0], value: row[1] } };
-        Some(Simplex {
+        let simplex = Simplex {
             step: *[Build, Reflect, Expand, ContractOutside, ContractInside, Shrink].get(step as usize)?,
             vertices: array("vertices")?.chunks_exact(dims + 2).map(vertex).collect(),
             origin: array("origin")?.clone(),
             edge,
             has_confirmed_a_minimum: has_confirmed != 0.0,
-        })
+        };
+        let vertices = match simplex.step {
+            Build => 0,
+            Reflect | Shrink => dims + 1,
+            Expand | ContractOutside | ContractInside => dims + 2,
+        };
+        (simplex.vertices.len() == vertices && [0, dims].contains(&simplex.origin.len())).then_some(simplex)
     }
 }

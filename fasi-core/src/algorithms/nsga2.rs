@@ -32,8 +32,8 @@ impl Definition for Nsga2 {
 }
 
 impl HostAlgorithm for Nsga2 {
-    fn name(&self) -> &'static str {
-        "nsga-ii"
+    fn name(&self) -> String {
+        "nsga-ii".to_owned()
     }
 
     fn check(&self, population: Option<usize>, dims: usize) -> Result<(), Error> {
@@ -52,10 +52,6 @@ impl HostAlgorithm for Nsga2 {
     fn restore(&self, _: &Space, stored: stored::Optimizer) -> Option<Box<dyn Optimizer>> {
         let stored::Optimizer::Population(population) = stored else { return None };
         Some(Box::new(Population::load(population)))
-    }
-
-    fn stops_by_itself(&self) -> bool {
-        false
     }
 
     fn for_several_objectives(&self) -> Option<Arc<dyn HostAlgorithm>> {

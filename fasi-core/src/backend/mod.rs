@@ -92,7 +92,7 @@ pub trait Swarm<T: Real>: Send {
 }
 
 /// A swarm that moves on the host and has someone else evaluate, as it does for ask and tell and for a cluster.
-pub trait HostSwarm<T: Real>: Send {
+pub trait AskTellSwarm<T: Real>: Send {
     /// Moves the members for the next trial, and gives their variables one after another, with the inputs for the objective.
     ///
     /// `None` means that the driver has no more iterations. The next call then begins another run.

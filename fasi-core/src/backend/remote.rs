@@ -1,7 +1,7 @@
 //! Whole runs of a batch, sent to other machines.
 
 use crate::outcome::{Error, Solution};
-use crate::problem::Bound;
+use crate::problem::BoundKernel;
 use crate::real::Real;
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::AtomicBool;
@@ -21,7 +21,7 @@ pub struct RemoteBatch<'a, T: Real> {
     /// The search that they share, without its objective.
     pub search: Encoded,
     /// Each one's objective, and how else it differs from the search.
-    pub runs: Vec<(&'a Bound<T>, Encoded)>,
+    pub runs: Vec<(&'a BoundKernel<T>, Encoded)>,
     /// About how many numbers a solution holds, for the size of messages.
     pub numbers_in_a_solution: usize,
     /// Once this is set, no more results are waited for.

@@ -1,7 +1,7 @@
 //! Makes one kernel of an objective and the stages around it, for devices and FPGAs.
 
 use super::bounds::Scale;
-use super::objective::{Body, Bound};
+use super::objective::{Body, BoundKernel};
 use super::transform::{Decoder, Ranking, Transform};
 use crate::program::Program;
 use crate::real::Real;
@@ -30,7 +30,7 @@ impl<T: Real> Fuser<T> {
             Some(decoder) => Arc::new([&bound.data[..], &decoder.columns()[..2]].concat()),
             None => bound.data.clone(),
         };
-        Some(Body::Kernel(Bound {
+        Some(Body::Kernel(BoundKernel {
             program: self.program(bound, transform),
             data,
             outputs: Outputs::VALUE,
@@ -39,7 +39,7 @@ impl<T: Real> Fuser<T> {
         }))
     }
 
-    fn program(&mut self, bound: &Bound<T>, Transform { decoder, ranking }: Transform<'_, T>) -> Program<T> {
+    fn program(&mut self, bound: &BoundKernel<T>, Transform { decoder, ranking }: Transform<'_, T>) -> Program<T> {
         let scales = decoder.map_or(&[][..], |decoder| &decoder.scales);
         if let Some(last) = &self.0
             && last.objective.is(&bound.program)

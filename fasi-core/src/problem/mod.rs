@@ -12,7 +12,7 @@ pub use bounds::{Bounds, Region, Scale};
 pub(crate) use domain::{Domain, Start};
 pub(crate) use fusion::Fuser;
 pub use objective::{
-    Body, Bound, Closure, DEFAULT_STEP_CAP, Dims, Objective, Output, empty_objective, from_fn, reload,
+    Body, BoundKernel, Closure, DEFAULT_STEP_CAP, Dims, Objective, Output, empty_objective, from_fn, reload,
 };
 pub use observe::BestSeen;
 pub(crate) use observe::observed;

@@ -98,14 +98,14 @@ impl<T: Real, const M: usize, const N: usize> Output<T> for ([T; M], [T; N]) {
 #[derive(Clone)]
 pub enum Body<'a, T: Real> {
     /// Lane code.
-    Kernel(Bound<T>),
+    Kernel(BoundKernel<T>),
     /// Any Rust, for CPU threads only.
     Closure(Closure<'a, T>),
 }
 
 /// A kernel with its data. The candidate is member buffer 0 and the outputs are buffer 1.
 #[derive(Clone)]
-pub struct Bound<T: Real> {
+pub struct BoundKernel<T: Real> {
     /// The code.
     pub program: Program<T>,
     /// Its data columns, which clones share.
@@ -191,8 +191,8 @@ impl<T: Real> fmt::Debug for Objective<'_, T> {
 }
 
 #[doc(hidden)]
-impl<T: Real> From<Bound<T>> for Objective<'_, T> {
-    fn from(bound: Bound<T>) -> Self {
+impl<T: Real> From<BoundKernel<T>> for Objective<'_, T> {
+    fn from(bound: BoundKernel<T>) -> Self {
         Objective(Body::Kernel(bound))
     }
 }
@@ -208,12 +208,12 @@ impl<T: Real> Body<'_, T> {
     /// What it gives for each point.
     pub fn outputs(&self) -> Outputs {
         match self {
-            Body::Kernel(Bound { outputs, .. }) | Body::Closure(Closure { outputs, .. }) => *outputs,
+            Body::Kernel(BoundKernel { outputs, .. }) | Body::Closure(Closure { outputs, .. }) => *outputs,
         }
     }
 
     /// For a platform that needs a kernel. Nothing falls back to the CPU, so a closure is refused.
-    pub fn kernel(&self) -> Result<&Bound<T>, Error> {
+    pub fn kernel(&self) -> Result<&BoundKernel<T>, Error> {
         match self {
             Body::Kernel(bound) => Ok(bound),
             Body::Closure(_) => Err(Error::new(
@@ -224,7 +224,7 @@ impl<T: Real> Body<'_, T> {
     }
 }
 
-impl<T: Real> Bound<T> {
+impl<T: Real> BoundKernel<T> {
     /// The error for a failed evaluation, with the candidate if that is known.
     pub fn failure(&self, trap: Trap, position: Option<&[T]>) -> Error {
         /// More coordinates than this would bury the message.
@@ -263,7 +263,8 @@ pub fn reload<'o, T: Real>(
     };
     let data = unshared.unwrap_or_default();
     *objective =
-        Bound { program: Program::Embedded(kernel), data, file: file.into(), dims, outputs, decoder: None }.into();
+        BoundKernel { program: Program::Embedded(kernel), data, file: file.into(), dims, outputs, decoder: None }
+            .into();
     let Body::Kernel(bound) = &mut objective.0 else { unreachable!("it has just become a kernel") };
     let columns = Arc::make_mut(&mut bound.data);
     columns.resize_with(types.len(), || Column::new(Type::F64));

@@ -4,32 +4,34 @@ use super::builder::Search;
 use super::context::Request;
 use super::search_loop::SearchLoop;
 use super::strategy::Strategy;
-use crate::backend::{Capabilities, Hardware, HostSwarm, Plan};
-use crate::outcome::{Error, ErrorKind, Solution};
+use crate::backend::{AskTellSwarm, Capabilities, Hardware, Plan};
+use crate::outcome::{Error, ErrorKind, EvaluatedPoint, Solution};
 use crate::real::Real;
 
 /// A search that hands out points, and is told their outputs. It runs on the caller's thread.
 pub struct ExternalSearch<'a, T: Real> {
     search: SearchLoop<'a, T>,
     /// A swarm algorithm has one, which turns the loop's iterations into points.
-    swarm: Option<Box<dyn HostSwarm<T>>>,
+    swarm: Option<Box<dyn AskTellSwarm<T>>>,
     /// The points that have been handed out, one after another.
     points: Option<Vec<T>>,
+    /// A swarm keeps only ranks, so a search that is finished early takes its best point's outputs from here.
+    best_told: Option<EvaluatedPoint>,
 }
 
 impl<'a, T: Real> ExternalSearch<'a, T> {
-    /// Begins a search. `host_swarm` is called if its algorithm is a swarm.
+    /// Begins a search. `ask_tell_swarm` is called if its algorithm is a swarm.
     pub fn begin(
         search: Search<'a, T>,
-        host_swarm: impl FnOnce(&Plan<T>) -> Result<Box<dyn HostSwarm<T>>, Error>,
+        ask_tell_swarm: impl FnOnce(&Plan<T>) -> Result<Box<dyn AskTellSwarm<T>>, Error>,
     ) -> Result<Self, Error> {
         let mut search = search.into_loop(Capabilities::of(Hardware::Threads(1)))?;
         let swarm = match &search.context.setup.strategy {
-            Strategy::Swarm(plan) => Some(host_swarm(plan)?),
+            Strategy::Swarm(plan) => Some(ask_tell_swarm(plan)?),
             Strategy::Host(_) => None,
         };
         search.begin();
-        Ok(ExternalSearch { search, swarm, points: None })
+        Ok(ExternalSearch { search, swarm, points: None, best_told: None })
     }
 
     /// The coordinates of a point.
@@ -67,6 +69,9 @@ impl<'a, T: Real> ExternalSearch<'a, T> {
     pub fn tell(&mut self, told: &[T]) {
         let Some(points) = self.points.take() else { return };
         self.search.observe(&points, told);
+        if self.search.must_evaluate_best() {
+            self.keep_best(&points, told);
+        }
         match (self.search.ask(), &mut self.swarm) {
             (Request::Evaluate { outputs, .. }, _) => {
                 outputs.copy_from_slice(told);
@@ -81,11 +86,21 @@ impl<'a, T: Real> ExternalSearch<'a, T> {
         }
     }
 
+    fn keep_best(&mut self, points: &[T], told: &[T]) {
+        let problem = &self.search.context.problem;
+        for (position, outputs) in points.chunks(self.dims()).zip(told.chunks(self.outputs())) {
+            if self.best_told.as_ref().is_none_or(|best| problem.score(outputs) < best.score) {
+                self.best_told = Some(problem.evaluated_point(position, outputs));
+            }
+        }
+    }
+
     /// Ends the search if it has not ended, and gives the best of its finished iterations.
     pub fn finish(mut self) -> Result<Solution<T>, Error> {
         // The last outputs may have ended the search by themselves.
         self.ask();
-        self.search.interrupt(Error::new(ErrorKind::Objective, "the search was finished before it was told any value"));
+        let if_nothing_found = Error::new(ErrorKind::Objective, "the search was finished before it was told any value");
+        self.search.interrupt(self.best_told, if_nothing_found);
         self.search.outcome().cloned()
     }
 }

@@ -10,9 +10,9 @@ use super::context::{Context, Request};
 use super::race::{Mean, Race, RaceRules};
 use super::setup::Setup;
 use super::stepper::{self, StepEnd, Stepper};
-use crate::outcome::{Error, ErrorDetail, ErrorKind, Solution, Stop, require};
+use crate::outcome::{Error, ErrorDetail, ErrorKind, EvaluatedPoint, Solution, Stop, require};
 use crate::problem::{Body, Problem};
-use crate::real::{Real, narrowed};
+use crate::real::{Real, narrowed, widened};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,7 +30,7 @@ enum Phase<T> {
     /// Draws that give a noisy search its result.
     FinalRace(Box<Race<T>>),
     /// All the outputs at a swarm's best point, of which the swarm kept only the rank. It may follow a failure.
-    Confirm(Option<Error>),
+    EvaluateBest(Option<Error>),
     /// Nothing.
     Done(Result<(), Error>),
 }
@@ -81,7 +81,7 @@ impl<'a, T: Real> SearchLoop<'a, T> {
         self.context.settle_queue(outcome.is_ok());
         match std::mem::replace(&mut self.phase, Phase::Step) {
             Phase::Done(ending) => self.phase = Phase::Done(ending),
-            Phase::Confirm(failure) => {
+            Phase::EvaluateBest(failure) => {
                 if outcome.is_ok() {
                     let best = self.context.evaluated_point(0);
                     self.context.monitor.solution.set_best(&best);
@@ -93,11 +93,20 @@ impl<'a, T: Real> SearchLoop<'a, T> {
     }
 
     /// Ends the search with the best of its finished iterations, although a request is waiting.
-    pub fn interrupt(&mut self, if_nothing_found: Error) {
-        if !matches!(self.phase, Phase::Done(_)) {
-            self.context.settle_queue(false);
-            self.phase = self.finish_interrupted(if_nothing_found);
+    ///
+    /// A swarm's best point can no longer be evaluated, so `best_known` stands in for that, unless it is a worse point.
+    pub fn interrupt(&mut self, best_known: Option<EvaluatedPoint>, if_nothing_found: Error) {
+        if matches!(self.phase, Phase::Done(_)) {
+            return;
         }
+        self.context.settle_queue(false);
+        let solution = &mut self.context.monitor.solution;
+        if let Some(best) = best_known
+            && (best.position == widened(&solution.position) || best.score <= solution.score())
+        {
+            solution.set_best(&best);
+        }
+        self.phase = self.finish_interrupted(if_nothing_found);
     }
 
     /// Shows a checkpoint the outputs that did not come through the objective, as those of ask and tell do not.
@@ -193,14 +202,14 @@ impl<'a, T: Real> SearchLoop<'a, T> {
                 None => Phase::FinalRace(race),
                 Some(winner) => self.finish_with(&winner, race.rules),
             }),
-            Phase::Confirm(_) | Phase::Done(_) => Ok(phase),
+            Phase::EvaluateBest(_) | Phase::Done(_) => Ok(phase),
         }
     }
 
     /// Keeps back from the budget what the start points and the conclusion need. A noisy search's races take over its target.
     fn reserve_evaluations(&mut self, start_points: usize) -> Result<(), Error> {
         self.race_rules = RaceRules::of(&self.context);
-        let reserved = self.race_rules.map_or(self.needs_confirming().into(), |rules| rules.draws);
+        let reserved = self.race_rules.map_or(self.must_evaluate_best().into(), |rules| rules.draws);
         let limits = &mut self.context.monitor.limits;
         if self.race_rules.is_some() {
             limits.target = None;
@@ -267,26 +276,27 @@ impl<'a, T: Real> SearchLoop<'a, T> {
                 let finalists = self.stepper.finalists(&self.context);
                 Phase::FinalRace(Box::new(Race::begin(rules, finalists, &mut self.context)))
             }
-            None if self.needs_confirming() => self.confirm(None),
+            None if self.must_evaluate_best() => self.evaluate_best(None),
             None => self.finish(Ok(())),
         }
     }
 
-    fn needs_confirming(&self) -> bool {
+    /// Whether the search ends by evaluating its best point, to learn the outputs that a rank leaves out.
+    pub fn must_evaluate_best(&self) -> bool {
         self.stepper.keeps_only_ranks() && self.context.problem.outputs().count() > 1
     }
 
-    fn confirm(&mut self, failure: Option<Error>) -> Phase<T> {
+    fn evaluate_best(&mut self, failure: Option<Error>) -> Phase<T> {
         self.context.queue(self.context.monitor.solution.position.clone());
-        Phase::Confirm(failure)
+        Phase::EvaluateBest(failure)
     }
 
     /// Does what it can of the conclusion after a failure. A closure that has failed is not asked again.
     fn fail(&mut self, error: Error) -> Phase<T> {
         let Context { problem, monitor, .. } = &self.context;
         let is_kernel = matches!(problem.objective.body(), Body::Kernel(_));
-        if is_kernel && self.needs_confirming() && monitor.solution.check_found().is_ok() {
-            return self.confirm(Some(error));
+        if is_kernel && self.must_evaluate_best() && monitor.solution.check_found().is_ok() {
+            return self.evaluate_best(Some(error));
         }
         self.finish(Err(error))
     }

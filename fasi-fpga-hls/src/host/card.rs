@@ -1,6 +1,6 @@
 //! A card, which holds one kernel and runs one search at a time.
 
-use super::{Built, Engine};
+use super::{BuiltDesign, Engine};
 use crate::failure;
 use crate::xrt::{Card, LoadedKernel};
 use fasi_core::Error;
@@ -27,7 +27,7 @@ impl SharedCard {
         SharedCard { card, bitstreams, loaded: Mutex::default(), is_taken: AtomicBool::new(false) }
     }
 
-    pub fn take(self: &Arc<Self>, Built { source, ports, .. }: &Built) -> Result<TakenCard, Error> {
+    pub fn take(self: &Arc<Self>, BuiltDesign { source, ports, .. }: &BuiltDesign) -> Result<TakenCard, Error> {
         // Waiting would never end if the other search's callback were the caller.
         if self.is_taken.swap(true, Ordering::Acquire) {
             return Err(failure("the card is busy with another search"));

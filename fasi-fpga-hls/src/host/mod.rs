@@ -14,7 +14,7 @@ use crate::design::{Design, Problem};
 use crate::ports::{Layout, OUTGROWN, Port, Ports};
 use crate::print::Source;
 use crate::{failure, refusal};
-use fasi_core::platform::{Body, Bound, Evaluate, IN_MOVE, Stage, Trap};
+use fasi_core::platform::{Body, BoundKernel, Evaluate, IN_MOVE, Stage, Trap};
 use fasi_core::{Error, ErrorKind, Real};
 use fasi_lang::Inputs;
 use fasi_lang::ir::Site;
@@ -34,7 +34,7 @@ pub enum Target {
 }
 
 /// A design with its C++ and its register map.
-pub struct Built {
+pub struct BuiltDesign {
     pub design: Design,
     pub source: Source,
     pub ports: Ports,
@@ -42,18 +42,18 @@ pub struct Built {
 
 /// A kernel that one search or evaluation has to itself.
 pub struct Session {
-    built: Arc<Built>,
+    built: Arc<BuiltDesign>,
     engine: Box<dyn Engine>,
     results: Vec<u32>,
 }
 
-impl Built {
-    pub fn new(design: Design) -> Arc<Built> {
-        Arc::new(Built { source: Source::of(&design), ports: Ports::of(&design.problem), design })
+impl BuiltDesign {
+    pub fn new(design: Design) -> Arc<BuiltDesign> {
+        Arc::new(BuiltDesign { source: Source::of(&design), ports: Ports::of(&design.problem), design })
     }
 
     /// The arguments that both kinds of kernel have.
-    pub fn arguments<T: Real>(&self, objective: &Bound<T>, seed: u64, step_cap: u64) -> Vec<u32> {
+    pub fn arguments<T: Real>(&self, objective: &BoundKernel<T>, seed: u64, step_cap: u64) -> Vec<u32> {
         let layout = &self.ports.arguments;
         let mut words = vec![0; self.ports.arguments.words()];
         for (port, number) in
@@ -68,7 +68,7 @@ impl Built {
     }
 
     /// The arguments for as many points as one call takes, or fewer.
-    pub fn evaluation_arguments<T: Real>(&self, objective: &Bound<T>, points: &[T], inputs: Inputs) -> Vec<u32> {
+    pub fn evaluation_arguments<T: Real>(&self, objective: &BoundKernel<T>, points: &[T], inputs: Inputs) -> Vec<u32> {
         let layout = &self.ports.arguments;
         let mut words = self.arguments(objective, inputs.seed, inputs.step_cap);
         layout.write(&mut words, Port::Iteration, [inputs.iteration]);
@@ -81,13 +81,13 @@ impl Built {
 
 impl Target {
     /// Does now whatever is slow, or shows that the bitstream is the wrong one.
-    pub fn warm_up(&self, built: &Arc<Built>) -> Result<(), Error> {
+    pub fn warm_up(&self, built: &Arc<BuiltDesign>) -> Result<(), Error> {
         let mut session = self.session(built)?;
         // With no fingerprint among its arguments, a kernel only gives its own.
         session.call(&vec![0; built.ports.arguments.words()]).map(drop)
     }
 
-    pub fn session(&self, built: &Arc<Built>) -> Result<Session, Error> {
+    pub fn session(&self, built: &Arc<BuiltDesign>) -> Result<Session, Error> {
         let engine: Box<dyn Engine> = match self {
             Target::Simulated(simulators) => Box::new(simulators.start(&built.source)?),
             Target::Card(card) => Box::new(card.take(built)?),
@@ -100,13 +100,13 @@ impl Target {
 /// A kernel that only evaluates.
 pub struct FpgaEvaluator {
     target: Target,
-    built: Arc<Built>,
+    built: Arc<BuiltDesign>,
     /// Kept between calls, unless that would keep others from a card.
     session: Option<Session>,
 }
 
 impl FpgaEvaluator {
-    pub fn new(target: &Target, built: Arc<Built>) -> Result<FpgaEvaluator, Error> {
+    pub fn new(target: &Target, built: Arc<BuiltDesign>) -> Result<FpgaEvaluator, Error> {
         target.warm_up(&built).map(|()| FpgaEvaluator { target: target.clone(), built, session: None })
     }
 }
@@ -177,7 +177,7 @@ impl Results<'_> {
     }
 
     /// Fails if the objective did, at the position that `position` gives.
-    pub fn check<T: Real>(&self, objective: &Bound<T>, position: impl FnOnce() -> Vec<T>) -> Result<(), Error> {
+    pub fn check<T: Real>(&self, objective: &BoundKernel<T>, position: impl FnOnce() -> Vec<T>) -> Result<(), Error> {
         let fault = self.one(Port::Fault) as u32;
         let Some(site) = (fault & !OUTGROWN).checked_sub(1).map(Site) else { return Ok(()) };
         let Some(info) = objective.program.kernel().sites.get(site.index()) else {

@@ -1,6 +1,6 @@
 //! What a kernel must give, worked out a member at a time by the reference interpreter.
 
-use super::{Built, Engine};
+use super::{BuiltDesign, Engine};
 use crate::design::{Problem, RING, tree};
 use crate::lane::{Flushing, flush};
 use crate::observer::{LoopSteps, Observer};
@@ -18,7 +18,7 @@ const POSITION: usize = PerMember::Position as usize;
 const BEST: usize = PerMember::Best as usize;
 
 pub struct Replay {
-    built: Arc<Built>,
+    built: Arc<BuiltDesign>,
     members: Vec<Member>,
     leader: Vec<u64>,
     mean: Vec<u64>,
@@ -53,7 +53,7 @@ fn column(ty: Type, words: impl IntoIterator<Item = u64>) -> Column {
 impl Engine for Replay {
     fn call(&mut self, arguments: &[u32], results: &mut [u32]) -> Result<(), Error> {
         let built = self.built.clone();
-        let Built { design, source, ports } = &*built;
+        let BuiltDesign { design, source, ports } = &*built;
         ports.results.write(results, Port::Fingerprint, [source.fingerprint]);
         if ports.arguments.read_one(arguments, Port::Fingerprint) == source.fingerprint {
             let columns = design.problem.columns.iter().enumerate();
@@ -71,7 +71,7 @@ impl Engine for Replay {
 }
 
 impl Replay {
-    pub fn new(built: Arc<Built>) -> Self {
+    pub fn new(built: Arc<BuiltDesign>) -> Self {
         let (members, leader, mean, runners_up, steps) = Default::default();
         Replay {
             built,
@@ -87,7 +87,7 @@ impl Replay {
     }
 
     /// The lengths of the objective's loops in a call with these arguments.
-    pub fn loop_steps(built: &Arc<Built>, arguments: &[u32]) -> Result<LoopSteps, Error> {
+    pub fn loop_steps(built: &Arc<BuiltDesign>, arguments: &[u32]) -> Result<LoopSteps, Error> {
         let mut replay = Replay::new(built.clone());
         replay.call(arguments, &mut vec![0; built.ports.results.words()])?;
         Ok(replay.steps.into_inner())
@@ -144,7 +144,7 @@ impl Replay {
 
     fn search(&mut self, arguments: &[u32], data: &[Column], results: &mut [u32]) {
         let built = self.built.clone();
-        let Built { design, ports, .. } = &*built;
+        let BuiltDesign { design, ports, .. } = &*built;
         let real = self.real();
         let one = |port| ports.arguments.read_one(arguments, port);
         let vector = |port| column(real, ports.arguments.read(arguments, port));

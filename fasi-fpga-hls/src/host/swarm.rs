@@ -1,10 +1,10 @@
 //! The host's loop: lets the kernel run a stretch of iterations, and then tells the driver.
 
-use super::{Built, Target};
+use super::{BuiltDesign, Target};
 use crate::design::Settings;
 use crate::ports::Port;
 use crate::{failure, plan};
-use fasi_core::platform::{Bound, Driver, Plan, Program, Rules, Run, Snapshot, Swarm};
+use fasi_core::platform::{BoundKernel, Driver, Plan, Program, Rules, Run, Snapshot, Swarm};
 use fasi_core::{Error, Real};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,14 +18,14 @@ pub struct FpgaSwarm<T: Real> {
     target: Target,
     plan: Plan<T>,
     program: Program<T>,
-    built: Arc<Built>,
+    built: Arc<BuiltDesign>,
     /// The iterations of the next stretch.
     stride: u64,
 }
 
 /// The arguments for a whole search, up to `last`.
 pub fn search_arguments<T: Real>(
-    built: &Built,
+    built: &BuiltDesign,
     plan: &Plan<T>,
     run: &Run<'_, T>,
     rules: Rules<T>,
@@ -58,8 +58,13 @@ pub fn search_arguments<T: Real>(
 }
 
 impl<T: Real> FpgaSwarm<T> {
-    pub fn new(target: &Target, settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Self, Error> {
-        let built = Built::new(plan::for_search(settings, plan, objective)?);
+    pub fn new(
+        target: &Target,
+        settings: &Settings,
+        plan: &Plan<T>,
+        objective: &BoundKernel<T>,
+    ) -> Result<Self, Error> {
+        let built = BuiltDesign::new(plan::for_search(settings, plan, objective)?);
         target.warm_up(&built)?;
         Ok(FpgaSwarm {
             target: target.clone(),
@@ -70,7 +75,7 @@ impl<T: Real> FpgaSwarm<T> {
         })
     }
 
-    fn is_built_for(&self, objective: &Bound<T>) -> bool {
+    fn is_built_for(&self, objective: &BoundKernel<T>) -> bool {
         let lengths = self.built.design.problem.columns.iter().map(|(_, len)| *len);
         self.program.is(&objective.program) && lengths.eq(objective.data.iter().map(|column| column.len()))
     }

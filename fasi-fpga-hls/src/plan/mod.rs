@@ -6,11 +6,11 @@ pub mod operators;
 
 pub use estimate::{ASSUMED_STEPS, Estimate};
 
-use crate::design::{Code, Design, Form, Needs, Problem, Settings};
+use crate::design::{AlgorithmNeeds, Code, Design, Form, Problem, Settings};
 use crate::lane::{Folded, Lengths, Role, Straight};
 use crate::observer::LoopSteps;
 use crate::refusal;
-use fasi_core::platform::{Bound, Plan, Reads, Stage, require};
+use fasi_core::platform::{BoundKernel, Plan, Reads, Stage, require};
 use fasi_core::{Error, Real};
 use fasi_lang::ir::Kernel;
 use fasi_lang::passes::size;
@@ -42,12 +42,17 @@ struct Sources<'a> {
 /// What no design keeps: these need the bests of other members.
 pub const UNSUPPORTED_READS: &[Reads] = &[Reads::RingBest, Reads::Everyone];
 
-fn problem<T: Real>(objective: &Bound<T>, dims: usize, population: usize, algorithm: Option<Needs>) -> Problem {
+fn problem<T: Real>(
+    objective: &BoundKernel<T>,
+    dims: usize,
+    population: usize,
+    algorithm: Option<AlgorithmNeeds>,
+) -> Problem {
     let columns = objective.data.iter().map(|column| (column.ty(), column.len())).collect();
     Problem { real: T::TYPE, dims, outputs: objective.outputs.count(), population, columns, algorithm }
 }
 
-pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Bound<T>) -> Result<Design, Error> {
+pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &BoundKernel<T>) -> Result<Design, Error> {
     let reads = plan.dataflow.map_dimension.reads;
     if let Some(refused) = reads.iter().find(|reads| UNSUPPORTED_READS.contains(reads)) {
         let pattern = match refused {
@@ -58,7 +63,7 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
             "an FPGA cannot pipeline {pattern}; use QPSO, PSO with its global topology, or all-to-one SOMA"
         )));
     }
-    let needs = Needs {
+    let needs = AlgorithmNeeds {
         settings: plan.dataflow.settings.len(),
         has_state: reads.contains(&Reads::State),
         has_mean: reads.contains(&Reads::Mean),
@@ -81,7 +86,7 @@ pub fn for_search<T: Real>(settings: &Settings, plan: &Plan<T>, objective: &Boun
     choose(settings, problem(objective, plan.dims, plan.population, Some(needs)), &sources)
 }
 
-pub fn for_evaluation<T: Real>(settings: &Settings, objective: &Bound<T>, dims: usize) -> Result<Design, Error> {
+pub fn for_evaluation<T: Real>(settings: &Settings, objective: &BoundKernel<T>, dims: usize) -> Result<Design, Error> {
     // The points arrive a word at a time, so more lanes would only wait.
     let settings = Settings { lanes: settings.lanes.or(Some(1)), ..settings.clone() };
     let points = (POINT_NUMBERS / dims.max(objective.outputs.count())).clamp(1, MOST_POINTS);

@@ -5,10 +5,10 @@ mod prediction;
 
 pub use prediction::{OperatorUse, PipelinedLoop, Prediction};
 
-use crate::host::{Built, Replay, Target, search_arguments};
+use crate::host::{BuiltDesign, Replay, Target, search_arguments};
 use crate::ports::Port;
 use crate::print;
-use fasi_core::platform::{Bound, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
+use fasi_core::platform::{BoundKernel, DEFAULT_ITERATIONS, DEFAULT_STEP_CAP, Driver, Plan, Run};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use hls_templates::{Scaffold, kernel};
@@ -31,7 +31,7 @@ pub struct HlsProject {
 
 impl HlsProject {
     pub(crate) fn of_search<T: Real>(
-        built: &Arc<Built>,
+        built: &Arc<BuiltDesign>,
         plan: &Plan<T>,
         run: &Run<'_, T>,
         driver: &Driver<'_, T>,
@@ -54,8 +54,8 @@ impl HlsProject {
     }
 
     pub(crate) fn of_evaluation<T: Real>(
-        built: &Arc<Built>,
-        objective: &Bound<T>,
+        built: &Arc<BuiltDesign>,
+        objective: &BoundKernel<T>,
         example: &[T],
     ) -> Result<Self, Error> {
         let arguments = built.evaluation_arguments(
@@ -72,7 +72,7 @@ impl HlsProject {
     }
 
     fn new(
-        Built { design, source, ports }: &Built,
+        BuiltDesign { design, source, ports }: &BuiltDesign,
         file: &str,
         prediction: Prediction,
         defaults: Vec<u32>,

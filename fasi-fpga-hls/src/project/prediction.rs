@@ -2,7 +2,7 @@
 
 use crate::board::Resources;
 use crate::design::Form;
-use crate::host::Built;
+use crate::host::BuiltDesign;
 use crate::observer::LoopSteps;
 use crate::plan::{ASSUMED_STEPS, Estimate};
 use crate::refusal;
@@ -106,7 +106,7 @@ impl Prediction {
     }
 
     pub(crate) fn of(
-        Built { design, source, .. }: &Built,
+        BuiltDesign { design, source, .. }: &BuiltDesign,
         seen: &LoopSteps,
         trials: u64,
         iterations: u64,

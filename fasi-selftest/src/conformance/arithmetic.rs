@@ -5,7 +5,7 @@
 
 use crate::{Subject, same_bits};
 use fasi::{Objective, Real, Rng};
-use fasi_core::platform::{Bound, DEFAULT_STEP_CAP, Dims, Program};
+use fasi_core::platform::{BoundKernel, DEFAULT_STEP_CAP, Dims, Program};
 use fasi_lang::Inputs;
 use fasi_lang::front::{Role, Source};
 use std::sync::Arc;
@@ -24,7 +24,7 @@ const PERIODIC_FUNCTIONS: u32 = 3;
 const SAMPLES: usize = 100;
 
 /// One function of `objectives/arithmetic.rs`, with `T` as its `Real`.
-fn translate<T: Real>(name: &str) -> Bound<T> {
+fn translate<T: Real>(name: &str) -> BoundKernel<T> {
     let text = format!("type Real = {}; {OBJECTIVES}", T::TYPE.name());
     let translate = || {
         let source = Source::from_text(&text).unwrap();
@@ -35,7 +35,7 @@ fn translate<T: Real>(name: &str) -> Bound<T> {
     let (kernel, outputs) = std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, translate).unwrap().join().unwrap()
     });
-    Bound {
+    BoundKernel {
         program: Program::Translated(Arc::new(kernel)),
         data: Arc::default(),
         file: "arithmetic.rs".into(),

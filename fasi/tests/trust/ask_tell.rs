@@ -1,12 +1,12 @@
 //! A search whose caller evaluates.
 
-use crate::{ALGORITHMS, bowl, in_bowl, outcome, run};
+use crate::{algorithms, bowl, in_bowl, outcome, run};
 use fasi::AskTell;
 use fasi::prelude::*;
 
 #[test]
 fn it_gives_what_the_search_would_alone() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let mut search = AskTell::new(|objective| {
             choose(fasi::minimize(objective, Bounds::uniform(3, 0.0..=1.0))).population(20).evaluations(1003).seed(1)
         });
@@ -21,7 +21,7 @@ fn it_gives_what_the_search_would_alone() {
 
 #[test]
 fn a_wrong_answer_can_be_put_right_and_the_search_ended_early() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let mut search =
             AskTell::new(|objective| choose(fasi::minimize(objective, Bounds::uniform(3, 0.0..=1.0))).population(8));
         assert!(search.tell(&[1.0]).unwrap_err().to_string().contains("call `ask` first"));
@@ -36,12 +36,27 @@ fn a_wrong_answer_can_be_put_right_and_the_search_ended_early() {
     }
 }
 
+#[test]
+fn a_search_that_is_ended_early_has_all_that_it_was_told_of_its_best_point() {
+    for ((name, choose), limit) in algorithms().into_iter().flat_map(|each| [(each, 2.0), (each, -1.0)]) {
+        let outputs = |x: &[f64]| [x[1], x[0] - limit];
+        let bounds = Bounds::uniform(2, 0.0..=1.0);
+        let mut search = AskTell::with_outputs(1, 1, |objective| choose(fasi::minimize(objective, bounds)).seed(1));
+        for _ in 0..3 {
+            let told: Vec<f64> = search.ask().unwrap().iter().flat_map(|x| outputs(x)).collect();
+            search.tell(&told).unwrap();
+        }
+        let found = search.finish().unwrap();
+        assert_eq!([found.value(), found.constraints()[0]], outputs(found.position()), "{name}");
+    }
+}
+
 /// Start points, races, the last evaluation of constraints and a checkpoint's recheck are all requests of the one loop.
 #[test]
 fn every_feature_of_a_search_goes_through_it_on_the_callers_thread() {
     let outputs = |x: &[f64]| (x[0] * x[2] - (x[1].ln() + 7.0).powi(2), [x[0] + x[2] - 9.5]);
     let caller = std::thread::current().id();
-    for ((name, choose), is_noisy) in ALGORITHMS.into_iter().flat_map(|each| [(each, false), (each, true)]) {
+    for ((name, choose), is_noisy) in algorithms().into_iter().flat_map(|each| [(each, false), (each, true)]) {
         let describe = |objective, iterations| {
             let bounds = Bounds::new([0.5..=12.5, 1e-6..=1.0, 0.0..=9.0]).integer(0).log(1);
             let search = choose(fasi::maximize(objective, bounds)).population(6).start_at(&[2.0, 0.1, 1.0]);

@@ -1,6 +1,6 @@
 //! Batches that stream, stop and go on.
 
-use crate::{ALGORITHMS, bowl, in_bowl, outcome};
+use crate::{algorithms, bowl, in_bowl, outcome};
 use fasi::prelude::*;
 use fasi::{Error, Search, Solution};
 use std::fs;
@@ -23,7 +23,7 @@ fn all(search: Search<'static, f64>, count: u64, path: &Path) -> Result<Vec<Solu
 
 #[test]
 fn an_endless_batch_gives_its_runs_in_order_and_is_read_only_a_little_ahead() {
-    for (_, choose) in [ALGORITHMS[0], ALGORITHMS[5]] {
+    for (_, choose) in algorithms().into_iter().filter(|(name, _)| ["auto", "ga"].contains(name)) {
         let made = AtomicUsize::new(0);
         let runs = seeds(u64::MAX).inspect(|_| _ = made.fetch_add(1, SeqCst));
         let mut given = 0;
@@ -39,7 +39,7 @@ fn an_endless_batch_gives_its_runs_in_order_and_is_read_only_a_little_ahead() {
 
 #[test]
 fn each_run_is_given_before_the_next_begins_and_an_interrupted_one_is_not_stored() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let folder = tempfile::tempdir().unwrap();
         let calls = AtomicUsize::new(0);
         let stream = |interrupt_at: usize| {

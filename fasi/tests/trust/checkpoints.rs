@@ -1,6 +1,6 @@
 //! Saving a search, and going on from it.
 
-use crate::{ALGORITHMS, in_bowl, outcome, run};
+use crate::{algorithms, in_bowl, outcome, run};
 use fasi::Search;
 use fasi::prelude::*;
 use std::fs;
@@ -9,7 +9,7 @@ use std::fs;
 fn a_search_in_parts_is_the_search_in_one_go() {
     type Limit = fn(Search<'static, f64>, u64) -> Search<'static, f64>;
     let limits: [Limit; 2] = [Search::iterations, |search, share| search.evaluations(101 * share)];
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         for (limit, is_noisy) in [(limits[0], false), (limits[1], false), (limits[0], true)] {
             let folder = tempfile::tempdir().unwrap();
             let search = |share| {

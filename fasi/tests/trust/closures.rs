@@ -1,6 +1,6 @@
 //! The checkpoint of a closure, which is told from another only by its values.
 
-use crate::{ALGORITHMS, Choice, bowl};
+use crate::{Choice, algorithms, bowl};
 use fasi::prelude::*;
 use fasi::{Error, Rng, Solution};
 use std::path::Path;
@@ -18,7 +18,7 @@ fn level(x: &[f64]) -> f64 {
 
 #[test]
 fn other_values_are_refused_and_the_same_cost_three_evaluations() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("saved");
         let calls = AtomicU64::new(0);
@@ -45,7 +45,7 @@ fn other_values_are_refused_and_the_same_cost_three_evaluations() {
 
 #[test]
 fn noise_is_no_change_whether_or_not_it_is_declared() {
-    let choices: [Choice; 3] = [|search| search, |search| search.noisy(8), |search| search.algorithm(De::default())];
+    let choices: [Choice; 3] = [&|search| search, &|search| search.noisy(8), &|search| search.algorithm(De::default())];
     for (seed, choose) in (0..60).zip(choices.into_iter().cycle()) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("saved");

@@ -1,6 +1,6 @@
 //! Faults that have been reported against other libraries.
 
-use crate::{ALGORITHMS, bowl, in_bowl, outcome, run};
+use crate::{algorithms, bowl, in_bowl, outcome, run};
 use fasi::prelude::*;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 #[test]
 fn a_small_population_does_not_stick_to_a_wall() {
     let mut stuck = Vec::new();
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         for (population, dims, share) in [(10, 5, 0.99), (10, 5, 0.01), (20, 10, 0.99), (6, 2, 0.99)] {
             let search =
                 |seed| choose(in_bowl(dims, [-5.0, 5.0], share)).population(population).evaluations(10_000).seed(seed);
@@ -22,7 +22,7 @@ fn a_small_population_does_not_stick_to_a_wall() {
 
 #[test]
 fn a_box_far_from_zero_takes_no_longer() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let [near, far] = [[-5.0, 5.0], [1000.0, 1010.0]].map(|range| {
             let search =
                 |seed| choose(in_bowl(4, range, 0.3)).population(30).evaluations(100_000).target(1e-5).seed(seed);
@@ -37,7 +37,7 @@ fn a_box_far_from_zero_takes_no_longer() {
 
 #[test]
 fn the_objectives_offset_and_scale_do_not_end_a_search_early() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let [plain, raised, shrunk] = [(1.0, 0.0), (1.0, 100.0), (1e-6, 0.0)].map(|(scale, offset)| {
             let objective = fasi::from_fn(move |x: &[f64]| scale * bowl(x, -5.0, 5.0, 0.3) + offset);
             let search = choose(fasi::minimize(objective, Bounds::uniform(3, -5.0..=5.0)));
@@ -56,7 +56,7 @@ fn the_objectives_offset_and_scale_do_not_end_a_search_early() {
 
 #[test]
 fn an_integer_takes_each_whole_number_in_its_range_and_nothing_else() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let seen = Mutex::new(BTreeSet::new());
         let objective = fasi::from_fn(|x: &[f64]| {
             seen.lock().unwrap().insert(x[0].to_bits());
@@ -70,7 +70,7 @@ fn an_integer_takes_each_whole_number_in_its_range_and_nothing_else() {
 
 #[test]
 fn a_budget_is_spent_exactly() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         for is_noisy in [false, name != "nsga2"] {
             let calls = AtomicU64::new(0);
             let objective = fasi::from_fn(|x: &[f64]| {
@@ -86,7 +86,7 @@ fn a_budget_is_spent_exactly() {
 
 #[test]
 fn seed_0_is_a_seed_like_any_other() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let [first, second, other] =
             [0, 0, 1].map(|seed| outcome(&run(choose(in_bowl(4, [0.0, 1.0], 0.3)).evaluations(500).seed(seed))));
         assert!(first == second && first != other, "{name}");

@@ -1,6 +1,6 @@
 //! Maxima, scales, constraints, start points, history and the end of a search with no budget.
 
-use crate::{ALGORITHMS, in_bowl, run};
+use crate::{algorithms, in_bowl, run};
 use fasi::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -29,7 +29,7 @@ mod models {
 
 #[test]
 fn a_maximum_is_found_over_a_logarithm_and_an_integer() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let search = fasi::maximize(models::hill::objective(), Bounds::new([1e-12..=1e3, 0.0..=9.0]).log(0).integer(1));
         let found = run(choose(search).population(20).target(6.9099).evaluations(50_000).history().seed(1));
         assert!(found.stop() == Stop::Target && found.value() == models::hill(found.position()), "{name}: {found:?}");
@@ -41,7 +41,7 @@ fn a_maximum_is_found_over_a_logarithm_and_an_integer() {
 
 #[test]
 fn feasible_beats_infeasible_and_an_infeasible_answer_says_so() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let [possible, impossible] = [4.0, 6.0].map(|least| {
             let search = fasi::minimize(models::fenced::objective(least), Bounds::uniform(2, -5.0..=5.0));
             run(choose(search).population(20).evaluations(20_000).seed(1))
@@ -69,7 +69,7 @@ fn a_front_holds_only_feasible_points() {
 
 #[test]
 fn a_search_never_ends_worse_than_its_start_points() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let search =
             fasi::minimize(models::needle::objective(), Bounds::new([1e-3..=5.0, 0.0..=9.0]).log(0).integer(1));
         let found = run(choose(search).start_at(&[2.0, 1.0]).start_at(&[0.123, 7.0]).evaluations(300).seed(1));
@@ -80,7 +80,7 @@ fn a_search_never_ends_worse_than_its_start_points() {
 #[test]
 fn history_is_kept_only_on_request() {
     assert!(
-        ALGORITHMS
+        algorithms()
             .iter()
             .all(|(_, choose)| run(choose(in_bowl(2, [0.0, 1.0], 0.5)).evaluations(99)).history().is_empty())
     );
@@ -94,7 +94,7 @@ fn auto_needs_no_budget_and_no_hint_of_scale() {
 
 #[test]
 fn a_search_that_ends_at_fasis_own_limit_says_so() {
-    for (name, choose) in ALGORITHMS.into_iter().filter(|(name, _)| ["nsga2", "qpso", "de"].contains(name)) {
+    for (name, choose) in algorithms().into_iter().filter(|(name, _)| ["nsga2", "qpso", "de"].contains(name)) {
         let search = || choose(in_bowl(2, [0.0, 1.0], 0.5)).population(8);
         assert_eq!(run(search()).stop(), Stop::Effort, "{name}");
         assert_eq!(run(search().iterations(2000)).stop(), Stop::Iterations, "{name}");

@@ -1,6 +1,6 @@
 //! What is left of a search that fails after it has found something.
 
-use crate::{ALGORITHMS, in_bowl};
+use crate::{algorithms, in_bowl};
 use fasi::prelude::*;
 use fasi::{ErrorKind, Solution};
 use std::ops::ControlFlow;
@@ -20,7 +20,7 @@ mod brittle {
 
 #[test]
 fn an_assertion_leaves_the_best_of_the_last_whole_iteration() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         for (objective, constraints) in [(brittle::plain::objective(1e-3), 0), (brittle::fenced::objective(1e-3), 1)] {
             let search = || {
                 let search = choose(fasi::minimize(objective.clone(), Bounds::uniform(2, -5.0..=5.0)));
@@ -45,7 +45,7 @@ fn an_assertion_leaves_the_best_of_the_last_whole_iteration() {
 
 #[test]
 fn a_start_point_outlasts_a_failure_in_the_first_iteration() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let search = || choose(fasi::minimize(brittle::plain::objective(60.0), Bounds::uniform(2, -5.0..=5.0))).seed(1);
         assert!(search().run(&Cpu::default()).unwrap_err().best_so_far().is_none(), "{name}");
         let error = search().start_at(&[-5.0, 5.0]).run(&Cpu::default()).unwrap_err();
@@ -55,7 +55,7 @@ fn a_start_point_outlasts_a_failure_in_the_first_iteration() {
 
 #[test]
 fn a_checkpoint_that_cannot_be_written_does_not_cost_the_result() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         let folder = tempfile::tempdir().unwrap();
         let search = || choose(in_bowl(2, [-5.0, 5.0], 0.3)).population(9).iterations(20).seed(1);
         let remove_folder = |_: &Solution<f64>| {

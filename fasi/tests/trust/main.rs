@@ -15,23 +15,19 @@ mod stored;
 
 use fasi::prelude::*;
 use fasi::{Search, Solution};
+use fasi_core::platform::BuiltIn;
 
-type Choice = for<'a> fn(Search<'a, f64>) -> Search<'a, f64>;
+type Choice = &'static dyn for<'a> Fn(Search<'a, f64>) -> Search<'a, f64>;
 
-const ALGORITHMS: [(&str, Choice); 12] = [
-    ("auto", |search| search),
-    ("cma-es", |search| search.algorithm(CmaEs::default())),
-    ("nsga2", |search| search.algorithm(Nsga2::default())),
-    ("nelder-mead", |search| search.algorithm(NelderMead::default())),
-    ("de", |search| search.algorithm(De::default())),
-    ("ga", |search| search.algorithm(Ga::default())),
-    ("qpso", |search| search.algorithm(Qpso::default())),
-    ("pso", |search| search.algorithm(Pso::default())),
-    ("pso-ring", |search| search.algorithm(Pso::default().topology(Topology::Ring))),
-    ("soma", |search| search.algorithm(Soma::default())),
-    ("soma-all-to-rand", |search| search.algorithm(Soma::default().migration(Migration::AllToRand))),
-    ("soma-all-to-all", |search| search.algorithm(Soma::default().migration(Migration::AllToAll))),
-];
+/// Every registered algorithm by name, with what makes a search use it.
+fn algorithms() -> Vec<(&'static str, Choice)> {
+    fn choice(algorithm: BuiltIn) -> Choice {
+        let choose: Box<dyn for<'a> Fn(Search<'a, f64>) -> Search<'a, f64>> =
+            Box::new(move |search| search.algorithm(algorithm));
+        Box::leak(choose)
+    }
+    BuiltIn::presets().into_iter().map(|preset| (preset.name, choice(preset.algorithm))).collect()
+}
 
 /// A bowl with its floor at `share` of each range, and in units of the range.
 #[fasi::fitness]

@@ -1,6 +1,6 @@
 //! An objective that draws random numbers is noisy without being called so.
 
-use crate::{ALGORITHMS, Choice, outcome, run};
+use crate::{Choice, algorithms, outcome, run};
 use fasi::prelude::*;
 use fasi::{Objective, Search, Solution};
 
@@ -40,7 +40,7 @@ fn is_honest(found: &Solution<f64>) -> bool {
 
 #[test]
 fn a_lucky_draw_is_reported_only_on_request() {
-    for algorithm @ (name, _) in ALGORITHMS {
+    for algorithm @ (name, _) in algorithms() {
         let search = || shaky(algorithm).evaluations(20_000);
         let lucky = run(search().ignore_noise());
         assert!(lucky.value() < -0.8 && lucky.standard_error().is_none(), "{name} has no luck to distrust");
@@ -59,7 +59,7 @@ fn a_generator_with_a_seed_of_its_own_is_no_noise() {
 
 #[test]
 fn a_small_budget_is_kept_to_exactly() {
-    for (name, choose) in ALGORITHMS {
+    for (name, choose) in algorithms() {
         for budget in [3, 4, 9, 17, 33, 100, 129] {
             let search = choose(fasi::minimize(models::shaky::objective(), Bounds::uniform(2, 1.0..=2.0)));
             let Ok(found) = search.evaluations(budget).seed(2).run(&Cpu::default()) else { panic!("{name}, {budget}") };
@@ -72,7 +72,7 @@ fn a_small_budget_is_kept_to_exactly() {
 
 #[test]
 fn only_a_mean_reaches_a_target() {
-    for algorithm @ (name, _) in ALGORITHMS {
+    for algorithm @ (name, _) in algorithms() {
         let reached = run(shaky(algorithm).target(0.6).evaluations(50_000));
         assert!(reached.stop() == Stop::Target && reached.evaluations() < 25_000, "{name}: {reached:?}");
         assert!(reached.value() <= 0.6 && models::steady(reached.position()) <= 0.6, "{name}: {reached:?}");
@@ -83,7 +83,7 @@ fn only_a_mean_reaches_a_target() {
 
 #[test]
 fn a_stall_limit_ends_a_noisy_search_with_a_mean() {
-    for algorithm @ (name, _) in ALGORITHMS {
+    for algorithm @ (name, _) in algorithms() {
         let found = run(shaky(algorithm).stall(30).iterations(1000));
         assert!(found.stop() == Stop::Stall && is_honest(&found), "{name}: {found:?}");
     }
@@ -120,7 +120,7 @@ fn a_solver_and_a_batch_judge_each_objective_that_they_are_given() {
 
 #[test]
 fn a_search_with_a_target_goes_on_from_a_checkpoint_with_the_same_bits() {
-    for algorithm @ (name, _) in ALGORITHMS {
+    for algorithm @ (name, _) in algorithms() {
         for target in [-0.5, 0.4] {
             let folder = tempfile::tempdir().unwrap();
             let search = |iterations| shaky(algorithm).target(target).horizon(200).iterations(iterations);

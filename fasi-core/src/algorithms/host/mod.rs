@@ -15,8 +15,8 @@ const MOST_COORDINATES: usize = 1 << 26;
 
 /// A host algorithm with its settings. It makes an [`Optimizer`] for each run.
 pub trait HostAlgorithm: Send + Sync {
-    /// The name that checkpoints know it by. It must differ for settings that make another search.
-    fn name(&self) -> &'static str;
+    /// The name that checkpoints know it by. It must include any setting that makes another search.
+    fn name(&self) -> String;
 
     /// Fails if it cannot take this population, where the user has set one, or this many variables.
     fn check(&self, population: Option<usize>, dims: usize) -> Result<(), Error>;
@@ -29,7 +29,7 @@ pub trait HostAlgorithm: Send + Sync {
 
     /// Whether its runs ever give an [`Optimizer::own_stop`]. If not, a search with no budget gets FASI's own limit.
     fn stops_by_itself(&self) -> bool {
-        true
+        false
     }
 
     /// What to run if the function returns several objectives, if it takes those.

@@ -80,13 +80,18 @@ stored_as!(struct Portfolio => stored::Portfolio {
 });
 
 impl HostAlgorithm for Mix {
-    fn name(&self) -> &'static str {
-        match self {
+    fn name(&self) -> String {
+        let name = match self {
             Mix::Auto => "auto",
             Mix::CmaEs(Restarts::Bipop) => "bipop-cma-es",
             Mix::CmaEs(Restarts::Ipop) => "ipop-cma-es",
             Mix::CmaEs(Restarts::Never) => "cma-es",
-        }
+        };
+        name.to_owned()
+    }
+
+    fn stops_by_itself(&self) -> bool {
+        true
     }
 
     fn check(&self, population: Option<usize>, dims: usize) -> Result<(), Error> {

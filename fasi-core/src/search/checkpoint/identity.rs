@@ -1,6 +1,6 @@
 //! What makes two searches the same one. The names and the checksums here are stored, so they must not change.
 
-use crate::problem::{Body, Bound, Problem};
+use crate::problem::{Body, BoundKernel, Problem};
 use crate::real::Real;
 use crate::search::settings::Settings;
 use crate::search::strategy::Strategy;
@@ -27,7 +27,7 @@ pub fn identity<T: Real>(
     let (name, source, parameters, population) = match strategy {
         Strategy::Swarm(plan) => {
             let stage = &plan.dataflow.map_dimension;
-            (stage.name, stage.source, plan.dataflow.settings.as_slice(), plan.population)
+            (stage.name.to_owned(), stage.source, plan.dataflow.settings.as_slice(), plan.population)
         }
         Strategy::Host(algorithm) => (algorithm.name(), "", &[][..], settings.population.unwrap_or(0)),
     };
@@ -103,13 +103,13 @@ fn probe<T: Real>(Problem { objective, domain, .. }: &Problem<'_, T>) -> Vec<u64
 }
 
 /// Far from a good fit, the outputs may not show a change in the data. The sum does not depend on how the columns are laid out.
-pub fn sum_of_data<T: Real>(bound: &Bound<T>) -> u64 {
+pub fn sum_of_data<T: Real>(bound: &BoundKernel<T>) -> u64 {
     let floats = bound.data.iter().filter(|column| column.ty().is_float());
     let elements = floats.flat_map(|column| (0..column.len() as u64).map(|index| column.get(index).bits));
     elements.fold(0, u64::wrapping_add)
 }
 
-fn outputs_at<T: Real>(bound: &Bound<T>, position: Vec<u64>, member: u32) -> Vec<u64> {
+fn outputs_at<T: Real>(bound: &BoundKernel<T>, position: Vec<u64>, member: u32) -> Vec<u64> {
     let mut rows = [position, vec![0; bound.outputs.count()]];
     let inputs = Inputs { seed: 0, iteration: 0, step_cap: PROBE_STEP_CAP, member };
     let has_failed = interpret(bound.program.kernel(), inputs, &mut rows, &bound.data).is_err();

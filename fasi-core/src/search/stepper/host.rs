@@ -243,8 +243,8 @@ mod tests {
     struct Successor;
 
     impl HostAlgorithm for Successor {
-        fn name(&self) -> &'static str {
-            "auto"
+        fn name(&self) -> String {
+            "auto".to_owned()
         }
 
         fn check(&self, _: Option<usize>, _: usize) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use crate::kernel_runner::Target;
 use crate::shard::Work;
 use crate::swarm::CpuSwarm;
 use crate::team::unpoisoned;
-use fasi_core::platform::{Driver, HostSwarm, Iteration, Plan, Run, Snapshot};
+use fasi_core::platform::{AskTellSwarm, Driver, Iteration, Plan, Run, Snapshot};
 use fasi_core::{Error, Real, from_fn};
 use fasi_lang::Inputs;
 
@@ -39,7 +39,7 @@ impl<T: Real> SteppedSwarm<T> {
     }
 }
 
-impl<T: Real> HostSwarm<T> for SteppedSwarm<T> {
+impl<T: Real> AskTellSwarm<T> for SteppedSwarm<T> {
     fn propose(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<Option<(Vec<T>, Inputs)>, Error> {
         if !std::mem::replace(&mut self.is_running, true) {
             self.swarm.take_up(run)?;
