@@ -17,13 +17,13 @@ use fasi::prelude::*;
 use fasi::{Search, Solution};
 use fasi_core::platform::BuiltIn;
 
-type Choice = &'static dyn for<'a> Fn(Search<'a, f64>) -> Search<'a, f64>;
+type Choose = dyn for<'a> Fn(Search<'a, f64>) -> Search<'a, f64>;
+type Choice = &'static Choose;
 
 /// Every registered algorithm by name, with what makes a search use it.
 fn algorithms() -> Vec<(&'static str, Choice)> {
     fn choice(algorithm: BuiltIn) -> Choice {
-        let choose: Box<dyn for<'a> Fn(Search<'a, f64>) -> Search<'a, f64>> =
-            Box::new(move |search| search.algorithm(algorithm));
+        let choose: Box<Choose> = Box::new(move |search| search.algorithm(algorithm));
         Box::leak(choose)
     }
     BuiltIn::presets().into_iter().map(|preset| (preset.name, choice(preset.algorithm))).collect()
