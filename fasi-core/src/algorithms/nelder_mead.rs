@@ -273,9 +273,14 @@ impl Simplex {
         }
         let same_point = |_, axis: &Axis| if axis.is_integer { 0.5 } else { SAME_POINT * axis.width() };
         let has_moved = !is_near_best(&self.origin, &same_point);
+        // A large simplex would step over a minimum that is close to a wall, and be pressed flat against the wall again.
+        let touches = |(x, axis): (&f64, &Axis)| (x - axis.low).min(axis.high - x) < SAME_POINT * axis.width();
+        let is_on_a_wall = best.point.iter().zip(axes).any(touches);
+        let goes_on = has_moved || (is_on_a_wall && self.edge > SAME_POINT);
         *self = Simplex {
-            origin: if has_moved { best.point.clone() } else { Vec::new() },
-            has_confirmed_a_minimum: self.has_confirmed_a_minimum || (!has_moved && best.score != Score::WORST),
+            origin: if goes_on { best.point.clone() } else { Vec::new() },
+            edge: if goes_on && is_on_a_wall { SAME_POINT } else { FIRST_EDGE },
+            has_confirmed_a_minimum: self.has_confirmed_a_minimum || (!goes_on && best.score != Score::WORST),
             ..Simplex::unplaced()
         };
     }

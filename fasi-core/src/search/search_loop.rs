@@ -10,9 +10,9 @@ use super::context::{Context, Request};
 use super::race::{Mean, Race, RaceRules};
 use super::setup::Setup;
 use super::stepper::{self, StepEnd, Stepper};
-use crate::outcome::{Error, ErrorDetail, ErrorKind, EvaluatedPoint, Solution, Stop, require};
+use crate::outcome::{Error, ErrorDetail, ErrorKind, EvaluatedPoint, Score, Solution, Stop, require};
 use crate::problem::{Body, Problem};
-use crate::real::{Real, narrowed, widened};
+use crate::real::{Real, narrowed};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
@@ -100,11 +100,15 @@ impl<'a, T: Real> SearchLoop<'a, T> {
             return;
         }
         self.context.settle_queue(false);
-        let solution = &mut self.context.monitor.solution;
-        if let Some(best) = best_known
-            && (best.position == widened(&solution.position) || best.score <= solution.score())
-        {
-            solution.set_best(&best);
+        if let Some(best) = best_known {
+            // The solution's violation has been through a rank, which rounds it, so this one must be rounded alike.
+            let ranking = self.context.problem.transform().ranking;
+            let outputs: Vec<T> = narrowed(&[&best.values[..], &best.constraints].concat());
+            let (_, violation) = ranking.unrank(ranking.rank(&outputs));
+            let solution = &mut self.context.monitor.solution;
+            if (Score { violation: violation.into(), ..best.score }) <= solution.score() {
+                solution.set_best(&best);
+            }
         }
         self.phase = self.finish_interrupted(if_nothing_found);
     }

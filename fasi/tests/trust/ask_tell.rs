@@ -47,7 +47,7 @@ fn a_search_that_is_ended_early_has_all_that_it_was_told_of_its_best_point() {
             search.tell(&told).unwrap();
         }
         let found = search.finish().unwrap();
-        assert_eq!([found.value(), found.constraints()[0]], outputs(found.position()), "{name}");
+        assert_eq!([&[found.value()], found.constraints()].concat(), outputs(found.position()), "{name}: {found:?}");
     }
 }
 
