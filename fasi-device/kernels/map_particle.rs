@@ -100,8 +100,7 @@ impl Member {
             if record.is_at_best {
                 copy(self.position, self.best);
                 record.best_value = if fault == 0 { value } else { Real::NEG_INFINITY };
-                record.has_improved = true;
-                record.fault = fault;
+                (record.has_improved, record.fault) = (true, fault);
             }
         }
     }

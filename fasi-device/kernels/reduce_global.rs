@@ -22,9 +22,7 @@ fn post_rank(place: Place, position: usize, rank: Rank) {
 
 /// Gives every thread the best of the posted ranks, as `filter` leaves them.
 fn best_posted(run: usize, filter: impl Fn(Rank) -> Rank) -> Rank {
-    let mut best = Rank::last();
-    let mut next = thread();
-    let posted = GROUPS * (1 + RUNNERS);
+    let (mut best, mut next, posted) = (Rank::last(), thread(), GROUPS * (1 + RUNNERS));
     while next < posted {
         best = best
             .or(filter(Rank { value: GROUP_VALUE.get(run * posted + next), key: GROUP_KEY.get(run * posted + next) }));
@@ -54,8 +52,7 @@ fn set_mean(run: usize, dim: usize, total: Real) {
 /// Adds this thread's leaves pairwise, eight at a time so that their loads overlap.
 fn sum_of_leaves(run: usize, dim: usize) -> Real {
     let first_group = mirrored(thread() as u32, REDUCERS) as usize * LEAVES;
-    let mut left_siblings = [NOTHING; 24];
-    let mut total = NOTHING;
+    let (mut left_siblings, mut total) = ([NOTHING; 24], NOTHING);
     for eight in 0..LEAVES.div_ceil(8) {
         let leaf = |position: usize| {
             let leaf = 8 * eight + position;

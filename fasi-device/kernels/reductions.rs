@@ -65,8 +65,7 @@ impl Rank {
 
 /// Gives every thread the best rank of any. A barrier must come before the next call.
 fn best_in_group(own: Rank) -> Rank {
-    let mut best = own;
-    let mut stride = group_size() / 2;
+    let (mut best, mut stride) = (own, group_size() / 2);
     while stride >= lanes() {
         if (stride <= thread()) & (thread() < 2 * stride) {
             best.put(thread());
@@ -108,8 +107,7 @@ fn sum_in_group(rows: usize, take: impl Fn(usize, Real)) {
         barrier();
         stride /= 2;
     }
-    let mut row = thread() / lanes();
-    let lane = thread() % lanes();
+    let (mut row, lane) = (thread() / lanes(), thread() % lanes());
     while row < rows {
         let total = across_warp(TERMS.get(row * group_size() + lane), |own, lane| own + shuffle(own, lane));
         if lane == 0 {

@@ -46,11 +46,9 @@ fn integrate(from: usize, to: usize, scale: f32) {
 
 /// Chooses each node's strongest arc. Gives the arcs' excess and the nodes' imbalance.
 fn survey(scale: f32) -> (f32, f32) {
-    let mut excess = 0.0;
-    let mut imbalance = 0.0;
+    let (mut excess, mut imbalance) = (0.0, 0.0);
     for_own(NODES, |node| {
-        let mut strongest = f32::NEG_INFINITY;
-        let mut choice = NONE;
+        let (mut strongest, mut choice) = (f32::NEG_INFINITY, NONE);
         for_leaving(node, |arc| {
             let input = input_of(arc, scale);
             (strongest, choice) = if input > strongest { (input, arc as u32) } else { (strongest, choice) };
@@ -67,9 +65,7 @@ pub fn multipliers() {
     let to = QUERIES.get(2 * group() + 1) as usize;
     for_own(2 * NODES, |index| store(index, 0.0));
     barrier();
-    let mut steps = 1u32;
-    let mut rate = 1.0f32;
-    let mut hops = 0;
+    let (mut steps, mut rate, mut hops) = (1u32, 1.0f32, 0);
     let mut is_found = false;
     while !is_found && steps <= MOST_STEPS {
         for _ in 0..STEPS_A_ROUND {

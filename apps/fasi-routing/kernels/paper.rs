@@ -57,8 +57,7 @@ pub fn paper() {
         excite(neuron, noise(from as u32, to as u32, neuron as u32), from, to);
     });
     barrier();
-    let mut steps = 0u32;
-    let mut is_settled = false;
+    let (mut steps, mut is_settled) = (0u32, false);
     while !is_settled && steps < PAPER_STEPS {
         is_settled = group_sum(update(from, to)) == 0.0;
         steps += 1;

@@ -73,18 +73,14 @@ fn group_sum(term: f32) -> f32 {
 
 /// Follows each node's chosen arc, for the first thread. Gives the count of arcs or `NONE`, and their cost.
 fn walk(from: usize, to: usize, choice_at: impl Fn(usize) -> u32) -> (u32, f32) {
-    let mut here = from;
-    let mut hops = 0;
-    let mut length = Sum { total: 0.0, lost: 0.0 };
+    let (mut here, mut hops, mut length) = (from, 0, Sum { total: 0.0, lost: 0.0 });
     while thread() == 0 && here != to && hops < NODES {
         let arc = choice_at(here);
         if arc == NONE {
             break;
         }
         PATHS.set(group() * NODES + hops, arc);
-        here = HEADS.get(arc as usize) as usize;
-        hops += 1;
-        length = length.plus(COSTS.get(arc as usize));
+        (here, hops, length) = (HEADS.get(arc as usize) as usize, hops + 1, length.plus(COSTS.get(arc as usize)));
     }
     (if here == to { hops as u32 } else { NONE }, length.total)
 }

@@ -54,8 +54,7 @@ fn by_scan(here: usize, rng: &mut Rng) -> usize {
     let (sum, total) = scan(own);
     let column = index_of(least(stencil(lane(), own, rng.f32() * total < sum)));
     let draw = rng.f32() * f32::from_bits(word_of(column, own.to_bits()));
-    let mut carry = 0.0;
-    let mut key = u32::MAX;
+    let (mut carry, mut key) = (0.0, u32::MAX);
     for word in 0..WORDS {
         let row = word * 32 + thread() % 32;
         let bits = word_of(column, UNVISITED.get(word * 64 + thread()));
@@ -63,16 +62,14 @@ fn by_scan(here: usize, rng: &mut Rng) -> usize {
         let loaded = WEIGHTS.get_if(is_open, here * CITIES + row * WIDTH + column);
         let weight = if is_open { loaded } else { 0.0 };
         let sum = carry + warp_scan(weight);
-        key = key.min(stencil(row, weight, draw < sum));
-        carry = shuffle(sum, 31);
+        (key, carry) = (key.min(stencil(row, weight, draw < sum)), shuffle(sum, 31));
     }
     index_of(warp_least(key)) * WIDTH + column
 }
 
 /// I-Roulette. The bits of positive numbers are in their order.
 fn independently(here: usize, rng: &mut Rng) -> usize {
-    let mut best = 0.0;
-    let mut winner = 0;
+    let (mut best, mut winner) = (0.0, 0);
     for_column(here, |city, weight| {
         let bid = weight * (1.0 - rng.f32());
         (best, winner) = if bid > best { (bid, city) } else { (best, winner) };
@@ -91,8 +88,7 @@ pub fn construct() {
         UNVISITED.set(word * 64 + thread(), ((1u64 << count) - 1) as u32);
     }
     let start = shared_rng.below(CITIES as u32) as usize;
-    let mut here = start;
-    let mut length = 0u64;
+    let (mut here, mut length) = (start, 0u64);
     for step in 0..CITIES - 1 {
         if here % WIDTH == lane() {
             let word = here / WIDTH / 32 * 64 + thread();
@@ -101,8 +97,7 @@ pub fn construct() {
             TOURS.set(ant * CITIES + step, here as u32);
         }
         let next = if IS_INDEPENDENT { independently(here, &mut own_rng) } else { by_scan(here, &mut shared_rng) };
-        length += COSTS.get(here * CITIES + next) as u64;
-        here = next;
+        (length, here) = (length + COSTS.get(here * CITIES + next) as u64, next);
     }
     length += COSTS.get(here * CITIES + start) as u64;
     if lane() == 0 {

@@ -10,8 +10,7 @@ fn lane() -> usize {
 
 /// The sum of a warp's terms up to this thread's.
 fn warp_scan(term: f32) -> f32 {
-    let mut sum = term;
-    let own = thread() % 32;
+    let (mut sum, own) = (term, thread() % 32);
     for level in 0..5 {
         let earlier = shuffle(sum, own.wrapping_sub(1 << level));
         sum += if own >= 1 << level { earlier } else { 0.0 };

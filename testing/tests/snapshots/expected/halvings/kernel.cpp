@@ -34,12 +34,6 @@ static void read_frame(const uint32_t arguments[ARGUMENT_WORDS], Frame &in) {
 #pragma HLS inline
     in.seed = read_wide<uint64_t>(arguments, ARGUMENT_SEED);
     in.step_cap = read_wide<uint64_t>(arguments, ARGUMENT_STEP_CAP);
-    read_data_0: for (int i = 0; i < 1; i++) {
-#pragma HLS pipeline II=1
-
-        const uint32_t element = read_narrow<uint32_t>(arguments, ARGUMENT_DATA_0 + 1 * i);
-        in.data_0[i] = element;
-    }
 }
 
 extern "C" void fasi_kernel(const uint32_t arguments[ARGUMENT_WORDS], uint32_t results[RESULT_WORDS]) {
@@ -50,10 +44,10 @@ extern "C" void fasi_kernel(const uint32_t arguments[ARGUMENT_WORDS], uint32_t r
     // Each lane has a bank of its own.
     static real position[LANES][DIMS][GROUPS];
 #pragma HLS array_partition variable=position type=complete dim=1
-    static real best_value[LANES][GROUPS];
+    static real best_value[LANES][OUTPUTS][GROUPS];
 #pragma HLS array_partition variable=best_value type=complete dim=1
 #pragma HLS bind_storage variable=best_value type=ram_s2p impl=bram
-    static real value[LANES][SLOTS];
+    static real value[LANES][OUTPUTS][SLOTS];
 #pragma HLS array_partition variable=value type=complete dim=1
     static Frame in;
 
@@ -82,11 +76,15 @@ extern "C" void fasi_kernel(const uint32_t arguments[ARGUMENT_WORDS], uint32_t r
 #pragma HLS pipeline off
 #pragma HLS loop_tripcount min=1 max=256
         map_particle(in, first, position, value, fault);
-        keep_values: for (int slot = 0; slot < SLOTS; slot++) {
+        keep_outputs: for (int output = 0; output < OUTPUTS; output++) {
+#pragma HLS pipeline off
+            keep_values: for (int slot = 0; slot < SLOTS; slot++) {
 #pragma HLS pipeline II=1
-            each_lane: for (int lane = 0; lane < LANES; lane++) {
+#pragma HLS loop_flatten off
+                each_lane: for (int lane = 0; lane < LANES; lane++) {
 #pragma HLS unroll
-                best_value[lane][first + slot] = value[lane][slot];
+                    best_value[lane][output][first + slot] = value[lane][output][slot];
+                }
             }
         }
     }
@@ -94,7 +92,11 @@ extern "C" void fasi_kernel(const uint32_t arguments[ARGUMENT_WORDS], uint32_t r
     results[RESULT_FAULT] = fault.site;
     results[RESULT_FAULT_POINT] = fault.site == 0 ? 0 : fault.member;
     write_values: for (uint32_t point = 0; point < (uint32_t)POPULATION; point++) {
+#pragma HLS pipeline off
+        write_outputs: for (int output = 0; output < OUTPUTS; output++) {
 #pragma HLS pipeline II=1
-        write_real(results, RESULT_VALUES + REAL_WORDS * point, point < count ? best_value[point % LANES][point / LANES] : 0);
+#pragma HLS loop_flatten off
+            write_real(results, RESULT_VALUES + REAL_WORDS * (point * OUTPUTS + output), point < count ? best_value[point % LANES][output][point / LANES] : 0);
+        }
     }
 }

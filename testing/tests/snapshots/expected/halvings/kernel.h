@@ -17,8 +17,9 @@ constexpr int GROUPS = 128;
 constexpr int SLOTS = 128;
 constexpr int RING = 16;
 constexpr int TRIAL_SHIFT = 40;
+constexpr int OUTPUTS = 3;
 
-constexpr uint64_t FINGERPRINT = 0x315d1634219b950eull;
+constexpr uint64_t FINGERPRINT = 0x911a0baba4318dfeull;
 
 constexpr int ARGUMENT_FINGERPRINT = 0;
 constexpr int ARGUMENT_SEED = 2;
@@ -27,14 +28,13 @@ constexpr int ARGUMENT_STEP_CAP = 6;
 constexpr int ARGUMENT_FIRST_MEMBER = 8;
 constexpr int ARGUMENT_COUNT = 9;
 constexpr int ARGUMENT_POINTS = 10;
-constexpr int ARGUMENT_DATA_0 = 522;
-constexpr int ARGUMENT_WORDS = 523;
+constexpr int ARGUMENT_WORDS = 522;
 
 constexpr int RESULT_FINGERPRINT = 0;
 constexpr int RESULT_FAULT = 2;
 constexpr int RESULT_FAULT_POINT = 3;
 constexpr int RESULT_VALUES = 4;
-constexpr int RESULT_WORDS = 260;
+constexpr int RESULT_WORDS = 772;
 
 extern "C" void fasi_kernel(const uint32_t arguments[ARGUMENT_WORDS], uint32_t results[RESULT_WORDS]);
 

@@ -54,7 +54,6 @@ struct Frame {
     uint32_t first_member;
     // How many members take part.
     uint32_t count;
-    uint32_t data_0[1];
 };
 
 // The first evaluation that failed. Its site is 0 while none has.
@@ -71,7 +70,7 @@ inline void note(Fault &fault, uint32_t site, uint32_t member) {
     }
 }
 
-static void map_particle(const Frame &in, int first, const real position[LANES][DIMS][GROUPS], real value[LANES][SLOTS], Fault &fault) {
+static void map_particle(const Frame &in, int first, const real position[LANES][DIMS][GROUPS], real value[LANES][OUTPUTS][SLOTS], Fault &fault) {
 #pragma HLS inline
     static uint64_t r0[LANES][SLOTS];
 #pragma HLS array_partition variable=r0 type=complete dim=1
@@ -79,10 +78,10 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
 #pragma HLS array_partition variable=r1 type=complete dim=1
     static float r2[LANES][SLOTS];
 #pragma HLS array_partition variable=r2 type=complete dim=1
-    static bool r6[LANES][SLOTS];
-#pragma HLS array_partition variable=r6 type=complete dim=1
-    static bool r7[LANES][SLOTS];
-#pragma HLS array_partition variable=r7 type=complete dim=1
+    static bool r3[LANES][SLOTS];
+#pragma HLS array_partition variable=r3 type=complete dim=1
+    static bool r4[LANES][SLOTS];
+#pragma HLS array_partition variable=r4 type=complete dim=1
     static float saved_v1[LANES][SLOTS];
 #pragma HLS array_partition variable=saved_v1 type=complete dim=1
     static float saved_v2[LANES][SLOTS];
@@ -103,7 +102,7 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
             const float v1 = position[lane][0][first + slot];
             r1[lane][slot] = v1;
             r2[lane][slot] = 0.0f;
-            r6[lane][slot] = takes_part;
+            r3[lane][slot] = takes_part;
             saved_v1[lane][slot] = v1;
         }
     }
@@ -132,7 +131,7 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
                     const uint64_t v7 = r0[lane][slot];
                     const bool v8 = v7 < v5;
                     const uint64_t v9 = v7 + 1ull;
-                    const bool v10 = r6[lane][slot];
+                    const bool v10 = r3[lane][slot];
                     const bool v11 = !v10;
                     const bool v12 = v8 | v11;
                     note(in_group, v12 ? 0u : 1u, place);
@@ -159,7 +158,7 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
                     map_particle_pass5_lanes: for (int lane = 0; lane < LANES; lane++) {
 #pragma HLS unroll
                         const bool v4 = saved_v4[lane][slot];
-                        r7[lane][slot] = v4;
+                        r4[lane][slot] = v4;
                     }
                 }
                 {
@@ -168,16 +167,16 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
 #pragma HLS loop_flatten off
                         map_particle_pass6_lanes: for (int lane = 0; lane < LANES; lane++) {
 #pragma HLS unroll
-                            const bool v19 = r7[lane][slot];
+                            const bool v19 = r4[lane][slot];
                             const bool v20 = !v19;
-                            const bool v21 = r6[lane][slot];
+                            const bool v21 = r3[lane][slot];
                             const bool v22 = v21 & v20;
-                            r6[lane][slot] = v22;
+                            r3[lane][slot] = v22;
                         }
                     }
-                    goto after29;
+                    goto after26;
                 }
-                after29:;
+                after26:;
             }
             bool v23 = false;
             map_particle_pass7: for (int slot = 0; slot < SLOTS; slot++) {
@@ -185,12 +184,12 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
 #pragma HLS loop_flatten off
                 map_particle_pass7_lanes: for (int lane = 0; lane < LANES; lane++) {
 #pragma HLS unroll
-                    const bool v24 = r6[lane][slot];
+                    const bool v24 = r3[lane][slot];
                     v23 |= v24;
                 }
             }
             if (!v23) {
-                goto after27;
+                goto after24;
             }
             map_particle_pass8: for (int slot = 0; slot < SLOTS; slot++) {
 #pragma HLS pipeline II=1
@@ -199,7 +198,7 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
 #pragma HLS unroll
                     const float v3 = saved_v3[lane][slot];
                     const float v25 = flush(v3 * 0.5f);
-                    const bool v26 = r6[lane][slot];
+                    const bool v26 = r3[lane][slot];
                     const float v27 = r1[lane][slot];
                     const float v28 = v26 ? v25 : v27;
                     r1[lane][slot] = v28;
@@ -213,23 +212,20 @@ static void map_particle(const Frame &in, int first, const real position[LANES][
             }
         }
     }
-    after27:;
-    const uint32_t v34 = in.data_0[0];
-    const bool v35 = v34 == 1u;
-    const bool v36 = v34 == 2u;
+    after24:;
     map_particle_pass9: for (int slot = 0; slot < SLOTS; slot++) {
-#pragma HLS pipeline II=1
+#pragma HLS pipeline II=2
 #pragma HLS loop_flatten off
         map_particle_pass9_lanes: for (int lane = 0; lane < LANES; lane++) {
 #pragma HLS unroll
             const float v1 = saved_v1[lane][slot];
-            const float v37 = r2[lane][slot];
-            const float v38 = r1[lane][slot];
-            const float v39 = position[lane][1][first + slot];
-            const float v40 = flush(v39 - v1);
-            const float v41 = v35 ? v38 : v37;
-            const float v42 = v36 ? v40 : v41;
-            value[lane][slot] = v42;
+            const float v34 = r2[lane][slot];
+            const float v35 = r1[lane][slot];
+            const float v36 = position[lane][1][first + slot];
+            const float v37 = flush(v36 - v1);
+            value[lane][0][slot] = v34;
+            value[lane][1][slot] = v35;
+            value[lane][2][slot] = v37;
         }
     }
 }
