@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 /// The edges of a new simplex, as a share of each range, unless a warm start gives its spread.
 const FIRST_EDGE: f64 = 0.1;
-/// A descent that ends within this share of each range of where it began has confirmed a minimum.
+/// A descent that ends within this share of each range of where it began, and within its first edge, has not moved.
 const SAME_POINT: f64 = 1e-4;
 /// With no budget, each simplex may make this many evaluations times the square of one more than the variables.
 const EFFORT: u64 = 2000;
@@ -111,8 +111,12 @@ impl Optimizer for Simplices {
         let most_evaluations = EFFORT * (space.dims() as u64 + 1).pow(2) * self.simplices.len() as u64;
         if has_budget {
             None
-        } else if space.is_a_point || self.simplices.iter().all(|simplex| simplex.has_confirmed_a_minimum) {
+        } else if space.is_a_point {
             Some(Stop::Converged)
+        } else if self.simplices.iter().all(|simplex| simplex.has_confirmed_a_minimum) {
+            // On steps, or along a constraint, a simplex can come to rest where there is no minimum.
+            let may_be_stuck = space.is_constrained || space.axes(Scaling::Linear).iter().any(|axis| axis.is_integer);
+            Some(if may_be_stuck { Stop::Effort } else { Stop::Converged })
         } else {
             (self.evaluations >= most_evaluations).then_some(Stop::Effort)
         }
@@ -271,15 +275,14 @@ impl Simplex {
         {
             return;
         }
-        let same_point = |_, axis: &Axis| if axis.is_integer { 0.5 } else { SAME_POINT * axis.width() };
+        let same_point = |_, axis: &Axis| if axis.is_integer { 0.5 } else { self.edge.min(SAME_POINT) * axis.width() };
         let has_moved = !is_near_best(&self.origin, &same_point);
-        // A large simplex would step over a minimum that is close to a wall, and be pressed flat against the wall again.
-        let touches = |(x, axis): (&f64, &Axis)| (x - axis.low).min(axis.high - x) < SAME_POINT * axis.width();
-        let is_on_a_wall = best.point.iter().zip(axes).any(touches);
-        let goes_on = has_moved || (is_on_a_wall && self.edge > SAME_POINT);
+        // A large simplex can step over a minimum that is close by, so a tiny one has the last word.
+        let tiny_edge = epsilon.sqrt().min(SAME_POINT);
+        let goes_on = has_moved || self.edge > tiny_edge;
         *self = Simplex {
             origin: if goes_on { best.point.clone() } else { Vec::new() },
-            edge: if goes_on && is_on_a_wall { SAME_POINT } else { FIRST_EDGE },
+            edge: if goes_on && !has_moved { tiny_edge } else { FIRST_EDGE },
             has_confirmed_a_minimum: self.has_confirmed_a_minimum || (!goes_on && best.score != Score::WORST),
             ..Simplex::unplaced()
         };

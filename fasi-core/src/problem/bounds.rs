@@ -117,7 +117,7 @@ impl Bounds {
             require!(variable.detail() => !low.is_nan() && !high.is_nan(), "the bounds of {variable} are NaN: {given}");
             require!(
                 variable.detail() => low.is_finite() && high.is_finite(),
-                "the bounds of {variable} are infinite: {given}; a swarm needs a finite box"
+                "the bounds of {variable} are infinite: {given}; a search needs a finite box"
             );
             require!(variable.detail() => low <= high, "the bounds of {variable} are reversed: {low:?} is above {high:?}");
             // A fixed value that the type cannot hold means the nearest that it can.

@@ -44,6 +44,24 @@ fn it_does_not_take_a_wall_for_a_minimum_that_is_close_to_it() {
 }
 
 #[test]
+fn it_leaves_a_wall_along_a_narrow_valley() {
+    for seed in 0..20 {
+        let search = fasi::minimize(problems::valley::objective(), Bounds::uniform(2, -5.0..=1.001));
+        let found = run(search.algorithm(NelderMead::default()).seed(seed));
+        assert!(found.value() < 1e-20, "{found:?}");
+    }
+}
+
+#[test]
+fn it_claims_no_minimum_among_integers_or_under_a_constraint() {
+    let bounds = || Bounds::uniform(2, -5.0..=5.0);
+    let stepped = fasi::minimize(problems::valley::objective(), bounds().integer(0));
+    for search in [stepped, fasi::minimize(problems::in_a_disc::objective(), bounds())] {
+        assert_eq!(run(search.algorithm(NelderMead::default()).seed(24)).stop(), Stop::Effort);
+    }
+}
+
+#[test]
 fn it_stays_in_the_basin_of_its_start_unless_it_has_a_budget_to_spend() {
     let search = || {
         let search = fasi::minimize(problems::two_wells::objective(), Bounds::new([-2.0..=2.0]));

@@ -1,6 +1,6 @@
 //! The coordinates that host algorithms work in.
 
-use crate::problem::{Domain, Scale};
+use crate::problem::{Domain, Problem, Scale};
 use crate::real::Real;
 use crate::stored::{portfolio as stored, stored_as};
 
@@ -20,6 +20,8 @@ pub struct Space {
     pub epsilon: f64,
     /// Whether every variable is fixed.
     pub is_a_point: bool,
+    /// Whether the problem has constraints, and so scores that jump at the edge of the feasible region.
+    pub is_constrained: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +56,8 @@ pub struct Axis {
 }
 
 impl Space {
-    pub(crate) fn new<T: Real>(domain: &Domain<T>) -> Space {
+    pub(crate) fn new<T: Real>(problem: &Problem<'_, T>) -> Space {
+        let domain = &problem.domain;
         let variable = |dim: usize| {
             let low: f64 = domain.searched().low[dim].into();
             let high: f64 = domain.searched().high[dim].into();
@@ -67,7 +70,8 @@ impl Space {
             .collect();
         let is_a_point = variables.is_empty();
         variables.extend(is_a_point.then(|| FreeVariable { low: 0.0, high: 1.0, ..variable(0) }));
-        Space { variables, epsilon: if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON }, is_a_point }
+        let epsilon = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
+        Space { variables, epsilon, is_a_point, is_constrained: problem.outputs().constraints > 0 }
     }
 
     pub fn dims(&self) -> usize {

@@ -116,7 +116,7 @@ impl<T: Real> Stepper<T> for HostStepper {
     }
 
     fn start(&mut self, context: &mut Context<'_, T>, points: Vec<EvaluatedPoint>) -> Result<(), Error> {
-        let space = Space::new(&context.problem.domain);
+        let space = Space::new(&context.problem);
         let best = best_of(&points);
         let spread = context.problem.start.spread;
         // A warm start's centre is the first of the points.
@@ -129,7 +129,7 @@ impl<T: Real> Stepper<T> for HostStepper {
     fn restore(&mut self, context: &mut Context<'_, T>, state: State, _: usize, path: &Path) -> Result<(), Error> {
         let State::Host(stored) = state else { return Err(damaged(path)) };
         let stored::Host { optimizer, batches, evaluations, last_improved, best } = *stored;
-        let space = Space::new(&context.problem.domain);
+        let space = Space::new(&context.problem);
         let best: Option<EvaluatedPoint> = Store::load(best);
         // The algorithm of that name may have been replaced since. Its successor then goes on from the best point.
         let optimizer = self.algorithm.restore(&space, optimizer).unwrap_or_else(|| {
