@@ -23,12 +23,12 @@ struct Queue {
 pub struct Claim {
     queue: Queue,
     message: Arc<Message>,
-    keeper: Keeper,
+    renewal: Renewal,
 }
 
-struct Keeper(JoinHandle<()>);
+struct Renewal(JoinHandle<()>);
 
-impl Drop for Keeper {
+impl Drop for Renewal {
     fn drop(&mut self) {
         self.0.abort();
     }
@@ -58,13 +58,13 @@ impl Queue {
             }
         };
         let held = message.clone();
-        let keeper = Keeper(tokio::spawn(async move {
+        let renewal = Renewal(tokio::spawn(async move {
             loop {
                 sleep(CLAIM / 5).await;
                 _ = held.ack_with(AckKind::Progress).await;
             }
         }));
-        Claim { queue: self, message, keeper }
+        Claim { queue: self, message, renewal }
     }
 }
 
@@ -76,7 +76,7 @@ impl Claim {
 
     /// Ends the claim, or leaves the item to be delivered again. Gives the wait for the next of its kind.
     pub async fn release(self, is_settled: bool) -> impl Future<Output = Claim> {
-        drop(self.keeper);
+        drop(self.renewal);
         // If this is lost, the item is merely done twice.
         _ = self.message.ack_with(if is_settled { AckKind::Ack } else { AckKind::Nak(Some(CLAIM / 2)) }).await;
         self.queue.next()
