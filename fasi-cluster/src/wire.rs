@@ -79,9 +79,9 @@ impl Code {
     }
 }
 
-pub fn check_outputs(Outputs { objectives, constraints }: Outputs) -> Result<(), Error> {
+pub fn check_outputs(Outputs { objectives, constraints, equalities }: Outputs) -> Result<(), Error> {
     require!(
-        objectives > 0 && objectives.saturating_add(constraints) <= MOST_OUTPUTS,
+        objectives > 0 && objectives.saturating_add(constraints).saturating_add(equalities) <= MOST_OUTPUTS,
         "an objective must give from 1 to {MOST_OUTPUTS} numbers"
     );
     Ok(())

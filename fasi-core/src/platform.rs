@@ -8,6 +8,7 @@ pub use crate::backend::{
 pub use crate::outcome::require;
 pub use crate::problem::{
     BestSeen, Body, BoundKernel, Closure, DEFAULT_STEP_CAP, Decoder, Dims, Ranking, Region, Transform,
+    equality_tolerance,
 };
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};
 pub use crate::progress::{DEFAULT_ITERATIONS, Driver, Iteration, Rules, Snapshot};

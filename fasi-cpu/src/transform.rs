@@ -12,11 +12,12 @@ pub struct TransformCode<T: Real> {
     decode: Option<KernelRunner<T>>,
     ranking: Ranking,
     rank: Option<KernelRunner<T>>,
+    rank_data: Vec<Column>,
 }
 
 impl<T: Real> TransformCode<T> {
     pub fn new(target: Target) -> Self {
-        TransformCode { target, decode: None, ranking: Ranking::default(), rank: None }
+        TransformCode { target, decode: None, ranking: Ranking::default(), rank: None, rank_data: Vec::new() }
     }
 
     /// Gets ready for a run. If it has the same stages as the last, there is nothing to do.
@@ -27,6 +28,7 @@ impl<T: Real> TransformCode<T> {
         if transform.ranking != self.ranking {
             self.ranking = transform.ranking;
             self.rank = self.ranking.program().map(|program| KernelRunner::new(&program, self.target));
+            self.rank_data = self.ranking.columns::<T>();
         }
     }
 
@@ -57,7 +59,9 @@ impl<T: Real> TransformCode<T> {
     #[inline]
     pub fn rank<'t>(&self, outputs: Rows<'t, T>, ranks: &'t mut [Tile<T>], count: usize, scratch: &mut Scratch) {
         match &self.rank {
-            Some(rank) => self.run(rank, &mut [outputs, Rows { tiles: ranks, width: 1 }], count, &[], scratch),
+            Some(rank) => {
+                self.run(rank, &mut [outputs, Rows { tiles: ranks, width: 1 }], count, &self.rank_data, scratch)
+            }
             None => ranks.copy_from_slice(outputs.tiles),
         }
     }

@@ -9,14 +9,28 @@ pub struct Outputs {
     pub objectives: usize,
     /// Those that are met at 0 or below.
     pub constraints: usize,
+    /// Those that are met at 0, which come last.
+    pub equalities: usize,
 }
 
 impl Outputs {
     /// One value.
-    pub const VALUE: Outputs = Outputs { objectives: 1, constraints: 0 };
+    pub const VALUE: Outputs = Outputs { objectives: 1, constraints: 0, equalities: 0 };
 
     /// How many numbers there are.
     pub fn count(self) -> usize {
-        self.objectives + self.constraints
+        self.objectives + self.constraints + self.equalities
+    }
+
+    /// Whether a point may be infeasible.
+    pub fn is_constrained(self) -> bool {
+        self.constraints + self.equalities > 0
+    }
+
+    /// The objectives, the constraints and the equalities among one point's numbers.
+    pub fn split<T>(self, numbers: &[T]) -> (&[T], &[T], &[T]) {
+        let (objectives, rest) = numbers.split_at(self.objectives);
+        let (constraints, equalities) = rest.split_at(self.constraints);
+        (objectives, constraints, equalities)
     }
 }

@@ -84,7 +84,7 @@ fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
         Some(Size::Captured(column)) => quote!(InColumn(#column)),
         Some(Size::Computed) | None => quote!(Any),
     };
-    let Outputs { objectives, constraints } = translated.interface.outputs;
+    let Outputs { objectives, constraints, equalities } = translated.interface.outputs;
     quote! {
         /// The objective to search, with its own copy of the data.
         #vis fn objective #lifetimes (#(#names: #types),*) -> #rt::Objective<'static, #real> {
@@ -98,7 +98,7 @@ fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
             // The function is in use, though only as a kernel.
             let _ = #name;
             static __KERNEL: #rt::Embedded<#real> = #embedded;
-            let __columns = #rt::reload(__objective, &__KERNEL, ::core::file!(), (#rt::Dims::#dims, #rt::Outputs { objectives: #objectives, constraints: #constraints }), &[#(#rt::Type::#columns),*]);
+            let __columns = #rt::reload(__objective, &__KERNEL, ::core::file!(), (#rt::Dims::#dims, #rt::Outputs { objectives: #objectives, constraints: #constraints, equalities: #equalities }), &[#(#rt::Type::#columns),*]);
             #filling
         }
     }

@@ -18,7 +18,8 @@ use wrapper::Author;
 ///
 /// The first parameter is the candidate: `&[T]` or `&[T; N]`, where `T` is `f32` or `f64`. Later ones
 /// are data, and the result is a `T`, or `(T, [T; N])` with constraints that are met at 0 or below, or
-/// `[T; N]` with several objectives. The function stays callable, and gains two companions:
+/// `(T, [T; N], [T; M])` with equalities too, which are met at 0. An array in place of the `T` gives several
+/// objectives. The function stays callable, and gains two companions:
 ///
 /// - `name::objective(data...)` gives the `Objective`, with a copy of the data;
 /// - `name::load(&mut objective, data...)` refills an existing one, reusing its memory.

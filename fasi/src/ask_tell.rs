@@ -47,7 +47,17 @@ impl<T: Real> AskTell<T> {
         constraints: usize,
         describe: impl FnOnce(Objective<'static, T>) -> Search<'static, T>,
     ) -> Self {
-        Self::start(Outputs { objectives, constraints }, describe)
+        Self::with_equalities(objectives, constraints, 0, describe)
+    }
+
+    /// For points that each have this many objectives, then this many constraints, and then this many equalities.
+    pub fn with_equalities(
+        objectives: usize,
+        constraints: usize,
+        equalities: usize,
+        describe: impl FnOnce(Objective<'static, T>) -> Search<'static, T>,
+    ) -> Self {
+        Self::start(Outputs { objectives, constraints, equalities }, describe)
     }
 
     fn start(outputs: Outputs, describe: impl FnOnce(Objective<'static, T>) -> Search<'static, T>) -> Self {
@@ -70,7 +80,7 @@ impl<T: Real> AskTell<T> {
         self.asked.as_deref()
     }
 
-    /// Takes the outputs of each point in turn: its objectives, and then its constraints. NaN marks a point that failed.
+    /// Takes the outputs of each point in turn: its objectives, its constraints and its equalities. NaN marks a point that failed.
     ///
     /// # Errors
     ///

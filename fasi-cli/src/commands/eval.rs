@@ -3,13 +3,13 @@
 use crate::failure::Failure;
 use crate::input::ProblemFlags;
 use crate::input::problem::{self, AnyProblem, Problem};
-use crate::output::report::{json_number, widened};
+use crate::output::report::{add_feasibility, json_number, widened};
 use crate::output::tabular::numbers;
 use crate::output::{FormatFlags, print};
 use crate::platform::{self, PlatformFlags};
 use crate::settings::Settings;
 use fasi::Real;
-use fasi_core::platform::DEFAULT_STEP_CAP;
+use fasi_core::platform::{DEFAULT_STEP_CAP, equality_tolerance};
 use fasi_lang::Inputs;
 use serde_json::json;
 use std::str::FromStr;
@@ -42,6 +42,7 @@ fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
     let position: Vec<T> = eval.at.iter().map(coordinate).collect::<Result<_, _>>()?;
     let inputs =
         Inputs { seed: 0, iteration: 0, step_cap: settings.count("step_cap")?.unwrap_or(DEFAULT_STEP_CAP), member: 0 };
+    let tolerance = equality_tolerance::<T>(settings.number("equality_tolerance")?)?;
     let platform = platform::open(&eval.place, None, settings)?;
     let outputs = objective.evaluate_batch(&position, position.len(), inputs, &platform)?;
     let shape = objective.body_for(position.len())?.outputs();
@@ -49,13 +50,10 @@ fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
         return Ok(numbers(&outputs).join(","));
     }
     let mut report = json!({ "value": json_number(outputs[0]) });
-    let (values, constraints) = outputs.split_at(shape.objectives);
+    let (values, constraints, equalities) = shape.split(&outputs);
     if values.len() > 1 {
         report["values"] = json!(widened(values));
     }
-    if !constraints.is_empty() {
-        report["constraints"] = json!(widened(constraints));
-        report["feasible"] = json!(constraints.iter().all(|constraint| *constraint <= T::default()));
-    }
+    add_feasibility(&mut report, constraints, equalities, tolerance);
     Ok(report.to_string())
 }

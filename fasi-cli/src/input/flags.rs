@@ -19,6 +19,9 @@ pub struct ProblemFlags {
     /// How many constraints the program prints after its objectives
     #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
     pub constraints: Option<u16>,
+    /// How many equalities the program prints after its constraints
+    #[arg(long, value_name = "M", requires = "command", value_parser = count::<u16>)]
+    pub equalities: Option<u16>,
     /// How many objectives the program prints
     #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
     pub objectives: Option<u16>,

@@ -37,21 +37,23 @@ fn handler(line: &str) -> String {
 pub fn objective(flags: &ProblemFlags) -> Result<Objective<'static, f64>, Failure> {
     let objectives = flags.objectives.unwrap_or(1).into();
     let constraints = flags.constraints.unwrap_or(0).into();
+    let equalities = flags.equalities.unwrap_or(0).into();
     if objectives == 0 {
         bad_input!("--objectives must be at least 1");
     }
     let options = ProgramOptions {
-        outputs: Outputs { objectives, constraints },
+        outputs: Outputs { objectives, constraints, equalities },
         timeout: flags.timeout,
         penalty: flags.penalty.map(f64::to_bits),
     };
     let line = flags.command.as_deref().unwrap_or_default();
     Ok(match cluster::current() {
-        Some(cluster) => cluster.objective(
+        Some(cluster) => cluster.objective_with_equalities(
             &handler(line),
             serde_json::json!(options).to_string().as_bytes(),
             objectives,
             constraints,
+            equalities,
         ),
         None => start(line, options)?,
     })

@@ -37,6 +37,21 @@ fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
     fields
 }
 
+/// A point's constraints and its equalities under their names, if it has any.
+fn conditions<'a, T>(constraints: &'a [T], equalities: &'a [T]) -> impl Iterator<Item = (&'static str, &'a [T])> {
+    [("constraints", constraints), ("equalities", equalities)].into_iter().filter(|(_, values)| !values.is_empty())
+}
+
+/// Adds any constraints and equalities of one evaluation to its JSON, and says whether they are met.
+pub fn add_feasibility<T: Real>(report: &mut Value, constraints: &[T], equalities: &[T], tolerance: f64) {
+    conditions(constraints, equalities).for_each(|(name, values)| report[name] = json!(widened(values)));
+    if !constraints.is_empty() || !equalities.is_empty() {
+        let is_feasible = constraints.iter().all(|constraint| *constraint <= T::default())
+            && widened(equalities).iter().all(|equality| equality.abs() <= tolerance);
+        report["feasible"] = json!(is_feasible);
+    }
+}
+
 /// If the clock had a say in the result, the flags that repeat it in place of `--seconds`.
 /// `population` is one that came from a checkpoint.
 pub fn repeat<T: Real>(found: &Solution<T>, population: Option<usize>) -> Option<String> {
@@ -66,7 +81,8 @@ pub fn solution<T: Real>(
         ("stop", json!(found.stop().to_string())),
     ]));
     fields.extend(
-        (!found.constraints().is_empty()).then(|| ("constraints".to_owned(), json!(widened(found.constraints())))),
+        conditions(found.constraints(), found.equalities())
+            .map(|(name, values)| (name.to_owned(), json!(widened(values)))),
     );
     fields.extend(found.standard_error().map(|error| ("standard_error".to_owned(), json!(error))));
     fields.extend(found.schedule().map(|schedule| ("schedule".to_owned(), json!(schedule.to_string()))));
@@ -124,8 +140,8 @@ pub fn text<T: Real>(
         None => lines.push(format!("position     {}", tabular::numbers(found.position()).join(","))),
     }
     lines.extend(
-        (!found.constraints().is_empty())
-            .then(|| format!("constraints  {}", tabular::numbers(found.constraints()).join(","))),
+        conditions(found.constraints(), found.equalities())
+            .map(|(name, values)| format!("{name:12} {}", tabular::numbers(values).join(","))),
     );
     let advice = if found.stop() == Stop::Effort { "; a larger budget may find better" } else { "" };
     let stop = if found.stop() == Stop::Failed { "an error".to_owned() } else { found.stop().to_string() };

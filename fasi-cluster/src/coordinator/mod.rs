@@ -79,7 +79,19 @@ impl Cluster {
         objectives: usize,
         constraints: usize,
     ) -> Objective<'static, T> {
-        let outputs = Outputs { objectives, constraints };
+        self.objective_with_equalities(handler, context, objectives, constraints, 0)
+    }
+
+    /// As [`Cluster::objective`], for one that gives equalities after its constraints.
+    pub fn objective_with_equalities<T: Real>(
+        &self,
+        handler: &str,
+        context: &[u8],
+        objectives: usize,
+        constraints: usize,
+        equalities: usize,
+    ) -> Objective<'static, T> {
+        let outputs = Outputs { objectives, constraints, equalities };
         self.remote(handler, Work::Handler { context: context.to_vec(), outputs }, outputs).into()
     }
 

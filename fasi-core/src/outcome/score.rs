@@ -17,10 +17,14 @@ impl Score {
     pub const WORST: Score = Score { violation: f64::INFINITY, value: f64::INFINITY };
 
     pub fn new<T: Real>(value: T, constraints: &[T], is_maximised: bool) -> Score {
-        let excess = |constraint: &T| if *constraint <= T::default() { 0.0 } else { (*constraint).into() };
-        let value: f64 = value.into();
+        Score::under(value.into(), constraints.iter().map(|constraint| (*constraint).into()), is_maximised)
+    }
+
+    /// The score of a value under constraints that are each met at 0 or below.
+    pub fn under(value: f64, constraints: impl Iterator<Item = f64>, is_maximised: bool) -> Score {
+        let excess = |constraint: f64| if constraint <= 0.0 { 0.0 } else { constraint };
         let score = Score {
-            violation: constraints.iter().map(excess).fold(0.0, |sum, excess| sum + excess),
+            violation: constraints.map(excess).fold(0.0, |sum, excess| sum + excess),
             value: if is_maximised { -value } else { value },
         };
         if score.violation < f64::INFINITY && score.value < f64::INFINITY { score } else { Score::WORST }
@@ -55,6 +59,7 @@ impl Score {
 pub struct EvaluatedPoint {
     pub position: Vec<f64>,
     pub values: Vec<f64>,
+    /// The inequalities, and then the equalities with their signs.
     pub constraints: Vec<f64>,
     pub score: Score,
 }

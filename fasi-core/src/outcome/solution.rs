@@ -18,7 +18,10 @@ pub struct Solution<T> {
     pub(crate) stop: Stop,
     pub(crate) device: Option<DeviceReport>,
     pub(crate) violation: T,
+    /// The inequalities and then the equalities, or nothing while they are not known.
     pub(crate) constraints: Vec<T>,
+    #[serde(default)]
+    pub(crate) equality_count: usize,
     pub(crate) standard_error: Option<f64>,
     pub(crate) history: Vec<Improvement<T>>,
     pub(crate) front: Vec<Tradeoff<T>>,
@@ -38,7 +41,7 @@ pub struct Improvement<T> {
     pub evaluations: u64,
     /// Its value. A swarm algorithm keeps none for an infeasible point, so it is then NaN.
     pub value: T,
-    /// The sum of its constraints that are above 0.
+    /// The sum of its constraints that are above 0, and of what its equalities are beyond their tolerance.
     pub violation: T,
     /// The point.
     pub position: Vec<T>,
@@ -128,6 +131,7 @@ impl<T: Real> Solution<T> {
             position: all(self.position),
             violation: one(self.violation),
             constraints: all(self.constraints),
+            equality_count: self.equality_count,
             history: self.history.into_iter().map(step).collect(),
             front: self
                 .front
@@ -160,6 +164,7 @@ impl<T: Real> Solution<T> {
             device: None,
             violation: T::default(),
             constraints: Vec::new(),
+            equality_count: 0,
             standard_error: None,
             history: Vec::new(),
             front: Vec::new(),
@@ -174,7 +179,7 @@ impl<T: Real> Solution<T> {
         let position = std::mem::take(&mut self.position);
         let mut changes = std::mem::take(&mut self.schedule.changes);
         changes.clear();
-        *self = Solution::start(position, seed, self.is_maximised);
+        *self = Solution { equality_count: self.equality_count, ..Solution::start(position, seed, self.is_maximised) };
         self.schedule.changes = changes;
     }
 
@@ -256,14 +261,24 @@ impl<T: Real> Solution<T> {
         self.stop
     }
 
-    /// Whether the point meets every constraint. If not, none that was tried did, and this one came closest.
+    /// Whether the point meets every constraint and equality. If not, none that was tried did, and this one came closest.
     pub fn is_feasible(&self) -> bool {
         self.violation == T::default()
     }
 
     /// The point's constraints, each met at 0 or below. While a swarm is running, a callback sees none.
     pub fn constraints(&self) -> &[T] {
-        &self.constraints
+        &self.constraints[..self.first_equality()]
+    }
+
+    /// The point's equalities with their signs, each met within the [tolerance](crate::Search::equality_tolerance) of 0.
+    /// While a swarm is running, a callback sees none.
+    pub fn equalities(&self) -> &[T] {
+        &self.constraints[self.first_equality()..]
+    }
+
+    fn first_equality(&self) -> usize {
+        self.constraints.len().saturating_sub(self.equality_count)
     }
 
     /// The standard error of the value, if the search was [noisy](crate::Search::noisy).

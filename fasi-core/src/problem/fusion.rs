@@ -55,7 +55,9 @@ impl<T: Real> Fuser<T> {
             bounds_column: bound.data.len(),
         });
         let rank = ranking.program::<T>();
-        let rank = rank.as_ref().map(|rank| passes::Ranking { stage: rank.kernel(), outputs: bound.outputs.count() });
+        let data: Vec<_> = ranking.columns::<T>().iter().map(|column| column.get(0)).collect();
+        let outputs = bound.outputs.count();
+        let rank = rank.as_ref().map(|rank| passes::Ranking { stage: rank.kernel(), outputs, data: &data });
         let program = Program::Translated(Arc::new(passes::fuse(bound.program.kernel(), decoding, rank)));
         let objective = bound.program.clone();
         self.0 = Some(Fused { objective, scales: scales.to_vec(), ranking, program: program.clone() });

@@ -5,6 +5,7 @@ mod domain;
 mod fusion;
 mod objective;
 mod observe;
+mod scorer;
 mod stages;
 mod transform;
 
@@ -16,10 +17,12 @@ pub use objective::{
 };
 pub use observe::BestSeen;
 pub(crate) use observe::observed;
+pub(crate) use scorer::Scorer;
+pub use scorer::equality_tolerance;
 pub use transform::{Decoder, Ranking, Transform};
 
 use crate::outcome::{EvaluatedPoint, Score};
-use crate::real::{Real, widened};
+use crate::real::Real;
 use fasi_lang::Outputs;
 
 /// The problem of one run. This is what may differ between the solves of a solver, or the runs of a batch.
@@ -29,6 +32,8 @@ pub(crate) struct Problem<'a, T: Real> {
     pub domain: Domain<T>,
     pub start: Start,
     pub is_maximised: bool,
+    /// An equality is met when it is no further from 0 than this.
+    pub equality_tolerance: f64,
 }
 
 impl<T: Real> Problem<'_, T> {
@@ -42,24 +47,19 @@ impl<T: Real> Problem<'_, T> {
 
     /// What lies between a swarm and the objective.
     pub fn transform(&self) -> Transform<'_, T> {
-        let ranking = Ranking { is_maximised: self.is_maximised, is_constrained: self.outputs().constraints > 0 };
-        Transform { decoder: self.domain.decoder(), ranking }
+        Transform { decoder: self.domain.decoder(), ranking: Ranking::of(self.scorer()) }
+    }
+
+    pub fn scorer(&self) -> Scorer {
+        Scorer { outputs: self.outputs(), is_maximised: self.is_maximised, equality_tolerance: self.equality_tolerance }
     }
 
     /// How a point with these outputs ranks on the host. Of several objectives, the first decides.
     pub fn score<U: Real>(&self, outputs: &[U]) -> Score {
-        let (values, constraints) = outputs.split_at(self.outputs().objectives);
-        let is_defined = values.iter().all(|value| Score::new(*value, &[], self.is_maximised) != Score::WORST);
-        if is_defined { Score::new(values[0], constraints, self.is_maximised) } else { Score::WORST }
+        self.scorer().score(outputs)
     }
 
     pub fn evaluated_point<U: Real>(&self, position: &[T], outputs: &[U]) -> EvaluatedPoint {
-        let (values, constraints) = outputs.split_at(self.outputs().objectives);
-        EvaluatedPoint {
-            position: widened(position),
-            values: widened(values),
-            constraints: widened(constraints),
-            score: self.score(outputs),
-        }
+        self.scorer().evaluated_point(position, outputs)
     }
 }

@@ -51,7 +51,8 @@ impl<'a, T: Real> Closure<'a, T> {
     }
 }
 
-/// What a closure may return: a value or `[objectives; M]`, alone or as in `(value, [constraints; N])`. It is sealed.
+/// What a closure may return: a value or `[objectives; M]`, alone or as in `(value, [constraints; N])` or
+/// `(value, [constraints; N], [equalities; E])`. It is sealed.
 pub trait Output<T: Real>: Sealed {
     /// Which of those it is.
     #[doc(hidden)]
@@ -63,6 +64,7 @@ pub trait Output<T: Real>: Sealed {
 
 impl<T: Real, const N: usize> Sealed for [T; N] {}
 impl<Objectives: Sealed, Constraints: Sealed> Sealed for (Objectives, Constraints) {}
+impl<Objectives: Sealed, Constraints: Sealed, Equalities: Sealed> Sealed for (Objectives, Constraints, Equalities) {}
 
 impl<T: Real> Output<T> for T {
     const OUTPUTS: Outputs = Outputs::VALUE;
@@ -72,7 +74,7 @@ impl<T: Real> Output<T> for T {
 }
 
 impl<T: Real, const N: usize> Output<T> for (T, [T; N]) {
-    const OUTPUTS: Outputs = Outputs { objectives: 1, constraints: N };
+    const OUTPUTS: Outputs = Outputs { objectives: 1, constraints: N, equalities: 0 };
     fn write(self, outputs: &mut [T]) {
         outputs[0] = self.0;
         outputs[1..].copy_from_slice(&self.1);
@@ -80,17 +82,32 @@ impl<T: Real, const N: usize> Output<T> for (T, [T; N]) {
 }
 
 impl<T: Real, const N: usize> Output<T> for [T; N] {
-    const OUTPUTS: Outputs = Outputs { objectives: N, constraints: 0 };
+    const OUTPUTS: Outputs = Outputs { objectives: N, constraints: 0, equalities: 0 };
     fn write(self, outputs: &mut [T]) {
         outputs.copy_from_slice(&self);
     }
 }
 
 impl<T: Real, const M: usize, const N: usize> Output<T> for ([T; M], [T; N]) {
-    const OUTPUTS: Outputs = Outputs { objectives: M, constraints: N };
+    const OUTPUTS: Outputs = Outputs { objectives: M, constraints: N, equalities: 0 };
     fn write(self, outputs: &mut [T]) {
         outputs[..M].copy_from_slice(&self.0);
         outputs[M..].copy_from_slice(&self.1);
+    }
+}
+
+impl<T: Real, const N: usize, const E: usize> Output<T> for (T, [T; N], [T; E]) {
+    const OUTPUTS: Outputs = Outputs { objectives: 1, constraints: N, equalities: E };
+    fn write(self, outputs: &mut [T]) {
+        ([self.0], self.1, self.2).write(outputs);
+    }
+}
+
+impl<T: Real, const M: usize, const N: usize, const E: usize> Output<T> for ([T; M], [T; N], [T; E]) {
+    const OUTPUTS: Outputs = Outputs { objectives: M, constraints: N, equalities: E };
+    fn write(self, outputs: &mut [T]) {
+        (self.0, self.1).write(&mut outputs[..M + N]);
+        outputs[M + N..].copy_from_slice(&self.2);
     }
 }
 
@@ -174,7 +191,7 @@ impl<'a, T: Real> Objective<'a, T> {
     }
 
     pub(crate) fn check_dims(&self, given: usize) -> Result<(), Error> {
-        require!(self.0.outputs().count() > 0, "the objective returns an empty array");
+        require!(self.0.outputs().objectives > 0, "the objective returns an empty array");
         let taken = self.dims().unwrap_or(given);
         require!(taken == given, "the objective takes an array of {taken} variables, but was given {given}");
         Ok(())

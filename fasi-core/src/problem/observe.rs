@@ -1,8 +1,9 @@
 //! Sees each evaluation of a closure. A search hears only of whole iterations.
 
 use super::objective::{Body, Closure, Objective};
+use super::scorer::Scorer;
 use crate::outcome::{Error, ErrorKind, EvaluatedPoint, Score};
-use crate::real::{Real, widened};
+use crate::real::Real;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The same closure, which also shows `observe` each point and its outputs. They are NaN where a failure left none.
@@ -32,20 +33,18 @@ struct Seen {
 
 impl BestSeen {
     /// The same objective. If it is a closure with one value to optimise, this sees its evaluations.
-    pub fn watch<'a, T: Real>(&self, objective: Objective<'a, T>, is_maximised: bool) -> Objective<'a, T> {
+    pub(crate) fn watch<'a, T: Real>(&self, objective: Objective<'a, T>, scorer: Scorer) -> Objective<'a, T> {
         let closure = match objective.0 {
             Body::Closure(closure) if closure.outputs.objectives == 1 => closure,
             other => return Objective(other),
         };
         let shared = self.0.clone();
         let observe = move |position: &[T], outputs: &[T]| {
-            let (values, constraints) = outputs.split_at(1);
-            let score = Score::new(values[0], constraints, is_maximised);
+            let score = scorer.score(outputs);
             let mut seen = shared.lock().unwrap_or_else(PoisonError::into_inner);
             seen.evaluations += u64::from(score != Score::WORST);
             if score < seen.best.as_ref().map_or(Score::WORST, |best| best.score) {
-                let [position, values, constraints] = [position, values, constraints].map(widened);
-                seen.best = Some(EvaluatedPoint { position, values, constraints, score });
+                seen.best = Some(scorer.evaluated_point(position, outputs));
             }
         };
         observed(closure, observe).into()

@@ -5,6 +5,7 @@
 //! `stages.rs` has the source of both stages.
 
 use super::bounds::{Region, Scale};
+use super::scorer::Scorer;
 use super::stages::{self, double, single};
 use crate::program::Program;
 use crate::real::{Family, Real};
@@ -81,45 +82,91 @@ impl<T: Real> Decoder<T> {
 }
 
 /// The stage after the objective. The default is for one value to minimise, which needs no stage.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ranking {
-    pub(super) is_maximised: bool,
-    pub(super) is_constrained: bool,
+    is_maximised: bool,
+    conditions: Conditions,
+}
+
+/// What follows the value among the outputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Conditions {
+    #[default]
+    None,
+    Inequalities,
+    /// Any inequalities, and then equalities from the output `first` on.
+    Equalities {
+        first: u32,
+        tolerance: f64,
+    },
 }
 
 impl Ranking {
-    /// The kernel, which makes one number in member buffer 1 of the outputs in buffer 0. It has no data.
+    pub(super) fn of(Scorer { outputs, is_maximised, equality_tolerance: tolerance }: Scorer) -> Ranking {
+        let conditions = match (outputs.constraints, outputs.equalities) {
+            (0, 0) => Conditions::None,
+            (_, 0) => Conditions::Inequalities,
+            _ => Conditions::Equalities { first: (outputs.objectives + outputs.constraints) as u32, tolerance },
+        };
+        Ranking { is_maximised, conditions }
+    }
+
+    fn is_constrained(self) -> bool {
+        !matches!(self.conditions, Conditions::None)
+    }
+
+    /// The kernel, which makes one number in member buffer 1 of the outputs in buffer 0.
     pub fn program<T: Real>(self) -> Option<Program<T>> {
-        match (self.is_maximised, self.is_constrained) {
-            (false, false) => None,
-            (false, true) => Some(stages::rank_constrained_minimum()),
-            (true, false) => Some(stages::rank_maximum()),
-            (true, true) => Some(stages::rank_constrained_maximum()),
+        match (self.is_maximised, self.conditions) {
+            (false, Conditions::None) => None,
+            (false, Conditions::Inequalities) => Some(stages::rank_constrained_minimum()),
+            (false, Conditions::Equalities { .. }) => Some(stages::rank_minimum_with_equalities()),
+            (true, Conditions::None) => Some(stages::rank_maximum()),
+            (true, Conditions::Inequalities) => Some(stages::rank_constrained_maximum()),
+            (true, Conditions::Equalities { .. }) => Some(stages::rank_maximum_with_equalities()),
         }
+    }
+
+    /// The kernel's data. Each column has one element.
+    pub fn columns<T: Real>(self) -> Vec<Column> {
+        let Conditions::Equalities { first, tolerance } = self.conditions else { return Vec::new() };
+        vec![Column::from_iter([first]), Column::from_iter([T::nearest(tolerance)])]
     }
 
     /// Runs the stage on the host.
     pub(crate) fn rank<T: Real>(self, outputs: &[T]) -> T {
         struct Rank;
         impl Family for Rank {
-            type Of<T: Real> = fn(&[T], &mut [T]);
+            type Of<T: Real> = fn(Ranking, &[T]) -> T;
         }
-        let stage = match (self.is_maximised, self.is_constrained) {
-            (false, false) => return outputs[0],
-            (false, true) => T::select::<Rank>(single::rank_constrained_minimum, double::rank_constrained_minimum),
-            (true, false) => T::select::<Rank>(single::rank_maximum, double::rank_maximum),
-            (true, true) => T::select::<Rank>(single::rank_constrained_maximum, double::rank_constrained_maximum),
-        };
-        let mut rank = [T::default()];
-        stage(outputs, &mut rank);
-        rank[0]
+        macro_rules! in_module {
+            ($stages:ident) => {
+                |ranking, outputs| {
+                    let rank = &mut [outputs[0]];
+                    match (ranking.is_maximised, ranking.conditions) {
+                        (false, Conditions::None) => {}
+                        (false, Conditions::Inequalities) => $stages::rank_constrained_minimum(outputs, rank),
+                        (false, Conditions::Equalities { first, tolerance }) => {
+                            $stages::rank_minimum_with_equalities(outputs, rank, first, Real::nearest(tolerance));
+                        }
+                        (true, Conditions::None) => $stages::rank_maximum(outputs, rank),
+                        (true, Conditions::Inequalities) => $stages::rank_constrained_maximum(outputs, rank),
+                        (true, Conditions::Equalities { first, tolerance }) => {
+                            $stages::rank_maximum_with_equalities(outputs, rank, first, Real::nearest(tolerance));
+                        }
+                    }
+                    rank[0]
+                }
+            };
+        }
+        T::select::<Rank>(in_module!(single), in_module!(double))(self, outputs)
     }
 
     /// The value and the violation that a rank stands for. An infeasible point's value is lost, and so is NaN.
     #[inline]
     pub(crate) fn unrank<T: Real>(self, rank: T) -> (T, T) {
         let (least, shift) = violations::<T>();
-        if self.is_constrained && rank.into().is_finite() && rank >= T::from_word(least) {
+        if self.is_constrained() && rank.into().is_finite() && rank >= T::from_word(least) {
             // The shift may have made a tiny violation zero.
             let violation = T::from_word(((rank.to_word() - least) << shift).max(1));
             return (T::nearest(f64::NAN), violation);
@@ -130,7 +177,7 @@ impl Ranking {
     /// The highest rank that reaches a target, which is given as if the search minimised.
     pub(crate) fn target<T: Real>(self, target: f64) -> T {
         let highest_feasible = T::from_word(violations::<T>().0 - 1);
-        if self.is_constrained && target > highest_feasible.into() { highest_feasible } else { T::at_most(target) }
+        if self.is_constrained() && target > highest_feasible.into() { highest_feasible } else { T::at_most(target) }
     }
 }
 
@@ -151,7 +198,7 @@ mod tests {
 
     #[test]
     fn ranks_order_points_as_their_violations_and_values_do() {
-        let ranking = Ranking { is_maximised: true, is_constrained: true };
+        let ranking = Ranking { is_maximised: true, conditions: Conditions::Inequalities };
         let best_first = [[3e38, 0.0], [1.0, -2.0], [-1.0, 0.0], [9.0, 1e-30], [9e9, 1.0], [9.0, 3e38f32]];
         assert!(best_first.map(|outputs| ranking.rank(&outputs)).is_sorted_by(|a, b| a < b));
         assert_eq!(ranking.unrank(ranking.rank(&[1.5f32, -2.0])), (1.5, 0.0));
@@ -159,6 +206,21 @@ mod tests {
         for outputs in [[f32::NAN, 0.0], [0.0, f32::NAN], [f32::NEG_INFINITY, 0.0], [0.0, f32::INFINITY]] {
             assert!(ranking.rank(&outputs).is_nan(), "{outputs:?}");
         }
+    }
+
+    #[test]
+    fn ranks_and_scores_agree_on_the_violation_of_equalities() {
+        let outputs = fasi_lang::Outputs { objectives: 1, constraints: 1, equalities: 2 };
+        let scorer = Scorer { outputs, is_maximised: false, equality_tolerance: 0.25 };
+        let ranking = Ranking::of(scorer);
+        for (outputs, violation) in
+            [([7.0, -3.0, -0.25, 0.25], 0.0), ([7.0, 0.125, 0.0, 0.0], 0.125), ([7.0, 1.0, -2.0, 0.5], 3.0)]
+        {
+            assert_eq!(ranking.unrank::<f64>(ranking.rank(&outputs)).1, violation);
+            assert_eq!(scorer.score(&outputs).violation, violation);
+        }
+        let undefined = [7.0, 0.0, 0.0, f64::NAN];
+        assert!(ranking.rank(&undefined).is_nan() && scorer.score(&undefined) == crate::outcome::Score::WORST);
     }
 
     #[test]

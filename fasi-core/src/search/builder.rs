@@ -10,7 +10,7 @@ use crate::algorithms::exports::{Auto, Qpso};
 use crate::algorithms::{Algorithm, BuiltIn, Method};
 use crate::backend::{Capabilities, Knobs};
 use crate::outcome::{Error, ErrorDetail, Schedule, Solution, require};
-use crate::problem::{Bounds, Objective, Start};
+use crate::problem::{BestSeen, Bounds, Objective, Scorer, Start, equality_tolerance};
 use crate::real::{Real, widened};
 use std::fmt;
 use std::ops::ControlFlow;
@@ -173,6 +173,12 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
+    /// How far from 0 an equality may be at a feasible point: by default 1e-6 in `f64`, and 1e-4 in `f32`.
+    pub fn equality_tolerance(mut self, tolerance: f64) -> Self {
+        self.settings.equality_tolerance = Some(tolerance);
+        self
+    }
+
     /// Says that the objective is noisy, so that a lucky draw is not kept.
     ///
     /// The best points are evaluated again as the search goes. At its end the finalists race, and the
@@ -241,6 +247,17 @@ impl<'a, T: Real> Search<'a, T> {
     #[doc(hidden)]
     pub fn is_noisy(&self) -> bool {
         self.settings.noise.samples(&self.objective).is_some()
+    }
+
+    /// Shows `seen` the evaluations of a closure. It ranks them by the settings that have been made so far.
+    #[doc(hidden)]
+    pub fn watched_by(self, seen: &BestSeen) -> Result<Self, Error> {
+        let scorer = Scorer {
+            outputs: self.objective.body().outputs(),
+            is_maximised: self.settings.is_maximised,
+            equality_tolerance: equality_tolerance::<T>(self.settings.equality_tolerance)?,
+        };
+        Ok(Search { objective: seen.watch(self.objective, scorer), ..self })
     }
 
     /// Checks the settings against a platform, and fills in the defaults.

@@ -139,6 +139,7 @@ impl<'a, T: Real> SearchLoop<'a, T> {
         *observed_objective = self.checkpointer.as_ref().and_then(|checkpointer| checkpointer.sampling(problem));
         let stored_seed = self.checkpointer.as_ref().and_then(Checkpointer::stored_seed);
         monitor.begin(setup.settings.limits, stored_seed.or(self.seed).unwrap_or_else(fresh_seed));
+        monitor.solution.equality_count = problem.outputs().equalities;
         callbacks.last_progress = Duration::ZERO;
         self.stepper.reset();
         Ok(())

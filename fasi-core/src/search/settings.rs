@@ -21,6 +21,8 @@ pub struct Settings {
     pub schedule: Option<Schedule>,
     pub start_points: Vec<Vec<f64>>,
     pub step_cap: u64,
+    /// `None` stands for the default of the search's type.
+    pub equality_tolerance: Option<f64>,
     pub noise: Noise,
     pub keeps_history: bool,
 }
@@ -35,6 +37,7 @@ impl Default for Settings {
             schedule: None,
             start_points: Vec::new(),
             step_cap: DEFAULT_STEP_CAP,
+            equality_tolerance: None,
             noise: Noise::Detected,
             keeps_history: false,
         }

@@ -5,7 +5,7 @@ use super::settings::Settings;
 use super::strategy::Strategy;
 use crate::backend::Capabilities;
 use crate::outcome::{Error, require};
-use crate::problem::{Bounds, Domain, Objective, Problem, Start};
+use crate::problem::{Bounds, Domain, Objective, Problem, Start, equality_tolerance};
 use crate::real::Real;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -36,6 +36,7 @@ impl<T: Real> Setup<T> {
         );
         let domain = Domain::new(bounds, &start)?;
         self.strategy.check(&objective, self.dims)?;
-        Ok(Problem { objective, domain, start, is_maximised: self.settings.is_maximised })
+        let equality_tolerance = equality_tolerance::<T>(self.settings.equality_tolerance)?;
+        Ok(Problem { objective, domain, start, is_maximised: self.settings.is_maximised, equality_tolerance })
     }
 }

@@ -148,7 +148,8 @@ impl<'a> Lowerer<'a> {
             let real = prim.name();
             return self.fail(format!(
                 "an objective must return `{real}`, the type of the candidate's coordinates, or `[{real}; M]` with M objectives; \
-                 N constraints may follow either, as in `({real}, [{real}; N])`, where M and N are numbers or constants of the annotated item"
+                 N constraints may follow either, as in `({real}, [{real}; N])`, and E equalities may follow those, as in \
+                 `({real}, [{real}; N], [{real}; E])`, where M, N and E are numbers or constants of the annotated item"
             ));
         };
         self.span = signature.ident.span();
@@ -173,8 +174,12 @@ impl<'a> Lowerer<'a> {
             let all = this.borrow(Place::Named(all), Through::Unique)?;
             this.call_helper(
                 match &output {
-                    Spec::Tuple(parts) if matches!(parts[0], Spec::Number(_)) => "put_constrained",
-                    Spec::Tuple(_) => "put_constrained_objectives",
+                    Spec::Tuple(parts) => match parts[..] {
+                        [Spec::Number(_), _] => "put_constrained",
+                        [_, _] => "put_constrained_objectives",
+                        [Spec::Number(_), ..] => "put_with_equalities",
+                        _ => "put_objectives_with_equalities",
+                    },
                     _ => "put_objectives",
                 },
                 vec![all, result],
@@ -193,12 +198,13 @@ impl<'a> Lowerer<'a> {
             Spec::Seq { item, len: Some(len) } if is_real(item) => self.draft.fold(*len).map(|len| len as usize),
             _ => None,
         };
-        let (first, constraints) = match returned {
-            Spec::Tuple(parts) if parts.len() == 2 => (&parts[0], count(&parts[1])?),
-            _ => (returned, 0),
+        let (first, constraints, equalities) = match returned {
+            Spec::Tuple(parts) if parts.len() == 2 => (&parts[0], count(&parts[1])?, 0),
+            Spec::Tuple(parts) if parts.len() == 3 => (&parts[0], count(&parts[1])?, count(&parts[2])?),
+            _ => (returned, 0, 0),
         };
         let objectives = if is_real(first) { 1 } else { count(first).filter(|count| *count > 0)? };
-        Some(Outputs { objectives, constraints })
+        Some(Outputs { objectives, constraints, equalities })
     }
 
     fn member_buffer(

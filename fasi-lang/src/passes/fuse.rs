@@ -23,6 +23,8 @@ pub struct Ranking<'a> {
     pub stage: &'a Kernel,
     /// How many outputs the objective has.
     pub outputs: usize,
+    /// The one element of each of its data columns. These become constants.
+    pub data: &'a [Scalar],
 }
 
 /// One kernel that decodes, evaluates and ranks. The objective's sites keep their numbers, and the stages must have no checks.
@@ -80,7 +82,8 @@ fn rank_outputs(kernel: &mut Kernel, ranking: &Ranking<'_>) {
     });
     let mut body = std::mem::take(&mut kernel.body);
     let builder = &mut Builder { kernel, out: &mut body };
-    let value = call(builder, ranking.stage, real, Argument::Array(outputs, ranking.outputs), &[]);
+    let data: Vec<_> = ranking.data.iter().map(|number| Argument::Element(builder.constant(*number))).collect();
+    let value = call(builder, ranking.stage, real, Argument::Array(outputs, ranking.outputs), &data);
     let index = builder.constant(0u64);
     body.push(Stmt::Store { array: result, index, value, mask: None });
     kernel.body = body;

@@ -103,7 +103,7 @@ impl Trials {
 
     /// Error and connections in phase 3, and the error in phase 4.
     pub fn outputs(&self) -> Outputs {
-        Outputs { objectives: if self.hidden.is_some() { 1 } else { 2 }, constraints: 0 }
+        Outputs { objectives: if self.hidden.is_some() { 1 } else { 2 }, ..Outputs::VALUE }
     }
 
     /// The fitness.

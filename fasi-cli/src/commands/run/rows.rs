@@ -98,7 +98,7 @@ fn optional(is_there: bool, cell: impl ToString) -> Vec<String> {
 
 impl Columns {
     fn new(run: &Run, variables: &Variables, outputs: Outputs, is_noisy: bool) -> Columns {
-        let is_constrained = outputs.constraints > 0;
+        let is_constrained = outputs.is_constrained();
         let is_timed = run.seconds.is_some();
         let header = [
             optional(run.group_by.is_some(), "group"),

@@ -60,6 +60,7 @@ pub fn describe<T: Real>(
     search = given(search, settings.count("horizon")?, Search::horizon);
     search = given(search, schedule(settings)?, Search::schedule);
     search = given(search, settings.count("step_cap")?, Search::step_cap);
+    search = given(search, settings.number("equality_tolerance")?, Search::equality_tolerance);
     let mut knobs = Knobs::default();
     knobs.group_size = settings.count("group_size")?;
     knobs.reducers = settings.count("reducers")?;

@@ -15,9 +15,9 @@ use fasi_core::platform::BestSeen;
 /// Runs the search and prints its result, or its best so far if it fails.
 pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> Result<(), Failure> {
     let best_seen = BestSeen::default();
-    let objective = best_seen.watch(problem.bind(&run.problem, &mut settings)?, run.maximize);
+    let objective = problem.bind(&run.problem, &mut settings)?;
     let variables = run.variables_of(problem)?;
-    let mut search = search::describe(run, objective, &variables, &mut settings)?;
+    let mut search = search::describe(run, objective, &variables, &mut settings)?.watched_by(&best_seen)?;
     let mut outputs = OutputFiles::new(run.inputs(), run.force);
     let history = outputs.optional(run.history.as_deref(), kinds::history(&variables.labels()))?;
     let plot = run.plot.claim(&mut outputs)?;

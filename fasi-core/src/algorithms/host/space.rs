@@ -71,7 +71,7 @@ impl Space {
         let is_a_point = variables.is_empty();
         variables.extend(is_a_point.then(|| FreeVariable { low: 0.0, high: 1.0, ..variable(0) }));
         let epsilon = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
-        Space { variables, epsilon, is_a_point, is_constrained: problem.outputs().constraints > 0 }
+        Space { variables, epsilon, is_a_point, is_constrained: problem.outputs().is_constrained() }
     }
 
     pub fn dims(&self) -> usize {

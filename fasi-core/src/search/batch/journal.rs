@@ -119,7 +119,7 @@ impl Journal {
         if self.recalled <= RECHECKED_RUNS {
             self.recheck(&record, &entry.problem, settings)?;
         }
-        record::solution(record, settings.is_maximised).map(Some).ok_or_else(|| damaged(path))
+        record::solution(record, &entry.problem).map(Some).ok_or_else(|| damaged(path))
     }
 
     /// Fails if a closure no longer gives a stored run's value.

@@ -59,7 +59,7 @@ pub fn difference<T: Real>(record: &Record, entry: &Entry<'_, T>) -> Option<&'st
 }
 
 /// `None` if it is not a result that FASI could have stored.
-pub fn solution<T: Real>(record: Record, is_maximised: bool) -> Option<Solution<T>> {
+pub fn solution<T: Real>(record: Record, problem: &Problem<'_, T>) -> Option<Solution<T>> {
     Some(Solution {
         value: T::nearest(record.value),
         position: narrowed(&record.position),
@@ -71,10 +71,11 @@ pub fn solution<T: Real>(record: Record, is_maximised: bool) -> Option<Solution<
         device: Store::load(record.device),
         violation: T::nearest(record.violation),
         constraints: narrowed(&record.constraints),
+        equality_count: problem.outputs().equalities,
         standard_error: record.standard_error,
         history: Store::load(record.history),
         front: Store::load(record.front),
-        is_maximised,
+        is_maximised: problem.is_maximised,
         has_schedule: record.schedule.is_some(),
         schedule: record.schedule.map_or_else(Schedule::endless, Schedule::load),
     })

@@ -89,9 +89,8 @@ impl Checkpointer {
     pub fn sampling<'a, T: Real>(&self, problem: &Problem<'a, T>) -> Option<Body<'a, T>> {
         let Body::Closure(closure) = problem.objective.body() else { return None };
         let candidates = self.candidates.clone();
-        let objectives = closure.outputs.objectives;
-        let is_maximised = problem.is_maximised;
-        let offer = move |position: &[T], outputs: &[T]| candidates.offer(position, outputs, objectives, is_maximised);
+        let scorer = problem.scorer();
+        let offer = move |position: &[T], outputs: &[T]| candidates.offer(position, outputs, scorer);
         self.samples.is_empty().then(|| Body::Closure(observed(closure.clone(), offer)))
     }
 
@@ -99,7 +98,7 @@ impl Checkpointer {
     pub fn observe<T: Real>(&self, problem: &Problem<'_, T>, points: &[T], outputs: &[T]) {
         let shape = problem.outputs();
         for (position, outputs) in points.chunks(problem.dims()).zip(outputs.chunks(shape.count())) {
-            self.candidates.offer(position, outputs, shape.objectives, problem.is_maximised);
+            self.candidates.offer(position, outputs, problem.scorer());
         }
     }
 

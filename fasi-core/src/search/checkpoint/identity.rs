@@ -35,6 +35,9 @@ pub fn identity<T: Real>(
     let limits = domain.limits().low.iter().chain(&domain.limits().high);
     let outputs = problem.outputs();
     let shape = [size_of::<T>(), outputs.objectives, outputs.constraints].map(|count| count as u64);
+    // A search without equalities must keep the identity that it has in released checkpoints.
+    let equalities = (outputs.equalities > 0).then_some(outputs.equalities as u64);
+    let tolerance = equalities.map(|_| ("tolerance for equalities", checksum([problem.equality_tolerance.to_bits()])));
     let parts = [
         ("number of variables", domain.dims() as u32),
         ("set of bounds", checksum(limits.map(|limit| limit.to_word()))),
@@ -45,10 +48,10 @@ pub fn identity<T: Real>(
         ("setting of the algorithm", checksum(parameters.iter().map(|setting| setting.to_bits()))),
         ("population", population as u32),
         (NOISE, settings.noise.samples(&problem.objective).is_some().into()),
-        ("objective or data", checksum(shape.into_iter().chain(probe(problem)))),
+        ("objective or data", checksum(shape.into_iter().chain(equalities).chain(probe(problem)))),
         ("label or command", crc32fast::hash(label.as_bytes())),
     ];
-    parts.map(|(name, sum)| (name.to_owned(), sum)).into()
+    parts.into_iter().chain(tolerance).map(|(name, sum)| (name.to_owned(), sum)).collect()
 }
 
 /// The identity of a batch. It includes the limits, since the finished runs would not follow new ones.

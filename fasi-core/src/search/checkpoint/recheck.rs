@@ -5,7 +5,7 @@
 
 use super::Checkpoint;
 use crate::outcome::{CheckpointProblem, Error, Score};
-use crate::problem::{Body, Problem};
+use crate::problem::{Body, Problem, Scorer};
 use crate::real::{Real, widened};
 use crate::stored::checkpoint::Sample;
 use crate::stored::refusal;
@@ -32,12 +32,12 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
-    /// Keeps an evaluation, unless there are enough. Its first `objectives` outputs are not constraints.
-    pub fn offer<T: Real>(&self, position: &[T], outputs: &[T], objectives: usize, is_maximised: bool) {
+    /// Keeps an evaluation, unless there are enough.
+    pub fn offer<T: Real>(&self, position: &[T], outputs: &[T], scorer: Scorer) {
         if self.is_full.load(Ordering::Relaxed) || !outputs.iter().all(|output| (*output).into().is_finite()) {
             return;
         }
-        let score = Score::new(outputs[0], &outputs[objectives..], is_maximised);
+        let score = scorer.score(outputs);
         let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         seen.push((score, Sample { position: widened(position), outputs: widened(outputs) }));
         self.is_full.store(seen.len() >= CANDIDATES, Ordering::Relaxed);

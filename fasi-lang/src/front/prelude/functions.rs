@@ -93,3 +93,19 @@ fn put_constrained_objectives(out: _, (values, constraints): _) {
         out[i + values.len()] = constraints[i];
     }
 }
+
+fn put_with_equalities(out: _, (value, constraints, equalities): _) {
+    put_objectives_with_equalities(out, ([value], constraints, equalities));
+}
+
+fn put_objectives_with_equalities(out: _, (values, constraints, equalities): _) {
+    for i in 0..values.len() {
+        out[i] = values[i];
+    }
+    for i in 0..constraints.len() {
+        out[i + values.len()] = constraints[i];
+    }
+    for i in 0..equalities.len() {
+        out[i + values.len() + constraints.len()] = equalities[i];
+    }
+}
