@@ -7,7 +7,7 @@ pub use crate::backend::{
 };
 pub use crate::outcome::require;
 pub use crate::problem::{
-    BestSeen, Body, BoundKernel, Closure, DEFAULT_STEP_CAP, Decoder, Dims, Ranking, Region, Transform,
+    BestSeen, Body, BoundKernel, Closure, DEFAULT_STEP_CAP, Decoder, Dims, MOST_DIMS, Ranking, Region, Transform,
     equality_tolerance,
 };
 pub use crate::program::{Block, Native, Outcome, Program, Rows, Scratch, Trap, trap};

@@ -2,14 +2,14 @@
 
 use crate::kernel_runner::{KernelRunner, Target};
 use fasi_core::Real;
-use fasi_core::platform::{Block, Decoder, Ranking, Rows, Scratch, Transform};
+use fasi_core::platform::{Block, Program, Ranking, Rows, Scratch, Transform};
 use fasi_core::simd::Tile;
 use fasi_lang::{Column, Inputs};
 
 /// The code of the stages that the run in hand has.
 pub struct TransformCode<T: Real> {
     target: Target,
-    decode: Option<KernelRunner<T>>,
+    decode: Option<(Program<T>, KernelRunner<T>)>,
     ranking: Ranking,
     rank: Option<KernelRunner<T>>,
     rank_data: Vec<Column>,
@@ -22,8 +22,10 @@ impl<T: Real> TransformCode<T> {
 
     /// Gets ready for a run. If it has the same stages as the last, there is nothing to do.
     pub fn adopt(&mut self, transform: Transform<'_, T>) {
-        if transform.decoder.is_some() && self.decode.is_none() {
-            self.decode = Some(KernelRunner::new(&Decoder::program(), self.target));
+        if let Some(program) = transform.decoder.map(|decoder| decoder.program())
+            && !self.decode.as_ref().is_some_and(|(last, _)| last.is(&program))
+        {
+            self.decode = Some((program.clone(), KernelRunner::new(&program, self.target)));
         }
         if transform.ranking != self.ranking {
             self.ranking = transform.ranking;
@@ -46,7 +48,7 @@ impl<T: Real> TransformCode<T> {
         count: usize,
         memory: &'t mut StageMemory<T>,
     ) -> &'t mut [Tile<T>] {
-        let Some((decoder, decode)) = transform.decoder.zip(self.decode.as_ref()) else { return positions.tiles };
+        let Some((decoder, (_, decode))) = transform.decoder.zip(self.decode.as_ref()) else { return positions.tiles };
         let (tiles, scratch) = memory.sized(positions.tiles.len());
         let width = positions.width;
         let mut rows = [positions, Rows { tiles, width }];

@@ -1,6 +1,7 @@
 //! Where one solve may look and where it begins, in the search's own type.
 
 use super::bounds::{Bounds, Region, Scale};
+use super::lists::nearest_index;
 use super::transform::Decoder;
 use crate::outcome::{Error, ErrorDetail, Variable, require};
 use crate::real::Real;
@@ -39,7 +40,8 @@ impl Start {
 /// Bounds that have been checked, with the part of them where a swarm is scattered.
 #[derive(Clone, Default)]
 pub(crate) struct Domain<T> {
-    /// What an algorithm moves in. It is wider than the user's range for an integer, and logarithms on a log scale.
+    /// What an algorithm moves in. It is wider than the user's range for an integer, logarithms on a log scale, and
+    /// indices for a listed variable.
     searched: Region<T>,
     /// There is one if any variable has a scale.
     decoder: Option<Arc<Decoder<T>>>,
@@ -69,6 +71,17 @@ impl<T: Real> Domain<T> {
         self.decoder.as_ref().map_or(Scale::Linear, |decoder| decoder.scales[dim])
     }
 
+    /// The values of a stepped or listed variable, in rising order. It is empty for any other.
+    pub fn list(&self, dim: usize) -> &[T] {
+        self.decoder.as_ref().map_or(&[], |decoder| decoder.list(dim))
+    }
+
+    /// The bits of the lists and of where each variable's is, for the identity of a search. There are none without lists.
+    pub fn list_words(&self) -> impl Iterator<Item = u64> {
+        let columns = self.decoder.iter().flat_map(|decoder| decoder.list_columns());
+        columns.flat_map(|column| column.as_slice::<T>()).map(|number| number.to_word())
+    }
+
     /// The least and greatest values that the objective is given.
     pub fn limits(&self) -> &Region<T> {
         self.decoder.as_ref().map_or(&self.searched, |decoder| &decoder.limits)
@@ -93,7 +106,7 @@ impl<T: Real> Domain<T> {
         // Working in the start region's memory keeps a prepared solver from allocating.
         let new = &mut self.start_region;
         bounds.round_into(new)?;
-        let scales = bounds.scales()?;
+        let (scales, lists) = bounds.scales::<T>()?;
         let mut limits = Region::default();
         for ((dim, scale), range) in scales.iter().enumerate().zip(bounds.ranges()) {
             let variable = Variable(dim);
@@ -116,12 +129,17 @@ impl<T: Real> Domain<T> {
                     );
                     [log2(low) - LOG_MARGIN, log2(high) + LOG_MARGIN]
                 }
+                Scale::Listed => {
+                    let list = lists.of(dim);
+                    [low, high] = [list[0].into(), list[list.len() - 1].into()];
+                    [-0.5, list.len() as f64 - 0.5]
+                }
             };
             limits.push(T::nearest(low), T::nearest(high));
             [new.low[dim], new.high[dim]] = searched.map(T::nearest);
         }
         std::mem::swap(&mut self.searched, new);
-        self.decoder = (!scales.is_empty()).then(|| Arc::new(Decoder::new(scales, limits)));
+        self.decoder = (!scales.is_empty()).then(|| Arc::new(Decoder::new(scales, limits, lists)));
         Ok(())
     }
 
@@ -133,14 +151,31 @@ impl<T: Real> Domain<T> {
 
     /// The nearest value that a variable may have.
     pub fn nearest(&self, dim: usize, x: f64) -> T {
-        let x = if self.scale(dim) == Scale::Integer { x.round_ties_even() + 0.0 } else { x };
+        let x = match self.scale(dim) {
+            Scale::Linear | Scale::Log => x,
+            Scale::Integer => x.round_ties_even() + 0.0,
+            Scale::Listed => return self.list(dim)[nearest_index(self.list(dim), x)],
+        };
         T::nearest(x.max(self.limits().low[dim].into()).min(self.limits().high[dim].into()))
     }
 
     /// Where in the searched bounds a variable's value lies.
     pub fn encode(&self, dim: usize, x: f64) -> f64 {
         let x = self.nearest(dim, x).into();
-        if self.scale(dim) == Scale::Log { log2(x) } else { x }
+        match self.scale(dim) {
+            Scale::Linear | Scale::Integer => x,
+            Scale::Log => log2(x),
+            Scale::Listed => nearest_index(self.list(dim), x) as f64,
+        }
+    }
+
+    /// Undoes [`Domain::encode`] for a host algorithm, and gives the nearest value that the variable may have.
+    pub fn decode(&self, dim: usize, coordinate: f64) -> T {
+        match self.scale(dim) {
+            Scale::Linear | Scale::Integer => self.nearest(dim, coordinate),
+            Scale::Log => self.nearest(dim, coordinate.exp2()),
+            Scale::Listed => self.list(dim)[(coordinate.round_ties_even() as usize).min(self.list(dim).len() - 1)],
+        }
     }
 
     fn check_start(&self, point: &[f64]) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use super::bounds::Scale;
 use super::objective::{Body, BoundKernel};
-use super::transform::{Decoder, Ranking, Transform};
+use super::transform::{Ranking, Transform};
 use crate::program::Program;
 use crate::real::Real;
 use fasi_lang::{Outputs, passes};
@@ -27,7 +27,7 @@ impl<T: Real> Fuser<T> {
             return None;
         }
         let data = match transform.decoder {
-            Some(decoder) => Arc::new([&bound.data[..], &decoder.columns()[..2]].concat()),
+            Some(decoder) => Arc::new([&bound.data[..], decoder.limit_columns(), decoder.list_columns()].concat()),
             None => bound.data.clone(),
         };
         Some(Body::Kernel(BoundKernel {
@@ -48,11 +48,12 @@ impl<T: Real> Fuser<T> {
         {
             return last.program.clone();
         }
-        let decode = Decoder::<T>::program();
-        let decoding = decoder.map(|decoder| passes::Decoding {
+        let decode = decoder.map(|decoder| decoder.program());
+        let decoding = decoder.zip(decode.as_ref()).map(|(decoder, decode)| passes::Decoding {
             stage: decode.kernel(),
-            kinds: decoder.columns()[2].as_slice(),
+            kinds: decoder.kinds(),
             bounds_column: bound.data.len(),
+            has_lists: decoder.has_lists(),
         });
         let rank = ranking.program::<T>();
         let data: Vec<_> = ranking.columns::<T>().iter().map(|column| column.get(0)).collect();

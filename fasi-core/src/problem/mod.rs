@@ -3,13 +3,14 @@
 mod bounds;
 mod domain;
 mod fusion;
+mod lists;
 mod objective;
 mod observe;
 mod scorer;
 mod stages;
 mod transform;
 
-pub use bounds::{Bounds, Region, Scale};
+pub use bounds::{Bounds, MOST_DIMS, Region, Scale};
 pub(crate) use domain::{Domain, Start};
 pub(crate) use fusion::Fuser;
 pub use objective::{

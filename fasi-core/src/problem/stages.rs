@@ -4,9 +4,10 @@ pub use kernels::*;
 
 #[fasi_macros::lane_kernels]
 mod kernels {
-    /// The numbers of `Scale::Integer` and `Scale::Log`.
+    /// The numbers of `Scale::Integer`, `Scale::Log` and `Scale::Listed`.
     pub const INTEGER: u32 = 1;
     pub const LOG: u32 = 2;
+    pub const LISTED: u32 = 3;
 
     const FRACTION_BITS: u32 = Real::MANTISSA_DIGITS - 1;
     const EXPONENT_BITS: u32 = Bits::BITS - Real::MANTISSA_DIGITS;
@@ -27,6 +28,27 @@ mod kernels {
                 variables[dim] = clamp(position[dim].round_ties_even() + 0.0, low[dim], high[dim]);
             } else {
                 variables[dim] = position[dim];
+            }
+        }
+    }
+
+    /// The same where some variables are listed. Each of those is an index up to its `last`, into `values` from its `first` on.
+    #[allow(clippy::too_many_arguments, reason = "each is a buffer or a column of the kernel")]
+    pub fn decode_with_lists(
+        position: &[Real],
+        variables: &mut [Real],
+        low: &[Real],
+        high: &[Real],
+        scales: &[u32],
+        first: &[Real],
+        last: &[Real],
+        values: &[Real],
+    ) {
+        decode(position, variables, low, high, scales);
+        for dim in 0..position.len() {
+            if scales[dim] == LISTED {
+                let index = first[dim] + clamp(position[dim].round_ties_even(), 0.0, last[dim]);
+                variables[dim] = values[index as u32 as usize];
             }
         }
     }

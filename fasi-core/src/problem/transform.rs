@@ -1,23 +1,26 @@
 //! What lies between a swarm and the objective.
 //!
-//! A swarm minimises one number over continuous variables. So a decoding stage turns its positions into integers and
-//! log-scaled values, the untouched objective gives all its outputs, and a ranking stage makes one number of those.
+//! A swarm minimises one number over continuous variables. So a decoding stage turns its positions into integers,
+//! log-scaled and listed values, the untouched objective gives all its outputs, and a ranking stage makes one number of those.
 //! `stages.rs` has the source of both stages.
 
 use super::bounds::{Region, Scale};
+use super::lists::Lists;
 use super::scorer::Scorer;
 use super::stages::{self, double, single};
 use crate::program::Program;
 use crate::real::{Family, Real};
 use fasi_lang::Column;
+use std::ops::Range;
 use std::sync::Arc;
 
 const _: () = assert!(Scale::Integer as u32 == single::INTEGER && Scale::Log as u32 == single::LOG);
+const _: () = assert!(Scale::Listed as u32 == single::LISTED);
 
 /// The stages before and after an objective. The default has neither.
 #[derive(Clone, Copy, Default)]
 pub struct Transform<'a, T> {
-    /// There is one if any variable is an integer or log-scaled.
+    /// There is one if any variable is an integer, log-scaled or listed.
     pub decoder: Option<&'a Arc<Decoder<T>>>,
     /// How the outputs rank.
     pub ranking: Ranking,
@@ -40,28 +43,64 @@ pub struct Decoder<T> {
     pub(super) scales: Vec<Scale>,
     /// The least and greatest values that the objective is given.
     pub(super) limits: Region<T>,
-    /// The same, as the stage's data.
-    columns: [Column; 3],
+    /// The stage's data; see [`Decoder::columns`].
+    columns: Vec<Column>,
+    /// Where each variable's list is in the last column.
+    spans: Vec<Range<usize>>,
 }
 
+/// The place of the scales among a decoder's columns. The limits come before them, and any lists after.
+const SCALES: usize = 2;
+
 impl<T: Real> Decoder<T> {
-    pub(super) fn new(scales: Vec<Scale>, limits: Region<T>) -> Self {
-        let columns = [
+    pub(super) fn new(scales: Vec<Scale>, limits: Region<T>, Lists { values, spans, .. }: Lists<T>) -> Self {
+        let mut columns: Vec<Column> = vec![
             limits.low.iter().copied().collect(),
             limits.high.iter().copied().collect(),
             scales.iter().map(|scale| *scale as u32).collect(),
         ];
-        Decoder { scales, limits, columns }
+        if !values.is_empty() {
+            // A fused kernel looks up a value for every variable, so one with no list must point into the table too.
+            columns.extend([
+                spans.iter().map(|span| T::nearest(span.start as f64)).collect(),
+                spans.iter().map(|span| T::nearest(span.len().saturating_sub(1) as f64)).collect(),
+                values.into_iter().collect(),
+            ]);
+        }
+        Decoder { scales, limits, columns, spans }
     }
 
     /// The kernel, which maps a position in member buffer 0 to the user's variables in buffer 1.
-    pub fn program() -> Program<T> {
-        stages::decode()
+    pub fn program(&self) -> Program<T> {
+        if self.has_lists() { stages::decode_with_lists() } else { stages::decode() }
     }
 
-    /// The kernel's data: the lower limits, the upper limits and the scales.
-    pub fn columns(&self) -> &[Column; 3] {
+    /// The kernel's data: the lower limits, the upper limits and the scales. If any variable is listed, there follow
+    /// where each list begins, its last index, and the values of all.
+    pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// The scales as the kernel has them.
+    pub(super) fn kinds(&self) -> &[u32] {
+        self.columns[SCALES].as_slice()
+    }
+
+    pub(super) fn limit_columns(&self) -> &[Column] {
+        &self.columns[..SCALES]
+    }
+
+    /// There are none unless a variable is listed.
+    pub(crate) fn list_columns(&self) -> &[Column] {
+        &self.columns[SCALES + 1..]
+    }
+
+    pub(super) fn has_lists(&self) -> bool {
+        !self.list_columns().is_empty()
+    }
+
+    pub(super) fn list(&self, dim: usize) -> &[T] {
+        self.list_columns().last().map_or(&[], |values| &values.as_slice()[self.spans[dim].clone()])
     }
 
     /// Runs the stage on the host.
@@ -70,8 +109,17 @@ impl<T: Real> Decoder<T> {
         impl Family for Decode {
             type Of<T: Real> = fn(&[T], &mut [T], &[T], &[T], &[u32]);
         }
-        let decode = T::select::<Decode>(single::decode, double::decode);
-        decode(position, variables, &self.limits.low, &self.limits.high, self.columns[2].as_slice());
+        struct DecodeWithLists;
+        impl Family for DecodeWithLists {
+            type Of<T: Real> = fn(&[T], &mut [T], &[T], &[T], &[u32], &[T], &[T], &[T]);
+        }
+        let Region { low, high } = &self.limits;
+        if let [first, last, values] = self.list_columns() {
+            let decode = T::select::<DecodeWithLists>(single::decode_with_lists, double::decode_with_lists);
+            decode(position, variables, low, high, self.kinds(), first.as_slice(), last.as_slice(), values.as_slice());
+        } else {
+            T::select::<Decode>(single::decode, double::decode)(position, variables, low, high, self.kinds());
+        }
     }
 
     pub(crate) fn decoded(&self, position: &[T]) -> Vec<T> {
@@ -225,7 +273,7 @@ mod tests {
 
     #[test]
     fn a_log_scale_is_decoded_to_within_its_bound_and_its_limits() {
-        let decoder = Decoder::new(vec![Scale::Log], Region { low: vec![1e-310], high: vec![1e300] });
+        let decoder = Decoder::new(vec![Scale::Log], Region { low: vec![1e-310], high: vec![1e300] }, Lists::new(1));
         let mut rng = Rng::new(1);
         for exponent in (0..10_000).map(|_| 1980.0 * rng.f64() - 990.0) {
             approx::assert_relative_eq!(

@@ -15,6 +15,8 @@ pub struct Decoding<'a> {
     pub kinds: &'a [u32],
     /// The fused kernel takes the lower bounds from this data column, and the upper bounds from the next.
     pub bounds_column: usize,
+    /// Whether the stage also takes two more numbers for each coordinate, and then a whole table. Their columns follow the bounds.
+    pub has_lists: bool,
 }
 
 /// A stage that makes one number of the objective's outputs.
@@ -47,6 +49,9 @@ fn decode_each_load(kernel: &mut Kernel, decoding: &Decoding<'_>) {
     let real = kernel[candidate].ty;
     let bounds = [0, 1].map(|side| new_array(kernel, real, Home::Data(decoding.bounds_column + side)));
     let table = new_array(kernel, Type::U32, Home::Table(decoding.kinds.iter().map(|kind| u64::from(*kind)).collect()));
+    let lists = decoding
+        .has_lists
+        .then(|| [2, 3, 4].map(|place| new_array(kernel, real, Home::Data(decoding.bounds_column + place))));
     let distinct_kinds: BTreeSet<u32> = decoding.kinds.iter().copied().collect();
     rewrite(kernel, |builder, stmt| {
         let Stmt::Let(value, load @ Expr::Load(array, index)) = stmt else { return builder.out.push(stmt) };
@@ -56,10 +61,16 @@ fn decode_each_load(kernel: &mut Kernel, decoding: &Decoding<'_>) {
         let coordinate = builder.define(real, load);
         let [low, high] = bounds.map(|side| Argument::Element(builder.define(real, Expr::Load(side, index))));
         let own_kind = builder.define(Type::U32, Expr::Load(table, index));
+        let list = lists.map(|[first, last, values]| {
+            let [first, last] =
+                [first, last].map(|end| Argument::Element(builder.define(real, Expr::Load(end, index))));
+            [first, last, Argument::Column(values)]
+        });
         let mut decoded = None;
         for kind in &distinct_kinds {
             let kind = builder.constant(*kind);
-            let data = [low, high, Argument::Element(kind)];
+            let data: Vec<_> =
+                [low, high, Argument::Element(kind)].into_iter().chain(list.into_iter().flatten()).collect();
             let as_this_kind = call(builder, decoding.stage, real, Argument::Element(coordinate), &data);
             let is_this_kind = builder.test(CompareOp::Eq, own_kind, kind);
             decoded = Some(decoded.map_or(as_this_kind, |other| builder.select(is_this_kind, as_this_kind, other)));
@@ -96,6 +107,8 @@ enum Argument {
     Element(Value),
     /// One of the caller's arrays, with its length.
     Array(Array, usize),
+    /// One of the caller's data columns.
+    Column(Array),
     /// An array with one element, which is written.
     Result(Var),
 }
@@ -126,12 +139,15 @@ fn call(builder: &mut Builder<'_>, stage: &Kernel, real: Type, input: Argument, 
     rewrite_block(builder.kernel, &mut body, |builder, mut stmt| {
         let argument = stmt.array_mut().and_then(|array| arguments[array.index() - first_array]);
         match (stmt, argument) {
+            (Stmt::Let(value, Expr::Len(_)), Some(Argument::Column(array))) => {
+                builder.out.push(Stmt::Let(value, Expr::Len(array)));
+            }
             (Stmt::Let(value, Expr::Len(_)), Some(argument)) => {
                 let len = builder.constant(if let Argument::Array(_, len) = argument { len as u64 } else { 1 });
                 builder.alias(value, len);
             }
             (Stmt::Let(value, Expr::Load(..)), Some(Argument::Element(element))) => builder.alias(value, element),
-            (Stmt::Let(value, Expr::Load(_, index)), Some(Argument::Array(array, _))) => {
+            (Stmt::Let(value, Expr::Load(_, index)), Some(Argument::Array(array, _) | Argument::Column(array))) => {
                 builder.out.push(Stmt::Let(value, Expr::Load(array, index)));
             }
             (Stmt::Store { value, .. }, Some(Argument::Result(var))) => builder.out.push(Stmt::Set(var, value)),

@@ -14,6 +14,12 @@ mod models {
         (x[0] * x[2] - (x[1].ln() + 7.0).powi(2), [x[0] + x[2] - 9.5, 0.5 - x[2]])
     }
 
+    pub fn blend(x: &[f32]) -> (f32, [f32; 1], [f32; 1]) {
+        assert!(x[0] == 0.1 || x[0] == 0.4 || x[0] == 0.7 || x[0] == 1.0);
+        assert!(x[1] == -2.5 || x[1] == 3.0 || x[1] == 40.0);
+        (x[0] + x[1].abs() + x[2], [-x[1]], [x[2] - 5.0])
+    }
+
     pub fn shaky(x: &[f32], noise: f32, rng: &mut fasi::Rng) -> f32 {
         x[0] * x[0] + noise * (rng.f32() - 0.5)
     }
@@ -33,6 +39,20 @@ pub fn scales_and_constraints(subject: &Subject) {
         };
         let found = subject.run_and_compare(&search, "a constrained maximum");
         assert!(found.is_feasible() && (21.5..=22.5).contains(&found.value()), "{found:?}");
+    });
+}
+
+/// A stepped and a listed variable, under a constraint and an equality. A feasible value is at least 7.1.
+pub fn equalities_and_lists(subject: &Subject) {
+    let bounds = Bounds::new([0.1..=1.0, -5.0..=50.0, 0.0..=9.0]).step(0, 0.3).choices(1, [40.0, -2.5, 3.0]);
+    subject.for_each_algorithm(&|algorithm| {
+        let search = || {
+            let search = algorithm.minimize(models::blend::objective(), &bounds, algorithm.few_or_many());
+            search.equality_tolerance(1.0).target(8.0).iterations(100).seed(2)
+        };
+        let found = subject.run_and_compare(&search, "an equality over lists");
+        assert!(found.is_feasible() && (7.09..=8.0).contains(&found.value()), "{found:?}");
+        assert_eq!(found.equalities(), [found.position()[2] - 5.0]);
     });
 }
 

@@ -29,6 +29,7 @@ checks! {
     each_run_of_a_batch_gives_what_it_would_alone: Single, scheduling::batch;
     a_vec_may_grow_in_the_middle_of_a_search: Single, scheduling::growing_vec;
     scales_and_constraints_give_the_reference_bits: Double, features::scales_and_constraints;
+    equalities_and_lists_give_the_reference_bits: Single, features::equalities_and_lists;
     several_objectives_give_the_reference_front: Single, features::several_objectives;
     a_checkpoint_goes_on_with_the_same_bits: Single, features::checkpoint;
     a_random_objective_gets_a_mean_and_the_reference_bits: Single, features::noise;

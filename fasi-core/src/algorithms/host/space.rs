@@ -13,7 +13,8 @@ const HUGE: f64 = 1e300;
 const SHRINK: f64 = 1024.0;
 
 /// The variables that are not fixed, or the first if all are. A coordinate is a variable as it is searched, so that of a
-/// log-scaled variable is its logarithm, and that of an integer is not yet rounded.
+/// log-scaled variable is its logarithm, that of a stepped or listed one is its index, and neither an index nor an
+/// integer is yet rounded.
 pub struct Space {
     variables: Vec<FreeVariable>,
     /// The machine epsilon of the objective's type.
@@ -62,7 +63,9 @@ impl Space {
             let low: f64 = domain.searched().low[dim].into();
             let high: f64 = domain.searched().high[dim].into();
             let unit = if low.abs().max(high.abs()) > HUGE { SHRINK } else { 1.0 };
-            FreeVariable { dim, low: low / unit, high: high / unit, scale: domain.scale(dim), unit }
+            // To an algorithm, an index is an integer like any other.
+            let scale = if domain.scale(dim) == Scale::Listed { Scale::Integer } else { domain.scale(dim) };
+            FreeVariable { dim, low: low / unit, high: high / unit, scale, unit }
         };
         let mut variables: Vec<FreeVariable> = (0..domain.dims())
             .filter(|dim| domain.limits().low[*dim] < domain.limits().high[*dim])
@@ -99,10 +102,7 @@ impl Space {
         let mut points = domain.limits().low.repeat(coordinates.len() / self.dims());
         for (point, coordinates) in points.chunks_mut(domain.dims()).zip(coordinates.chunks(self.dims())) {
             for (variable, coordinate) in self.variables.iter().zip(coordinates) {
-                point[variable.dim] = domain.nearest(
-                    variable.dim,
-                    if variable.scale == Scale::Log { coordinate.exp2() } else { coordinate * variable.unit },
-                );
+                point[variable.dim] = domain.decode(variable.dim, coordinate * variable.unit);
             }
         }
         points

@@ -157,6 +157,9 @@ fn stream<'a, T: Real>(
             match setup.problem(objective, run.bounds.as_ref().unwrap_or(&search.bounds), start) {
                 Err(error) => known.push((index, Err(error))),
                 Ok(problem) => {
+                    // Each run has its own lists of values, and a copy of them if its stages are fused.
+                    let lists = problem.domain.decoder().into_iter().flat_map(|decoder| decoder.list_columns());
+                    bytes += 2 * lists.map(|column| column.as_bytes().len()).sum::<usize>();
                     let entry = Entry { index, problem, seed: run.seed.unwrap_or(seed), bounds: run.bounds };
                     match journal.as_mut().map(|journal| journal.recall(&entry, &setup.settings)).transpose()?.flatten()
                     {

@@ -13,7 +13,8 @@ use serde::de::value::{Error as NameError, StrDeserializer};
 /// The checksum of a run's bounds, start and data. It is stored, so it must not change.
 fn checksum<T: Real>(Problem { objective, domain, start, .. }: &Problem<'_, T>) -> u32 {
     let limits = [&domain.limits().low, &domain.limits().high].map(|side| widened(side));
-    let scales: Vec<u8> = (0..domain.dims()).map(|dim| domain.scale(dim) as u8).collect();
+    let lists = domain.list_words().flat_map(u64::to_le_bytes);
+    let scales: Vec<u8> = (0..domain.dims()).map(|dim| domain.scale(dim) as u8).chain(lists).collect();
     let centre = start.spread.zip(start.point());
     let data = match objective.body() {
         Body::Kernel(bound) => sum_of_data(bound),

@@ -33,6 +33,7 @@ pub fn identity<T: Real>(
     };
     let domain = &problem.domain;
     let limits = domain.limits().low.iter().chain(&domain.limits().high);
+    let scales = (0..domain.dims()).map(|dim| domain.scale(dim) as u64);
     let outputs = problem.outputs();
     let shape = [size_of::<T>(), outputs.objectives, outputs.constraints].map(|count| count as u64);
     // A search without equalities must keep the identity that it has in released checkpoints.
@@ -41,7 +42,7 @@ pub fn identity<T: Real>(
     let parts = [
         ("number of variables", domain.dims() as u32),
         ("set of bounds", checksum(limits.map(|limit| limit.to_word()))),
-        ("scale for some variable", checksum((0..domain.dims()).map(|dim| domain.scale(dim) as u64))),
+        ("scale for some variable", checksum(scales.chain(domain.list_words()))),
         ("direction", problem.is_maximised.into()),
         ("algorithm", crc32fast::hash(name.as_bytes())),
         ("text of the algorithm", crc32fast::hash(source.as_bytes())),
