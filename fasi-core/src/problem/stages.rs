@@ -95,26 +95,23 @@ mod kernels {
         rank[0] = with_equalities(-outputs[0], outputs, first, tolerance);
     }
 
-    fn constrained(value: Real, outputs: &[Real]) -> Real {
-        let mut violation: Real = 0.0;
-        for constraint in &outputs[1..] {
-            // NaN is not met, and spreads to the sum.
-            violation += if *constraint <= 0.0 { 0.0 } else { *constraint };
-        }
-        ranked(value, violation)
-    }
-
+    /// The violation of them all stands as one constraint.
     fn with_equalities(value: Real, outputs: &[Real], first: u32, tolerance: Real) -> Real {
         let mut violation: Real = 0.0;
         for (index, output) in outputs.iter().enumerate().skip(1) {
             let constraint = if index < first as usize { *output } else { output.abs() - tolerance };
             violation += if constraint <= 0.0 { 0.0 } else { constraint };
         }
-        ranked(value, violation)
+        constrained(value, &[value, violation])
     }
 
     /// A feasible point ranks by its value, and any other by its violation, moved up above every value.
-    fn ranked(value: Real, violation: Real) -> Real {
+    fn constrained(value: Real, outputs: &[Real]) -> Real {
+        let mut violation: Real = 0.0;
+        for constraint in &outputs[1..] {
+            // NaN is not met, and spreads to the sum.
+            violation += if *constraint <= 0.0 { 0.0 } else { *constraint };
+        }
         let highest_feasible = Real::from_bits(LEAST_VIOLATION - 1);
         let feasible = if highest_feasible < value { highest_feasible } else { value };
         let infeasible = Real::from_bits(LEAST_VIOLATION.wrapping_add(violation.to_bits() >> VIOLATION_SHIFT));
