@@ -58,13 +58,20 @@ pub struct Numbers {
     pub note: Option<String>,
 }
 
+/// Whether a row must have a cell for every column.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    Whole,
+    MayStopShort,
+}
+
 impl Table {
     /// Reads a table that has a column of values.
     ///
     /// # Errors
     /// If the content holds no such table, is past a limit, or leaves it unclear which lines are the rows.
     pub fn of(content: &Content, options: &TableOptions) -> Result<Self, Error> {
-        Self::of_form(content, Form::Numbers, options)
+        Self::of_form(content, Form::Numbers, Rows::Whole, options)
     }
 
     /// Reads a list that somebody typed: a row may stop short, and have any name.
@@ -72,7 +79,7 @@ impl Table {
     /// # Errors
     /// As for [`Table::of`].
     pub fn of_list(content: &Content, options: &TableOptions) -> Result<Self, Error> {
-        Self::of_form(content, Form::List, options)
+        Self::of_form(content, Form::List, Rows::MayStopShort, options)
     }
 
     /// Reads a table whose cells may all be words. `is_header` says whether the first of some lines names the columns.
@@ -84,10 +91,44 @@ impl Table {
         options: &TableOptions,
         is_header: impl Fn(&[Vec<&str>]) -> bool,
     ) -> Result<Self, Error> {
-        Self::of_form(content, Form::Words(&is_header), options)
+        Self::of_form(content, Form::Words(&is_header), Rows::Whole, options)
     }
 
-    fn of_form(content: &Content, form: Form, options: &TableOptions) -> Result<Self, Error> {
+    /// Reads a typed list whose rows may be all words, and whose cells may hold lists such as `a|b|c`.
+    ///
+    /// Such rows do not show their separator, so it is the one under which `is_header` accepts some line. If there is no
+    /// such line, this gives `None`.
+    ///
+    /// # Errors
+    /// As for [`Table::of`].
+    pub fn of_list_under(
+        content: &Content,
+        options: &TableOptions,
+        is_header: impl Fn(&[&str]) -> bool,
+    ) -> Option<Result<Self, Error>> {
+        let usual = [Separator::Comma, Separator::Semicolon, Separator::Tab, Separator::Spaces].map(Some);
+        let is_settled = options.separator.is_some() || matches!(content.body, Body::Binary(_));
+        let separators = if is_settled { &[options.separator] } else { &usual[..] };
+        separators.iter().find_map(|&separator| {
+            let was_seen = std::cell::Cell::new(false);
+            let is_first = |lines: &[Vec<&str>]| {
+                let is_accepted = is_header(&lines[0]);
+                was_seen.set(was_seen.get() || is_accepted);
+                is_accepted
+            };
+            let options = TableOptions { separator, ..options.clone() };
+            let read = Self::of_form(content, Form::Words(&is_first), Rows::MayStopShort, &options);
+            let is_found = match &read {
+                Ok(table) => {
+                    table.header().is_some_and(|names| is_header(&names.iter().map(String::as_str).collect::<Vec<_>>()))
+                }
+                Err(_) => was_seen.into_inner(),
+            };
+            is_found.then_some(read)
+        })
+    }
+
+    fn of_form(content: &Content, form: Form, rows: Rows, options: &TableOptions) -> Result<Self, Error> {
         let file = content.name();
         let mut warnings = Warnings::default();
         let in_file = |problem: Problem| problem.in_file(file);
@@ -104,7 +145,7 @@ impl Table {
                 (file.to_owned(), split.grid)
             }
         };
-        grid.is_padded |= matches!(form, Form::List) && grid.separator != Some(Separator::Spaces);
+        grid.is_padded |= rows == Rows::MayStopShort && grid.separator != Some(Separator::Spaces);
         let layout = Layout::of(&grid, form, options, &mut warnings).map_err(|problem| problem.in_file(&name))?;
         let warnings = warnings.in_file(&name);
         Ok(Self { may_be_one_column, warnings, date_order: options.date_order, ..Self::assemble(name, grid, layout) })

@@ -114,7 +114,9 @@ fn find_header(grid: &Grid, block: &Block, is_header: IsHeader) -> Option<(usize
             let agreement = shape.agreement(*record);
             // A dash is also a missing value, but then the row has names.
             let is_dashes = agreement.strays > 0 && record.texts().all(|text| !text.contains(char::is_alphanumeric));
-            values.peek().is_some() && values.all(is_unit) && (agreement.words > 0 || is_dashes)
+            // A variable that is a choice among words has no values either.
+            let has_list = record.texts().any(|text| text.contains('|'));
+            !has_list && values.peek().is_some() && values.all(is_unit) && (agreement.words > 0 || is_dashes)
         })
     };
     // A line lower down is the header only if those above it are not shaped like rows, or are set apart.

@@ -49,3 +49,25 @@ fn a_list_has_short_rows_and_any_names() {
     let summed = Content::of_text("t", "name,low,high\na,0,1\nb,1,2\nTotal,1,3\n").unwrap();
     assert!(Table::of_list(&summed, &options()).unwrap_err().to_string().contains("--skip-lines 4"));
 }
+
+#[test]
+fn a_list_under_a_known_header_keeps_its_rows_of_words() {
+    let read = |text: &str| {
+        let content = Content::of_text("t", text).unwrap();
+        Table::of_list_under(&content, &options(), |names| names.contains(&"values")).map(Result::unwrap)
+    };
+    for text in [
+        "name,low,values,start\nwood,,oak|ash,m\ngap,0.5,,1\nply,1,3|5,3\ncoat,,a|b|c,b\n",
+        "name,low,values,start\nwood,,oak|ash\ngap,0.5\nply,,3|5\ncoat,,a|b|c,b\n",
+        "Shelves, second try\n\nname;low;values\nwood;;oak|ash\ngap;0,5;\nply;;1,5|2,5\ncoat;;a|b|c\n",
+        "name,values\nwood,oak|ash\ngap,1|2\nply,3|5\ncoat,a|b\n",
+        "# name values\nwood oak|ash\ngap 1|2\nply 3|5\ncoat a|b\n",
+    ] {
+        let table = read(text).unwrap();
+        let names: Vec<&str> = (0..table.rows()).map(|row| table.text(row, 0)).collect();
+        assert_eq!(names, ["wood", "gap", "ply", "coat"], "{text}");
+    }
+    let mixed = read("name,values,start\nwood,oak|ash,ash\ncoat,a|b,b\nply,3|5,5\n").unwrap();
+    assert_eq!(mixed.numbers_in(2, 2..3).unwrap().values, [5.0]);
+    assert!(read("name,low,high\nx,0,1\n").is_none());
+}
