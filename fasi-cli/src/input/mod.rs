@@ -1,5 +1,6 @@
 //! What the commands read: objectives, their variables, and tables.
 
+mod choices;
 mod data;
 mod flags;
 mod params;

@@ -27,13 +27,14 @@ pub fn widened<T: Real>(numbers: &[T]) -> Vec<f64> {
     numbers.iter().map(|x| (*x).into()).collect()
 }
 
-/// Gives a point's JSON fields: `position`, and also `variables` if the variables have names.
+/// Gives a point's JSON fields: `position`, and also `variables` if the variables have names or any is a word.
 fn point<T: Real>(position: &[T], variables: &Variables) -> Object {
     let mut fields = object([("position", json!(widened(position)))]);
-    let named = |names: &Vec<String>| {
-        Value::Object(names.iter().cloned().zip(widened(position).into_iter().map(Value::from)).collect())
-    };
-    fields.extend(variables.names.as_ref().map(|names| ("variables".to_owned(), named(names))));
+    if variables.names.is_some() || variables.has_words() {
+        let value = |(index, x): (usize, f64)| variables.word(index, x).map_or(Value::from(x), Value::from);
+        let values = widened(position).into_iter().enumerate().map(value);
+        fields.insert("variables".to_owned(), Value::Object(variables.labels().into_iter().zip(values).collect()));
+    }
     fields
 }
 
@@ -132,12 +133,14 @@ pub fn text<T: Real>(
         found.value(),
         if found.is_feasible() { "" } else { "  INFEASIBLE" }
     )];
+    let shown = |(index, x): (usize, &T)| variables.word(index, *x).map_or_else(|| format!("{x:?}"), String::from);
+    let position: Vec<String> = found.position().iter().enumerate().map(shown).collect();
     match &variables.names {
         _ if !found.front().is_empty() => {
             lines = vec![tabular::front(found, variables), format!("front        {} points", found.front().len())]
         }
-        Some(names) => lines.extend(names.iter().zip(found.position()).map(|(name, x)| format!("  {name:10} {x:?}"))),
-        None => lines.push(format!("position     {}", tabular::numbers(found.position()).join(","))),
+        Some(names) => lines.extend(names.iter().zip(position).map(|(name, x)| format!("  {name:10} {x}"))),
+        None => lines.push(format!("position     {}", position.join(","))),
     }
     lines.extend(
         conditions(found.constraints(), found.equalities())

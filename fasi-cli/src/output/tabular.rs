@@ -25,6 +25,12 @@ pub fn numbers<'a, T: Real>(numbers: impl IntoIterator<Item = &'a T>) -> Vec<Str
     numbers.into_iter().map(|number| format!("{number:?}")).collect()
 }
 
+/// A point's values, with a word in place of its index.
+pub fn point<T: Real>(position: &[T], variables: &Variables) -> Vec<String> {
+    let cell = |(index, x): (usize, &T)| variables.word(index, *x).map_or_else(|| format!("{x:?}"), as_text);
+    position.iter().enumerate().map(cell).collect()
+}
+
 pub fn names<const N: usize>(names: [&str; N]) -> Vec<String> {
     names.map(String::from).into()
 }
@@ -37,7 +43,7 @@ pub fn objective_names(count: usize) -> Vec<String> {
 pub fn history<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
     let rows = found.history().iter().map(|step| {
         let counts = [step.iteration, step.evaluations].map(|count| count.to_string());
-        [counts.into(), numbers([&step.value, &step.violation]), numbers(&step.position)].concat()
+        [counts.into(), numbers([&step.value, &step.violation]), point(&step.position, variables)].concat()
     });
     sheet(&[names(HISTORY_COLUMNS), variables.labels()].concat(), rows)
 }
@@ -45,7 +51,7 @@ pub fn history<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
 pub fn front<T: Real>(found: &Solution<T>, variables: &Variables) -> String {
     let header =
         [objective_names(found.front().first().map_or(0, |point| point.values.len())), variables.labels()].concat();
-    sheet(&header, found.front().iter().map(|point| numbers(point.values.iter().chain(&point.position))))
+    sheet(&header, found.front().iter().map(|each| [numbers(&each.values), point(&each.position, variables)].concat()))
 }
 
 /// Keeps a user's text from being a formula in a spreadsheet or a command to a terminal.

@@ -109,3 +109,11 @@ fn one_copy_runs_unless_more_are_asked_for() {
         assert_eq!(String::from_utf8_lossy(&output.stderr).matches("--copies").count(), usize::from(is_one));
     }
 }
+
+#[test]
+fn a_program_prints_its_equalities_after_its_constraints() {
+    let folder = Folder::with(&[("simulate.sh", "while read x; do n=${x%.*}; echo $n $((n - 30)) $((n - 17)); done")]);
+    let report = folder.json(&format!("{FLAGS} --constraints 1 --equalities 1"));
+    assert!(report["position"][0] == 17.0 && report["feasible"] == true, "{report}");
+    assert!(report["constraints"][0] == -13.0 && report["equalities"][0] == 0.0, "{report}");
+}

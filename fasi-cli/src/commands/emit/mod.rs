@@ -94,11 +94,11 @@ fn kernels<T: Real>(
         _ if !run.variables.bounds.is_empty()
             || run.variables.params.is_some()
             || problem.builtin().is_some()
-            || run.variables.integer.len() + run.variables.log.len() > 0 =>
+            || run.variables.has_scales() =>
         {
             run.variables_of(problem)?
         }
-        Some(dims) => Variables { bounds: Bounds::uniform(dims, 0.0..=1.0), names: None, starts: Vec::new() },
+        Some(dims) => Variables::unnamed(Bounds::uniform(dims, 0.0..=1.0)),
         None => bad_input!("the kernels depend on the number of variables; give --dims D or --bounds"),
     };
     let search = search::describe(run, objective, &variables, &mut settings)?;

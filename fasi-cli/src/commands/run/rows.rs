@@ -52,7 +52,7 @@ impl<'a> Printer<'a> {
 
     pub fn row<T: Real>(&mut self, row: &Row<'_, T>) {
         let text = match &self.columns {
-            Some(columns) => tabular::lines(columns.header.len(), columns.cells(row)),
+            Some(columns) => tabular::lines(columns.header.len(), columns.cells(row, self.variables)),
             None => format!("{}{}\n", if self.has_begun { "," } else { "" }, json_row(row, self.variables)),
         };
         self.print(&text);
@@ -115,7 +115,11 @@ impl Columns {
     }
 
     /// Gives one line of cells for the run, or one for each point of its Pareto front.
-    fn cells<T: Real>(&self, Row { group, seed, found, failure }: &Row<'_, T>) -> Vec<Vec<String>> {
+    fn cells<T: Real>(
+        &self,
+        Row { group, seed, found, failure }: &Row<'_, T>,
+        variables: &Variables,
+    ) -> Vec<Vec<String>> {
         let mut start: Vec<String> = group.map(as_text).into_iter().chain([seed.to_string()]).collect();
         let error = failure.as_ref().map(|failure| as_text(&failure.message)).unwrap_or_default();
         let Some(found) = found else {
@@ -134,7 +138,7 @@ impl Columns {
                 values,
                 optional(self.is_noisy, &standard_error),
                 optional(self.is_constrained, found.is_feasible()),
-                numbers(position),
+                tabular::point(position, variables),
                 vec![found.evaluations().to_string(), found.iterations().to_string(), found.stop().to_string()],
                 optional(self.is_timed, as_text(&report::repeat(found, None).unwrap_or_default())),
                 vec![error.clone()],

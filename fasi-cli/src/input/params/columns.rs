@@ -19,10 +19,13 @@ enum Role {
     IsInteger,
     /// A formula that ties the variable to others, as lmfit has.
     Formula,
+    Step,
+    /// A list, as `a|b|c`.
+    Values,
 }
 
 /// Each role's usual heading, and then its synonyms.
-const HEADINGS: [(Role, &[&str]); 11] = [
+const HEADINGS: [(Role, &[&str]); 13] = [
     (Role::Name, &["name", "variable", "var", "parameter", "param", "variablename", "parametername"]),
     (Role::Low, &["low", "lo", "min", "minimum", "lower", "lowerbound", "lowerlimit", "lb", "from"]),
     (Role::High, &["high", "hi", "max", "maximum", "upper", "upperbound", "upperlimit", "ub", "to"]),
@@ -37,14 +40,19 @@ const HEADINGS: [(Role, &[&str]); 11] = [
     (Role::IsLog, &["log", "logscale"]),
     (Role::IsInteger, &["integer", "int"]),
     (Role::Formula, &["expr", "expression"]),
+    (Role::Step, &["step", "stepsize", "increment"]),
+    (Role::Values, &["values", "choices", "categories", "allowedvalues"]),
 ];
 
-const EXPECTED: &str = "name, low, high and optionally scale, start and vary";
+const EXPECTED: &str = "name, low, high and optionally scale, step, values, start and vary";
 
 pub struct Columns {
     pub name: usize,
-    pub low: usize,
-    pub high: usize,
+    /// The bounds may be absent only if there is a column of values.
+    pub low: Option<usize>,
+    pub high: Option<usize>,
+    pub step: Option<usize>,
+    pub values: Option<usize>,
     pub scale: Option<usize>,
     pub start: Option<usize>,
     /// The columns that say whether a variable is fixed, each with what its `yes` means.
@@ -61,10 +69,13 @@ impl Columns {
         let required = |role| {
             find(role).ok_or_else(|| format!("there is no column `{}`; the columns must be {EXPECTED}", heading(role)))
         };
+        let bound = |role| if find(Role::Values).is_some() { Ok(find(role)) } else { required(role).map(Some) };
         let mut columns = Columns {
             name: required(Role::Name)?,
-            low: required(Role::Low)?,
-            high: required(Role::High)?,
+            low: bound(Role::Low)?,
+            high: bound(Role::High)?,
+            step: find(Role::Step),
+            values: find(Role::Values),
             scale: find(Role::Scale),
             start: find(Role::Start).or(find(Role::Value)),
             switches: [(Role::Vary, Switch::Varied), (Role::Fixed, Switch::Fixed)]
@@ -100,6 +111,12 @@ impl Columns {
         }
         Ok(columns)
     }
+}
+
+/// Whether these are the headings of a table that has a column of values.
+pub fn names_values(headings: &[&str]) -> bool {
+    let roles: Vec<Role> = headings.iter().filter_map(|heading| role_of(heading)).collect();
+    roles.len() > 1 && roles.contains(&Role::Values)
 }
 
 /// The role of each column.

@@ -1,32 +1,19 @@
-//! Reads `--params FILE`: a row for each variable, with its name, bounds, scale and start.
+//! Reads `--params FILE`: a row for each variable, with its name, bounds, scale, step or values, and start.
 
 mod columns;
 mod switch;
 #[cfg(test)]
 mod tests;
+mod variable;
 
+pub use variable::{Scale, Variable};
+
+use super::choices::{self, Choices};
 use columns::Columns;
 use fasi_table::{Content, Table, TableOptions, excerpt};
 use std::collections::HashMap;
 use std::path::Path;
 use switch::Switch;
-
-/// How a variable's range is searched.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scale {
-    Linear,
-    Log,
-    Integer,
-}
-
-/// One row of the table. Its bounds are finite and in order, but may be equal.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Variable {
-    pub name: String,
-    pub low: f64,
-    pub high: f64,
-    pub scale: Scale,
-}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Params {
@@ -51,22 +38,29 @@ pub enum ParamsError {
 
 impl Params {
     pub fn read(path: &Path, options: &TableOptions) -> Result<Params, ParamsError> {
-        let content = Content::read(path)?;
-        Params::from_table(content.name(), &Table::of_list(&content, options)?)
+        Params::from_content(&Content::read(path)?, options)
+    }
+
+    fn from_content(content: &Content, options: &TableOptions) -> Result<Params, ParamsError> {
+        // The row of a choice may have no number, by which a table's rows are otherwise found.
+        let with_choices = Table::of_list_under(content, options, columns::names_values);
+        Params::from_table(content.name(), &with_choices.unwrap_or_else(|| Table::of_list(content, options))?)
     }
 
     fn from_table(file: &str, table: &Table) -> Result<Params, ParamsError> {
         let mut notes = Vec::new();
         let columns =
             Columns::of(table, &mut notes).map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
-        let lows = table.numbers(columns.low)?.values;
-        let highs = table.numbers(columns.high)?.values;
-        let mut starts = match columns.start {
-            Some(column) => table.numbers(column)?.values,
-            None => vec![f64::NAN; table.rows()],
+        let numbers = |column: Option<usize>| match column {
+            Some(column) => table.numbers(column).map(|numbers| numbers.values),
+            None => Ok(vec![f64::NAN; table.rows()]),
         };
+        let lows = numbers(columns.low)?;
+        let highs = numbers(columns.high)?;
+        let steps = numbers(columns.step)?;
+        let mut starts = Vec::new();
 
-        let mut with_units = [Some(columns.low), Some(columns.high), columns.start].into_iter().flatten();
+        let mut with_units = [columns.low, columns.high, columns.step, columns.start].into_iter().flatten();
         if let Some(column) = with_units.find(|column| table.unit(*column).is_some_and(|unit| unit != "%")) {
             let cause = format!("column {} has units; write plain numbers, as the objective takes them", column + 1);
             return Err(ParamsError::Columns { file: file.to_owned(), cause });
@@ -102,7 +96,24 @@ impl Params {
             for &(column, yes, has_ticks) in &switches {
                 is_fixed |= yes.read(table.text(row, column), has_ticks).map_err(named)? == Switch::Fixed;
             }
-            let mut variable = Variable { name: name.to_owned(), low: lows[row], high: highs[row], scale };
+            let given = |column: Option<usize>| column.filter(|column| !table.is_missing(row, *column));
+            let choices = given(columns.values).map(|column| Choices::parse(table.text(row, column)));
+            let choices = choices.transpose().map_err(named)?;
+            notes.extend(choices.as_ref().and_then(Choices::doubt).map(|doubt| format!("{} {doubt}", excerpt(name))));
+            starts.push(match (&choices, columns.start) {
+                (_, None) => f64::NAN,
+                // A word such as `none` is a start if it is in the list, though it would be a missing number.
+                (Some(Choices::Words(words)), Some(column)) => {
+                    match choices::index_of(words, table.text(row, column)) {
+                        Err(_) if table.is_missing(row, column) => f64::NAN,
+                        index => index.map_err(named)?,
+                    }
+                }
+                (_, Some(column)) => table.numbers_in(column, row..row + 1)?.values[0],
+            });
+            let mut variable =
+                Variable { name: name.to_owned(), low: lows[row], high: highs[row], scale, choices: None };
+            variable.restrict(steps[row], choices).map_err(named)?;
             if is_fixed {
                 variable.fix_at(starts[row]).map_err(named)?;
                 // A fixed variable's value must not count as a sign that the file gives a start point.
@@ -116,76 +127,6 @@ impl Params {
         let notes = notes.iter().map(|note| format!("{file}: {note}"));
         let warnings = table.warnings().iter().cloned().chain(notes).collect();
         Ok(Params { variables, start, summary: table.summary(), warnings })
-    }
-}
-
-impl Scale {
-    fn parse(text: &str) -> Result<Scale, String> {
-        match text.trim().to_lowercase().as_str() {
-            "" | "na" | "n/a" | "-" | "linear" | "lin" | "real" | "continuous" | "float" | "double" => {
-                Ok(Scale::Linear)
-            }
-            "log" | "log10" | "logarithmic" => Ok(Scale::Log),
-            "integer" | "int" => Ok(Scale::Integer),
-            number if number.parse::<f64>().is_ok() => Err(format!(
-                "has the scale {}; write linear, log or integer, or if it is the start, head its column `start`",
-                excerpt(text)
-            )),
-            _ => Err(format!("has the unknown scale {}; write linear, log or integer", excerpt(text))),
-        }
-    }
-}
-
-impl Variable {
-    /// Makes both bounds this value. NaN is a value that was not given.
-    fn fix_at(&mut self, value: f64) -> Result<(), String> {
-        if value.is_nan() && self.low != self.high {
-            return Err("is fixed, but has no value; give one in a column `start` or `value`".to_owned());
-        }
-        self.check_start(value)?;
-        self.low = if value.is_nan() { self.low } else { value };
-        self.high = self.low;
-        self.scale = Scale::Linear;
-        Ok(())
-    }
-
-    fn check_bounds(&self) -> Result<(), String> {
-        let Variable { low, high, scale, .. } = *self;
-        for (bound, side) in [(low, "lower"), (high, "upper")] {
-            if bound.is_nan() {
-                return Err(format!("has no {side} bound"));
-            } else if bound.is_infinite() {
-                return Err(format!("has an infinite {side} bound; give a finite one, however wide"));
-            }
-        }
-        if low > high {
-            Err(format!("has its lower bound, {low:?}, above its upper bound, {high:?}"))
-        } else if scale == Scale::Log && low <= 0.0 {
-            Err(format!("is on a log scale, so its lower bound must be above 0, not {low:?}"))
-        } else if scale == Scale::Integer && low.ceil() > high {
-            Err(format!("is an integer, but there is none from {low:?} to {high:?}"))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Checks that the start suits the variable. NaN means that no start was given, and passes.
-    fn check_start(&self, start: f64) -> Result<(), String> {
-        if start < self.low || start > self.high {
-            Err(format!("starts at {start:?}, outside its bounds of {:?} to {:?}", self.low, self.high))
-        } else if self.scale == Scale::Integer && start.fract().abs() > 0.0 {
-            Err(format!("is an integer, but starts at {start:?}"))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn middle(&self) -> f64 {
-        match self.scale {
-            Scale::Linear => self.low.midpoint(self.high),
-            Scale::Log => (self.low.sqrt() * self.high.sqrt()).clamp(self.low, self.high),
-            Scale::Integer => self.low.ceil().midpoint(self.high.floor()).floor(),
-        }
     }
 }
 

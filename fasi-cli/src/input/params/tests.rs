@@ -1,8 +1,8 @@
-use super::{Params, ParamsError, Scale};
-use fasi_table::{Content, Table, TableOptions};
+use super::{Choices, Params, ParamsError, Scale};
+use fasi_table::{Content, TableOptions};
 
 fn parse(text: &str) -> Result<Params, ParamsError> {
-    Params::from_table("p.csv", &Table::of_list(&Content::of_text("p.csv", text)?, &TableOptions::default())?)
+    Params::from_content(&Content::of_text("p.csv", text)?, &TableOptions::default())
 }
 
 fn rows(params: &Params) -> Vec<(&str, f64, f64, Scale)> {
@@ -118,4 +118,66 @@ fn any_name_is_a_variable() {
     let expected =
         [("% solids", 0.0, 1.0, Scale::Linear), ("#teeth", 1.0, 2.0, Scale::Log), ("total", 1.0, 4.0, Scale::Linear)];
     assert_eq!(rows(&params), expected);
+}
+
+#[test]
+fn steps_and_lists_are_read_in_any_spelling() {
+    for text in [
+        "name,low,high,scale,step,values,start\nd,0.5,2,,0.25,,0.75\nbolt,,,,,8|2.5|4,4\ncoat,,,choice,,zinc|none,none\n",
+        "name;min;max;type;Step size;choices;initial\nd;0,5;2;;0,25;;0,75\nbolt;2,5;8;log;;8 | 2,5 | 4;4\ncoat;0;1;categorical;;zinc|none;None\n",
+    ] {
+        let params = parse(text).unwrap();
+        let expected =
+            [("d", 0.5, 2.0, Scale::Step(0.25)), ("bolt", 2.5, 8.0, Scale::Choice), ("coat", 0.0, 1.0, Scale::Choice)];
+        assert_eq!(rows(&params), expected, "{text}");
+        assert_eq!(params.variables[1].choices, Some(Choices::Numbers(vec![8.0, 2.5, 4.0])));
+        assert_eq!(params.variables[2].choices, Some(Choices::Words(vec!["zinc".into(), "none".into()])));
+        assert_eq!((params.start, params.warnings), (Some(vec![0.75, 4.0, 1.0]), vec![]), "{text}");
+    }
+}
+
+#[test]
+fn lists_need_no_bounds() {
+    for text in [
+        "name,values\nwood,oak|ash|elm\nply,3|5\n",
+        "name,low,high,scale,values\nwood,,,choice,oak|ash|elm\nply,,,choice,3|5\n",
+        "name,values,start\nwood,oak|ash|elm,elm\nply,3|5,5\n",
+    ] {
+        let params = parse(text).unwrap();
+        assert_eq!(rows(&params), [("wood", 0.0, 2.0, Scale::Choice), ("ply", 3.0, 5.0, Scale::Choice)], "{text}");
+    }
+}
+
+#[test]
+fn words_that_look_like_numbers_get_a_warning() {
+    let params = parse("name,low,high,values\na,1,2,\nb,,,10|20|3O\n").unwrap();
+    assert!(params.warnings[0].contains("`b` has values that are not all plain numbers"), "{:?}", params.warnings);
+}
+
+#[test]
+fn a_wrong_step_or_list_is_refused_with_its_line() {
+    for (row, cause) in [
+        ("x,0,5,,0,,", "has the step 0.0"),
+        ("x,0,5,,inf,,", "has the step inf"),
+        ("x,1,5,log,1,,", "a step and a log scale"),
+        ("x,0,5,int,0.5,,", "must be whole numbers"),
+        ("x,,5,,1,,", "no lower bound"),
+        ("x,0,5,,1,1|2,", "both a step and a list"),
+        ("x,0,5,choice,,,", "has no values"),
+        ("x,,,,,\"1,2,3\",", "write its values as a|b|c"),
+        ("x,,,,,a||b,", "an empty value"),
+        ("x,,,,,a|b|a,", "`a` twice"),
+        ("x,,,,,1|inf,", "not a finite number"),
+        ("x,,,,,\"1,000|2,000\",", "decimals or thousands"),
+        ("x,0,5,,,1|7,", "the value 7.0, outside"),
+        ("x,,,int,,1|2.5,", "whole numbers"),
+        ("x,1,2,,,a|b,", "from 0 to 1"),
+        ("x,,,,,a|b,c", "not among `a|b`"),
+        ("x,,,,,a|b,2", "not among `a|b`"),
+        ("x,,,,,1|2,3", "outside its bounds"),
+    ] {
+        let text = format!("name,low,high,scale,step,values,start\na,1,2,,0.5,,1\n{row}\n");
+        let error = parse(&text).unwrap_err().to_string();
+        assert!(error.starts_with("p.csv:3: ") && error.contains(cause), "{row}: {error}");
+    }
 }
