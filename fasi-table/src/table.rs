@@ -58,20 +58,13 @@ pub struct Numbers {
     pub note: Option<String>,
 }
 
-/// Whether a row must have a cell for every column.
-#[derive(Clone, Copy, PartialEq)]
-enum Rows {
-    Whole,
-    MayStopShort,
-}
-
 impl Table {
     /// Reads a table that has a column of values.
     ///
     /// # Errors
     /// If the content holds no such table, is past a limit, or leaves it unclear which lines are the rows.
     pub fn of(content: &Content, options: &TableOptions) -> Result<Self, Error> {
-        Self::of_form(content, Form::Numbers, Rows::Whole, options)
+        Self::of_form(content, Form::Numbers, options)
     }
 
     /// Reads a list that somebody typed: a row may stop short, and have any name.
@@ -79,7 +72,7 @@ impl Table {
     /// # Errors
     /// As for [`Table::of`].
     pub fn of_list(content: &Content, options: &TableOptions) -> Result<Self, Error> {
-        Self::of_form(content, Form::List, Rows::MayStopShort, options)
+        Self::of_form(content, Form::List, options)
     }
 
     /// Reads a table whose cells may all be words. `is_header` says whether the first of some lines names the columns.
@@ -91,7 +84,7 @@ impl Table {
         options: &TableOptions,
         is_header: impl Fn(&[Vec<&str>]) -> bool,
     ) -> Result<Self, Error> {
-        Self::of_form(content, Form::Words(&is_header), Rows::Whole, options)
+        Self::of_form(content, Form::Words(&is_header), options)
     }
 
     /// Reads a typed list whose rows may be all words, and whose cells may hold lists such as `a|b|c`.
@@ -117,7 +110,7 @@ impl Table {
                 is_accepted
             };
             let options = TableOptions { separator, ..options.clone() };
-            let read = Self::of_form(content, Form::Words(&is_first), Rows::MayStopShort, &options);
+            let read = Self::of_form(content, Form::ListOfWords(&is_first), &options);
             let is_found = match &read {
                 Ok(table) => {
                     table.header().is_some_and(|names| is_header(&names.iter().map(String::as_str).collect::<Vec<_>>()))
@@ -128,7 +121,7 @@ impl Table {
         })
     }
 
-    fn of_form(content: &Content, form: Form, rows: Rows, options: &TableOptions) -> Result<Self, Error> {
+    fn of_form(content: &Content, form: Form, options: &TableOptions) -> Result<Self, Error> {
         let file = content.name();
         let mut warnings = Warnings::default();
         let in_file = |problem: Problem| problem.in_file(file);
@@ -138,14 +131,17 @@ impl Table {
                 let (sheet, grid) = workbook::read(bytes, form, options).map_err(in_file)?;
                 (format!("{file}[{}]", excerpt(&sheet).trim_matches('`')), grid)
             }
-            (Body::Text(text), Form::Words(_)) => (file.to_owned(), grid::of_words(text, options).map_err(in_file)?),
+            (Body::Text(text), Form::Words(_) | Form::ListOfWords(_)) => {
+                (file.to_owned(), grid::of_words(text, options).map_err(in_file)?)
+            }
             (Body::Text(text), _) => {
                 let split = grid::of_numbers(text, options, &mut warnings).map_err(in_file)?;
                 may_be_one_column = split.may_be_one_column;
                 (file.to_owned(), split.grid)
             }
         };
-        grid.is_padded |= rows == Rows::MayStopShort && grid.separator != Some(Separator::Spaces);
+        grid.is_padded |=
+            matches!(form, Form::List | Form::ListOfWords(_)) && grid.separator != Some(Separator::Spaces);
         let layout = Layout::of(&grid, form, options, &mut warnings).map_err(|problem| problem.in_file(&name))?;
         let warnings = warnings.in_file(&name);
         Ok(Self { may_be_one_column, warnings, date_order: options.date_order, ..Self::assemble(name, grid, layout) })

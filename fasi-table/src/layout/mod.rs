@@ -40,6 +40,8 @@ pub(crate) enum Form<'a> {
     List,
     /// Every cell may be a word.
     Words(IsHeader<'a>),
+    /// A typed list in which every cell may be a word.
+    ListOfWords(IsHeader<'a>),
 }
 
 pub(crate) struct Layout {
@@ -53,7 +55,7 @@ pub(crate) struct Layout {
 
 fn rivals(grid: &Grid, form: Form, options: &TableOptions) -> Vec<Candidate> {
     let candidates = match form {
-        Form::Words(is_header) => words::candidates(grid, options, is_header),
+        Form::Words(is_header) | Form::ListOfWords(is_header) => words::candidates(grid, options, is_header),
         Form::Numbers | Form::List => {
             blocks::find(grid, options).into_iter().map(|block| Candidate::of_numbers(grid, block, options)).collect()
         }
@@ -65,7 +67,7 @@ fn rivals(grid: &Grid, form: Form, options: &TableOptions) -> Vec<Candidate> {
 pub(crate) fn likeness(grid: &Grid, form: Form) -> Option<TableLikeness> {
     let of = |rival: &Candidate| match form {
         // A sheet of notes is a column of words.
-        Form::Words(_) if rival.block.shape.width() == 1 => TableLikeness::Settings,
+        Form::Words(_) | Form::ListOfWords(_) if rival.block.shape.width() == 1 => TableLikeness::Settings,
         _ => rival.likeness,
     };
     rivals(grid, form, &TableOptions::default()).iter().map(of).max()
@@ -86,12 +88,14 @@ impl Layout {
             });
         }
         let chosen = choice::choose(grid, rivals, options, |candidate, rivals| match form {
-            Form::Words(_) => words::check_edges(grid, candidate, rivals, options),
+            Form::Words(_) | Form::ListOfWords(_) => words::check_edges(grid, candidate, rivals, options),
             Form::Numbers | Form::List => choice::check_edges(grid, &candidate.block, rivals, options),
         })?;
         let mut block = marked::settle(grid, chosen.block, warnings)?;
         let heading = match form {
-            Form::Words(is_header) => words::heading(grid, &block, chosen.header, options, is_header)?,
+            Form::Words(is_header) | Form::ListOfWords(is_header) => {
+                words::heading(grid, &block, chosen.header, options, is_header)?
+            }
             Form::Numbers | Form::List => {
                 choice::check_other_separators(grid, options)?;
                 header::find(grid, &mut block, options, matches!(form, Form::List), warnings)?
@@ -114,7 +118,7 @@ impl Layout {
         let with_summaries = block.rows.len();
         let rows = match form {
             Form::Numbers => Rows::Measurements,
-            Form::List => Rows::Variables,
+            Form::List | Form::ListOfWords(_) => Rows::Variables,
             Form::Words(_) => Rows::Names,
         };
         let summaries = summaries::remove(grid, &mut block, &marks, rows, warnings)?;

@@ -149,6 +149,12 @@ fn lists_need_no_bounds() {
 }
 
 #[test]
+fn a_row_of_totals_below_choices_is_not_taken_for_a_variable() {
+    let error = parse("name,low,high,values\nwood,,,oak|ash\na,0.5,2.25,\nb,1.25,7,\nTotal,1.75,9.25,\n").unwrap_err();
+    assert!(error.to_string().contains("--skip-lines 5"), "{error}");
+}
+
+#[test]
 fn words_that_look_like_numbers_get_a_warning() {
     let params = parse("name,low,high,values\na,1,2,\nb,,,10|20|3O\n").unwrap();
     assert!(params.warnings[0].contains("`b` has values that are not all plain numbers"), "{:?}", params.warnings);
