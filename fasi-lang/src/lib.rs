@@ -6,9 +6,11 @@
 //! and [`interpret()`] defines what it means. [`math`] and [`random`] are ordinary Rust that is also
 //! kernel source, so that every platform computes the same bits. With the feature `printers`, [`group`] links such
 //! lane code into device kernels, and `c` prints those. [`stage`] says what an algorithm's move may read.
+//! [`derive`](mod@derive) makes the kernels of an objective's derivatives.
 
 #[cfg(feature = "printers")]
 pub mod c;
+pub mod derive;
 #[cfg(feature = "front")]
 pub mod front;
 pub mod group;

@@ -1,6 +1,6 @@
 //! Shorthand for passes that replace statements with others.
 
-use super::{BinaryOp, CompareOp, Effect, Expr, Kernel, Scalar, Stmt, Type, Value, walk_mut};
+use super::{Array, BinaryOp, CompareOp, Effect, Expr, Kernel, Scalar, Stmt, Type, Value, Var, walk_mut};
 
 /// Appends to a block.
 pub struct Builder<'a> {
@@ -78,6 +78,23 @@ impl Builder<'_> {
     /// Defines a value as another of the same type.
     pub fn alias(&mut self, value: Value, other: Value) {
         self.out.push(Stmt::Let(value, Expr::Bitcast(other)));
+    }
+
+    /// Reads a variable.
+    pub fn get(&mut self, var: Var) -> Value {
+        self.define(self.kernel[var], Expr::Get(var))
+    }
+
+    /// Reads an element.
+    pub fn load(&mut self, array: Array, index: Value) -> Value {
+        self.define(self.kernel[array].ty, Expr::Load(array, index))
+    }
+
+    /// What `build` emits, as a block of its own.
+    pub fn block(&mut self, build: impl FnOnce(&mut Builder<'_>)) -> Vec<Stmt> {
+        let mut block = Vec::new();
+        build(&mut Builder { kernel: self.kernel, out: &mut block });
+        block
     }
 
     /// Arithmetic.

@@ -270,6 +270,12 @@ impl Kernel {
         Var(self.vars.len() as u32 - 1)
     }
 
+    /// A new scratch array.
+    pub fn new_scratch(&mut self, ty: Type) -> Array {
+        self.arrays.push(ArrayInfo { ty, home: Home::Scratch });
+        Array(self.arrays.len() as u32 - 1)
+    }
+
     /// A new label.
     pub fn new_label(&mut self) -> Label {
         self.labels += 1;

@@ -16,10 +16,10 @@ mod total;
 mod uniformity;
 mod unroll;
 
-#[cfg(any(feature = "front", feature = "printers"))]
 pub(crate) use compact::compact;
 pub use dead_code::remove_dead_code;
 pub use fuse::{Decoding, Ranking, fuse};
+pub(crate) use hoist::hoist_invariants;
 pub use masks::Masked;
 pub use total::make_total;
 pub use uniformity::Uniformity;
@@ -33,7 +33,7 @@ const MOST_ROUNDS: usize = 6;
 /// Turns what the front end emitted into the kernel that platforms get.
 pub fn optimise(kernel: &mut Kernel, cap_loops: bool) {
     reduce(kernel, Unrolling::LANES);
-    hoist::hoist_invariants(kernel);
+    hoist_invariants(kernel);
     kernel.verify_after("`hoist_invariants`");
     if cap_loops {
         step_cap::cap_loops(kernel);

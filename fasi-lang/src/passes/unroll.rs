@@ -24,6 +24,8 @@ impl Unrolling {
     pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000, is_whole: false };
     /// Every loop whose count is known, for a pipeline in hardware.
     pub const WHOLE: Unrolling = Unrolling { most_steps: 1024, largest: 20_000, budget: 20_000, is_whole: true };
+    /// Short loops of any kind, so that differentiation sees which variable each step reads.
+    pub const SHORT: Unrolling = Unrolling { most_steps: 32, largest: 800, budget: 1200, is_whole: true };
     /// Only loops of one step or none.
     pub const NONE: Unrolling = Unrolling { most_steps: 1, largest: 0, budget: 0, is_whole: false };
 }
