@@ -6,11 +6,13 @@
 
 mod capabilities;
 pub mod device;
+mod differentiator;
 mod plan;
 mod platform;
 mod remote;
 
 pub use capabilities::{Capabilities, Hardware};
+pub(crate) use differentiator::Differentiator;
 pub use plan::{Dataflow, IN_MOVE, Knobs, MOST_TRIALS, Plan, SUM_RUN, Stage, Trials};
 pub use platform::{AnyPlatform, Platform, side_by_side};
 pub use remote::{Encoded, RemoteBatch, RemoteRunner, Results};

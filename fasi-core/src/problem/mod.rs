@@ -1,6 +1,7 @@
 //! What is to be solved: an objective with its outputs, the variables with their bounds and scales, and how points rank.
 
 mod bounds;
+mod derivatives;
 mod domain;
 mod fusion;
 mod objective;
@@ -9,6 +10,7 @@ mod stages;
 mod transform;
 
 pub use bounds::{Bounds, Region, Scale};
+pub(crate) use derivatives::{Derivatives, Mode, Order};
 pub(crate) use domain::{Domain, Start};
 pub(crate) use fusion::Fuser;
 pub use objective::{
