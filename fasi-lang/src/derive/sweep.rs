@@ -9,7 +9,7 @@ use super::tape::{Frame, Slot, Tape};
 use super::tidy::set;
 use crate::ir::BinaryOp::{Add, Sub};
 use crate::ir::builder::Builder;
-use crate::ir::{CompareOp, Expr, Kernel, Site, Stmt, Type, Value, walk, walk_mut};
+use crate::ir::{CompareOp, Expr, Kernel, Label, Site, Stmt, Type, Value, walk, walk_mut};
 use std::collections::{HashMap, HashSet};
 
 /// The two sweeps of some code.
@@ -32,11 +32,14 @@ pub struct Sweeper<'a> {
     overwritten: HashSet<Node>,
 }
 
-/// A loop can be left only in its last step, so one slot outside the loop tells how far that step got.
-struct LastStep<'a> {
+/// The innermost loop around some code. It is left only in its last step, so one slot outside it can record such a break.
+struct Enclosing<'a> {
+    /// The frame of the block that holds the loop.
     frame: &'a mut Frame,
-    /// Whether the reverse sweep is undoing that step.
-    is_now: Value,
+    /// The labels of the breaks that leave it.
+    exits: Vec<Label>,
+    /// Whether the reverse sweep is undoing the last step.
+    is_last: Value,
 }
 
 impl<'a> Sweeper<'a> {
@@ -60,7 +63,7 @@ impl<'a> Sweeper<'a> {
             }
         }
         let (copies, overwritten) = Default::default();
-        Sweeper { kernel, activity, adjoints, tape, hidden, copies, overwritten }.block(body, false, None)
+        Sweeper { kernel, activity, adjoints, tape, hidden, copies, overwritten }.block(body, None)
     }
 
     fn builder<'b>(&'b mut self, out: &'b mut Vec<Stmt>) -> Builder<'b> {
@@ -81,8 +84,11 @@ impl<'a> Sweeper<'a> {
         });
     }
 
-    fn block(&mut self, block: &[Stmt], is_in_loop: bool, mut last_step: Option<LastStep<'_>>) -> Sweeps {
-        let mut frame = Frame::new(self.kernel, is_in_loop);
+    fn block(&mut self, block: &[Stmt], mut around: Option<&mut Enclosing<'_>>) -> Sweeps {
+        let mut frame = Frame::new(self.kernel, around.is_some());
+        let breaks_end_loop = around
+            .as_ref()
+            .is_some_and(|around| block.iter().flat_map(Stmt::exits).all(|label| around.exits.contains(&label)));
         // These two are gathered backwards, a piece for each statement.
         let (mut forward, mut prologue) = (Vec::new(), Vec::new());
         // What undoes the code after a possible break runs only if the forward sweep passed that break.
@@ -91,7 +97,7 @@ impl<'a> Sweeper<'a> {
         for (position, stmt) in block.iter().enumerate().rev() {
             if !unguarded.is_empty() && !stmt.exits().is_empty() {
                 let (slot, reached) = *progress.get_or_insert_with(|| {
-                    let owner = last_step.as_mut().map_or(&mut frame, |last| &mut *last.frame);
+                    let owner = around.as_mut().filter(|_| breaks_end_loop).map_or(&mut frame, |around| around.frame);
                     (owner.slot(self.kernel, Type::U32), self.kernel.new_value(Type::U32))
                 });
                 let b = &mut self.builder(&mut guarded);
@@ -100,7 +106,7 @@ impl<'a> Sweeper<'a> {
                 let condition = b.test(CompareOp::Le, mark, reached);
                 b.out.push(Stmt::If { condition, then: std::mem::take(&mut unguarded), otherwise: Vec::new() });
             }
-            let mut sweeps = self.stmt(stmt, &mut frame);
+            let mut sweeps = self.stmt(stmt, &mut frame, around.as_deref_mut());
             if let Stmt::Let(value, expr) = *stmt {
                 prologue.push(self.revive(value, expr, &mut frame, &mut sweeps.forward));
             }
@@ -114,7 +120,7 @@ impl<'a> Sweeper<'a> {
             slot.save(&mut self.builder(&mut sweeps.forward), start);
             let b = &mut self.builder(&mut sweeps.reverse);
             let saved = slot.restore(b);
-            let mark = last_step.map_or(saved, |last| b.select(last.is_now, saved, end));
+            let mark = around.filter(|_| breaks_end_loop).map_or(saved, |around| b.select(around.is_last, saved, end));
             b.alias(reached, mark);
         }
         sweeps.forward.extend(forward.into_iter().rev().flatten());
@@ -144,14 +150,14 @@ impl<'a> Sweeper<'a> {
         out
     }
 
-    fn stmt(&mut self, stmt: &Stmt, frame: &mut Frame) -> Sweeps {
+    fn stmt(&mut self, stmt: &Stmt, frame: &mut Frame, mut around: Option<&mut Enclosing<'_>>) -> Sweeps {
         if !self.activity.touches(stmt) {
             self.note_writes(stmt);
             return Sweeps { forward: vec![stmt.clone()], reverse: Vec::new() };
         }
         match *stmt {
             Stmt::If { condition, ref then, ref otherwise } => {
-                let [otherwise, then] = [otherwise, then].map(|arm| self.block(arm, frame.is_in_loop(), None));
+                let [otherwise, then] = [otherwise, then].map(|arm| self.block(arm, around.as_deref_mut()));
                 let again = self.again(condition);
                 Sweeps {
                     forward: vec![Stmt::If { condition, then: then.forward, otherwise: otherwise.forward }],
@@ -159,7 +165,7 @@ impl<'a> Sweeper<'a> {
                 }
             }
             Stmt::Block { label, ref body } => {
-                let Sweeps { forward, reverse } = self.block(body, frame.is_in_loop(), None);
+                let Sweeps { forward, reverse } = self.block(body, around);
                 Sweeps { forward: vec![Stmt::Block { label, body: forward }], reverse }
             }
             Stmt::For { counter, count, ref body, site } => {
@@ -188,8 +194,8 @@ impl<'a> Sweeper<'a> {
         frame: &mut Frame,
     ) -> Sweeps {
         self.note_writes(stmt);
-        let (undone, is_now) = (self.kernel.new_value(Type::U64), self.kernel.new_value(Type::Bool));
-        let inner = self.block(body, true, Some(LastStep { frame, is_now }));
+        let (undone, is_last) = (self.kernel.new_value(Type::U64), self.kernel.new_value(Type::Bool));
+        let inner = self.block(body, Some(&mut Enclosing { frame, exits: stmt.exits(), is_last }));
         let [zero, one] = [0u64, 1].map(|constant| self.kernel.new_constant(constant.into()));
         let (mut outer, mut step) = (Sweeps::default(), Sweeps::default());
         let steps = match counted {
@@ -208,7 +214,7 @@ impl<'a> Sweeper<'a> {
                 slot.restore(&mut self.builder(&mut outer.reverse))
             }
         };
-        step.reverse.push(Stmt::Let(is_now, Expr::Compare(CompareOp::Eq, undone, zero)));
+        step.reverse.push(Stmt::Let(is_last, Expr::Compare(CompareOp::Eq, undone, zero)));
         if let Some(copy) = counted.and_then(|(counter, _)| self.copies.get(&counter).copied()) {
             let last = self.builder(&mut outer.reverse).op(Sub, steps, one);
             step.reverse.push(Stmt::Let(copy, Expr::Binary(Sub, last, undone)));

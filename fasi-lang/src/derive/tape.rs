@@ -42,10 +42,6 @@ impl Frame {
         Frame { rows, arrays: Vec::new(), vars: Vec::new() }
     }
 
-    pub fn is_in_loop(&self) -> bool {
-        self.rows.is_some()
-    }
-
     pub fn slot(&mut self, kernel: &mut Kernel, ty: Type) -> Slot {
         let Some(rows) = self.rows else {
             let var = kernel.new_var(ty);

@@ -1,0 +1,7 @@
+//! Derived kernels, on the reference interpreter.
+
+mod control;
+mod rules;
+mod squares;
+mod subject;
+mod tape;
