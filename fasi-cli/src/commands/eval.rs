@@ -25,6 +25,9 @@ pub struct Eval {
     /// The point
     #[arg(long, value_name = "X1,X2,...", required = true, value_delimiter = ',', allow_hyphen_values = true)]
     at: Vec<String>,
+    /// Also print the exact gradient
+    #[arg(long)]
+    gradient: bool,
 }
 
 pub fn run(eval: &Eval) -> Result<(), Failure> {
@@ -43,10 +46,17 @@ fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
     let inputs =
         Inputs { seed: 0, iteration: 0, step_cap: settings.count("step_cap")?.unwrap_or(DEFAULT_STEP_CAP), member: 0 };
     let platform = platform::open(&eval.place, None, settings)?;
-    let outputs = objective.evaluate_batch(&position, position.len(), inputs, &platform)?;
-    let shape = objective.body_for(position.len())?.outputs();
+    let dims = position.len();
+    let row = match eval.gradient {
+        true => objective.differentiate_batch(&position, dims, inputs, &platform)?,
+        false => objective.evaluate_batch(&position, dims, inputs, &platform)?,
+    };
+    let shape = objective.body_for(dims)?.outputs();
+    let (outputs, slopes) = row.split_at(shape.count());
+    let gradient = slopes.get(..dims);
     if !eval.format.json {
-        return Ok(numbers(&outputs).join(","));
+        let lines: Vec<_> = [outputs].into_iter().chain(gradient).map(|line| numbers(line).join(",")).collect();
+        return Ok(lines.join("\n"));
     }
     let mut report = json!({ "value": json_number(outputs[0]) });
     let (values, constraints) = outputs.split_at(shape.objectives);
@@ -56,6 +66,12 @@ fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
     if !constraints.is_empty() {
         report["constraints"] = json!(widened(constraints));
         report["feasible"] = json!(constraints.iter().all(|constraint| *constraint <= T::default()));
+    }
+    if let Some(gradient) = gradient {
+        report["gradient"] = json!(widened(gradient));
+    }
+    if slopes.len() > dims {
+        report["jacobian"] = slopes.chunks(dims).map(widened).collect();
     }
     Ok(report.to_string())
 }

@@ -5,6 +5,7 @@ mod cluster;
 mod devices;
 mod folder;
 mod fpga;
+mod gradients;
 mod long_searches;
 #[cfg(unix)]
 mod networks;
