@@ -152,3 +152,19 @@ pub fn containers(x: &[Real]) -> Real {
     let weighted: Real = row.iter().zip(bins.iter().rev()).map(|(weight, bin)| weight * bin).sum();
     gaps + weighted * largest
 }
+
+/// Its gradient needs a tape, which lanes fill at different rates, and a guard where the root is of zero.
+pub fn recurrence(x: &[Real]) -> Real {
+    let mut state = x.to_vec();
+    let mut total = 0.0;
+    for i in 1..x.len() {
+        while state[i].abs() < 9.0 {
+            state[i] = state[i] * (1.5 + x[0] * x[0]) + state[i - 1] * 0.01;
+            if state[i].abs() < 0.1 {
+                break;
+            }
+            total += (total * -0.1 - state[i].abs()).exp();
+        }
+    }
+    total + x[1].max(0.0).sqrt()
+}

@@ -11,20 +11,28 @@ use std::ops::RangeInclusive;
 
 /// More than one interpreter block, and not a whole number of tiles.
 const POINTS: usize = 150;
-const INPUTS: Inputs = Inputs { seed: 11, iteration: 3, step_cap: DEFAULT_STEP_CAP, member: 5 };
+pub(crate) const INPUTS: Inputs = Inputs { seed: 11, iteration: 3, step_cap: DEFAULT_STEP_CAP, member: 5 };
 /// How many epsilons a result may be off by when it depends on transcendentals.
 const TOLERANCE: f64 = 2000.0;
 /// With an FPGA's coarser maths, this many points may fall on the other side of some threshold.
 const MOST_STRAYS: usize = 3;
 
-/// Defines `check(platform)` for the file's `model::cost`.
+/// Defines `check(platform)` and `check_gradients(adapt)` for the file's `model::cost`.
 #[macro_export]
 macro_rules! case {
     (bounds: $bounds:expr, data: { $($name:ident: $value:expr),* $(,)? }, exact: $exact:expr, $(stochastic: $stochastic:tt,)?) => {
+        fn case() -> $crate::case::Case {
+            $crate::case::Case { name: module_path!(), bounds: $bounds.into_iter().collect(), exact: $exact }
+        }
+
+        /// Compares the derivatives of the kernel, as `adapt` leaves it.
+        pub fn check_gradients(adapt: fn(&mut $crate::Kernel)) -> $crate::gradients::Tally {
+            case().check_gradients(&model::cost::objective($($value),*), adapt)
+        }
+
         /// Panics unless the platform agrees with the untouched function.
         pub fn check(platform: &$crate::AnyPlatform) {
-            let case = $crate::case::Case { name: module_path!(), bounds: $bounds.into_iter().collect(), exact: $exact };
-            case.check(platform, &model::cost::objective($($value),*), |x, _rng| {
+            case().check(platform, &model::cost::objective($($value),*), |x, _rng| {
                 #[allow(clippy::useless_conversion, reason = "the candidate may be an array")]
                 model::cost(x.try_into().expect("the bounds fit the candidate"), $($value,)* $({ let _ = $stochastic; _rng })?)
             });
@@ -44,7 +52,7 @@ pub struct Case {
 
 impl Case {
     /// Points all over the box, a few coordinates of them on its walls.
-    fn points<T: Real>(&self) -> Vec<T> {
+    pub(crate) fn points<T: Real>(&self) -> Vec<T> {
         let mut rng = Rng::new(1);
         let mut coordinate = |range: &RangeInclusive<f64>| match rng.below(40) {
             0 => T::at_least(*range.start()),

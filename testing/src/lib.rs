@@ -3,11 +3,13 @@
 #[macro_use]
 pub mod case;
 pub mod corpus;
+pub mod gradients;
 pub mod nats;
 
 pub mod suite;
 
 pub use fasi_core::platform::AnyPlatform;
+pub use fasi_lang::ir::Kernel;
 
 /// The manual's examples, run as tests.
 #[cfg(doctest)]
@@ -24,6 +26,8 @@ mod manual {
     mod fpga {}
     #[doc = include_str!("../../docs/problems.md")]
     mod problems {}
+    #[doc = include_str!("../../docs/derivatives.md")]
+    mod derivatives {}
     #[doc = include_str!("../../docs/algorithms.md")]
     mod algorithms {}
     #[doc = include_str!("../../docs/simulators.md")]

@@ -1,10 +1,10 @@
-//! The language and the maths give the reference's bits.
+//! The language, the maths and derivatives give the reference's bits.
 //!
 //! These objectives are large, so they are translated when a check runs, as `fasi run` translates a file.
 //! That keeps their SIMD code out of the command.
 
-use crate::{Subject, same_bits};
-use fasi::{Objective, Real, Rng};
+use crate::{Subject, has_own_arithmetic, same_bits};
+use fasi::{ErrorKind, Objective, Real, Rng};
 use fasi_core::platform::{BoundKernel, DEFAULT_STEP_CAP, Dims, Program};
 use fasi_lang::Inputs;
 use fasi_lang::front::{Role, Source};
@@ -63,6 +63,25 @@ pub fn language<T: Real>(subject: &Subject) {
     let points: Vec<T> = (0..POINTS * DIMS).map(|_| T::nearest(8.0 * rng.f64() - 4.0)).collect();
     for name in ["integers", "control_flow", "containers"] {
         compare(subject, name, &points, DIMS);
+    }
+}
+
+/// In few variables the mode is forward, and in more it is reverse.
+pub fn gradients(subject: &Subject) {
+    let objective = Objective::from(translate::<f32>("recurrence"));
+    let mut rng = Rng::new(3);
+    for dims in [3, 40] {
+        let points: Vec<f32> = (0..POINTS * dims).map(|_| 4.0 * rng.f32() - 2.0).collect();
+        let rows = match objective.differentiate_batch(&points, dims, INPUTS, &subject.platform) {
+            // An FPGA's planner may have no room for a tape.
+            Err(error) if has_own_arithmetic(&subject.platform) && error.kind() == ErrorKind::InvalidInput => continue,
+            rows => rows.unwrap_or_else(|error| panic!("a gradient in {dims} variables: {error}")),
+        };
+        let expected = objective.differentiate_batch(&points, dims, INPUTS, &subject.reference).unwrap();
+        for (x, (row, expected)) in points.chunks(dims).zip(rows.chunks(1 + dims).zip(expected.chunks(1 + dims))) {
+            let is_same = row.iter().zip(expected).all(|(a, b)| same_bits(*a, *b) && a.is_finite());
+            assert!(is_same, "the value and gradient at {x:?} are {row:?}, but the reference gives {expected:?}");
+        }
     }
 }
 

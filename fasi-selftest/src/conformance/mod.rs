@@ -16,6 +16,7 @@ checks! {
     maths_gives_the_reference_bits_in_f32: Single, arithmetic::maths::<f32>;
     maths_gives_the_reference_bits_in_f64: Double, arithmetic::maths::<f64>;
     trigonometry_gives_the_reference_bits: Double, arithmetic::trigonometry;
+    gradients_give_the_reference_bits: Single, arithmetic::gradients;
     one_seed_gives_the_reference_bits_in_f32: Single, searches::one_seed_in_f32;
     one_seed_gives_the_reference_bits_in_f64: Double, searches::one_seed_in_f64;
     no_point_outside_the_bounds_is_evaluated: Single, searches::bounds;

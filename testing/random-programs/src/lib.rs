@@ -8,7 +8,8 @@
 //!
 //! A program depends only on the seed and its number, and a failure gives the path of its source.
 
-use fasi_testing::AnyPlatform;
+use fasi_testing::gradients::Tally;
+use fasi_testing::{AnyPlatform, Kernel};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 macro_rules! programs {
@@ -23,6 +24,11 @@ macro_rules! programs {
         /// Checks every program on a platform, then panics with the source files of any that failed.
         pub fn check_all(platform: &AnyPlatform) {
             check_each(&[$(($path, &|| $name::check(platform))),*]);
+        }
+
+        /// Checks the derivatives of every program, as `adapt` leaves its kernel.
+        pub fn check_all_gradients(adapt: fn(&mut Kernel)) -> Tally {
+            [$($name::check_gradients(adapt)),*].into_iter().sum()
         }
     };
 }

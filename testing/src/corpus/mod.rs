@@ -3,12 +3,18 @@
 #![allow(missing_docs, clippy::needless_range_loop, reason = "these stand for other people's code")]
 
 use crate::AnyPlatform;
+use crate::gradients::Tally;
 
 macro_rules! corpus {
     ($($name:ident)*) => {
         /// Checks every objective on a platform.
         pub fn check_all(platform: &AnyPlatform) {
             $($name::check(platform);)*
+        }
+
+        /// Checks every objective's derivatives on the CPU.
+        pub fn check_all_gradients() -> Tally {
+            [$($name::check_gradients(|_| ())),*].into_iter().sum()
         }
     };
 }
