@@ -4,6 +4,7 @@ mod build_time;
 mod closures;
 mod cluster;
 mod fpga;
+mod gradients;
 mod limit;
 mod measure;
 mod memory;
@@ -29,6 +30,7 @@ fn main() -> Outcome<()> {
         ["pso", python, script] => pso::run(python, script),
         ["scaling"] => scaling::run(),
         ["transforms"] => transforms::run(),
+        ["gradients"] => gradients::run(),
         ["tables"] => tables::run(),
         ["limit"] => limit::run(),
         ["study", folder] => study::run(folder.as_ref()),
