@@ -1,6 +1,8 @@
 //! What FASI's tests share. A platform enrols in the conformance suite with one call of [`conformance_suite!`].
 
 #[macro_use]
+mod enrolment;
+
 pub mod case;
 pub mod corpus;
 pub mod gradients;

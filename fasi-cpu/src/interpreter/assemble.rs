@@ -4,7 +4,7 @@ use super::operations::{Operation, Operations};
 use super::registers::{Register, TILES};
 use super::{Bytecode, Index, Instruction};
 use fasi_core::simd::Isa;
-use fasi_lang::ir::{Expr, Kernel, Label, LaneOp, Stmt, Type, Value, Var, walk};
+use fasi_lang::ir::{BinaryOp, CompareOp, Expr, Kernel, Label, LaneOp, Stmt, Type, Value, Var, walk};
 use fasi_lang::passes::Masked;
 use std::collections::HashMap;
 
@@ -203,7 +203,7 @@ impl Assembler<'_> {
         let instruction = match *stmt {
             Stmt::Let(value, Expr::Lanes(LaneOp::Any(mask))) => Instruction::Any(value, self.values[&mask]),
             Stmt::Let(value, Expr::Lanes(LaneOp::Largest(lanes))) => Instruction::Largest(value, self.values[&lanes]),
-            Stmt::Let(value, expr) => Instruction::Scalar(value, expr),
+            Stmt::Let(value, expr) => self.scalar(value, expr),
             Stmt::Set(var, value) if varying.var(var) => {
                 return self.copy(self.masked.kernel[var], self.vars[&var], self.values[&value]);
             }
@@ -223,6 +223,18 @@ impl Assembler<'_> {
             _ => return self.control(stmt),
         };
         self.emit(instruction);
+    }
+
+    fn scalar(&self, value: Value, expr: Expr) -> Instruction {
+        let is_index = |operand: Value| self.masked.kernel[operand].ty == Type::U64;
+        match expr {
+            Expr::Binary(BinaryOp::Add, a, b) if is_index(a) => Instruction::AddIndices([value, a, b]),
+            Expr::Binary(BinaryOp::Sub, a, b) if is_index(a) => Instruction::SubtractIndices([value, a, b]),
+            Expr::Compare(CompareOp::Lt, a, b) if is_index(a) => Instruction::IsBelow([value, a, b]),
+            Expr::Compare(CompareOp::Le, a, b) if is_index(a) => Instruction::IsAtMost([value, a, b]),
+            Expr::Get(var) => Instruction::GetScalar(value, var),
+            _ => Instruction::Scalar(value, expr),
+        }
     }
 
     fn control(&mut self, stmt: &Stmt) {

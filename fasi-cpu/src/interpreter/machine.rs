@@ -1,6 +1,6 @@
 //! Runs instructions.
 
-use super::registers::{Register, Registers, TILES, Word, for_each_tile};
+use super::registers::{File, Register, Registers, TILES, Word, for_each_tile};
 use super::{Bytecode, Index, Instruction};
 use fasi_core::Real;
 use fasi_core::platform::{Block, Outcome, Rows, Trap};
@@ -102,6 +102,11 @@ impl<T: Real> Machine<'_, '_, T> {
         self.state.values[value.index()]
     }
 
+    #[inline(always)]
+    fn combine(&mut self, [result, a, b]: [Value; 3], operation: impl Fn(u64, u64) -> u64) {
+        self.state.values[result.index()] = operation(self.bits(a), self.bits(b));
+    }
+
     fn run(&mut self) -> Result<(), Halt> {
         let mut next = 0;
         while let Some(instruction) = self.code.instructions.get(next) {
@@ -140,6 +145,11 @@ impl<T: Real> Machine<'_, '_, T> {
                     self.state.values[value.index()] = largest.unwrap_or(0);
                 }
                 Instruction::Scalar(value, expr) => self.state.values[value.index()] = self.scalar(value, expr),
+                Instruction::AddIndices(values) => self.combine(values, u64::wrapping_add),
+                Instruction::SubtractIndices(values) => self.combine(values, u64::wrapping_sub),
+                Instruction::IsBelow(values) => self.combine(values, |a, b| (a < b).into()),
+                Instruction::IsAtMost(values) => self.combine(values, |a, b| (a <= b).into()),
+                Instruction::GetScalar(value, var) => self.state.values[value.index()] = self.state.vars[var.index()],
                 Instruction::SetScalar(var, value) => self.state.vars[var.index()] = self.bits(value),
                 Instruction::StoreScalar { array, index, value } => {
                     let index = self.bits(index);
@@ -176,7 +186,6 @@ impl<T: Real> Machine<'_, '_, T> {
     fn scalar(&self, value: Value, expr: Expr) -> u64 {
         let kernel = &self.code.kernel;
         match expr {
-            Expr::Get(var) => self.state.vars[var.index()],
             Expr::Load(array, index) => self.shared_element(array, self.bits(index)),
             Expr::Input(input) => self.inputs.get(input).bits,
             Expr::Len(array) => match kernel[array].home {
@@ -306,6 +315,17 @@ impl<T: Real> Machine<'_, '_, T> {
                 for_each_tile(files.count, #[inline(always)] |tile| target.set(tile, same_size::<T, W>(T::Lanes::load(simd, &rows[tile * width + index]).to_tile())));
             });
         }
+        if let (Home::Scratch, Index::Uniform(index)) = (home, index) {
+            let (tiles, index) = (registers.tiles, values[index.index()]);
+            let File { registers, arrays } = W::file(registers);
+            let pairs = registers[target.number as usize].iter_mut().zip(&arrays[array.index()]).take(tiles);
+            return vectorised!(self.isa, _simd => for (tile, rows) in pairs {
+                match usize::try_from(index).ok().and_then(|index| rows.get(index)) {
+                    Some(row) => *tile = *row,
+                    None => *tile = Tile::default(),
+                }
+            });
+        }
         vectorised!(self.isa, simd => for tile in 0..registers.tiles {
             *registers.tile(target, tile) = match *home {
                 Home::Member(buffer) => {
@@ -325,6 +345,26 @@ impl<T: Real> Machine<'_, '_, T> {
         let first_tile = self.first / LANES;
         let State { registers, values, .. } = &mut *self.state;
         let members = &mut *self.members;
+        // A reverse sweep is mostly these, and a plain copy is far quicker than a blend.
+        if let (Index::Uniform(index), None) = (index, mask) {
+            let (count, index) = (registers.tiles, values[index.index()]);
+            let File { registers, arrays } = W::file(registers);
+            let source = &registers[value.number as usize];
+            let index = usize::try_from(index).unwrap_or(usize::MAX);
+            return vectorised!(self.isa, _simd => match *home {
+                Home::Member(buffer) => {
+                    let Rows { ref mut tiles, width } = members[buffer];
+                    for tile in (0..count).filter(|_| index < width) {
+                        tiles[(first_tile + tile) * width + index] = same_size(source[value.tile(tile)]);
+                    }
+                }
+                _ => for (tile, rows) in arrays[array.index()].iter_mut().enumerate().take(count) {
+                    if let Some(row) = rows.get_mut(index) {
+                        *row = source[value.tile(tile)];
+                    }
+                },
+            });
+        }
         vectorised!(self.isa, simd => for tile in 0..registers.tiles {
             let lanes = match mask {
                 Some(mask) => Mask::from_bits(U32::load(simd, registers.tile(mask, tile))),

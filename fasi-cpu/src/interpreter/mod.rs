@@ -54,6 +54,12 @@ enum Instruction {
     Largest(Value, Register),
     /// Computes a uniform value from others.
     Scalar(Value, Expr),
+    /// The commonest of those, on indices, with no dispatch on the operation or the type.
+    AddIndices([Value; 3]),
+    SubtractIndices([Value; 3]),
+    IsBelow([Value; 3]),
+    IsAtMost([Value; 3]),
+    GetScalar(Value, Var),
     SetScalar(Var, Value),
     StoreScalar {
         array: Array,

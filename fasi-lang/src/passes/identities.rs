@@ -30,6 +30,13 @@ pub fn rewrite(known: &mut Simplifier<'_>, expr: Expr, ty: Type) -> Option<Rewri
 }
 
 fn binary(known: &mut Simplifier<'_>, op: BinaryOp, a: Value, b: Value, ty: Type) -> Option<Rewrite> {
+    // The length of `start..start + n`. Integers wrap, so it is `n` whatever they are.
+    if let (BinaryOp::Sub, false, Some(&Expr::Binary(BinaryOp::Add, start, length))) =
+        (op, ty.is_float(), known.definitions.get(&a))
+        && start == b
+    {
+        return Some(Rewrite::Value(length));
+    }
     let zero = Scalar::zero(ty);
     let (neutral, absorbing) = match op {
         BinaryOp::Add if ty.is_float() => (UnaryOp::Neg.eval(zero), None),

@@ -3,6 +3,7 @@
 //! Each is followed by [`Kernel::verify_after`], so that a test names the pass that broke a kernel.
 
 mod compact;
+mod constant_arrays;
 mod dead_code;
 mod fuse;
 mod hoist;
@@ -52,10 +53,12 @@ pub fn reduce(kernel: &mut Kernel, unrolling: Unrolling) {
         kernel.verify_after("`remove_tail_breaks`");
         simplify::simplify(kernel, unrolling);
         kernel.verify_after("`simplify`");
+        let forwarded = constant_arrays::forward_constant_arrays(kernel);
+        kernel.verify_after("`forward_constant_arrays`");
         let scalarised = scalarise::scalarise(kernel);
         kernel.verify_after("`scalarise`");
         dead_code::remove_dead_code(kernel);
-        if round > 0 && !scalarised && size(&kernel.body) == before {
+        if round > 0 && !forwarded && !scalarised && size(&kernel.body) == before {
             break;
         }
     }
