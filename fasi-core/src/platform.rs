@@ -3,7 +3,7 @@
 pub use crate::algorithms::{BuiltIn, Method, Options, Preset};
 pub use crate::backend::{
     AnyPlatform, AskTellSwarm, Backend, Capabilities, Compute, Dataflow, Encoded, Evaluate, Hardware, IN_MOVE, Job,
-    Plan, RemoteBatch, RemoteRunner, Results, Run, SUM_RUN, Stage, Swarm, device, side_by_side,
+    Plan, Pool, RemoteBatch, RemoteRunner, Results, Run, SUM_RUN, Stage, Swarm, device, side_by_side,
 };
 pub use crate::outcome::require;
 pub use crate::problem::{

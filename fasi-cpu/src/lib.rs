@@ -27,6 +27,7 @@ mod kernel_runner;
 mod memory;
 mod options;
 mod points;
+mod pool;
 mod reducer;
 mod ring;
 mod shard;

@@ -2,8 +2,9 @@
 
 use crate::compiled::Compiled;
 use crate::kernel_runner::{Engine, Target};
+use crate::pool::LentThreads;
 use fasi_core::platform::{
-    AnyPlatform, AskTellSwarm, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Plan, Swarm, require,
+    AnyPlatform, AskTellSwarm, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Plan, Pool, Swarm, require,
 };
 use fasi_core::simd::Isa;
 use fasi_core::{Error, ErrorKind, Platform, Real};
@@ -136,6 +137,11 @@ impl Backend for Cpu {
         let threads = self.thread_count()?;
         let parts = most.clamp(1, threads);
         Ok(vec![self.threads(threads / parts).backend(); parts])
+    }
+
+    fn pool(&self) -> Result<Option<Box<dyn Pool>>, Error> {
+        let threads = self.thread_count()?;
+        Ok((threads > 1).then(|| Box::new(LentThreads::new(threads)) as _))
     }
 }
 

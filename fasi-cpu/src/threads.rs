@@ -38,7 +38,7 @@ pub fn default_shards(threads: usize, coordinates: usize) -> usize {
     if threads == 1 { 1 } else { threads * per_thread }
 }
 
-fn start_pool(threads: usize) -> Result<ThreadPool, Error> {
+pub fn start_pool(threads: usize) -> Result<ThreadPool, Error> {
     let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("fasi-{index}"));
     builder.build().map_err(|error| Error::new(ErrorKind::Platform, format!("cannot start {threads} threads: {error}")))
 }

@@ -157,6 +157,8 @@ impl Backend for Fpga {
             has_snapshots: false,
             fuses_stages: true,
             prefers_swarm: true,
+            // Each would need a bitstream of its own.
+            runs_derived_kernels: false,
         })
     }
 

@@ -75,6 +75,7 @@ pub fn solution<T: Real>(
     fields.extend(object([
         ("feasible", json!(found.is_feasible())),
         ("evaluations", json!(found.evaluations())),
+        ("gradients", json!(found.gradients())),
         ("iterations", json!(found.iterations())),
         ("seconds", json!(found.elapsed().as_secs_f64())),
         ("evals_per_second", json!(found.evaluations_per_second())),

@@ -34,7 +34,7 @@ const READINGS: &str = "Run 7\ntime;reading\n0;1,5\n1;-0,5\n2;-2,5\n";
 #[test]
 fn a_run_reports_a_point_that_evaluates_to_its_value() {
     let folder = Folder::with(&[]);
-    let report = folder.json("run rastrigin --dims 3 --population 4e1 --iterations 25 --seed 9");
+    let report = folder.json("run rastrigin --dims 3 --algorithm cma-es --population 4e1 --iterations 25 --seed 9");
     assert_eq!([&report["evaluations"], &report["iterations"], &report["seed"]], [1040, 25, 9]);
     assert_eq!([&report["stop"], &report["platform"]], ["iterations", "cpu"]);
     assert_relative_eq!(

@@ -1,7 +1,7 @@
-//! The default algorithm as users name it. Its workings are in `portfolio`.
+//! The default algorithm as users name it. Its workings are in `descents`.
 
 use super::definition::{Definition, Method};
-use super::portfolio::Mix;
+use super::descents::Descents;
 use crate::outcome::Error;
 use crate::real::Real;
 use serde::{Deserialize, Serialize};
@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 /// The default algorithm, which needs nothing but bounds.
 ///
-/// It restarts CMA-ES with large and with small populations, also on a logarithmic view of the
-/// variables, gives part of its time to BFGS, L-SHADE and a search along each variable, and polishes what they find. With no budget it stops
-/// once restarts no longer help. For several objectives it is [`Nsga2`](crate::Nsga2).
+/// It runs a swarm of descents, each by the local solver that suits the problem, from fresh starts at several scales and from hops
+/// and crosses of the best. CMA-ES and L-SHADE work beside them, and take over where slopes are of no use. With no budget it
+/// stops once further starts no longer help. For several objectives it is [`Nsga2`](crate::Nsga2), with descents to meet any constraints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Auto {}
@@ -22,6 +22,6 @@ impl Definition for Auto {
     }
 
     fn method<T: Real>(&self) -> Result<Method<T>, Error> {
-        Ok(Method::Host(Arc::new(Mix::Auto)))
+        Ok(Method::Host(Arc::new(Descents(None))))
     }
 }

@@ -6,7 +6,9 @@
 
 mod custom;
 mod definition;
+mod descents;
 pub(crate) mod host;
+mod local;
 mod portfolio;
 mod registry;
 pub(crate) mod scatter;
@@ -20,6 +22,11 @@ pub use registry::{Algorithm, Preset};
 registry::register! {
     auto: Auto;
     cma_es: CmaEs, Restarts;
+    lbfgs: Lbfgs;
+    levenberg_marquardt: LevenbergMarquardt;
+    sqp: Sqp;
+    augmented_lagrangian: AugmentedLagrangian;
+    trust_region: TrustRegion;
     nelder_mead: NelderMead;
     nsga2: Nsga2;
     de: De;

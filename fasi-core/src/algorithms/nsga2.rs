@@ -5,6 +5,7 @@ use super::host::{Axis, Batch, BatchRng, HostAlgorithm, Initial, Optimizer, Scal
 use crate::outcome::{Error, ErrorDetail, EvaluatedPoint, require};
 use crate::real::Real;
 use crate::stored::{Store, checkpoint as stored, stored_as};
+use fasi_lang::math::pow_f64 as pow;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -70,7 +71,7 @@ pub fn pareto_front(points: Vec<EvaluatedPoint>, is_maximised: bool) -> Vec<Eval
     Population::new(size, is_maximised, members).front().into_iter().cloned().collect()
 }
 
-struct Population {
+pub(super) struct Population {
     size: usize,
     is_maximised: bool,
     /// Best first: by front, and within one the least crowded first.
@@ -149,14 +150,19 @@ impl Optimizer for Population {
 }
 
 impl Population {
-    fn new(size: usize, is_maximised: bool, starts: Vec<(Vec<f64>, EvaluatedPoint)>) -> Population {
+    pub(super) fn new(size: usize, is_maximised: bool, starts: Vec<(Vec<f64>, EvaluatedPoint)>) -> Population {
         let mut population = Population { size, is_maximised, members: Vec::new() };
         population.select(starts);
         population
     }
 
+    /// The points of the front with their coordinates, the least crowded first.
+    pub(super) fn leaders(&self) -> impl Iterator<Item = (&[f64], &EvaluatedPoint)> {
+        self.members.iter().filter(|member| member.is_in_front).map(|member| (&member.coordinates[..], &member.point))
+    }
+
     /// Keeps the best of the members and their children.
-    fn select(&mut self, children: Vec<(Vec<f64>, EvaluatedPoint)>) {
+    pub(super) fn select(&mut self, children: Vec<(Vec<f64>, EvaluatedPoint)>) {
         let mut all = std::mem::take(&mut self.members);
         all.extend(children.into_iter().map(|(coordinates, point)| Member { coordinates, point, is_in_front: false }));
         let sign = if self.is_maximised { -1.0 } else { 1.0 };
@@ -231,8 +237,8 @@ fn cross([a, b]: [f64; 2], axis: &Axis, rng: &mut BatchRng) -> [f64; 2] {
         return [a, b];
     }
     let reach = |room: f64| {
-        let mass = chance * (2.0 - (1.0 + 2.0 * room / (high - low)).powf(-CROSSOVER_INDEX - 1.0));
-        0.5 * (high - low) * if mass <= 1.0 { mass } else { 1.0 / (2.0 - mass) }.powf(1.0 / (CROSSOVER_INDEX + 1.0))
+        let mass = chance * (2.0 - pow(1.0 + 2.0 * room / (high - low), -CROSSOVER_INDEX - 1.0));
+        0.5 * (high - low) * pow(if mass <= 1.0 { mass } else { 1.0 / (2.0 - mass) }, 1.0 / (CROSSOVER_INDEX + 1.0))
     };
     let middle = 0.5 * (low + high);
     let [lower, upper] =
@@ -245,7 +251,7 @@ fn mutate(x: f64, axis: &Axis, rng: &mut BatchRng) -> f64 {
     let goes_down = rng.uniform() < 0.5;
     let room = if goes_down { x - axis.low } else { axis.high - x } / axis.width();
     let share =
-        1.0 - (chance + (1.0 - chance) * (1.0 - room).powf(MUTATION_INDEX + 1.0)).powf(1.0 / (MUTATION_INDEX + 1.0));
+        1.0 - pow(chance + (1.0 - chance) * pow(1.0 - room, MUTATION_INDEX + 1.0), 1.0 / (MUTATION_INDEX + 1.0));
     // An integer must have a fair chance of reaching its neighbour.
     let step = if axis.is_integer { (share * axis.width()).max(rng.uniform()) } else { share * axis.width() };
     (if goes_down { x - step } else { x + step }).clamp(axis.low, axis.high)

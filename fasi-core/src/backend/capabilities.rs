@@ -17,6 +17,8 @@ pub struct Capabilities {
     pub fuses_stages: bool,
     /// Whether it is built around a swarm, which is then the default algorithm.
     pub prefers_swarm: bool,
+    /// Whether a search may give it kernels of derivatives to evaluate. If not, slopes come from differences.
+    pub runs_derived_kernels: bool,
 }
 
 /// What a platform runs on. An application that has code of its own chooses that code by this.
@@ -41,6 +43,7 @@ impl Capabilities {
             has_snapshots: true,
             fuses_stages: false,
             prefers_swarm: false,
+            runs_derived_kernels: true,
         }
     }
 }

@@ -33,10 +33,24 @@ pub trait Backend: Compute<f32> + Compute<f64> + Send + Sync {
     /// Divides the platform into parts that can each run a search at the same time: at least one, and at most `most`.
     fn split(&self, most: usize) -> Result<Vec<AnyPlatform>, Error>;
 
+    /// The host's threads, if those are what the platform runs on and there are several.
+    fn pool(&self) -> Result<Option<Box<dyn Pool>>, Error> {
+        Ok(None)
+    }
+
     /// The interpreter that defines the platform's bits, if its arithmetic is not the CPU's.
     fn reference(&self) -> Option<AnyPlatform> {
         None
     }
+}
+
+/// Threads that wait for work. Each can use a part from [`Backend::split`].
+pub trait Pool: Send {
+    /// How many there are, with the caller's.
+    fn threads(&self) -> usize;
+
+    /// Runs at most that many jobs at the same time, and waits for them all.
+    fn run(&mut self, jobs: Vec<Box<dyn FnOnce() + Send + '_>>) -> Result<(), Error>;
 }
 
 /// The methods of a [`Backend`] that depend on the type of the search.

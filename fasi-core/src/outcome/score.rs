@@ -2,10 +2,11 @@
 
 use crate::real::Real;
 
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 /// Lower is better: the smaller violation, and then the smaller value. It holds no NaN.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Score {
     pub violation: f64,
     /// Negated if the search maximises.
@@ -46,6 +47,11 @@ impl Score {
             true => (self.measure() - other.measure()).abs(),
             false => f64::INFINITY,
         }
+    }
+
+    /// How far rounding may leave two descents to one minimum apart, in a type of this epsilon.
+    pub fn rounding(value: f64, epsilon: f64) -> f64 {
+        Some((32.0 * epsilon).max(1e-10) * value.abs()).filter(|rounding| rounding.is_finite()).unwrap_or(0.0)
     }
 
     /// Whether the two differ by no more than rounding in a type of this epsilon.

@@ -12,6 +12,8 @@ pub struct Solution<T> {
     pub(crate) value: T,
     pub(crate) position: Vec<T>,
     pub(crate) evaluations: u64,
+    #[serde(default)]
+    pub(crate) gradients: u64,
     pub(crate) iterations: u64,
     pub(crate) elapsed: Duration,
     pub(crate) seed: u64,
@@ -97,9 +99,10 @@ pub enum Stop {
     Callback,
     /// Its flag was set; see [`Search::interrupt_with`](crate::Search::interrupt_with).
     Interrupted,
-    /// It had no budget, and its restarts had long stopped finding anything better. Or a tour is known to be the shortest.
+    /// It had no budget, further starts had stopped finding better, and the algorithm's test of optimality held. Or a tour is known to be the shortest.
     Converged,
-    /// It had no budget, and reached FASI's own limit without converging. A larger budget may find better.
+    /// It had no budget, and reached FASI's own limit, or a point that it could neither better nor show to be optimal.
+    /// A larger budget may find better.
     Effort,
     /// An error ended it. Only [`Error::best_so_far`] has this.
     Failed,
@@ -132,6 +135,7 @@ impl<T: Real> Solution<T> {
             violation: one(self.violation),
             constraints: all(self.constraints),
             equality_count: self.equality_count,
+            gradients: self.gradients,
             history: self.history.into_iter().map(step).collect(),
             front: self
                 .front
@@ -157,6 +161,7 @@ impl<T: Real> Solution<T> {
             value: T::nearest(f64::NAN),
             position,
             evaluations: 0,
+            gradients: 0,
             iterations: 0,
             elapsed: Duration::ZERO,
             seed,
@@ -226,6 +231,11 @@ impl<T: Real> Solution<T> {
     /// How many candidates were evaluated.
     pub fn evaluations(&self) -> u64 {
         self.evaluations
+    }
+
+    /// How many of the evaluations came with exact derivatives. Each of those counts once, and differences count in full.
+    pub fn gradients(&self) -> u64 {
+        self.gradients
     }
 
     /// How many times the swarm moved, or a host algorithm drew new points. The first batch is not counted.

@@ -6,10 +6,11 @@ use crate::real::Real;
 use fasi_lang::Outputs;
 use fasi_lang::derive::{Care, Shape, forward, gauss_newton, reverse};
 use fasi_lang::ir::Kernel;
+use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
 /// How much is wanted at each point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     /// The outputs.
     Values,

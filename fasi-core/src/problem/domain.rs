@@ -5,7 +5,7 @@ use super::lists::nearest_index;
 use super::transform::Decoder;
 use crate::outcome::{Error, ErrorDetail, Variable, require};
 use crate::real::Real;
-use fasi_lang::math::log2_f64 as log2;
+use fasi_lang::math::{exp2_f64 as exp2, log2_f64 as log2};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -173,7 +173,7 @@ impl<T: Real> Domain<T> {
     pub fn decode(&self, dim: usize, coordinate: f64) -> T {
         match self.scale(dim) {
             Scale::Linear | Scale::Integer => self.nearest(dim, coordinate),
-            Scale::Log => self.nearest(dim, coordinate.exp2()),
+            Scale::Log => self.nearest(dim, exp2(coordinate)),
             Scale::Listed => self.list(dim)[(coordinate.round_ties_even() as usize).min(self.list(dim).len() - 1)],
         }
     }

@@ -44,7 +44,7 @@ pub fn maximize<T: Real>(objective: Objective<'_, T>, bounds: Bounds) -> Search<
 /// A search that has not started. [`minimize`] or [`maximize`] makes one.
 ///
 /// It ends at the first of its limits. With none on iterations, evaluations or time, [`Auto`],
-/// [`CmaEs`](crate::CmaEs) and [`NelderMead`](crate::NelderMead) stop by themselves, and the rest run 2000 iterations and report
+/// [`CmaEs`](crate::CmaEs) and the local solvers stop by themselves, and the rest run 2000 iterations and report
 /// [`Stop::Effort`](crate::Stop::Effort). Settings are checked by [`Search::run`] or [`Search::prepare`].
 ///
 /// ```
@@ -94,14 +94,14 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
-    /// The number of members: each algorithm has its own default. For `Auto` and `CmaEs` it is the least batch, and for
-    /// `NelderMead` the number of simplices.
+    /// The number of members: each algorithm has its own default. For `CmaEs` it is the least batch, for a local solver
+    /// the number of descents, and for `Auto` both.
     pub fn population(mut self, members: usize) -> Self {
         self.settings.population = Some(members);
         self
     }
 
-    /// Stops after the swarm has moved this many times, or a host algorithm has drawn this many batches after its first.
+    /// Stops after the swarm has moved this many times, or a host algorithm has had this many batches or rounds after its first.
     pub fn iterations(mut self, iterations: u64) -> Self {
         self.settings.limits.iterations = Some(iterations);
         self
@@ -287,6 +287,7 @@ impl<'a, T: Real> Search<'a, T> {
             settings: self.settings.clone(),
             capabilities,
             dims,
+            derivatives: Default::default(),
             checkpoint: self.checkpoint.clone(),
             interrupt: self.interrupt.clone(),
         })

@@ -1,6 +1,7 @@
 //! What the loop and its stepper both work on, and the requests that are made of it.
 
 use super::callbacks::Callbacks;
+use super::round::Round;
 use super::setup::Setup;
 use crate::backend::{Plan, Run};
 use crate::outcome::{EvaluatedPoint, Solution};
@@ -17,6 +18,8 @@ pub enum Request<'r, T: Real> {
     Evaluate { objective: &'r Body<'r, T>, points: &'r [T], inputs: Inputs, outputs: &'r mut [T] },
     /// Run the swarm until its driver has no more iterations. If the run is saved, then put its members into `snapshot`.
     Iterate { plan: &'r Plan<T>, run: Run<'r, T>, driver: Driver<'r, T>, snapshot: &'r mut Option<Snapshot<T>> },
+    /// Have these crews work until each has had its share.
+    Work(Round<'r, T>),
     /// Nothing, since the search has ended.
     Done,
 }
@@ -33,7 +36,7 @@ pub struct Context<'a, T: Real> {
     /// The points that wait for their outputs, or have just been given them.
     pub points: Vec<T>,
     pub outputs: Vec<T>,
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// How many evaluations the points add to the search's count once they are made.
     uncounted: u64,
 }

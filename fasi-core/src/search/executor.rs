@@ -1,9 +1,11 @@
 //! Meets a search loop's requests on a platform.
 
 use super::context::{Context, Request};
+use super::round::Workers;
 use super::search_loop::SearchLoop;
 use super::setup::Setup;
 use super::strategy::Strategy;
+use super::survey;
 use crate::backend::{AnyPlatform, Evaluate, Plan, Run, Swarm};
 use crate::outcome::Error;
 use crate::problem::{Body, Fuser, Problem, Transform};
@@ -19,6 +21,7 @@ pub(super) struct Executor<T: Real> {
     fuser: Option<Fuser<T>>,
     swarm: Option<Box<dyn Swarm<T>>>,
     evaluator: Option<Box<dyn Evaluate<T>>>,
+    workers: Option<Workers<T>>,
 }
 
 impl<T: Real> Executor<T> {
@@ -29,14 +32,20 @@ impl<T: Real> Executor<T> {
             Strategy::Host(_) => platform.clone(),
         };
         let fuser = setup.capabilities.fuses_stages.then(Fuser::default);
-        Executor { platform, evaluating, fuser, swarm: None, evaluator: None }
+        Executor { platform, evaluating, fuser, swarm: None, evaluator: None, workers: None }
     }
 
     /// Builds now what the search's steps will need.
-    pub fn prepare(&mut self, Context { setup, problem, .. }: &Context<'_, T>) -> Result<(), Error> {
+    pub fn prepare(&mut self, context: &Context<'_, T>) -> Result<(), Error> {
+        let Context { setup, problem, .. } = context;
         match &setup.strategy {
             Strategy::Swarm(plan) => self.prepare_swarm(plan, problem),
-            Strategy::Host(_) => self.evaluator(problem.objective.body(), problem.dims()).map(drop),
+            Strategy::Host(algorithm) => match (survey::order(&**algorithm, context), problem.objective.body()) {
+                (Some(order), Body::Kernel(bound)) => {
+                    self.workers()?.prepare(&setup.derivatives.of(bound, problem.dims()), bound, order)
+                }
+                (_, objective) => self.evaluator(objective, problem.dims()).map(drop),
+            },
         }
     }
 
@@ -49,6 +58,7 @@ impl<T: Real> Executor<T> {
     /// Must follow a change of the objective or its data. A swarm notices that by itself.
     pub fn forget_evaluator(&mut self) {
         self.evaluator = None;
+        self.workers.iter_mut().for_each(Workers::forget_evaluators);
     }
 
     /// The objective with its stages fused into it, if the platform needs that.
@@ -58,11 +68,17 @@ impl<T: Real> Executor<T> {
 
     /// Runs a loop that has begun to its end.
     pub fn run(&mut self, search: &mut SearchLoop<'_, T>) {
-        self.evaluate_points(search);
-        while let Request::Iterate { plan, run, mut driver, snapshot } = search.ask() {
-            let outcome = self.iterate(plan, run, &mut driver, snapshot);
+        let dims = search.context.problem.dims();
+        loop {
+            let outcome = match search.ask() {
+                Request::Evaluate { objective, points, inputs, outputs } => self
+                    .evaluator(objective, dims)
+                    .and_then(|evaluator| evaluator.evaluate(objective, points, inputs, outputs)),
+                Request::Iterate { plan, run, mut driver, snapshot } => self.iterate(plan, run, &mut driver, snapshot),
+                Request::Work(round) => self.workers().and_then(|workers| workers.run(round)),
+                Request::Done => return,
+            };
             search.tell(outcome);
-            self.evaluate_points(search);
         }
     }
 
@@ -94,6 +110,11 @@ impl<T: Real> Executor<T> {
     fn swarm(&mut self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<&mut dyn Swarm<T>, Error> {
         let swarm = self.swarm.take().map_or_else(|| self.platform.compute().swarm(plan, objective), Ok)?;
         Ok(&mut **self.swarm.insert(swarm))
+    }
+
+    fn workers(&mut self) -> Result<&mut Workers<T>, Error> {
+        let workers = self.workers.take().map_or_else(|| Workers::new(&self.evaluating), Ok)?;
+        Ok(self.workers.insert(workers))
     }
 
     fn evaluator(&mut self, objective: &Body<'_, T>, dims: usize) -> Result<&mut dyn Evaluate<T>, Error> {

@@ -25,7 +25,8 @@ impl<'a, T: Real> ExternalSearch<'a, T> {
         search: Search<'a, T>,
         ask_tell_swarm: impl FnOnce(&Plan<T>) -> Result<Box<dyn AskTellSwarm<T>>, Error>,
     ) -> Result<Self, Error> {
-        let mut search = search.into_loop(Capabilities::of(Hardware::Threads(1)))?;
+        let capabilities = Capabilities { runs_derived_kernels: false, ..Capabilities::of(Hardware::Threads(1)) };
+        let mut search = search.into_loop(capabilities)?;
         let swarm = match &search.context.setup.strategy {
             Strategy::Swarm(plan) => Some(ask_tell_swarm(plan)?),
             Strategy::Host(_) => None,

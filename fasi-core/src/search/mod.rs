@@ -15,6 +15,8 @@ mod external;
 mod inspect;
 mod noise;
 mod race;
+mod round;
+mod survey;
 
 mod search_loop;
 mod settings;

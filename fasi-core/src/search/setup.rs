@@ -3,6 +3,7 @@
 use super::checkpoint::Checkpoint;
 use super::settings::Settings;
 use super::strategy::Strategy;
+use super::survey::DerivativeCache;
 use crate::backend::Capabilities;
 use crate::outcome::{Error, require};
 use crate::problem::{Bounds, Domain, Objective, Problem, Start, equality_tolerance};
@@ -16,6 +17,7 @@ pub struct Setup<T: Real> {
     pub strategy: Strategy<T>,
     pub capabilities: Capabilities,
     pub dims: usize,
+    pub derivatives: DerivativeCache<T>,
     pub checkpoint: Option<Checkpoint>,
     pub interrupt: Option<Arc<AtomicBool>>,
 }

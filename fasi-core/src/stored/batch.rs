@@ -36,6 +36,7 @@ pub struct Record {
     pub position: Vec<f64>,
     pub constraints: Vec<f64>,
     pub evaluations: u64,
+    pub gradients: u64,
     pub iterations: u64,
     pub elapsed: Duration,
     /// The name of the variant of `Stop`.

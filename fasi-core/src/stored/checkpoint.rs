@@ -28,7 +28,7 @@ pub struct Checkpoint {
     pub samples: Vec<Sample>,
 }
 
-/// The contents of version 1. Its state is never a `RescheduledSwarm`, nor an algorithm's `Arrays`.
+/// The contents of version 1. Its state is never a `RescheduledSwarm`, nor an algorithm's `Arrays` or `Transient`.
 #[derive(Deserialize)]
 struct CheckpointV1 {
     identity: Identity,
@@ -114,6 +114,27 @@ pub enum Optimizer {
     Population(Population),
     /// Arrays under names that the algorithm chooses. A new algorithm uses these, and so needs no new version.
     Arrays(BTreeMap<String, Vec<f64>>),
+    Transient(Transient),
+}
+
+/// Work in progress, such as unfinished descents, in whatever form the algorithm holds it.
+///
+/// The bytes are no part of the format. A FASI whose algorithm has another layout skips them, and goes on from the best point.
+#[derive(Serialize, Deserialize)]
+pub struct Transient {
+    layout: u32,
+    bytes: Vec<u8>,
+}
+
+impl Transient {
+    pub fn of(layout: u32, state: &impl Serialize) -> Transient {
+        Transient { layout, bytes: encoded(state) }
+    }
+
+    /// The state, if it has this layout.
+    pub fn open<S: DeserializeOwned>(&self, layout: u32) -> Option<S> {
+        if self.layout == layout { postcard::from_bytes(&self.bytes).ok() } else { None }
+    }
 }
 
 /// The population of NSGA-II.

@@ -17,14 +17,14 @@ pub trait Store {
 
 /// Implements [`Store`] for a struct or an enum whose stored form has fields or variants of the same names.
 ///
-/// Fields after a semicolon are not stored, and load as their default.
+/// Fields after a semicolon are not stored, and load as their default. Those after `without` are only in the stored form.
 macro_rules! stored_as {
-    (struct $working:ty => $stored:ty { $($field:ident),* $(; $($transient:ident),*)? }) => {
+    (struct $working:ty => $stored:ty { $($field:ident),* $(; $($transient:ident),*)? } $(without $retired:ident)?) => {
         impl $crate::stored::Store for $working {
             type Stored = $stored;
 
             fn store(&self) -> $stored {
-                Self::Stored { $($field: $crate::stored::Store::store(&self.$field)),* }
+                Self::Stored { $($field: $crate::stored::Store::store(&self.$field),)* $($retired: Default::default())? }
             }
 
             fn load(stored: $stored) -> Self {

@@ -28,7 +28,7 @@ pub struct Score {
 }
 
 /// A point with all that the objective gave there. Here and everywhere, an `f32` is stored widened.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Point {
     pub position: Vec<f64>,
     pub values: Vec<f64>,

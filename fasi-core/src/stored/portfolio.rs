@@ -56,7 +56,7 @@ pub enum Regime {
     Small,
     Scaled,
     Polish,
-    Bfgs,
+    Descent,
     Shade,
     CoordinateSearch,
 }

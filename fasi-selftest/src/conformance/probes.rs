@@ -61,7 +61,7 @@ mod functions {
             Hazard::Unwrap => x[..1].iter().find(|v| **v < 2.0).copied().expect("nothing is small"),
             Hazard::EndlessLoop => std::iter::successors(Some(x[0]), |v| (*v >= 2.0).then_some(*v)).count() as f32,
             Hazard::Guarded => guarded(x[0]),
-            Hazard::GrowingVec => crowded(x.iter().map(|v| v.abs()).sum()),
+            Hazard::GrowingVec => crowded(x.iter().map(|v| (v - 1.0).abs()).sum()),
         }
     }
 

@@ -139,7 +139,7 @@ fn cause(error: &Error) -> String {
 
 /// A device has to make more room, and go on as if it had had it all along.
 pub fn growing_vec(subject: &Subject) {
-    let bounds = Bounds::uniform(DIMS, -4.0..=5.0);
+    let bounds = Bounds::uniform(DIMS, -3.0..=6.0);
     subject.for_each_algorithm(&|algorithm| {
         let search = || {
             let search = algorithm.minimize(hazards::objective(Hazard::GrowingVec), &bounds, algorithm.few_or_many());

@@ -1,11 +1,11 @@
 //! A search whose caller evaluates.
 
-use crate::{algorithms, bowl, in_bowl, outcome, run};
+use crate::{algorithms, bowl, outcome, run};
 use fasi::AskTell;
 use fasi::prelude::*;
 
 #[test]
-fn it_gives_what_the_search_would_alone() {
+fn it_gives_what_the_search_of_a_closure_would() {
     for (name, choose) in algorithms() {
         let mut search = AskTell::new(|objective| {
             choose(fasi::minimize(objective, Bounds::uniform(3, 0.0..=1.0))).population(20).evaluations(1003).seed(1)
@@ -14,7 +14,8 @@ fn it_gives_what_the_search_would_alone() {
             let values: Vec<f64> = points.iter().map(|x| bowl(x, 0.0, 1.0, 0.3)).collect();
             search.tell(&values).unwrap();
         }
-        let alone = run(choose(in_bowl(3, [0.0, 1.0], 0.3)).population(20).evaluations(1003).seed(1));
+        let closure = fasi::minimize(fasi::from_fn(|x: &[f64]| bowl(x, 0.0, 1.0, 0.3)), Bounds::uniform(3, 0.0..=1.0));
+        let alone = run(choose(closure).population(20).evaluations(1003).seed(1));
         assert_eq!(outcome(&search.finish().unwrap()), outcome(&alone), "{name}");
     }
 }

@@ -44,12 +44,13 @@ fn the_objectives_offset_and_scale_do_not_end_a_search_early() {
             let found = run(search.population(if name.contains("soma") { 8 } else { 20 }).seed(1));
             (bowl(found.position(), -5.0, 5.0, 0.3), found.evaluations())
         });
-        // A simplex stops as soon as its values are level, which is rightly sooner beside 100.
-        let least_evaluations = if name == "nelder-mead" { 0 } else { plain.1 / 2 };
+        // A local solver stops as soon as its values are level, which is rightly sooner beside 100.
+        let least_evaluations = if crate::is_local(name) { 0 } else { plain.1 / 2 };
         for (error, evaluations) in [raised, shrunk] {
-            // Beside 100, nothing below 1e-14 can be seen.
+            // Beside 100, nothing below 1e-14 can be seen. NSGA-II ends on a lucky mutation, which varies a hundredfold.
+            let floor = if name == "nsga2" { 1e-8 } else { 1e-12 };
             assert!(
-                error <= (10.0 * plain.0).max(1e-12) && evaluations > least_evaluations,
+                error <= (10.0 * plain.0).max(floor) && evaluations > least_evaluations,
                 "{name}: {error} in {evaluations}, against {plain:?}"
             );
         }
@@ -89,8 +90,8 @@ fn a_budget_is_spent_exactly() {
 #[test]
 fn seed_0_is_a_seed_like_any_other() {
     for (name, choose) in algorithms() {
-        let [first, second, other] =
-            [0, 0, 1].map(|seed| outcome(&run(choose(in_bowl(4, [0.0, 1.0], 0.3)).evaluations(500).seed(seed))));
+        let [first, second, other] = [0, 0, 1]
+            .map(|seed| outcome(&run(choose(in_bowl(4, [0.0, 1.0], 0.3)).evaluations(500).history().seed(seed))));
         assert!(first == second && first != other, "{name}");
     }
 }

@@ -4,6 +4,7 @@ mod ask_tell;
 mod batches;
 mod checkpoints;
 mod closures;
+mod descents;
 mod equalities;
 mod errors;
 mod faults;
@@ -29,6 +30,11 @@ fn algorithms() -> Vec<(&'static str, Choice)> {
         Box::leak(choose)
     }
     BuiltIn::presets().into_iter().map(|preset| (preset.name, choice(preset.algorithm))).collect()
+}
+
+/// Whether an algorithm only descends, and has no population that averages or goes on for long.
+fn is_local(name: &str) -> bool {
+    ["l-bfgs", "levenberg-marquardt", "sqp", "augmented-lagrangian", "trust-region", "nelder-mead"].contains(&name)
 }
 
 /// A bowl with its floor at `share` of each range, and in units of the range.

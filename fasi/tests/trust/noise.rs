@@ -44,8 +44,8 @@ fn a_lucky_draw_is_reported_only_on_request() {
         let search = || shaky(algorithm).evaluations(20_000);
         let lucky = run(search().ignore_noise());
         assert!(lucky.value() < -0.8 && lucky.standard_error().is_none(), "{name} has no luck to distrust");
-        // Nelder-Mead has no centres to put in the race, so its best point gets more of the draws.
-        let share = if name == "nelder-mead" { 0.5 } else { 1.0 };
+        // A local solver has no centres to put in the race, so its best point gets more of the draws.
+        let share = if crate::is_local(name) { 0.5 } else { 1.0 };
         for (search, errors) in [(search(), share * 0.05..0.14), (search().noisy(100), share * 0.04..0.07)] {
             let found = run(search);
             assert!(is_honest(&found) && errors.contains(&found.standard_error().unwrap()), "{name}: {found:?}");

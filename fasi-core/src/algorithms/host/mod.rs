@@ -1,12 +1,18 @@
 //! What an algorithm that runs on the host implements. The search loop does everything else for it.
 
+mod crew;
+pub mod matrix;
 mod rng;
 mod space;
+mod terrain;
 
+pub use crew::{Answers, Crew};
 pub use rng::BatchRng;
 pub use space::{Axis, Scaling, Space};
+pub use terrain::{Extent, Insight, KernelFacts, Mapping, Terrain};
 
 use crate::outcome::{Error, ErrorDetail, EvaluatedPoint, Score, Stop, require};
+use crate::problem::Order;
 use crate::stored::checkpoint as stored;
 use std::sync::Arc;
 
@@ -30,6 +36,11 @@ pub trait HostAlgorithm: Send + Sync {
     /// Whether its runs ever give an [`Optimizer::own_stop`]. If not, a search with no budget gets FASI's own limit.
     fn stops_by_itself(&self) -> bool {
         false
+    }
+
+    /// The most that it can use of a kernel's derivatives. With any, its runs on a kernel go by [`Optimizer::crews`].
+    fn highest_order(&self) -> Option<Order> {
+        None
     }
 
     /// What to run if the function returns several objectives, if it takes those.
@@ -57,8 +68,26 @@ pub trait Optimizer: Send {
     /// All that later batches depend on.
     fn save(&self) -> stored::Optimizer;
 
-    /// A bound on the number of points that `ask` will give next.
+    /// A bound on the number of points in its next batch or round.
     fn largest_batch(&self, space: &Space) -> usize;
+
+    /// Whether it can work in rounds. Those take the place of `ask` and `tell` if the [`Insight`] has a kernel.
+    fn has_crews(&self) -> bool {
+        false
+    }
+
+    /// Begins a round, and gives those who are to work in it. There must be at least one.
+    fn crews(&mut self, _space: &Space) -> Vec<&mut dyn Crew> {
+        Vec::new()
+    }
+
+    /// Follows a round in which every crew has had its share.
+    fn end_round(&mut self, _space: &Space) {}
+
+    /// How many of its evaluations came with exact derivatives.
+    fn gradients(&self) -> u64 {
+        0
+    }
 
     /// Why the search should end by itself now, if it should.
     fn own_stop(&self, _space: &Space, _has_budget: bool) -> Option<Stop> {
@@ -88,6 +117,8 @@ pub trait Optimizer: Send {
 pub struct Initial {
     /// The population, if the user has set one.
     pub population: Option<usize>,
+    pub seed: u64,
+    pub has_evaluation_budget: bool,
     pub is_noisy: bool,
     pub is_maximised: bool,
     /// The start points, which have been evaluated, each after its coordinates.
@@ -100,6 +131,8 @@ pub struct Initial {
 pub struct Batch<'a> {
     /// Their coordinates, one point after another.
     pub coordinates: &'a [f64],
+    /// Their outputs, likewise.
+    pub outputs: &'a [f64],
     pub scores: &'a [Score],
     /// Gives one of them with all its outputs.
     pub point: &'a dyn Fn(usize) -> EvaluatedPoint,

@@ -1,5 +1,6 @@
 //! The random numbers of one batch.
 
+use fasi_lang::math::{ln_f64 as ln, tan_f64 as tan};
 use fasi_lang::random::Rng;
 
 /// Each batch has a stream of its own, so a checkpoint need not hold one.
@@ -11,6 +12,11 @@ pub struct BatchRng {
 impl BatchRng {
     pub fn new(seed: u64, batch: u64) -> BatchRng {
         BatchRng { rng: Rng::stream(seed, batch, 0), spare_normal: None }
+    }
+
+    /// The stream of one batch of a crew, which no other crew shares.
+    pub fn of_crew(seed: u64, crew: u32, batch: u64) -> BatchRng {
+        BatchRng { rng: Rng::stream(seed, batch, crew + 1), spare_normal: None }
     }
 
     /// A uniform number between 0 and 1.
@@ -32,7 +38,7 @@ impl BatchRng {
             let b = 2.0 * self.uniform() - 1.0;
             let square = a * a + b * b;
             if square < 1.0 {
-                let scale = (-2.0 * square.ln() / square).sqrt();
+                let scale = (-2.0 * ln(square) / square).sqrt();
                 self.spare_normal = Some(b * scale);
                 return a * scale;
             }
@@ -40,6 +46,6 @@ impl BatchRng {
     }
 
     pub fn cauchy(&mut self) -> f64 {
-        (std::f64::consts::PI * (self.uniform() - 0.5)).tan()
+        tan(std::f64::consts::PI * (self.uniform() - 0.5))
     }
 }

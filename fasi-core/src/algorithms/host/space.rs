@@ -1,8 +1,10 @@
 //! The coordinates that host algorithms work in.
 
+use super::terrain::{Extent, Insight, Mapping, Terrain};
 use crate::problem::{Domain, Problem, Scale};
 use crate::real::Real;
 use crate::stored::{portfolio as stored, stored_as};
+use fasi_lang::math::{asinh_f64 as asinh, sinh_f64 as sinh};
 
 /// The logarithmic view reaches down to this share of a range's largest magnitude.
 const KNEE: f64 = 1e-8;
@@ -23,6 +25,7 @@ pub struct Space {
     pub is_a_point: bool,
     /// Whether the problem has constraints, and so scores that jump at the edge of the feasible region.
     pub is_constrained: bool,
+    pub terrain: Terrain,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +60,7 @@ pub struct Axis {
 }
 
 impl Space {
-    pub(crate) fn new<T: Real>(problem: &Problem<'_, T>) -> Space {
+    pub(crate) fn new<T: Real>(problem: &Problem<'_, T>, insight: Insight) -> Space {
         let domain = &problem.domain;
         let variable = |dim: usize| {
             let low: f64 = domain.searched().low[dim].into();
@@ -74,7 +77,9 @@ impl Space {
         let is_a_point = variables.is_empty();
         variables.extend(is_a_point.then(|| FreeVariable { low: 0.0, high: 1.0, ..variable(0) }));
         let epsilon = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
-        Space { variables, epsilon, is_a_point, is_constrained: problem.outputs().is_constrained() }
+        let extents = variables.iter().map(|variable| variable.extent(domain)).collect();
+        let terrain = Terrain::new(problem.scorer(), domain.dims(), extents, epsilon, insight);
+        Space { variables, epsilon, is_a_point, is_constrained: problem.outputs().is_constrained(), terrain }
     }
 
     pub fn dims(&self) -> usize {
@@ -119,6 +124,24 @@ impl Space {
     }
 }
 
+impl FreeVariable {
+    /// Its range without the margins that a swarm needs.
+    fn extent<T: Real>(&self, domain: &Domain<T>) -> Extent {
+        let FreeVariable { dim, low, high, scale, unit } = *self;
+        match scale {
+            Scale::Linear => Extent { low, high, dim, mapping: Mapping::Linear(unit) },
+            Scale::Log => {
+                let [low, high] =
+                    [&domain.limits().low, &domain.limits().high].map(|side| domain.encode(dim, side[dim].into()));
+                // The limits themselves must be within reach, however the logarithm and its inverse round.
+                let margin = 4.0 * f64::EPSILON * low.abs().max(high.abs()).max(1.0);
+                Extent { low: low - margin, high: high + margin, dim, mapping: Mapping::Logarithm }
+            }
+            _ => Extent { low: low.ceil(), high: high.floor(), dim, mapping: Mapping::Whole },
+        }
+    }
+}
+
 impl Axis {
     pub fn width(&self) -> f64 {
         self.high - self.low
@@ -126,12 +149,12 @@ impl Axis {
 
     /// Where a coordinate lies on this axis.
     pub fn scaled(&self, coordinate: f64) -> f64 {
-        self.knee.map_or(coordinate, |knee| (coordinate / knee).asinh())
+        self.knee.map_or(coordinate, |knee| asinh(coordinate / knee))
     }
 
     /// Undoes [`Axis::scaled`].
     pub fn coordinate(&self, scaled: f64) -> f64 {
-        self.knee.map_or(scaled, |knee| knee * scaled.sinh())
+        self.knee.map_or(scaled, |knee| knee * sinh(scaled))
     }
 
     /// Maps the whole line smoothly onto the range, so that an optimum on a wall is an ordinary one.

@@ -7,12 +7,8 @@ use serde::{Deserialize, Serialize};
 
 /// A gain is real if some coordinate moves by more than this share of itself.
 const REAL_MOVE: f64 = 1e-4;
-/// Points that differ by less than this share of every range are in one basin.
-const SAME_BASIN: f64 = 0.1;
 /// After so many large runs in a row have only repeated the one before, they give way.
 const REPEATS: u32 = 2;
-/// So many descents run early on, to show whether the problem suits them.
-const TRIAL_DESCENTS: u32 = 10;
 
 /// What [`CmaEs`](crate::CmaEs) does when a run has converged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +43,8 @@ pub enum Regime {
     Scaled,
     /// CMA-ES from the best point, with steps relative to its coordinates.
     Polish,
-    Bfgs,
+    /// It only offers points, and has no share here.
+    Descent,
     Shade,
     CoordinateSearch,
 }
@@ -61,15 +58,11 @@ pub struct Incumbent {
     pub score: Score,
     /// Who found its basin, and on which scaling.
     pub finder: (Regime, Scaling),
-    /// Whether a descent from a random point has come to it.
-    is_within_reach: bool,
 }
 
 #[derive(Clone)]
 pub struct Allocation {
     pub mix: Mix,
-    /// Whether descents suit the problem.
-    descends: bool,
     spent: [u64; REGIMES],
     finished: [u32; REGIMES],
     pub incumbent: Option<Incumbent>,
@@ -81,15 +74,14 @@ pub struct Allocation {
 
 stored_as!(enum Restarts => stored::Restarts { Bipop, Ipop, Never });
 stored_as!(enum Mix => stored::Mix { Auto, CmaEs(restarts) });
-stored_as!(enum Regime => stored::Regime { Large, Small, Scaled, Polish, Bfgs, Shade, CoordinateSearch });
-stored_as!(struct Incumbent => stored::Incumbent { coordinates, score, finder, is_within_reach });
-stored_as!(struct Allocation => stored::Allocation { mix, descends, spent, finished, incumbent, last_gain, repeats });
+stored_as!(enum Regime => stored::Regime { Large, Small, Scaled, Polish, Descent, Shade, CoordinateSearch });
+stored_as!(struct Incumbent => stored::Incumbent { coordinates, score, finder } without is_within_reach);
+stored_as!(struct Allocation => stored::Allocation { mix, spent, finished, incumbent, last_gain, repeats } without descends);
 
 impl Allocation {
-    pub fn new(mix: Mix, descends: bool) -> Allocation {
+    pub fn new(mix: Mix) -> Allocation {
         Allocation {
             mix,
-            descends,
             spent: [0; REGIMES],
             finished: [0; REGIMES],
             incumbent: None,
@@ -124,23 +116,19 @@ impl Allocation {
             (_, Regime::Large) | (Mix::CmaEs(Restarts::Bipop), Regime::Small) => (1.0, 1.0),
             (Mix::Auto, Regime::Small) => (0.3, 1.5),
             (Mix::Auto, Regime::Scaled) => (0.04, 1.0),
-            (Mix::Auto, Regime::Bfgs) if self.descends => (0.03, 3.0),
             (Mix::Auto, Regime::Shade) => (0.1, 1.0),
             _ => (0.0, 0.0),
         };
-        let is_favoured =
-            self.incumbent.as_ref().is_some_and(|Incumbent { finder, is_within_reach, .. }| match regime {
-                Regime::Scaled => finder.1 == Scaling::Logarithmic,
-                Regime::Bfgs => finder.0 == regime || *is_within_reach,
-                _ => finder.0 == regime && !is_within_reach,
-            });
+        let is_favoured = self.incumbent.as_ref().is_some_and(|Incumbent { finder, .. }| match regime {
+            Regime::Scaled => finder.1 == Scaling::Logarithmic,
+            _ => finder.0 == regime,
+        });
         if is_favoured { favoured } else { usual }
     }
 
     /// The total at which a regime will have had only its share.
     fn due_at(&self, regime: Regime) -> f64 {
-        let all = [Regime::Large, Regime::Small, Regime::Scaled, Regime::Bfgs, Regime::Shade]
-            .map(|regime| self.share(regime));
+        let all = [Regime::Large, Regime::Small, Regime::Scaled, Regime::Shade].map(|regime| self.share(regime));
         match self.share(regime) {
             0.0 => f64::INFINITY,
             share => self.spent[regime as usize] as f64 * all.iter().sum::<f64>() / share,
@@ -154,12 +142,8 @@ impl Allocation {
 
     /// Who is to make the next whole run.
     pub fn next(&self) -> Regime {
-        let is_on_trial = self.runs(Regime::Large) > 0 && self.runs(Regime::Bfgs) < TRIAL_DESCENTS;
-        let choices = [Regime::Large, Regime::Bfgs, Regime::Small, Regime::Scaled];
-        match choices.into_iter().min_by(|a, b| self.due_at(*a).total_cmp(&self.due_at(*b))) {
-            _ if is_on_trial && self.share(Regime::Bfgs) > 0.0 => Regime::Bfgs,
-            next => next.unwrap_or(Regime::Large),
-        }
+        let choices = [Regime::Large, Regime::Small, Regime::Scaled];
+        choices.into_iter().min_by(|a, b| self.due_at(*a).total_cmp(&self.due_at(*b))).unwrap_or(Regime::Large)
     }
 
     /// `last` is the best score of its last batch.
@@ -195,24 +179,12 @@ impl Allocation {
         };
         let is_real = known
             .is_none_or(|known| !known.score.is_level_with(score, space.epsilon) && (0..space.dims()).any(has_moved));
-        let mut is_within_reach = false;
         if let Some(known) = known.filter(|_| !is_real || finder.0 == Regime::Polish) {
             finder = known.finder;
-            is_within_reach = known.is_within_reach;
         }
         if is_real {
             self.last_gain = (self.total(), coordinates.to_vec());
         }
-        self.incumbent = Some(Incumbent { coordinates: coordinates.to_vec(), score, finder, is_within_reach });
-    }
-
-    /// Whether a descent is only coming to the best point again.
-    pub fn rediscovers(&mut self, space: &Space, coordinates: &[f64]) -> bool {
-        let Some(known) = &mut self.incumbent else { return false };
-        let axes = space.axes(Scaling::Linear);
-        let is_near = (0..space.dims())
-            .all(|dim| (coordinates[dim] - known.coordinates[dim]).abs() < SAME_BASIN * axes[dim].width());
-        known.is_within_reach |= is_near;
-        is_near
+        self.incumbent = Some(Incumbent { coordinates: coordinates.to_vec(), score, finder });
     }
 }

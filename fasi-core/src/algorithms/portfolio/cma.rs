@@ -4,10 +4,11 @@
 //! different sizes do not make it ill-conditioned. Draws are correlated by its Cholesky factor, which costs
 //! far less than its eigenvectors.
 
-use super::matrix::{Matrix, add_scaled, dot, norm, scale};
+use crate::algorithms::host::matrix::{Matrix, add_scaled, dot, norm, scale};
 use crate::algorithms::host::{Axis, BatchRng};
 use crate::outcome::Score;
 use crate::stored::{portfolio as stored, stored_as};
+use fasi_lang::math::{exp_f64 as exp, ln_f64 as ln, pow_f64 as pow};
 
 /// With more variables than this, factorising would take longer than most objectives.
 const MOST_CORRELATED: usize = 100;
@@ -61,7 +62,7 @@ stored_as!(struct Rates => stored::Rates { weights, effective, c_sigma, damping,
 impl Rates {
     fn new(dims: usize, lambda: usize) -> Rates {
         let n = dims as f64;
-        let raw: Vec<f64> = (1..=lambda).map(|rank| ((lambda as f64 + 1.0) / 2.0 / rank as f64).ln()).collect();
+        let raw: Vec<f64> = (1..=lambda).map(|rank| ln((lambda as f64 + 1.0) / 2.0 / rank as f64)).collect();
         let (good, bad) = raw.split_at(lambda / 2);
         let mass =
             |part: &[f64]| part.iter().sum::<f64>().powi(2) / part.iter().map(|weight| weight * weight).sum::<f64>();
@@ -95,7 +96,7 @@ impl Rates {
 
 impl Cma {
     pub fn usual_lambda(dims: usize) -> usize {
-        4 + (3.0 * (dims as f64).ln()) as usize
+        4 + (3.0 * ln(dims as f64)) as usize
     }
 
     /// The mean and the steps are along the axes, before they are folded into their ranges.
@@ -165,11 +166,11 @@ impl Cma {
         scale(&mut self.path_sigma, 1.0 - c_sigma);
         add_scaled(&mut self.path_sigma, (c_sigma * (2.0 - c_sigma) * effective).sqrt(), &normal.times(&positive));
         let relative_length = norm(&self.path_sigma) / (n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n)));
-        let warm_up = (1.0 - (1.0 - c_sigma).powf(2.0 * self.generation as f64)).sqrt();
+        let warm_up = (1.0 - pow(1.0 - c_sigma, 2.0 * self.generation as f64)).sqrt();
         let is_steady = relative_length / warm_up < 1.4 + 2.0 / (n + 1.0);
         scale(&mut self.path_c, 1.0 - c_c);
         add_scaled(&mut self.path_c, if is_steady { (c_c * (2.0 - c_c) * effective).sqrt() } else { 0.0 }, &step);
-        scale(&mut self.scale, (c_sigma / damping * (relative_length - 1.0)).min(1.0).exp());
+        scale(&mut self.scale, exp((c_sigma / damping * (relative_length - 1.0)).min(1.0)));
 
         let kept =
             1.0 - c_one - c_mu * weights.iter().sum::<f64>() + if is_steady { 0.0 } else { c_one * c_c * (2.0 - c_c) };
@@ -217,7 +218,7 @@ impl Cma {
         });
         shape.factorised = self.generation;
         shape.condition = f64::INFINITY;
-        if let Some(root) = shape.covariance.cholesky() {
+        if let Some(root) = shape.covariance.clone().cholesky() {
             shape.condition = (0..dims).map(|dim| root.at(dim, dim).powi(-2)).fold(1.0, f64::max);
             shape.root = root;
         }

@@ -1,30 +1,27 @@
-//! Restarts CMA-ES in several regimes, and for `Auto` runs the other searchers between them.
+//! Restarts CMA-ES in several regimes, and for `Auto` runs L-SHADE and a search along each variable between them.
 //!
 //! Nothing here depends on the budget, so a short search is the beginning of a long one.
 
 mod allocation;
-mod bfgs;
 mod cma;
 mod cma_run;
 mod coordinate_search;
-mod matrix;
 mod shade;
 mod stagnation;
 
 pub use allocation::{Mix, Restarts};
 
 use super::host::{Axis, Batch, BatchRng, HostAlgorithm, Initial, Optimizer, Scaling, Space, check_population};
-use super::nsga2::Nsga2;
 use crate::outcome::{Error, Score, Stop};
 use crate::stored::{Store, checkpoint, portfolio as stored, stored_as};
 use allocation::{Allocation, Regime};
-use bfgs::Bfgs;
 use cma::{Cma, ranking};
 use cma_run::{CmaRun, most_generations};
 use coordinate_search::CoordinateSearch;
+use fasi_lang::math::{exp2_f64 as exp2, pow_f64 as pow};
+use serde::{Deserialize, Serialize};
 use shade::Shade;
 use stagnation::Ending;
-use std::sync::Arc;
 
 /// The first step, as a share of each range.
 const FIRST_STEP: f64 = 0.2;
@@ -34,8 +31,6 @@ const POLISHING_STEP: f64 = 1e-4;
 const MOST_DOUBLINGS: u32 = 9;
 /// No batch has more coordinates than this, unless the population is set.
 const MOST_COORDINATES: usize = 1 << 22;
-/// A descent keeps a matrix of this size squared.
-const MOST_TO_DESCEND: usize = 500;
 /// A larger population averages noise away.
 const NOISY_LAMBDA: usize = 4;
 /// L-SHADE's first run has this many members and evaluations for each variable. Later ones are longer.
@@ -55,12 +50,11 @@ const USUAL_POPULATION: usize = 64;
 #[derive(Clone)]
 enum Searcher {
     Cma(Box<CmaRun>),
-    /// With the best score when it began.
-    Bfgs(Box<Bfgs>, Score),
     Coordinate(CoordinateSearch),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "stored::Portfolio", into = "stored::Portfolio")]
 pub struct Portfolio {
     allocation: Allocation,
     least_batch: usize,
@@ -74,10 +68,53 @@ pub struct Portfolio {
     centres: Vec<Vec<f64>>,
 }
 
-stored_as!(enum Searcher => stored::Searcher { Cma(run), Bfgs(run, to_beat), Coordinate(search) });
+impl Store for Searcher {
+    type Stored = stored::Searcher;
+
+    fn store(&self) -> stored::Searcher {
+        match self {
+            Searcher::Cma(run) => stored::Searcher::Cma(run.store()),
+            Searcher::Coordinate(search) => stored::Searcher::Coordinate(search.store()),
+        }
+    }
+
+    fn load(stored: stored::Searcher) -> Searcher {
+        match stored {
+            stored::Searcher::Cma(run) => Searcher::Cma(Store::load(run)),
+            stored::Searcher::Coordinate(search) => Searcher::Coordinate(Store::load(search)),
+            stored::Searcher::Bfgs(..) => unreachable!("it is dropped before a portfolio is loaded"),
+        }
+    }
+}
+
 stored_as!(struct Portfolio => stored::Portfolio {
     allocation, least_batch, start, current, shade, is_shades_turn, wants_polish, centres
 });
+
+impl From<stored::Portfolio> for Portfolio {
+    /// A descent that version 1 had under way is dropped. Its best point is the incumbent's, if it led.
+    fn from(mut stored: stored::Portfolio) -> Portfolio {
+        stored.current.take_if(|(_, searcher)| matches!(searcher, stored::Searcher::Bfgs(..)));
+        Portfolio::load(stored)
+    }
+}
+
+impl From<Portfolio> for stored::Portfolio {
+    fn from(portfolio: Portfolio) -> stored::Portfolio {
+        portfolio.store()
+    }
+}
+
+/// With no budget, a search goes on for at least this many evaluations after its last real gain.
+pub fn patience(space: &Space, population: Option<usize>) -> u64 {
+    (PATIENCE * space.dims().max(3) as u64).max(500 * population.unwrap_or(0) as u64)
+}
+
+/// FASI's own limit on the evaluations of a search with no budget.
+pub fn most_evaluations(space: &Space, population: Option<usize>) -> u64 {
+    let patience = patience(space, population);
+    (10 * patience).min(MOST_EVALUATIONS.max(patience / 5))
+}
 
 impl HostAlgorithm for Mix {
     fn name(&self) -> String {
@@ -99,27 +136,44 @@ impl HostAlgorithm for Mix {
     }
 
     fn start(&self, space: &Space, initial: Initial) -> Box<dyn Optimizer> {
-        Box::new(Portfolio::new(*self, space, initial))
+        Box::new(Portfolio::new(*self, space, initial.population, initial.is_noisy, initial.origin))
     }
 
     fn restore(&self, _: &Space, stored: checkpoint::Optimizer) -> Option<Box<dyn Optimizer>> {
         let checkpoint::Optimizer::Portfolio(portfolio) = stored else { return None };
-        Some(Box::<Portfolio>::load(portfolio))
-    }
-
-    fn for_several_objectives(&self) -> Option<Arc<dyn HostAlgorithm>> {
-        Nsga2::default().for_several_objectives().filter(|_| *self == Mix::Auto)
+        Some(Box::new(Portfolio::from(*portfolio)))
     }
 }
 
 impl Portfolio {
-    fn new(mix: Mix, space: &Space, Initial { population, is_noisy, origin: start, .. }: Initial) -> Portfolio {
+    /// All the regimes, with batches of at least this size if one is given.
+    pub fn beside_descents(space: &Space, least_batch: Option<usize>) -> Portfolio {
+        Portfolio::new(Mix::Auto, space, least_batch, false, None)
+    }
+
+    /// A bound on any of its next few batches.
+    pub fn largest_possible_batch(&self, space: &Space) -> usize {
+        let of_cma = self.capped(self.least_batch << MOST_DOUBLINGS, space);
+        // The next run of L-SHADE is at most twice the size of this one.
+        of_cma.max(2 * self.new_shade(space).1.size()).max(self.least_batch + 2 * space.dims() + 1)
+    }
+
+    /// Shows it a point that was found elsewhere.
+    pub fn offer(&mut self, space: &Space, coordinates: &[f64], score: Score) {
+        self.allocation.enter(space, (Regime::Descent, Scaling::Linear), 0, coordinates, score);
+    }
+
+    fn new(
+        mix: Mix,
+        space: &Space,
+        population: Option<usize>,
+        is_noisy: bool,
+        start: Option<(Vec<f64>, Option<f64>)>,
+    ) -> Portfolio {
         // The other regimes keep the best draw, lucky or not.
         let mix = if is_noisy && mix != Mix::CmaEs(Restarts::Never) { Mix::CmaEs(Restarts::Ipop) } else { mix };
-        // A descent's batches are small, whatever is asked for.
-        let descends = population.is_none() && space.dims() <= MOST_TO_DESCEND;
         Portfolio {
-            allocation: Allocation::new(mix, descends),
+            allocation: Allocation::new(mix),
             least_batch: population
                 .unwrap_or(Cma::usual_lambda(space.dims()) * if is_noisy { NOISY_LAMBDA } else { 1 }),
             start,
@@ -145,8 +199,9 @@ impl Portfolio {
     }
 
     fn new_run(&mut self, space: &Space, rng: &mut BatchRng) -> ((Regime, Scaling), Searcher) {
-        let wants_coordinate_search =
-            self.allocation.mix == Mix::Auto && self.allocation.runs(Regime::CoordinateSearch) == 0;
+        let wants_coordinate_search = self.allocation.mix == Mix::Auto
+            && self.allocation.runs(Regime::Large) > 0
+            && self.allocation.runs(Regime::CoordinateSearch) == 0;
         let best = self.allocation.incumbent.as_ref().filter(|_| wants_coordinate_search);
         let search = best.map(|best| CoordinateSearch::new(best.coordinates.clone(), best.score, self.least_batch));
         if let Some(search) = search.filter(|search| search.batch() <= MOST_COORDINATES / space.dims()) {
@@ -155,14 +210,9 @@ impl Portfolio {
         let regime = if std::mem::take(&mut self.wants_polish) { Regime::Polish } else { self.allocation.next() };
         let scaling =
             if matches!(regime, Regime::Scaled | Regime::Polish) { Scaling::Logarithmic } else { Scaling::Linear };
-        let searcher = if regime == Regime::Bfgs {
-            let position = (0..space.dims()).map(|_| rng.uniform()).collect();
-            Searcher::Bfgs(Box::new(Bfgs::new(position, space.epsilon)), self.allocation.best_score())
-        } else {
-            let cma = self.new_cma((regime, scaling), space, rng);
-            Searcher::Cma(Box::new(CmaRun::new(scaling, cma, self.allocation.best_score(), self.least_batch)))
-        };
-        ((regime, scaling), searcher)
+        let cma = self.new_cma((regime, scaling), space, rng);
+        let run = CmaRun::new(scaling, cma, self.allocation.best_score(), self.least_batch);
+        ((regime, scaling), Searcher::Cma(Box::new(run)))
     }
 
     fn new_cma(&mut self, (regime, scaling): (Regime, Scaling), space: &Space, rng: &mut BatchRng) -> Cma {
@@ -174,9 +224,9 @@ impl Portfolio {
             Regime::Large => (doublings, if runs == 0.0 { FIRST_STEP } else { RESTART_STEP }),
             Regime::Small => (
                 (doublings - 1.0) * rng.uniform().powi(2),
-                SMALL_STEPS[0] * (SMALL_STEPS[1] / SMALL_STEPS[0]).powf(rng.uniform()),
+                SMALL_STEPS[0] * pow(SMALL_STEPS[1] / SMALL_STEPS[0], rng.uniform()),
             ),
-            Regime::Scaled => (doublings * rng.uniform(), FIRST_STEP * 0.1f64.powf(rng.uniform())),
+            Regime::Scaled => (doublings * rng.uniform(), FIRST_STEP * pow(0.1, rng.uniform())),
             _ => (1.0, POLISHING_STEP),
         };
         let mut origin = self
@@ -188,7 +238,7 @@ impl Portfolio {
         // Most wide bounds are ten or a hundred times too wide, and not a million.
         let is_near_the_bounds = regime == Regime::Scaled && !self.allocation.runs(regime).is_multiple_of(3);
         if is_near_the_bounds {
-            let zoom = 0.01f64.powf(rng.uniform());
+            let zoom = pow(0.01, rng.uniform());
             let shrunk = |axis: &Axis| (zoom * (axis.low + rng.uniform() * axis.width())).clamp(axis.low, axis.high);
             origin = Some(space.axes(Scaling::Linear).iter().map(shrunk).collect());
             step = 0.03;
@@ -205,8 +255,42 @@ impl Portfolio {
             }
             None => axes.iter().map(|axis| axis.low + (0.1 + 0.8 * rng.uniform()) * axis.width()).collect(),
         };
-        let lambda = self.capped((self.least_batch as f64 * doublings.exp2()) as usize, space);
+        let lambda = self.capped((self.least_batch as f64 * exp2(doublings)) as usize, space);
         Cma::new(lambda, mean, axes.iter().map(Axis::width).map(|width| step * width).collect(), space.epsilon)
+    }
+
+    /// Takes the scores of the batch that it has asked for.
+    pub fn take(&mut self, space: &Space, coordinates: &[f64], scores: &[Score], rng: &mut BatchRng) {
+        let order = ranking(scores);
+        let point = &coordinates[order[0] * space.dims()..][..space.dims()];
+        let best = scores[order[0]];
+        let (finder, ending) = match (&mut self.shade, &mut self.current) {
+            (Some((scaling, shade)), _) if self.is_shades_turn => {
+                self.allocation.enter(space, (Regime::Shade, *scaling), scores.len(), point, best);
+                shade.tell(scores, rng);
+                ((Regime::Shade, *scaling), shade.is_over(space.epsilon).then_some(Ending::Unfinished))
+            }
+            (_, current) => {
+                let (finder, searcher) = current.as_mut().expect("a batch is asked for first");
+                self.allocation.enter(space, *finder, scores.len(), point, best);
+                let rival = self.allocation.best_score();
+                let ending = match searcher {
+                    Searcher::Cma(run) => run.tell(space, scores, &order, rival),
+                    Searcher::Coordinate(search) => {
+                        search.tell(coordinates, scores);
+                        search.is_over(&space.axes(Scaling::Linear)).then_some(Ending::Unfinished)
+                    }
+                };
+                (*finder, ending)
+            }
+        };
+        if let Some(ending) = ending {
+            self.end_run(space, finder, ending, best);
+        }
+        // The first run of CMA-ES and the coordinate search have the search to themselves, since they are often all that is needed.
+        let is_urgent =
+            self.wants_polish || matches!(self.current, Some(((Regime::Polish | Regime::CoordinateSearch, _), _)));
+        self.is_shades_turn = self.allocation.owes_shade() && self.allocation.runs(Regime::Large) > 0 && !is_urgent;
     }
 
     /// `last` is the best score of its last batch.
@@ -219,7 +303,6 @@ impl Portfolio {
                 self.centres.truncate(KEPT_CENTRES);
                 rival.is_level_with(last, 1e-3)
             }
-            Some(Searcher::Bfgs(_, to_beat)) => rival < to_beat,
             Some(Searcher::Coordinate(_)) => true,
             None => self.shade.take().is_some() && rival.is_level_with(last, 1e-3),
         };
@@ -238,48 +321,12 @@ impl Optimizer for Portfolio {
         let current = self.current.take().unwrap_or_else(|| self.new_run(space, rng));
         match &mut self.current.insert(current).1 {
             Searcher::Cma(run) => run.ask(space, rng),
-            Searcher::Bfgs(descent, _) => descent.ask(&space.axes(Scaling::Linear)),
             Searcher::Coordinate(search) => search.ask(&space.axes(Scaling::Linear)),
         }
     }
 
     fn tell(&mut self, space: &Space, batch: &Batch<'_>, rng: &mut BatchRng) {
-        let Batch { coordinates, scores, .. } = *batch;
-        let order = ranking(scores);
-        let point = &coordinates[order[0] * space.dims()..][..space.dims()];
-        let best = scores[order[0]];
-        let (finder, ending) = match (&mut self.shade, &mut self.current) {
-            (Some((scaling, shade)), _) if self.is_shades_turn => {
-                self.allocation.enter(space, (Regime::Shade, *scaling), scores.len(), point, best);
-                shade.tell(scores, rng);
-                ((Regime::Shade, *scaling), shade.is_over(space.epsilon).then_some(Ending::Unfinished))
-            }
-            (_, current) => {
-                let (finder, searcher) = current.as_mut().expect("a batch is asked for first");
-                self.allocation.enter(space, *finder, scores.len(), point, best);
-                let rival = self.allocation.best_score();
-                let ending = match searcher {
-                    Searcher::Cma(run) => run.tell(space, scores, &order, rival),
-                    Searcher::Bfgs(descent, to_beat) => {
-                        descent.tell(scores);
-                        let is_known = rival == *to_beat && self.allocation.rediscovers(space, point);
-                        (is_known || descent.is_over(rival)).then_some(Ending::Unfinished)
-                    }
-                    Searcher::Coordinate(search) => {
-                        search.tell(coordinates, scores);
-                        search.is_over(&space.axes(Scaling::Linear)).then_some(Ending::Unfinished)
-                    }
-                };
-                (*finder, ending)
-            }
-        };
-        if let Some(ending) = ending {
-            self.end_run(space, finder, ending, best);
-        }
-        // The first run of CMA-ES and the coordinate search have the search to themselves, since they are often all that is needed.
-        let is_urgent =
-            self.wants_polish || matches!(self.current, Some(((Regime::Polish | Regime::CoordinateSearch, _), _)));
-        self.is_shades_turn = self.allocation.owes_shade() && self.allocation.runs(Regime::Large) > 0 && !is_urgent;
+        self.take(space, batch.coordinates, batch.scores, rng);
     }
 
     fn save(&self) -> checkpoint::Optimizer {
@@ -287,20 +334,19 @@ impl Optimizer for Portfolio {
     }
 
     fn largest_batch(&self, space: &Space) -> usize {
-        let of_shade = self.shade.as_ref().map_or(usize::MAX, |(_, shade)| shade.size());
+        let of_shade = self.shade.as_ref().map_or_else(|| self.new_shade(space).1.size(), |(_, shade)| shade.size());
         match self.current.as_ref().map(|(_, searcher)| searcher) {
             _ if self.is_shades_turn => of_shade,
             Some(Searcher::Cma(run)) => run.batch(),
-            Some(Searcher::Bfgs(..)) => space.dims() + 3,
             Some(Searcher::Coordinate(search)) => search.batch(),
-            None => usize::MAX,
+            None => self.largest_possible_batch(space),
         }
     }
 
     fn own_stop(&self, space: &Space, has_budget: bool) -> Option<Stop> {
         let total = self.allocation.total();
         let last_gain = self.allocation.last_gain();
-        let patience = (PATIENCE * space.dims().max(3) as u64).max(500 * self.least_batch as u64);
+        let patience = patience(space, Some(self.least_batch));
         if self.allocation.mix == Mix::CmaEs(Restarts::Never) && self.allocation.runs(Regime::Large) > 0 {
             let generations = total / self.least_batch as u64;
             let was_given_up = generations as f64 > most_generations(space.dims(), self.least_batch);
@@ -310,7 +356,7 @@ impl Optimizer for Portfolio {
         } else if space.is_a_point || total - last_gain >= patience.max(last_gain) {
             Some(Stop::Converged)
         } else {
-            (total >= (10 * patience).min(MOST_EVALUATIONS.max(patience / 5))).then_some(Stop::Effort)
+            (total >= most_evaluations(space, Some(self.least_batch))).then_some(Stop::Effort)
         }
     }
 

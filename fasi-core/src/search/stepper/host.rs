@@ -1,10 +1,13 @@
-//! The steps of a host algorithm. Each is a batch of points from its [`Optimizer`].
+//! The steps of a host algorithm. Each is a batch of points from its [`Optimizer`], or a round of its crews.
 
 use super::{StepEnd, Stepper, best_of};
 use crate::algorithms::host::{Batch, BatchRng, HostAlgorithm, Initial, Optimizer, Space};
 use crate::outcome::{Error, EvaluatedPoint, Score, Solution, Tradeoff};
+use crate::problem::Body;
 use crate::real::{Real, widened};
 use crate::search::context::{Context, Request};
+use crate::search::round::{Round, Setting, Tally};
+use crate::search::survey;
 use crate::stored::checkpoint::{self as stored, State};
 use crate::stored::{Store, damaged};
 use std::path::Path;
@@ -29,6 +32,8 @@ struct HostRun {
     coordinates: Vec<f64>,
     rng: BatchRng,
     is_cut_short: bool,
+    /// The outcome of a round.
+    tally: Tally,
 }
 
 impl HostStepper {
@@ -47,6 +52,8 @@ impl HostStepper {
         let coordinates = |point: &EvaluatedPoint| space.encode(&context.problem.domain, &point.position);
         let initial = Initial {
             population: context.setup.settings.population,
+            seed: context.monitor.solution.seed,
+            has_evaluation_budget: context.monitor.limits.evaluations.is_some(),
             is_noisy: context.samples.is_some(),
             is_maximised: context.problem.is_maximised,
             points: points.iter().map(|point| (coordinates(point), point.clone())).collect(),
@@ -75,12 +82,45 @@ impl HostRun {
             coordinates: Vec::new(),
             rng,
             is_cut_short: false,
+            tally: Tally::default(),
         }
+    }
+
+    fn has_crews(&self) -> bool {
+        self.space.terrain.insight.kernel.is_some() && self.optimizer.has_crews()
+    }
+
+    /// Tells the optimizer of its batch, and gives the batch's best point if that is the best so far.
+    fn take_batch<T: Real>(&mut self, context: &Context<'_, T>) -> Option<EvaluatedPoint> {
+        let problem = &context.problem;
+        let scores: Vec<Score> =
+            context.outputs.chunks(problem.outputs().count()).map(|row| problem.score(row)).collect();
+        let point = &|index| context.evaluated_point(index);
+        let batch =
+            Batch { coordinates: &self.coordinates, outputs: &widened(&context.outputs), scores: &scores, point };
+        if self.is_cut_short {
+            self.optimizer.tell_last(&self.space, &batch);
+        } else {
+            self.optimizer.tell(&self.space, &batch, &mut self.rng);
+        }
+        let (index, score) = scores.iter().enumerate().min_by(|a, b| a.1.order(b.1))?;
+        self.best.as_ref().is_none_or(|best| *score < best.score).then(|| point(index))
+    }
+
+    /// The same for a round.
+    fn take_round<T: Real>(&mut self, context: &mut Context<'_, T>) -> Option<EvaluatedPoint> {
+        context.monitor.solution.evaluations += self.tally.evaluations;
+        self.is_cut_short = self.tally.cut_short.is_some();
+        if !self.is_cut_short {
+            self.optimizer.end_round(&self.space);
+        }
+        self.tally.best.take()
     }
 
     /// Puts the count of iterations, the best point and any front into the solution.
     fn show<T: Real>(&self, solution: &mut Solution<T>, is_best_new: bool) {
         solution.iterations = self.batches.saturating_sub(1);
+        solution.gradients = self.optimizer.gradients() + self.tally.cut_short.unwrap_or(0);
         match &self.best {
             Some(best) if best.values.len() > 1 => {
                 let front = self.optimizer.front();
@@ -116,7 +156,7 @@ impl<T: Real> Stepper<T> for HostStepper {
     }
 
     fn start(&mut self, context: &mut Context<'_, T>, points: Vec<EvaluatedPoint>) -> Result<(), Error> {
-        let space = Space::new(&context.problem);
+        let space = Space::new(&context.problem, survey::insight(&*self.algorithm, context));
         let best = best_of(&points);
         let spread = context.problem.start.spread;
         // A warm start's centre is the first of the points.
@@ -129,7 +169,7 @@ impl<T: Real> Stepper<T> for HostStepper {
     fn restore(&mut self, context: &mut Context<'_, T>, state: State, _: usize, path: &Path) -> Result<(), Error> {
         let State::Host(stored) = state else { return Err(damaged(path)) };
         let stored::Host { optimizer, batches, evaluations, last_improved, best } = *stored;
-        let space = Space::new(&context.problem);
+        let space = Space::new(&context.problem, survey::insight(&*self.algorithm, context));
         let best: Option<EvaluatedPoint> = Store::load(best);
         // The algorithm of that name may have been replaced since. Its successor then goes on from the best point.
         let optimizer = self.algorithm.restore(&space, optimizer).unwrap_or_else(|| {
@@ -163,7 +203,7 @@ impl<T: Real> Stepper<T> for HostStepper {
     }
 
     fn step(&mut self, context: &mut Context<'_, T>, _: Option<Instant>) {
-        let Some(run) = &mut self.run else { return };
+        let Some(run) = self.run.as_mut().filter(|run| !run.has_crews()) else { return };
         run.rng = BatchRng::new(context.monitor.solution.seed, run.batches);
         run.coordinates = run.optimizer.ask(&run.space, &mut run.rng);
         let affordable =
@@ -174,29 +214,30 @@ impl<T: Real> Stepper<T> for HostStepper {
     }
 
     fn request<'s>(&'s mut self, context: &'s mut Context<'_, T>) -> Request<'s, T> {
-        context.evaluation()
+        let Some(run) = self.run.as_mut().filter(|run| run.has_crews()) else { return context.evaluation() };
+        let left = evaluations_left(context);
+        let Context { setup, problem, inputs, .. } = context;
+        let Body::Kernel(bound) = problem.objective.body() else { unreachable!("only a kernel has crews") };
+        let derivatives = setup.derivatives.of(bound, problem.dims());
+        let to_beat = run.best.as_ref().map(|best| best.score);
+        Request::Work(Round {
+            evaluations_left: (left < run.optimizer.largest_batch(&run.space) as u64).then_some(left),
+            crews: run.optimizer.crews(&run.space),
+            setting: Setting { space: &run.space, problem, bound, derivatives, inputs: *inputs, to_beat },
+            tally: &mut run.tally,
+        })
     }
 
     fn tell(&mut self, context: &mut Context<'_, T>) -> StepEnd {
         let Some(run) = &mut self.run else { return StepEnd::Unsaveable };
-        let problem = &context.problem;
-        let scores: Vec<Score> =
-            context.outputs.chunks(problem.outputs().count()).map(|row| problem.score(row)).collect();
-        let batch_best = scores.iter().enumerate().min_by(|a, b| a.1.order(b.1));
-        let improvement = batch_best.filter(|(_, score)| run.best.as_ref().is_none_or(|best| **score < best.score));
-        if let Some((index, _)) = improvement {
-            run.best = Some(context.evaluated_point(index));
+        let improvement = if run.has_crews() { run.take_round(context) } else { run.take_batch(context) };
+        let is_best_new = improvement.is_some();
+        if is_best_new {
+            run.best = improvement;
             run.last_improved = run.batches;
         }
-        let batch =
-            Batch { coordinates: &run.coordinates, scores: &scores, point: &|index| context.evaluated_point(index) };
-        if run.is_cut_short {
-            run.optimizer.tell_last(&run.space, &batch);
-        } else {
-            run.optimizer.tell(&run.space, &batch, &mut run.rng);
-        }
         run.batches += 1;
-        run.show(&mut context.monitor.solution, improvement.is_some());
+        run.show(&mut context.monitor.solution, is_best_new);
         context.monitor.end_iteration(run.last_improved, context.callbacks.observer());
         run.apply_own_stop(context);
         if run.is_cut_short { StepEnd::Unsaveable } else { StepEnd::Whole }
