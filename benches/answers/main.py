@@ -16,8 +16,8 @@ from peers import methods, seconds_to_target
 from problems import Problem, every_problem
 from threadpoolctl import threadpool_limits
 
-SEEDS = range(1, 8)
-MOST_SECONDS = 30.0
+SEEDS = range(1, 6)
+MOST_SECONDS = 20.0
 
 
 def by_fasi(problem: Problem, seed: int) -> tuple[float, float]:

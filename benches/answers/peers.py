@@ -38,14 +38,14 @@ class Attempt:
             raise Over
 
     def start(self) -> Array:
-        point = self.rng.uniform(self.low, self.high)
+        point = self.low + self.rng.random(len(self.low)) * (self.high - self.low)
         point[self.problem.integers] = point[self.problem.integers].round()
         return point
 
     def residuals(self, x: Array) -> Array:
         assert self.problem.residuals
         residuals = self.problem.residuals(x)
-        value = residuals @ residuals
+        value = float(residuals @ residuals)
         self.check(value, value > self.problem.target or bool(np.all((self.low <= x) & (x <= self.high))))
         return residuals
 

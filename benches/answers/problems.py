@@ -73,7 +73,7 @@ def smooth(folder: Path) -> Iterator[Problem]:
     yield Problem("13 atoms", source("cluster"), [(-2, 2)] * 39, -44.3268, value=cluster)
     yield Problem("38 atoms", source("cluster"), [(-2, 2)] * 114, -173.9284, value=cluster)
     yield Problem("wide bounds", source("rosenbrock"), [(-1e20, 1e20)] * 2, 1e-8, residuals=lambda x: np.array([10 * (x[1] - x[0] ** 2), 1 - x[0]]))
-    yield Problem("on a sphere", source("on-a-sphere"), [(-5, 5)] * 10, -10 + 1e-5, outputs=lambda x: (x.sum(), [], [x @ x - 10]), tolerance=1e-6)
+    yield Problem("on a sphere", source("on-a-sphere"), [(-5, 5)] * 10, -10 + 1e-5, outputs=lambda x: (x.sum(), [], [float(x @ x) - 10]), tolerance=1e-6)
     box = [(0.0, 1.0)] * 4 + [(1e-5, 16)] * 2
     yield Problem("reactors", [*source("reactors"), "--set=tol=1e-9"], box, -0.38881, outputs=reactors, tolerance=1e-9, is_maximised=True)
     box = [(0.5, 4), (0.1, 2), (1, 4), (-1, 1), (-1, 1)]

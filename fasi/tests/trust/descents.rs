@@ -109,6 +109,22 @@ fn a_point_that_passes_no_test_of_optimality_is_not_called_converged() {
     assert_eq!((terraced.stop(), terraced.value()), (Stop::Effort, 0.0));
 }
 
+/// Descents into the shallow bowl end at once, while one along the deep valley takes many steps.
+#[test]
+fn a_search_waits_for_a_descent_that_has_taken_the_lead() {
+    #[fasi::fitness]
+    fn uneven(x: &[f64]) -> f64 {
+        let valley: f64 =
+            x.windows(2).map(|pair| 1e3 * (pair[1] - pair[0] * pair[0]).powi(2) + (1.0 - pair[0]).powi(2)).sum();
+        if x[0] > -2.0 { 1e-3 * valley } else { 1.0 + x.iter().map(|x| (x + 50.0).powi(2)).sum::<f64>() }
+    }
+    for seed in 0..8 {
+        let found = run(fasi::minimize(uneven::objective(), Bounds::uniform(4, -100.0..=3.0)).seed(seed));
+        let slopes = uneven::objective().gradient(found.position(), &Cpu::default()).unwrap();
+        assert!(found.stop() == Stop::Converged && slopes.iter().all(|slope| slope.abs() < 1e-5), "{found:?}");
+    }
+}
+
 fn tone() -> Search<'static, f64> {
     let mut rng = Rng::new(5);
     let times: Vec<f64> = (0..60).map(|_| 100.0 * rng.f64()).collect();

@@ -133,6 +133,21 @@ fn the_checkpoint_of_a_batch_of_version_1_opens_and_goes_on() {
     assert_eq!(batch(4)[..3], stored);
 }
 
+/// Its unfinished descents are taken up, or skipped by a FASI that has laid them out otherwise.
+#[test]
+fn the_default_algorithms_checkpoint_of_version_2_opens_and_goes_on() {
+    let copy = tempfile::NamedTempFile::new().unwrap();
+    std::fs::copy(sample("2/auto.ckpt"), &copy).unwrap();
+    let resume = |iterations| {
+        search("auto").iterations(iterations).checkpoint(Checkpoint::new(copy.path())).run(&Cpu::default()).unwrap()
+    };
+    let stored = resume(0);
+    assert_eq!((stored.seed(), stored.iterations()), (SEED, 3));
+    assert_eq!(stored.value(), problems::valley(stored.position()));
+    let continued = resume(100);
+    assert!(stored.value() > 1e-6 && continued.value() < 1e-20 && continued.history().starts_with(stored.history()));
+}
+
 #[test]
 fn a_checkpoint_of_version_2_keeps_its_schedule() {
     let copy = tempfile::NamedTempFile::new().unwrap();

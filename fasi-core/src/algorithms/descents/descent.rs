@@ -55,6 +55,11 @@ impl Descent {
         self.best.finding.origin
     }
 
+    /// The best score that it has met so far.
+    pub fn score(&self) -> Score {
+        self.best.finding.score
+    }
+
     pub fn into_minimum(self) -> Minimum {
         self.best
     }
@@ -94,7 +99,7 @@ impl Descent {
                 }
                 let mut last = point.clone();
                 let reached = smooth.position(terrain, &mut last);
-                if ending == Ending::Settled && terrain.integers.is_empty() {
+                if ending == Ending::Settled && terrain.integers.is_empty() && rivals.best <= finding.score {
                     // Its last point may miss a constraint by a hair. It only stands for a minimum, and is never the result.
                     finding.score = Score { value: reached.value.max(rivals.best.value), ..reached };
                     *point = last;
@@ -119,7 +124,13 @@ impl Descent {
                 }
                 if is_over && terrain.continuous.is_empty() {
                     finding.resolution = Score::rounding(finding.score.measure(), terrain.epsilon);
-                    finding.ending = lattice.ending();
+                    finding.ending = if lattice.has_seen_a_change() { Ending::Optimal } else { Ending::Flat };
+                }
+                // The test of optimality among integers is that no single move is better.
+                let is_untested =
+                    !Lattice::polls_all(terrain) || (lattice.has_moved() && !terrain.continuous.is_empty());
+                if is_over && is_untested && finding.ending == Ending::Optimal {
+                    finding.ending = Ending::Stalled;
                 }
                 is_over
             }

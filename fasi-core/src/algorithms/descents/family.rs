@@ -103,6 +103,11 @@ impl Family {
         self.lanes.iter().flatten().map(|lane| lane.asked).sum()
     }
 
+    /// The best score of each descent that is under way.
+    pub fn scores(&self) -> impl Iterator<Item = Score> {
+        self.lanes.iter().flatten().map(|lane| lane.descent.score())
+    }
+
     pub fn widen(&mut self, lanes: usize) {
         self.lanes.resize_with(lanes.max(self.lanes.len()), || None);
     }

@@ -3,7 +3,6 @@
 //! It tries each variable by itself, and then the joined moves that should be best if the effects of the single ones add up.
 //! Those are how it gets along a constraint, where every single move is worse or infeasible.
 
-use super::finding::Ending;
 use super::joins::{Effect, Effects};
 use super::smooth::rows;
 use crate::algorithms::host::{Answers, BatchRng, Terrain};
@@ -13,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// A variable with no more values than this tries them all, as a choice from a list must.
 const FEW_VALUES: f64 = 6.0;
 /// A poll has at most this many coordinates. If it would have more, it takes only some of the variables.
-const MOST_COORDINATES: usize = 1 << 19;
+const MOST_COORDINATES: usize = 1 << 23;
 const MOST_JOINS: usize = 24;
 /// So many of the joined moves exchange the values of two variables.
 const SWAPS: usize = 4;
@@ -32,8 +31,14 @@ pub struct Lattice {
     has_seen_a_change: bool,
 }
 
+/// The most single moves that any one integer has.
+fn most_moves(terrain: &Terrain) -> usize {
+    let moves = |dim: &usize| Some(terrain.extents[*dim].width()).filter(|width| *width < FEW_VALUES).unwrap_or(2.0);
+    terrain.integers.iter().map(moves).fold(1.0, f64::max) as usize
+}
+
 fn most_polled(terrain: &Terrain) -> usize {
-    (MOST_COORDINATES / (FEW_VALUES as usize * terrain.dims())).max(4).min(terrain.integers.len())
+    (MOST_COORDINATES / (most_moves(terrain) * terrain.dims())).max(4).min(terrain.integers.len())
 }
 
 impl Lattice {
@@ -57,7 +62,7 @@ impl Lattice {
         if terrain.integers.is_empty() {
             0
         } else {
-            (FEW_VALUES as usize * most_polled(terrain)).max(MOST_JOINS + SWAPS) + 1
+            (most_moves(terrain) * most_polled(terrain)).max(MOST_JOINS + SWAPS) + 1
         }
     }
 
@@ -65,9 +70,13 @@ impl Lattice {
         self.has_moved
     }
 
-    /// The test of optimality among integers is that no single move is better.
-    pub fn ending(&self) -> Ending {
-        if self.has_seen_a_change { Ending::Optimal } else { Ending::Flat }
+    pub fn has_seen_a_change(&self) -> bool {
+        self.has_seen_a_change
+    }
+
+    /// Whether each poll moves every integer.
+    pub fn polls_all(terrain: &Terrain) -> bool {
+        most_polled(terrain) == terrain.integers.len()
     }
 
     pub fn ask(&mut self, terrain: &Terrain, point: &[f64], rng: &mut BatchRng, coordinates: &mut Vec<f64>) {
@@ -78,7 +87,7 @@ impl Lattice {
         };
         let count = terrain.integers.len();
         let Some(effects) = &self.effects else {
-            self.choose_singles(terrain, point, if most_polled(terrain) < count { rng.below(count) } else { 0 });
+            self.choose_singles(terrain, point, if Lattice::polls_all(terrain) { 0 } else { rng.below(count) });
             append(&mut std::iter::empty());
             return self.singles.iter().for_each(|single| append(&mut std::iter::once(*single)));
         };

@@ -50,10 +50,11 @@ impl Team {
             // Lanes that cost next to nothing are filled from the start.
             false => ((work.tile / work.step) as usize).min(LANES).max(2 * ended),
         };
-        let numbers_each =
-            space.terrain.order().width(space.terrain.user_dims, space.terrain.outputs()) + 30 * space.dims();
-        let lanes =
-            wanted.min(MOST_NUMBERS / numbers_each / Descent::largest_batch(&space.terrain)).min(MOST_CREWS * LANES);
+        let terrain = &space.terrain;
+        let numbers_a_point = space.dims() + terrain.order().width(terrain.user_dims, terrain.outputs());
+        // A solver keeps about thirty vectors.
+        let numbers_a_lane = 30 * space.dims() + numbers_a_point * Descent::largest_batch(terrain);
+        let lanes = wanted.min(MOST_NUMBERS / numbers_a_lane).min(MOST_CREWS * LANES);
         if lanes > LANES { lanes / LANES * LANES } else { lanes.max(1) }
     }
 
@@ -91,7 +92,7 @@ impl Team {
         let evolutions = if is_favoured { self.evolutions.len() } else { self.evolutions.len().min(1) };
         let families = match self.population {
             Some(_) => self.families.len(),
-            None if is_favoured => evolutions.div_ceil(LEADING_SHARE),
+            None if is_favoured && !self.is_overtaken() => evolutions.div_ceil(LEADING_SHARE),
             None => MOST_CREWS - evolutions,
         };
         let families = families.clamp(1, self.families.len());

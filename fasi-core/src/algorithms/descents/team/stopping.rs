@@ -1,6 +1,8 @@
 //! When a search with no budget ends.
 
 use super::Team;
+use crate::algorithms::descents::family::Family;
+use crate::algorithms::descents::finding::Finding;
 use crate::algorithms::host::Space;
 use crate::algorithms::portfolio::{most_evaluations, patience};
 use crate::outcome::Stop;
@@ -21,7 +23,7 @@ impl Team {
             || (self.spent.work >= MOST_WORK && self.census.fresh as f64 >= FRESH_STARTS[0]);
         if space.is_a_point {
             Some(Stop::Converged)
-        } else if !self.is_confirming && self.has_stopped_gaining(space) {
+        } else if !self.is_unsettled() && self.has_stopped_gaining(space) {
             Some(if self.census.is_optimal { Stop::Converged } else { Stop::Effort })
         } else {
             is_spent.then_some(Stop::Effort)
@@ -35,9 +37,21 @@ impl Team {
         affordable.clamp(FRESH_STARTS[0], FRESH_STARTS[1]) as u64
     }
 
-    /// Whether only a confirmation stands between the search and its end.
+    /// Whether a descent that is still under way has gone below the best minimum.
+    pub(super) fn is_overtaken(&self) -> bool {
+        let Some(best) = self.census.best.as_ref().map(|best| best.finding) else { return false };
+        let mut scores = self.families.iter().flat_map(Family::scores);
+        scores.any(|score| Finding { score, ..best }.beats(&best))
+    }
+
+    /// Whether the best point has yet to be tested.
+    fn is_unsettled(&self) -> bool {
+        self.is_confirming || self.is_overtaken()
+    }
+
+    /// Whether only that test stands between the search and its end.
     pub(super) fn is_awaited(&self, space: &Space) -> bool {
-        self.is_confirming && !self.is_thrifty && self.has_stopped_gaining(space)
+        self.is_unsettled() && !self.is_thrifty && self.has_stopped_gaining(space)
     }
 
     /// Whether further starts have stopped finding better.
