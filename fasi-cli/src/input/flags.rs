@@ -17,19 +17,19 @@ pub struct ProblemFlags {
     #[arg(long, value_name = "'PROGRAM ARGS'", conflicts_with_all = ["function", "data"])]
     pub command: Option<String>,
     /// How many constraints the program prints after its objectives
-    #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
+    #[arg(long, value_name = "N", requires = "command", conflicts_with = "objective", value_parser = count::<u16>)]
     pub constraints: Option<u16>,
     /// How many equalities the program prints after its constraints
-    #[arg(long, value_name = "M", requires = "command", value_parser = count::<u16>)]
+    #[arg(long, value_name = "M", requires = "command", conflicts_with = "objective", value_parser = count::<u16>)]
     pub equalities: Option<u16>,
     /// How many objectives the program prints
-    #[arg(long, value_name = "N", requires = "command", value_parser = count::<u16>)]
+    #[arg(long, value_name = "N", requires = "command", conflicts_with = "objective", value_parser = count::<u16>)]
     pub objectives: Option<u16>,
     /// The most seconds that the program may take for a point
-    #[arg(long, value_name = "S", requires = "command", value_parser = seconds)]
+    #[arg(long, value_name = "S", requires = "command", conflicts_with = "objective", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Give this value to a point at which the program dies, hangs or prints rubbish, and go on; nan ranks last
-    #[arg(long, value_name = "V", requires = "command", allow_hyphen_values = true)]
+    #[arg(long, value_name = "V", requires = "command", conflicts_with = "objective", allow_hyphen_values = true)]
     pub penalty: Option<f64>,
     /// Which function, if the file has several
     #[arg(long, value_name = "NAME")]

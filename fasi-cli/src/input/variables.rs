@@ -24,12 +24,12 @@ pub struct VariableFlags {
     /// A table of the variables: name, low, high, and optionally scale (linear, log, integer, choice), step, values and start
     #[arg(long, value_name = "FILE", conflicts_with_all = ["bounds", "dims", "integer", "log", "step", "choices"])]
     pub params: Option<PathBuf>,
-    /// The variables that take whole numbers, counted from 1
-    #[arg(long, value_name = "I[,I...]", value_delimiter = ',')]
-    pub integer: Vec<usize>,
+    /// The variables that take whole numbers, counted from 1, such as 1,3 or 1-50
+    #[arg(long, value_name = "I[-J][,...]", value_delimiter = ',', value_parser = run_of_numbers)]
+    integer: Vec<RangeInclusive<usize>>,
     /// The variables to search in their logarithm, counted from 1
-    #[arg(long, value_name = "I[,I...]", value_delimiter = ',')]
-    pub log: Vec<usize>,
+    #[arg(long, value_name = "I[-J][,...]", value_delimiter = ',', value_parser = run_of_numbers)]
+    log: Vec<RangeInclusive<usize>>,
     /// A variable, counted from 1, that goes in steps of S from its lower bound; may be repeated
     #[arg(long, value_name = "I=S", value_delimiter = ',', value_parser = step)]
     step: Vec<(usize, f64)>,
@@ -45,6 +45,14 @@ impl VariableFlags {
     /// Whether a flag makes any variable other than linear.
     pub fn has_scales(&self) -> bool {
         self.integer.len() + self.log.len() + self.step.len() + self.choices.len() > 0
+    }
+}
+
+fn run_of_numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a variable's number, or a rising run of them such as 1-50"),
     }
 }
 
@@ -119,11 +127,11 @@ impl Variables {
             }
             bounds = Bounds::new(ranges);
         }
-        for number in &flags.integer {
-            bounds = bounds.integer(index("--integer", *number)?);
+        for number in flags.integer.iter().cloned().flatten() {
+            bounds = bounds.integer(index("--integer", number)?);
         }
-        for number in &flags.log {
-            bounds = bounds.log(index("--log", *number)?);
+        for number in flags.log.iter().cloned().flatten() {
+            bounds = bounds.log(index("--log", number)?);
         }
         for (number, step) in &flags.step {
             bounds = bounds.step(index("--step", *number)?, *step);

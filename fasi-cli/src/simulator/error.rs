@@ -51,7 +51,7 @@ pub enum Fault {
     #[error("printed `{}`, where `{}` is not a number; print messages to stderr", excerpt(.line), excerpt(.word))]
     NotANumber { line: String, word: String },
     #[error(
-        "printed `{}`, which is {found} number{}, not {wanted}",
+        "printed `{}`, which is {found} number{}, not {wanted}; --objectives, --constraints and --equalities say how many to expect",
         excerpt(.line), if *.found == 1 { "" } else { "s" }
     )]
     WrongCount { line: String, found: usize, wanted: usize },

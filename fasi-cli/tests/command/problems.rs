@@ -58,6 +58,22 @@ fn a_params_file_may_leave_out_trailing_cells() {
 }
 
 #[test]
+fn integers_may_be_named_in_runs() {
+    let folder = Folder::with(&[]);
+    let search = "run sphere --dims 5 --bounds 0.5:3 --seed 1 --integer";
+    assert_eq!(folder.json(&format!("{search} 1-3,5"))["position"], json!([1.0, 1.0, 1.0, 0.5, 1.0]));
+    folder.fails(&format!("{search} 3-1"), 2, "such as 1-50");
+    folder.fails(&format!("{search} 1-99999999999"), 2, "from 1 to 5");
+}
+
+#[test]
+fn the_flags_of_a_simulator_are_refused_without_one() {
+    for flag in ["--equalities", "--constraints", "--timeout"] {
+        Folder::with(&[]).fails(&format!("run sphere {flag} 1"), 2, flag);
+    }
+}
+
+#[test]
 fn a_single_range_needs_a_number_of_variables() {
     let folder = Folder::with(&[("f.rs", "fn f(x: &[f64]) -> f64 { x.iter().map(|x| x * x).sum() }")]);
     for command in ["run f.rs", "run f.rs --runs 2", "run --command cat", "emit hls f.rs --out hw"] {

@@ -35,6 +35,7 @@ Names for --set:
   pso:       inertia, cognitive, social, topology (global, ring)
   soma*:     path_length, step, prt
   stopping:  stall, horizon, schedule, step_cap
+  problem:   equality_tolerance
   tuning:    group_size, tune (true, false), reducers, instruction_set, engine
   FPGA:      lanes, clock_mhz, log_table (true, false), vec_capacity; for a custom part, lut, ff, dsp, bram
 
@@ -70,7 +71,7 @@ pub struct Run {
     /// The number of members [default: the algorithm's own]
     #[arg(long, value_name = "N", value_parser = count::<usize>)]
     pub population: Option<usize>,
-    /// Stop after this many iterations [without a budget, auto and cma-es stop by themselves, and the rest at 2000]
+    /// Stop after this many iterations [without a budget, swarms and nsga2 stop at 2000, and the rest by themselves]
     #[arg(long, value_name = "T", value_parser = count::<u64>)]
     pub iterations: Option<u64>,
     /// Stop after exactly this many evaluations
