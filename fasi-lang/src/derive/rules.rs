@@ -200,9 +200,10 @@ fn of_function(b: &mut Builder<'_>, function: MathFn, [x, y]: [Value; 2], result
         }
         MathFn::Pow => of_power(b, x, y, result, position),
         MathFn::Atan2 => {
-            let [first, second] = [x, y].map(|side| b.op(Mul, side, side));
-            let square = b.op(Add, first, second);
-            return Partial::Times(Signed { value: b.op(Div, [y, x][position], square), is_negated: position == 1 });
+            // The square of the radius could underflow or overflow.
+            let radius = b.define(ty, Expr::Math(MathFn::Hypot, x, Some(y)));
+            let share = b.op(Div, [y, x][position], radius);
+            return Partial::Times(Signed { value: b.op(Div, share, radius), is_negated: position == 1 });
         }
         MathFn::Hypot => b.op(Div, [x, y][position], result),
         MathFn::Fmod if position == 0 => return Partial::One,

@@ -65,6 +65,41 @@ mod models {
         (total(values), [total(weights) - room])
     }
 
+    /// Five workers take a job each. One of the ten equalities follows from the others.
+    pub fn assignment(shares: &[f64; 25], costs: &[f64]) -> (f64, [f64; 0], [f64; 10]) {
+        let mut excess = [-1.0; 10];
+        for (index, share) in shares.iter().enumerate() {
+            excess[index / 5] += share;
+            excess[5 + index % 5] += share;
+        }
+        (shares.iter().zip(costs).map(|(share, cost)| share * cost).sum(), [], excess)
+    }
+
+    pub fn two_sacks(taken: &[f64], values: &[f64], weights: &[f64], sizes: &[f64]) -> (f64, [f64; 2]) {
+        let (worth, [weight]) = packing(taken, values, weights, 200.0);
+        (worth, [weight, packing(taken, values, sizes, 180.0).1[0]])
+    }
+
+    /// Atoms that feel next to nothing a few units apart. Four of them have -6 at best.
+    pub fn morse(x: &[f64]) -> f64 {
+        let atoms: Vec<&[f64]> = x.chunks_exact(3).collect();
+        let mut energy = 0.0;
+        for i in 0..atoms.len() {
+            for j in 0..i {
+                let distance = atoms[i].iter().zip(atoms[j]).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
+                let decay = (14.0 * (1.0 - distance)).exp();
+                energy += decay * (decay - 2.0);
+            }
+        }
+        energy
+    }
+
+    /// A decay that takes a microsecond.
+    pub fn flash(p: &[f64; 3]) -> f64 {
+        let miss = |t: f64| p[0] * (-t / p[1]).exp() + p[2] - (3e4 * (-t / 8e-7).exp() + 200.0);
+        (0..12).map(|row| miss(row as f64 * 4e-7).powi(2)).sum()
+    }
+
     /// A whole number of pipes, and their bore, for a given flow.
     pub fn pipes(x: &[f64; 2]) -> (f64, [f64; 0], [f64; 1]) {
         (x[0] + 120.0 * x[1], [], [x[0] * x[1] * x[1] - 0.06])
@@ -99,6 +134,14 @@ fn bounds_that_are_far_too_wide_do_no_harm() {
         assert!(run(search().seed(1)).value() < 1e-12);
         assert_converges(search().algorithm(Sqp::default()), 0.0, 1e-12);
     }
+}
+
+#[test]
+fn a_plateau_that_fills_most_of_the_bounds_is_not_taken_for_the_minimum() {
+    for range in [-50.0..=50.0, 10.0..=30.0] {
+        assert_converges(fasi::minimize(models::morse::objective(), Bounds::uniform(12, range)), -6.0, 1e-9);
+    }
+    assert_converges(fasi::minimize(models::flash::objective(), Bounds::uniform(3, -1e9..=1e9)), 0.0, 1e-9);
 }
 
 #[test]
@@ -231,6 +274,48 @@ fn knapsacks_are_packed_as_well_as_by_dynamic_programming() {
         let found = run(fasi::maximize(models::packing::objective(&values, &weights, room as f64), bounds).seed(seed));
         assert_eq!((found.value(), found.is_feasible()), (best[room], true));
     }
+}
+
+#[test]
+fn knapsacks_with_two_limits_are_packed_as_well_as_by_dynamic_programming() {
+    for seed in 0..3 {
+        let mut rng = Rng::new(seed);
+        let [weights, sizes] = [(); 2].map(|()| Vec::from_iter((0..45).map(|_| f64::from(1 + rng.below(25)))));
+        let values = Vec::from_iter(weights.iter().zip(&sizes).map(|(a, b)| a + b + f64::from(rng.below(12))));
+        let mut best = vec![[0.0f64; 181]; 201];
+        for item in 0..45 {
+            let (weight, size) = (weights[item] as usize, sizes[item] as usize);
+            for (load, volume) in (weight..=200).rev().flat_map(|load| (size..=180).map(move |volume| (load, volume))) {
+                best[load][volume] = best[load][volume].max(best[load - weight][volume - size] + values[item]);
+            }
+        }
+        let bounds = (0..45).fold(Bounds::uniform(45, 0.0..=1.0), Bounds::integer);
+        let search = fasi::maximize(models::two_sacks::objective(&values, &weights, &sizes), bounds);
+        assert_converges(search, best[200][180], 0.0);
+    }
+}
+
+#[test]
+fn an_assignment_is_the_cheapest_in_whole_numbers_and_in_shares() {
+    fn cheapest(costs: &[f64], taken: u32) -> f64 {
+        let free = (0..5).filter(|job| taken >> job & 1 == 0);
+        free.map(|job| costs[job] + cheapest(&costs[5..], taken | 1 << job)).reduce(f64::min).unwrap_or(0.0)
+    }
+    for seed in 0..3 {
+        let mut rng = Rng::new(seed);
+        let costs = Vec::from_iter((0..25).map(|_| f64::from(1 + rng.below(50))));
+        for integers in [0, 25] {
+            let bounds = (0..integers).fold(Bounds::uniform(25, 0.0..=1.0), Bounds::integer);
+            let search = fasi::minimize(models::assignment::objective(&costs), bounds);
+            assert!(assert_converges(search, cheapest(&costs, 0), 1e-3) < 30_000);
+        }
+    }
+}
+
+#[test]
+fn cma_es_does_not_claim_to_have_converged_along_an_equality() {
+    let search = fasi::minimize(models::hs71::objective(), Bounds::uniform(4, 1.0..=5.0));
+    assert_eq!(run(search.algorithm(CmaEs::default()).seed(1)).stop(), Stop::Effort);
 }
 
 #[test]

@@ -16,6 +16,7 @@ const MOST_TURNS: u32 = 30;
 pub struct Descent {
     kind: Kind,
     reach: f64,
+    rigour: u32,
     /// The best point that it has evaluated, and how the local solver last ended.
     best: Minimum,
     phase: Phase,
@@ -29,9 +30,9 @@ enum Phase {
 }
 
 impl Descent {
-    pub fn new(terrain: &Terrain, kind: Kind, Start { origin, point, sizes, reach }: Start) -> Descent {
+    pub fn new(terrain: &Terrain, kind: Kind, Start { origin, point, sizes, reach, rigour }: Start) -> Descent {
         let phase = match terrain.continuous.is_empty() {
-            true => Phase::Lattice(Box::new(Lattice::new(terrain, reach))),
+            true => Phase::Lattice(Box::new(Lattice::new(terrain, reach, rigour))),
             false => Phase::Smooth(Box::new(Smooth::new(terrain, kind, &point, &sizes, reach))),
         };
         let finding = Finding {
@@ -42,7 +43,7 @@ impl Descent {
             is_resolved: true,
             evaluations: 0,
         };
-        Descent { kind, reach, best: Minimum { finding, point, sizes }, phase, turns: 0 }
+        Descent { kind, reach, rigour, best: Minimum { finding, point, sizes }, phase, turns: 0 }
     }
 
     /// A bound on the points that one `ask` gives.
@@ -111,7 +112,7 @@ impl Descent {
                 }
                 if !terrain.integers.is_empty() {
                     let reach = if self.turns == 0 { self.reach } else { 0.0 };
-                    self.phase = Phase::Lattice(Box::new(Lattice::new(terrain, reach)));
+                    self.phase = Phase::Lattice(Box::new(Lattice::new(terrain, reach, self.rigour)));
                 }
                 terrain.integers.is_empty()
             }
@@ -126,9 +127,8 @@ impl Descent {
                     finding.resolution = Score::rounding(finding.score.measure(), terrain.epsilon);
                     finding.ending = if lattice.has_seen_a_change() { Ending::Optimal } else { Ending::Flat };
                 }
-                // The test of optimality among integers is that no single move is better.
                 let is_untested =
-                    !Lattice::polls_all(terrain) || (lattice.has_moved() && !terrain.continuous.is_empty());
+                    !lattice.is_thorough(terrain) || (lattice.has_moved() && !terrain.continuous.is_empty());
                 if is_over && is_untested && finding.ending == Ending::Optimal {
                     finding.ending = Ending::Stalled;
                 }

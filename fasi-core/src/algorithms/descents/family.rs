@@ -2,7 +2,6 @@
 //!
 //! A lane whose descent ends begins another at once. A family that has stopped gaining forgets its minima and starts again.
 
-use super::census::precision;
 use super::choice::{Odds, solver_for};
 use super::descent::Descent;
 use super::finding::{Finding, Minimum, Rivals};
@@ -59,6 +58,8 @@ pub struct Brief {
     pub allowance: u64,
     pub best: Option<Score>,
     pub odds: Odds,
+    /// The share of its lag to which a minimum behind the best is found.
+    pub precision: f64,
     /// Whether the minima are few enough to count, so that every fresh start must be followed to its end.
     pub is_counting: bool,
     /// The solver, if the user has named one.
@@ -137,11 +138,11 @@ impl Family {
         })
     }
 
-    fn rivals(&self, terrain: &Terrain, origin: Move) -> Rivals {
+    fn rivals(&self, origin: Move) -> Rivals {
         let best = self.brief.best.unwrap_or(Score::WORST);
         let worst_kept = self.kept.get(KEPT - 1).filter(|_| !origin.is_fresh() || !self.brief.is_counting);
         let kept = worst_kept.map_or(Score::WORST, |kept| kept.finding.score);
-        Rivals { best, kept, precision: precision(terrain), may_settle: origin != Move::Confirm }
+        Rivals { best, kept, precision: self.brief.precision, may_settle: origin != Move::Confirm }
     }
 
     fn take_in(&mut self, terrain: &Terrain, minimum: Minimum, generation: u32) {
@@ -213,7 +214,7 @@ impl Crew for Family {
         self.report.batches += 1;
         for index in 0..self.lanes.len() {
             let Some(mut lane) = self.lanes[index].take() else { continue };
-            let rivals = self.rivals(terrain, lane.descent.origin());
+            let rivals = self.rivals(lane.descent.origin());
             if lane.descent.tell(terrain, answers.take(lane.asked), &rivals, &mut self.workspace) {
                 self.take_in(terrain, lane.descent.into_minimum(), lane.generation);
             } else {

@@ -3,7 +3,7 @@
 //! It tries each variable by itself, and then the joined moves that should be best if the effects of the single ones add up.
 //! Those are how it gets along a constraint, where every single move is worse or infeasible.
 
-use super::joins::{Effect, Effects};
+use super::joins::{Effect, Effects, Joins};
 use super::smooth::rows;
 use crate::algorithms::host::{Answers, BatchRng, Terrain};
 use crate::outcome::Score;
@@ -16,6 +16,11 @@ const MOST_COORDINATES: usize = 1 << 23;
 const MOST_JOINS: usize = 24;
 /// So many of the joined moves exchange the values of two variables.
 const SWAPS: usize = 4;
+/// Choosing the joined moves may take this many operations for each number in a poll, and at least so many in all.
+const JOINING_WORK: [usize; 2] = [32, 30_000];
+/// Each confirmation may take this many times the work of the one before, up to so much.
+const JOINING_GROWTH: usize = 8;
+const MOST_JOINING_WORK: usize = 200_000_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Lattice {
@@ -27,6 +32,9 @@ pub struct Lattice {
     singles: Vec<(usize, f64)>,
     /// The best of them.
     fallback: Option<(Score, usize)>,
+    /// How many confirmations of the point there have been, with this one. Later ones look harder for joined moves.
+    rigour: u32,
+    has_weighed_all_joins: bool,
     has_moved: bool,
     has_seen_a_change: bool,
 }
@@ -43,7 +51,7 @@ fn most_polled(terrain: &Terrain) -> usize {
 
 impl Lattice {
     /// `reach` is the share of each range that the first moves take.
-    pub fn new(terrain: &Terrain, reach: f64) -> Lattice {
+    pub fn new(terrain: &Terrain, reach: f64, rigour: u32) -> Lattice {
         Lattice {
             strides: terrain
                 .integers
@@ -53,6 +61,8 @@ impl Lattice {
             effects: None,
             singles: Vec::new(),
             fallback: None,
+            rigour,
+            has_weighed_all_joins: false,
             has_moved: false,
             has_seen_a_change: false,
         }
@@ -74,8 +84,14 @@ impl Lattice {
         self.has_seen_a_change
     }
 
+    /// Whether its last poll is a test of optimality: no single move is better, and no set of them should be.
+    /// Only a confirmation is given the time to weigh every set.
+    pub fn is_thorough(&self, terrain: &Terrain) -> bool {
+        Lattice::polls_all(terrain) && (self.has_weighed_all_joins || self.rigour == 0)
+    }
+
     /// Whether each poll moves every integer.
-    pub fn polls_all(terrain: &Terrain) -> bool {
+    fn polls_all(terrain: &Terrain) -> bool {
         most_polled(terrain) == terrain.integers.len()
     }
 
@@ -91,7 +107,10 @@ impl Lattice {
             append(&mut std::iter::empty());
             return self.singles.iter().for_each(|single| append(&mut std::iter::once(*single)));
         };
-        let mut joins = effects.promising(&rows(terrain), MOST_JOINS);
+        let usual_work = JOINING_WORK[1] + JOINING_WORK[0] * self.singles.len() * (count + terrain.outputs());
+        let work = usual_work.saturating_mul(JOINING_GROWTH.pow(self.rigour)).min(MOST_JOINING_WORK);
+        let Joins { sets: mut joins, is_complete } = effects.promising(&rows(terrain), MOST_JOINS, work, rng);
+        self.has_weighed_all_joins = is_complete;
         // The best single move is among them, so that there is always one.
         joins.push(self.fallback.iter().map(|(_, single)| *single).collect());
         joins.iter().for_each(|join| append(&mut join.iter().map(|single| self.singles[*single])));

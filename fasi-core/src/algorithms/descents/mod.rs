@@ -3,6 +3,7 @@
 //! Families of descents and runs of the portfolio are crews, which work alone through a round. Between rounds a [`Team`]
 //! takes in what they found, and decides what each may spend next. For a black box, a round is one batch of one kind of crew.
 
+mod branching;
 mod census;
 mod choice;
 mod descent;
@@ -13,6 +14,7 @@ mod finding;
 mod front;
 mod joins;
 mod lattice;
+mod relaxation;
 mod smooth;
 mod starts;
 mod team;

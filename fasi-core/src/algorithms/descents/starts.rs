@@ -14,8 +14,14 @@ const HOPS: u8 = 5;
 /// A range wider than this stands for no bounds at all, and the first descent looks only so far from 0.
 const UNBOUNDED: f64 = 1e9;
 const USUAL_SIZE: f64 = 10.0;
+/// This share of the logarithmic draws reach so much further down than the rest, for units such as farads.
+const DEEP_DRAWS: f64 = 0.2;
+const DEEPER: f64 = 1e-8;
+/// Bounds that are far from 0 are shrunk towards their middle, by as much as this.
+const LEAST_ZOOM: f64 = 0.02;
 /// A confirmation begins this share of a long step from the point that it is to confirm.
-const CONFIRMING_STEP: f64 = 1e-3;
+/// Each later one begins nearer by the second factor, in case the basin is narrower than that.
+const CONFIRMING_STEP: [f64; 2] = [1e-3, 0.05];
 
 /// A way to choose a start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +30,7 @@ pub enum Move {
     Even,
     /// Some variables evenly in the logarithm of their magnitude.
     Logarithmic,
-    /// Within bounds that are all shrunk towards 0 by one factor.
+    /// Within bounds that are all shrunk by one factor: towards 0, or if none is near it towards the middle.
     Zoomed,
     /// Every variable moves a little. A higher number is a shorter hop.
     Hop(u8),
@@ -47,6 +53,8 @@ pub struct Start {
     pub sizes: Vec<f64>,
     /// The share of that which the first step takes.
     pub reach: f64,
+    /// 1 for the first confirmation of a point, 2 for the second, and so on. It is 0 for any other start.
+    pub rigour: u32,
 }
 
 impl Move {
@@ -63,7 +71,8 @@ impl Move {
 
     pub fn suits(self, terrain: &Terrain) -> bool {
         match self {
-            Move::Logarithmic | Move::Zoomed => terrain.extents.iter().any(has_scales),
+            Move::Logarithmic => terrain.extents.iter().any(has_scales),
+            Move::Zoomed => terrain.extents.iter().any(has_scales) || terrain.integers.is_empty(),
             Move::Nudge => !terrain.continuous.is_empty(),
             Move::Cross => terrain.dims() > 1,
             Move::Discrete => !terrain.integers.is_empty(),
@@ -76,6 +85,11 @@ impl Move {
 fn has_scales(extent: &Extent) -> bool {
     matches!(extent.mapping, Mapping::Linear(_))
         && extent.nearest(0.0).abs() < 0.1 * extent.low.abs().max(extent.high.abs())
+}
+
+/// Whether a range spans so many magnitudes that it says nothing of the variable's size.
+pub fn is_vast(extent: &Extent) -> bool {
+    has_scales(extent) && depth(extent) <= 1e-6
 }
 
 /// The least magnitude worth drawing in a range, over its largest. However wide the range, that reaches below 1.
@@ -91,7 +105,8 @@ fn evenly(extent: &Extent, rng: &mut BatchRng) -> f64 {
 
 fn logarithmically(extent: &Extent, rng: &mut BatchRng) -> f64 {
     let side = if evenly(extent, rng) < 0.0 { extent.low } else { extent.high };
-    extent.nearest(side * pow(depth(extent), rng.uniform()))
+    let may_be_deep = extent.nearest(0.0) == 0.0 && rng.uniform() < DEEP_DRAWS;
+    extent.nearest(side * pow(depth(extent) * if may_be_deep { DEEPER } else { 1.0 }, rng.uniform()))
 }
 
 fn signed(rng: &mut BatchRng) -> f64 {
@@ -107,7 +122,13 @@ fn landed(extent: &Extent, x: f64, rng: &mut BatchRng) -> f64 {
 
 impl Start {
     fn across_the_bounds(terrain: &Terrain, origin: Move, point: Vec<f64>) -> Start {
-        Start { origin, point, sizes: terrain.extents.iter().map(Extent::width).collect(), reach: USUAL_REACH }
+        Start {
+            origin,
+            point,
+            sizes: terrain.extents.iter().map(Extent::width).collect(),
+            reach: USUAL_REACH,
+            rigour: 0,
+        }
     }
 
     /// At a point that the user gave. `spread` is the share of each range that is in doubt.
@@ -138,24 +159,31 @@ impl Start {
                 (if is_central { central } else { evenly(extent, rng) }, extent.width())
             })
             .unzip();
-        Start { origin: Move::Even, point, sizes, reach: USUAL_REACH }
+        Start { origin: Move::Even, point, sizes, reach: USUAL_REACH, rigour: 0 }
     }
 
     pub fn fresh(terrain: &Terrain, origin: Move, rng: &mut BatchRng) -> Start {
         let point = terrain.extents.iter().map(|extent| evenly(extent, rng)).collect();
         let mut start = Start::across_the_bounds(terrain, origin, point);
         let draw = rng.uniform();
-        for (dim, extent) in terrain.extents.iter().enumerate().filter(|(_, extent)| has_scales(extent)) {
-            if origin == Move::Zoomed {
-                let zoom = pow(depth(extent), draw);
-                let anchor = extent.nearest(0.0);
-                start.point[dim] = anchor + zoom * (start.point[dim] - anchor);
-                start.sizes[dim] *= zoom;
-            } else if origin == Move::Logarithmic && rng.uniform() < 0.3 + draw {
-                start.redraw_logarithmically(extent, dim, rng);
+        let is_near_zero = terrain.extents.iter().any(has_scales);
+        for (dim, extent) in terrain.extents.iter().enumerate() {
+            match origin {
+                Move::Zoomed if !is_near_zero => {
+                    start.zoom(dim, extent.low.midpoint(extent.high), pow(LEAST_ZOOM, draw))
+                }
+                _ if !has_scales(extent) => {}
+                Move::Zoomed => start.zoom(dim, extent.nearest(0.0), pow(depth(extent), draw)),
+                Move::Logarithmic if rng.uniform() < 0.3 + draw => start.redraw_logarithmically(extent, dim, rng),
+                _ => {}
             }
         }
         start
+    }
+
+    fn zoom(&mut self, dim: usize, anchor: f64, factor: f64) {
+        self.point[dim] = anchor + factor * (self.point[dim] - anchor);
+        self.sizes[dim] *= factor;
     }
 
     fn redraw_logarithmically(&mut self, extent: &Extent, dim: usize, rng: &mut BatchRng) {
@@ -229,15 +257,16 @@ impl Start {
     }
 
     /// Beside the best point, with steps that suit its coordinates.
-    pub fn confirming(terrain: &Terrain, best: &Minimum, rng: &mut BatchRng) -> Start {
+    pub fn confirming(terrain: &Terrain, best: &Minimum, rigour: u32, rng: &mut BatchRng) -> Start {
         let finest = largest(&best.point).max(1.0);
         let sizes =
             best.fitted_sizes(terrain, |size| if best.finding.is_resolved { size } else { finest.min(1e-4 * size) });
+        let reach = CONFIRMING_STEP[0] * pow(CONFIRMING_STEP[1], f64::from(rigour - 1));
         let mut point = best.point.clone();
         for dim in terrain.continuous.iter().copied() {
-            point[dim] = landed(&terrain.extents[dim], point[dim] + CONFIRMING_STEP * sizes[dim] * signed(rng), rng);
+            point[dim] = landed(&terrain.extents[dim], point[dim] + reach * sizes[dim] * signed(rng), rng);
         }
-        Start { origin: Move::Confirm, point, sizes, reach: CONFIRMING_STEP }
+        Start { origin: Move::Confirm, point, sizes, reach, rigour }
     }
 }
 

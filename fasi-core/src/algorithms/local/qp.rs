@@ -6,6 +6,10 @@ use crate::algorithms::host::matrix::{Matrix, add_scaled, dot, largest, norm};
 const TOLERANCE: f64 = 1e-14;
 /// A normal with less than this share of its squared length outside the active ones depends on them.
 const DEPENDENT: f64 = 1e-22;
+/// An equality that all but depends on the active limits repeats them, as the last of a network's balances does.
+/// It is let be if it is missed by less than this share of the step, and this much of a long one: the errors of slopes and of values.
+const REPEATING: f64 = 1e-12;
+const REPEATING_MISS: [f64; 2] = [1e-6, 1e-13];
 
 /// Minimise `gradient·d + dᵀ H d / 2` for `d` from `low` to `high`, with each row of `jacobian d` within its limits.
 #[derive(Clone, Copy)]
@@ -48,16 +52,21 @@ impl Program<'_> {
         root.solve_transposed(&mut step);
         let mut multipliers = vec![0.0; self.limits.len()];
         let lengths: Vec<f64> = self.jacobian.chunks_exact(dims).map(norm).collect();
-        let mut missed = self.most_missed(&step, &lengths, &[]);
+        let mut repeating = Vec::new();
+        let mut missed = self.most_missed(&step, &lengths, &[], &repeating);
         if missed.is_some() {
             let mut active = ActiveSet::new(root, dims);
             let mut shifts = Vec::with_capacity(dims);
             for _ in 0..8 * (dims + self.limits.len()) {
                 let Some(limit) = missed else { break };
-                self.enforce(limit, &mut active, &mut step, &mut shifts)?;
-                missed = self.most_missed(&step, &lengths, &active.limits).or_else(|| {
+                if self.repeats(&limit, &active, &step, &lengths) {
+                    repeating.push(limit.row);
+                } else {
+                    self.enforce(limit, &mut active, &mut step, &mut shifts)?;
+                }
+                missed = self.most_missed(&step, &lengths, &active.limits, &repeating).or_else(|| {
                     self.refine(&active, &mut step);
-                    self.most_missed(&step, &lengths, &active.limits)
+                    self.most_missed(&step, &lengths, &active.limits, &repeating)
                 });
             }
             for limit in active.limits {
@@ -117,7 +126,7 @@ impl Program<'_> {
     }
 
     /// The limit that is furthest away. A row with two limits goes before the others, since it seldom has to be dropped again.
-    fn most_missed(&self, step: &[f64], lengths: &[f64], active: &[Limit]) -> Option<Limit> {
+    fn most_missed(&self, step: &[f64], lengths: &[f64], active: &[Limit], repeating: &[usize]) -> Option<Limit> {
         let dims = step.len();
         let tolerance = TOLERANCE * largest(step);
         let mut worst = None;
@@ -126,7 +135,8 @@ impl Program<'_> {
             let (sign, miss) = if value < low { (1.0, low - value) } else { (-1.0, value - high) };
             if miss > tolerance * length {
                 let urgency = (row >= dims && (high - low).is_finite(), miss / length);
-                if urgency > furthest && active.iter().all(|limit| limit.row != row) {
+                let is_let_be = || repeating.contains(&row) && miss <= allowed_miss(step) * length;
+                if urgency > furthest && active.iter().all(|limit| limit.row != row) && !is_let_be() {
                     furthest = urgency;
                     worst = Some(Limit { row, sign, multiplier: 0.0 });
                 }
@@ -141,6 +151,18 @@ impl Program<'_> {
             consider(row, *x, [*low, *high], 1.0);
         }
         worst
+    }
+
+    /// Whether a limit is an equality that the active ones already hold, but for rounding.
+    fn repeats(&self, limit: &Limit, active: &ActiveSet, step: &[f64], lengths: &[f64]) -> bool {
+        let [low, high] = self.ends(limit.row);
+        let is_near = |row: usize| self.shortfall(limit, step) <= allowed_miss(step) * lengths[row];
+        if low != high || !limit.row.checked_sub(step.len()).is_some_and(is_near) {
+            return false;
+        }
+        let normal: Vec<f64> = active.basis.columns().map(|column| self.times(limit.row, column)).collect();
+        let free = &normal[active.limits.len()..];
+        dot(free, free) <= REPEATING * dot(&normal, &normal)
     }
 
     /// Moves the step until it meets a limit, and drops the active limits that no longer hold it back.
@@ -183,6 +205,11 @@ impl Program<'_> {
         }
         weights.iter().zip(active.basis.columns()).for_each(|(weight, column)| add_scaled(step, *weight, column));
     }
+}
+
+/// How far an equality that repeats others may be missed, over the length of its normal.
+fn allowed_miss(step: &[f64]) -> f64 {
+    REPEATING_MISS[0] * largest(step) + REPEATING_MISS[1]
 }
 
 /// The cosine and sine that rotate `b` into `a`.

@@ -114,9 +114,9 @@ impl Allocation {
             (Mix::Auto, Regime::Scaled) if self.repeats.1 >= REPEATS => (1.0, 1.0),
             (Mix::Auto, Regime::Large) => (1.0, 2.0),
             (_, Regime::Large) | (Mix::CmaEs(Restarts::Bipop), Regime::Small) => (1.0, 1.0),
-            (Mix::Auto, Regime::Small) => (0.3, 1.5),
+            (Mix::Auto, Regime::Small) => (0.2, 1.5),
             (Mix::Auto, Regime::Scaled) => (0.04, 1.0),
-            (Mix::Auto, Regime::Shade) => (0.1, 1.0),
+            (Mix::Auto, Regime::Shade) => (0.04, 1.0),
             _ => (0.0, 0.0),
         };
         let is_favoured = self.incumbent.as_ref().is_some_and(|Incumbent { finder, .. }| match regime {

@@ -26,6 +26,7 @@ use stagnation::Ending;
 /// The first step, as a share of each range.
 const FIRST_STEP: f64 = 0.2;
 const RESTART_STEP: f64 = 0.15;
+const RETURNING_STEP: f64 = 0.1;
 const SMALL_STEPS: [f64; 2] = [0.07, 0.0014];
 const POLISHING_STEP: f64 = 1e-4;
 const MOST_DOUBLINGS: u32 = 9;
@@ -218,7 +219,7 @@ impl Portfolio {
     fn new_cma(&mut self, (regime, scaling): (Regime, Scaling), space: &Space, rng: &mut BatchRng) -> Cma {
         let runs = f64::from(self.allocation.runs(Regime::Large));
         // In `Auto`, other regimes do the work of the smaller populations.
-        let doublings = if self.allocation.mix == Mix::Auto && runs > 0.0 { 2.0 + 0.8 * runs } else { runs }
+        let doublings = if self.allocation.mix == Mix::Auto && runs > 0.0 { 2.6 + 0.8 * runs } else { runs }
             .min(MOST_DOUBLINGS.into());
         let (mut doublings, mut step) = match regime {
             Regime::Large => (doublings, if runs == 0.0 { FIRST_STEP } else { RESTART_STEP }),
@@ -243,6 +244,11 @@ impl Portfolio {
             origin = Some(space.axes(Scaling::Linear).iter().map(shrunk).collect());
             step = 0.03;
             doublings = 1.0;
+        }
+        // By now the best point shows where the funnel is, and a large population is dear to bring there again.
+        if self.allocation.mix == Mix::Auto && regime == Regime::Large && runs >= 2.0 {
+            origin = self.allocation.incumbent.as_ref().map(|best| best.coordinates.clone());
+            step = RETURNING_STEP;
         }
         if let Some((start, spread)) = self.start.take() {
             origin = Some(start);
@@ -347,14 +353,16 @@ impl Optimizer for Portfolio {
         let total = self.allocation.total();
         let last_gain = self.allocation.last_gain();
         let patience = patience(space, Some(self.least_batch));
+        // A population that only ranks its points comes to rest anywhere along an equality.
+        let at_rest = if space.terrain.scorer.outputs.equalities > 0 { Stop::Effort } else { Stop::Converged };
         if self.allocation.mix == Mix::CmaEs(Restarts::Never) && self.allocation.runs(Regime::Large) > 0 {
             let generations = total / self.least_batch as u64;
             let was_given_up = generations as f64 > most_generations(space.dims(), self.least_batch);
-            Some(if was_given_up { Stop::Effort } else { Stop::Converged })
+            Some(if was_given_up { Stop::Effort } else { at_rest })
         } else if has_budget {
             None
         } else if space.is_a_point || total - last_gain >= patience.max(last_gain) {
-            Some(Stop::Converged)
+            Some(at_rest)
         } else {
             (total >= most_evaluations(space, Some(self.least_batch))).then_some(Stop::Effort)
         }

@@ -12,6 +12,7 @@ use super::starts::{Move, Start};
 use super::work::Work;
 use crate::algorithms::host::{Answers, Batch, BatchRng, Crew, Initial, Optimizer, Space};
 use crate::algorithms::local::Kind;
+use crate::algorithms::portfolio::patience;
 use crate::outcome::Stop;
 use crate::problem::Order;
 use crate::simd::LANES;
@@ -20,6 +21,8 @@ use serde::{Deserialize, Serialize};
 
 /// Raise this with any change to the fields of what a [`Team`] holds, or to their meaning.
 const LAYOUT: u32 = 1;
+/// Descents get this many evaluations for each that a leading portfolio has made in vain.
+const DESCENTS_TURN: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Team {
@@ -88,13 +91,38 @@ impl Team {
         Work::of(&space.terrain, self.solver)
     }
 
+    /// A black box with a budget never says `converged`, so new starts are worth more to it than certainty.
+    fn is_frugal(&self, space: &Space) -> bool {
+        self.is_thrifty && self.work(space).is_none()
+    }
+
+    /// The share of its lag to which a minimum behind the best is found. Differences make each digit dear.
+    fn precision(&self, space: &Space) -> f64 {
+        match self.work(space) {
+            Some(_) => 1e-7f64.max(space.terrain.epsilon),
+            None if self.is_frugal(space) => 1e-2,
+            None => 1e-4,
+        }
+    }
+
     /// Whether the portfolio should have most of the effort.
-    fn favours_evolution(&self) -> bool {
-        self.is_evolution_ahead || self.census.is_rough()
+    fn favours_evolution(&self, space: &Space) -> bool {
+        let descended = self.spent.descending - self.spent_at_gain.descending;
+        let evolved = self.spent.evolving - self.spent_at_gain.evolving;
+        // Its lead may have been luck, so cheap descents get their turn once it has stopped gaining.
+        let is_descents_turn =
+            self.work(space).is_some() && self.has_evolution_dried_up(space) && descended < DESCENTS_TURN * evolved;
+        self.census.is_rough() || (self.is_evolution_ahead && !is_descents_turn)
+    }
+
+    /// Whether the portfolio has gone on for long enough since the last gain.
+    fn has_evolution_dried_up(&self, space: &Space) -> bool {
+        let at_gain = self.spent_at_gain.evolving;
+        self.spent.evolving - at_gain >= patience(space, self.population).max(at_gain)
     }
 
     fn take_reports(&mut self, space: &Space) {
-        let terrain = &space.terrain;
+        let precision = self.precision(space);
         let work = self.work(space);
         let mut has_gained = false;
         for family in &mut self.families {
@@ -111,7 +139,7 @@ impl Team {
                 self.is_evolution_ahead &= !is_gain || is_confirmation;
             }
             for (finding, gain) in report.findings {
-                self.census.count(terrain, &finding);
+                self.census.count(&finding, precision);
                 gain.inspect(|gain| self.record.enter(&finding, *gain));
             }
             report.legacies.iter().for_each(|legacy| self.census.count_family(legacy));
@@ -140,7 +168,7 @@ impl Team {
         self.evolutions
             .iter_mut()
             .for_each(|evolution| evolution.portfolio.offer(space, &best.point, best.finding.score));
-        if self.census.wants_confirmation() && !self.is_confirming {
+        if self.census.wants_confirmation(self.is_frugal(space)) && !self.is_confirming {
             let terrain = &space.terrain;
             let mut rng = BatchRng::new(self.seed, self.census.ended + 1);
             // Where Gauss-Newton has not passed the test, its model of the curvature may be the reason.
@@ -150,7 +178,8 @@ impl Team {
                 self.solver.or(is_retry.then_some(Kind::Sqp).filter(|_| self.order == Order::Curvature)),
                 1.0,
             );
-            self.families[0].send(Descent::new(terrain, solver, Start::confirming(terrain, best, &mut rng)));
+            let start = Start::confirming(terrain, best, self.census.confirmations + 1, &mut rng);
+            self.families[0].send(Descent::new(terrain, solver, start));
             self.census.confirmations += 1;
             self.is_confirming = true;
         }

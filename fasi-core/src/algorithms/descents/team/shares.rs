@@ -14,7 +14,7 @@ const MOST_CREWS: usize = 16;
 /// The most runs of the portfolio, and the families that go on beside them while they lead.
 const MOST_EVOLUTIONS: usize = 12;
 /// On a black box, descents that are behind get this many evaluations for each of the portfolio.
-const TRAILING_SHARE: f64 = 0.04;
+const TRAILING_SHARE: f64 = 0.1;
 /// The lanes hold at most about this many numbers between them.
 const MOST_NUMBERS: usize = 1 << 23;
 /// A round adds at most this share to the work so far, so that a target is not overshot by much.
@@ -76,7 +76,7 @@ impl Team {
         }
         // Each further run waits longer than the last.
         let has_earned_another = self.work(space).is_some()
-            && self.favours_evolution()
+            && self.favours_evolution(space)
             && self.evolutions.len() < MOST_EVOLUTIONS
             && self.spent.evolving > 2000 * dims * (self.evolutions.len() as u64).pow(2);
         if self.evolutions.is_empty() || has_earned_another {
@@ -87,8 +87,8 @@ impl Team {
     }
 
     /// Each crew gets about the same work, so that threads end a round together.
-    fn shares(&self, work: Work) -> Shares {
-        let is_favoured = self.favours_evolution();
+    fn shares(&self, work: Work, space: &Space) -> Shares {
+        let is_favoured = self.favours_evolution(space);
         let evolutions = if is_favoured { self.evolutions.len() } else { self.evolutions.len().min(1) };
         let families = match self.population {
             Some(_) => self.families.len(),
@@ -111,9 +111,11 @@ impl Team {
         let is_counting = self.census.fresh < self.survey_size(space) || self.census.chance_of_news() < MUCH_NEWS;
         let fresh_share = if self.solver.is_some() { 1.0 } else { FRESH_SHARES[usize::from(!is_counting)] };
         let odds = self.record.odds(fresh_share);
-        let brief = Brief { allowance: 0, best: self.census.best_score(), odds, is_counting, solver: self.solver };
+        let best = self.census.best_score();
+        let brief =
+            Brief { allowance: 0, best, odds, precision: self.precision(space), is_counting, solver: self.solver };
         let Some(work) = self.work(space) else { return self.take_turns(space, &brief) };
-        let shares = self.shares(work);
+        let shares = self.shares(work, space);
         for (number, family) in self.families.iter_mut().enumerate() {
             let allowance = if number < shares.families { shares.steps * family.lanes() as u64 } else { 0 };
             family.brief = Brief { allowance, ..brief.clone() };
@@ -123,7 +125,7 @@ impl Team {
 
     /// On a black box, gives one batch to the descents or to the portfolio, whichever has had less than its share.
     fn take_turns(&mut self, space: &Space, brief: &Brief) {
-        let share = if self.favours_evolution() { TRAILING_SHARE } else { 1.0 };
+        let share = if self.favours_evolution(space) { TRAILING_SHARE } else { 1.0 };
         let is_due = self.spent.descending as f64 <= share * self.spent.evolving as f64 || self.is_awaited(space);
         let is_descents_turn = is_due || self.evolutions.is_empty();
         self.evolutions.iter_mut().for_each(|evolution| evolution.credit = f64::from(!is_descents_turn));
@@ -135,7 +137,7 @@ impl Team {
     /// A crew's last batch may go past its share.
     pub(super) fn most_evaluations_in_a_round(&self, space: &Space) -> usize {
         let lanes: usize = self.families.iter().map(Family::lanes).sum();
-        let shares = self.work(space).map(|work| self.shares(work));
+        let shares = self.work(space).map(|work| self.shares(work, space));
         let largest = if shares.is_some() { Portfolio::largest_possible_batch } else { Portfolio::largest_batch };
         let batches = self.evolutions.iter().map(|evolution| largest(&evolution.portfolio, space));
         let last_batches = lanes * Descent::largest_batch(&space.terrain) + batches.sum::<usize>();

@@ -3,8 +3,9 @@
 use super::Team;
 use crate::algorithms::descents::family::Family;
 use crate::algorithms::descents::finding::Finding;
+use crate::algorithms::descents::starts::is_vast;
 use crate::algorithms::host::Space;
-use crate::algorithms::portfolio::{most_evaluations, patience};
+use crate::algorithms::portfolio::most_evaluations;
 use crate::outcome::Stop;
 
 /// A search makes as many fresh starts as this much work pays for, within these limits, before it trusts them.
@@ -12,8 +13,14 @@ const WORK_OF_A_SURVEY: f64 = 4e6;
 const FRESH_STARTS: [f64; 2] = [24.0, 256.0];
 /// The minima have all been seen once a fresh start has less than this chance of finding another.
 const LITTLE_NEWS: f64 = 0.03;
-/// Where there are too many to see them all, a search does at least this much work.
+/// Nor do others matter if no more than this share of the starts miss the best.
+const FEW_ASTRAY: f64 = 0.12;
+/// Where there are too many to see them all, a search does at least this much work, or this share of its most evaluations.
 const LEAST_WORK_AMONG_MANY: f64 = 2e8;
+const LEAST_SHARE_OF_EVALUATIONS: f64 = 0.8;
+/// The doubt where a range is vast, since most of it is a plateau on which starts agree,
+/// and where the best basin is tiny, since that is a sign of others.
+const DOUBTS: [f64; 2] = [0.15, 0.5];
 /// FASI's own limit, where it knows the work.
 const MOST_WORK: f64 = 7e9;
 
@@ -24,7 +31,7 @@ impl Team {
         if space.is_a_point {
             Some(Stop::Converged)
         } else if !self.is_unsettled() && self.has_stopped_gaining(space) {
-            Some(if self.census.is_optimal { Stop::Converged } else { Stop::Effort })
+            Some(if self.census.is_confirmed { Stop::Converged } else { Stop::Effort })
         } else {
             is_spent.then_some(Stop::Effort)
         }
@@ -54,6 +61,20 @@ impl Team {
         self.is_unsettled() && !self.is_thrifty && self.has_stopped_gaining(space)
     }
 
+    /// From 0 to 1, how likely the problem is to have a basin that is too small for a survey to meet.
+    fn doubt(&self, space: &Space) -> f64 {
+        let least = if space.terrain.extents.iter().any(is_vast) { DOUBTS[0] } else { 0.0 };
+        if self.census.is_unanimous() { 0.0 } else { least.max(DOUBTS[1] * self.census.share_astray().powi(4)) }
+    }
+
+    /// Whether it has made this share of the least effort for a problem with many minima. A black box owes none.
+    fn has_done(&self, share: f64, space: &Space) -> bool {
+        let evaluations = (self.spent.descending + self.spent.evolving) as f64;
+        self.work(space).is_none()
+            || self.spent.work >= share * LEAST_WORK_AMONG_MANY
+            || evaluations >= share * LEAST_SHARE_OF_EVALUATIONS * most_evaluations(space, self.population) as f64
+    }
+
     /// Whether further starts have stopped finding better.
     fn has_stopped_gaining(&self, space: &Space) -> bool {
         let Team { census, spent, spent_at_gain, .. } = self;
@@ -62,19 +83,21 @@ impl Team {
             return census.fresh >= self.population.unwrap_or(1) as u64
                 && (is_feasible || census.fresh as f64 >= FRESH_STARTS[0]);
         }
-        let evolved_since = spent.evolving - spent_at_gain.evolving;
-        if self.favours_evolution() && evolved_since >= patience(space, self.population).max(spent_at_gain.evolving) {
+        if self.has_done(1.0, space) && self.favours_evolution(space) && self.has_evolution_dried_up(space) {
             return true;
         }
         let has_seen_all = census.fresh
             >= (self.survey_size(space) * if is_feasible { 1 } else { 8 }).max(2 * census.fresh_at_gain)
-            && census.chance_of_news() <= LITTLE_NEWS
-            && !self.is_evolution_ahead;
+            && (census.chance_of_news() <= LITTLE_NEWS || census.share_astray() <= FEW_ASTRAY)
+            && !self.is_evolution_ahead
+            && self.has_done(self.doubt(space), space);
         // Families are independent, so many that end alike say more than one that hops for long.
         let is_agreed = (census.agreeing >= 12 && 4 * census.agreeing >= 3 * census.families)
             || (census.agreeing >= 8 && census.families >= 100);
-        let has_tried_enough = self.work(space).is_none() || spent.work >= LEAST_WORK_AMONG_MANY;
         has_seen_all
-            || (is_agreed && has_tried_enough && !census.is_rough() && spent.descending >= 2 * spent_at_gain.descending)
+            || (is_agreed
+                && self.has_done(1.0, space)
+                && !census.is_rough()
+                && spent.descending >= 2 * spent_at_gain.descending)
     }
 }
