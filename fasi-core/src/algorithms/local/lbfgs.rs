@@ -120,7 +120,8 @@ impl Lbfgs {
             }
         }
         let slope = dot(gradient, direction);
-        if !(slope < 0.0 && slope.is_finite()) && !pairs.is_empty() {
+        let is_downhill = slope < 0.0 && slope.is_finite();
+        if !is_downhill && !pairs.is_empty() {
             pairs.clear();
             return self.aim(frame);
         }
