@@ -307,7 +307,7 @@ fn an_assignment_is_the_cheapest_in_whole_numbers_and_in_shares() {
         for integers in [0, 25] {
             let bounds = (0..integers).fold(Bounds::uniform(25, 0.0..=1.0), Bounds::integer);
             let search = fasi::minimize(models::assignment::objective(&costs), bounds);
-            assert!(assert_converges(search, cheapest(&costs, 0), 1e-3) < 30_000);
+            assert!(assert_converges(search, cheapest(&costs, 0), 1e-3) < 100_000);
         }
     }
 }

@@ -52,7 +52,8 @@ impl Line {
             self.latitude = f64::INFINITY;
             return Verdict::Retry;
         }
-        if value > self.value + SUFFICIENT * promised + allowance {
+        // A share of a small promise is lost in rounding, and steps that gained nothing could go on for ever.
+        if value >= self.value + SUFFICIENT * promised + allowance {
             self.length *= best_share.clamp(if self.tries == 1 { 0.01 } else { 0.1 }, 0.5);
             return if self.tries < MOST_TRIES { Verdict::Retry } else { Verdict::Fail };
         }

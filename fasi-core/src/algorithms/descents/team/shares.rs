@@ -92,6 +92,8 @@ impl Team {
         let evolutions = if is_favoured { self.evolutions.len() } else { self.evolutions.len().min(1) };
         let families = match self.population {
             Some(_) => self.families.len(),
+            // The first family has the confirmation, which is all that the search still needs.
+            None if self.is_awaited(space) && !self.is_overtaken() => 1,
             None if is_favoured && !self.is_overtaken() => evolutions.div_ceil(LEADING_SHARE),
             None => MOST_CREWS - evolutions,
         };
