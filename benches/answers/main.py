@@ -3,15 +3,13 @@
 Usage: main.py FASI ANSWERS_FOLDER NIST_FOLDER [PROBLEM...]
 """
 
-import json
-import subprocess
 import sys
-import time
 import warnings
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 
+from command import run
 from peers import methods, seconds_to_target
 from problems import Problem, every_problem
 from threadpoolctl import threadpool_limits
@@ -22,16 +20,9 @@ MOST_SECONDS = 20.0
 
 def by_fasi(problem: Problem, seed: int) -> tuple[float, float]:
     """The seconds of the search, and those of the whole command."""
-    boxes = [f"{low}:{high}" for low, high in problem.bounds]
-    flags = {"bounds": ",".join(boxes if len(set(boxes)) > 1 else boxes[:1]), "dims": len(boxes), "seconds": MOST_SECONDS, "seed": seed}
-    flags["target"] = -problem.target if problem.is_maximised else problem.target
-    flags |= {"command": f"{sys.executable} {problem.program}", "copies": 1} if problem.program else {"threads": 1}
-    flags |= {"integer": ",".join(str(index + 1) for index in problem.integers)} if problem.integers else {}
-    command = [sys.argv[1], "run", *problem.flags, "--json", *(f"--{flag}={value}" for flag, value in flags.items())]
-    started = time.perf_counter()
-    output = subprocess.run(command + ["--maximize"] * problem.is_maximised, check=True, capture_output=True).stdout
-    whole = time.perf_counter() - started
-    found = json.loads(output)
+    target = -problem.target if problem.is_maximised else problem.target
+    alone = "copies" if problem.program else "threads"
+    found, whole = run(sys.argv[1], problem, {"seconds": MOST_SECONDS, "seed": seed, "target": target, alone: 1})
     return (found["seconds"], whole) if found["stop"] == "target" else (MOST_SECONDS, MOST_SECONDS)
 
 

@@ -42,6 +42,8 @@ class Problem:
     integers: list[int] = field(default_factory=list)
     #: FASI's function is the negative of SciPy's.
     is_maximised: bool = False
+    #: The evaluations that the problem's source allows, if it sets a limit.
+    budget: int | None = None
 
 
 def columns(path: Path, first: int = 0, last: int = 2) -> Array:
@@ -69,7 +71,7 @@ def smooth(folder: Path) -> Iterator[Problem]:
         return [str(folder / f"{name}.rs")]
 
     yield Problem("chain", source("chain"), [(-1, 2)] * 400, 1 + 1e-6, residuals=lambda x: np.diff(x, prepend=0, append=1) * 401**0.5)
-    yield Problem("sphere", ["sphere"], [(-100, 100)] * 10_000, 1e-6, value=lambda x: float(x @ x))
+    yield Problem("sphere", ["sphere"], [(-100, 100)] * 10_000, 1e-6, value=lambda x: float(x @ x), budget=40_000)
     yield Problem("13 atoms", source("cluster"), [(-2, 2)] * 39, -44.3268, value=cluster)
     yield Problem("38 atoms", source("cluster"), [(-2, 2)] * 114, -173.9284, value=cluster)
     yield Problem("wide bounds", source("rosenbrock"), [(-1e20, 1e20)] * 2, 1e-8, residuals=lambda x: np.array([10 * (x[1] - x[0] ** 2), 1 - x[0]]))
@@ -77,8 +79,8 @@ def smooth(folder: Path) -> Iterator[Problem]:
     box = [(0.0, 1.0)] * 4 + [(1e-5, 16)] * 2
     yield Problem("reactors", [*source("reactors"), "--set=tol=1e-9"], box, -0.38881, outputs=reactors, tolerance=1e-9, is_maximised=True)
     box = [(0.5, 4), (0.1, 2), (1, 4), (-1, 1), (-1, 1)]
-    yield Problem("oscillator", [], box, 1e-8, program=folder / "oscillator.py")
-    yield Problem("hartmann", [], [(0, 1)] * 6, -3.322, program=folder / "hartmann.py")
+    yield Problem("oscillator", [], box, 1e-8, program=folder / "oscillator.py", budget=150)
+    yield Problem("hartmann", [], [(0, 1)] * 6, -3.322, program=folder / "hartmann.py", budget=150)
 
 
 def constrained(folder: Path) -> Iterator[Problem]:
@@ -86,7 +88,7 @@ def constrained(folder: Path) -> Iterator[Problem]:
         name, integers = case["name"], [number - 1 for number in case["integers"]]
         flags = [str(folder / "constrained.rs"), f"--function={name}"]
         target = case["best"] + 1e-4 * min(1, abs(case["best"]))
-        yield Problem(name, flags, case["bounds"], target, outputs=CONSTRAINED[name], integers=integers)
+        yield Problem(name, flags, case["bounds"], target, outputs=CONSTRAINED[name], integers=integers, budget=case["budget"])
     values, weights = columns(folder / "items.csv")
     flags = [str(folder / "knapsack.rs"), *data(folder / "items.csv", values="value", weights="weight"), "--set=capacity=341045"]
     yield Problem(
