@@ -1,4 +1,4 @@
-//! What a reverse gradient costs beside an evaluation, both on the interpreter.
+//! What a reverse gradient costs beside an evaluation, both compiled at run time.
 
 use crate::measure::{Outcome, Rounds};
 use fasi::{Cpu, Engine, Objective, Platform, Rng};
@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 11;
 const DIMS: [usize; 2] = [10, 1000];
-/// One block of the interpreter.
 const POINTS: usize = 128;
 const SHORTEST_TIMING: Duration = Duration::from_millis(20);
 const INPUTS: Inputs = Inputs { seed: 0, iteration: 0, step_cap: DEFAULT_STEP_CAP, member: 0 };
@@ -67,7 +66,7 @@ fn measure(objective: &Objective<'_, f64>, dims: usize) -> Outcome<(f64, f64)> {
     let outputs = Outputs { objectives: 1 + dims, ..Outputs::VALUE };
     let derived = BoundKernel { program: Program::Translated(Arc::new(kernel)), outputs, ..bound.clone() };
     let bodies = [bound.clone(), derived].map(Body::Kernel);
-    let platform = Cpu::default().threads(1).engine(Engine::Interpreter).backend();
+    let platform = Cpu::default().threads(1).engine(Engine::Jit).backend();
     let mut evaluators =
         [platform.compute().evaluator(&bodies[0], dims)?, platform.compute().evaluator(&bodies[1], dims)?];
     let mut rng = Rng::new(1);

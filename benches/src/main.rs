@@ -3,9 +3,11 @@
 mod build_time;
 mod closures;
 mod cluster;
+mod engines;
 mod fpga;
 mod gradients;
 mod limit;
+mod lone_point;
 mod measure;
 mod memory;
 mod peers;
@@ -31,6 +33,8 @@ fn main() -> Outcome<()> {
         ["scaling"] => scaling::run(),
         ["transforms"] => transforms::run(),
         ["gradients"] => gradients::run(),
+        ["engines"] => engines::run(),
+        ["lone-point"] => lone_point::run(),
         ["tables"] => tables::run(),
         ["limit"] => limit::run(),
         ["study", folder] => study::run(folder.as_ref()),

@@ -50,7 +50,8 @@ pub use backend::{Knobs, Platform};
 pub use fasi_lang::random::Rng;
 pub use fasi_macros::{algorithm, fitness};
 pub use outcome::{
-    CheckpointProblem, DeviceReport, Error, ErrorDetail, ErrorKind, Improvement, Schedule, Solution, Stop, Tradeoff,
+    CheckpointProblem, DeviceReport, Engine, Error, ErrorDetail, ErrorKind, Improvement, Schedule, Solution, Stop,
+    Tradeoff,
 };
 pub use problem::{Bounds, Objective, Output, from_fn};
 pub use real::Real;

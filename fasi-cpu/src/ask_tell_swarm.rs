@@ -20,8 +20,6 @@ pub struct SteppedSwarm<T: Real> {
 struct Trial {
     iteration: Iteration,
     number: u64,
-    /// Whether an earlier trial of the iteration has changed the leader's position.
-    leader_moved: bool,
 }
 
 impl<T: Real> SteppedSwarm<T> {
@@ -52,7 +50,7 @@ impl<T: Real> AskTellSwarm<T> for SteppedSwarm<T> {
         {
             shared.begin_iteration(iteration, run, settings);
             shard.begin(Work { code, run, shared, spread: None });
-            self.trial = Some(Trial { iteration, number: 0, leader_moved: false });
+            self.trial = Some(Trial { iteration, number: 0 });
         }
         let Some((iteration, count)) = self.trial.and_then(|trial| trial.iteration.trial(trial.number)) else {
             self.is_running = false;
@@ -62,17 +60,17 @@ impl<T: Real> AskTellSwarm<T> for SteppedSwarm<T> {
     }
 
     fn accept(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>, outputs: &[T]) -> Result<(), Error> {
-        let Some(Trial { iteration, number, leader_moved }) = self.trial.take() else { return Ok(()) };
+        let Some(Trial { iteration, number }) = self.trial.take() else { return Ok(()) };
         let CpuSwarm { code, shards, shared, reducer, .. } = &mut self.swarm;
         let shard = unpoisoned(shards[0].0.get_mut());
         let shared = unpoisoned(shared.0.get_mut());
         let work = Work { code, run, shared, spread: None };
-        let leader_moved = shard.accept(work, outputs) || leader_moved;
+        shard.accept(work, outputs);
         if iteration.trial(number + 1).is_some() {
-            self.trial = Some(Trial { iteration, number: number + 1, leader_moved });
+            self.trial = Some(Trial { iteration, number: number + 1 });
             return Ok(());
         }
-        shard.end_iteration(work, leader_moved);
+        shard.end_iteration(work);
         reducer.gather(std::iter::once(shard), shared)?;
         reducer.pass_ends(shards);
         driver.report(iteration, reducer.leader.value, &reducer.leader.position);

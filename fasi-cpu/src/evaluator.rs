@@ -5,7 +5,7 @@ use crate::team::unpoisoned;
 use crate::tiles::{member_row, set_member_row};
 use fasi_core::platform::{Block, Body, Program, Rows, Scratch};
 use fasi_core::simd::{LANES, Tile};
-use fasi_core::{Error, Real};
+use fasi_core::{Engine, Error, Real};
 use fasi_lang::Inputs;
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use std::sync::Mutex;
 /// The code for one objective's kernel. Its data arrives with each call.
 pub struct Evaluator<T: Real> {
     target: Target,
+    dims: usize,
     kernel: Option<(Program<T>, KernelRunner<T>)>,
 }
 
@@ -35,19 +36,32 @@ pub struct Spread<'a> {
 }
 
 impl<T: Real> Evaluator<T> {
-    pub fn new(objective: &Body<'_, T>, target: Target) -> Self {
-        let mut evaluator = Evaluator { target, kernel: None };
+    pub fn new(objective: &Body<'_, T>, dims: usize, target: Target) -> Self {
+        let mut evaluator = Evaluator { target, dims, kernel: None };
         evaluator.adopt(objective);
         evaluator
     }
 
     /// Gets ready for an objective. If it has the same kernel as the last, there is nothing to do.
     pub fn adopt(&mut self, objective: &Body<'_, T>) {
-        if let Body::Kernel(bound) = objective
-            && !self.kernel.as_ref().is_some_and(|(program, _)| program.is(&bound.program))
-        {
-            self.kernel = Some((bound.program.clone(), KernelRunner::new(&bound.program, self.target)));
+        match objective {
+            Body::Kernel(bound) if self.kernel.as_ref().is_some_and(|(program, _)| program.is(&bound.program)) => {}
+            Body::Kernel(bound) => {
+                let runner = KernelRunner::new(&bound.program, self.target, &[self.dims, bound.outputs.count()]);
+                self.kernel = Some((bound.program.clone(), runner));
+            }
+            Body::Closure(_) => self.kernel = None,
         }
+    }
+
+    /// Compiles now what a block of this many members would need.
+    pub fn prepare(&self, count: usize) {
+        self.kernel.iter().for_each(|(_, runner)| runner.prepare(count));
+    }
+
+    /// A closure has none.
+    pub fn engine(&self) -> Option<Engine> {
+        self.kernel.as_ref().map(|(_, runner)| runner.engine())
     }
 
     #[inline]

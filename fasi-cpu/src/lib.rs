@@ -17,6 +17,7 @@
 
 mod ask_tell_swarm;
 mod best;
+mod code_cache;
 mod compiled;
 mod evaluator;
 #[cfg(feature = "instruments")]
@@ -38,6 +39,7 @@ mod team;
 mod threads;
 mod tiles;
 mod transform;
+mod trial;
 
-pub use kernel_runner::Engine;
+pub use fasi_core::Engine;
 pub use options::{Cpu, InstructionSet};

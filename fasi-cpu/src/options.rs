@@ -1,13 +1,13 @@
 //! The platform as users see it.
 
 use crate::compiled::Compiled;
-use crate::kernel_runner::{Engine, Target};
+use crate::kernel_runner::Target;
 use crate::pool::LentThreads;
 use fasi_core::platform::{
     AnyPlatform, AskTellSwarm, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Plan, Pool, Swarm, require,
 };
 use fasi_core::simd::Isa;
-use fasi_core::{Error, ErrorKind, Platform, Real};
+use fasi_core::{Engine, Error, ErrorKind, Platform, Real};
 use std::fmt;
 use std::num::NonZero;
 use std::sync::OnceLock;
@@ -81,7 +81,7 @@ impl Cpu {
         Cpu { instruction_set: Some(instruction_set), ..self }
     }
 
-    /// How kernels are run.
+    /// How kernels are run, by default by whichever engine is fastest.
     #[must_use]
     pub fn engine(self, engine: Engine) -> Self {
         Cpu { engine, ..self }

@@ -6,7 +6,7 @@ use crate::threads::{Threads, WORTH_SPREADING};
 use crate::tiles::{member_row, set_member_row};
 use fasi_core::platform::{Body, Evaluate, Scratch};
 use fasi_core::simd::{LANES, Tile};
-use fasi_core::{Error, Real};
+use fasi_core::{Engine, Error, Real};
 use fasi_lang::Inputs;
 use std::time::{Duration, Instant};
 
@@ -27,7 +27,7 @@ impl<T: Real> PointEvaluator<T> {
         let each = if let Body::Closure(_) = objective { WORTH_SPREADING } else { Duration::ZERO };
         let (positions, values, scratch) = Default::default();
         PointEvaluator {
-            evaluator: Evaluator::new(objective, target),
+            evaluator: Evaluator::new(objective, dims, target),
             dims,
             threads: Threads::idle(threads),
             each,
@@ -68,5 +68,9 @@ impl<T: Real> Evaluate<T> for PointEvaluator<T> {
             row.iter_mut().zip(member_row(&self.values, width, member)).for_each(|(place, output)| *place = output);
         }
         Ok(())
+    }
+
+    fn engine(&self) -> Option<Engine> {
+        self.evaluator.engine()
     }
 }

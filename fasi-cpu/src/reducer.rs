@@ -17,7 +17,7 @@ pub struct Reducer<T> {
     sums: Option<Sums<T>>,
     /// Each shard's first and last members, if there is a ring.
     ends: Vec<[Best<T>; 2]>,
-    population: usize,
+    pub population: usize,
 }
 
 impl<T: Real> Reducer<T> {
@@ -35,35 +35,49 @@ impl<T: Real> Reducer<T> {
         }
     }
 
-    /// The `reduce_global` stage.
+    /// The whole stage, for shards that have all finished.
     #[inline]
     pub fn gather(
         &mut self,
         shards: impl Iterator<Item = impl DerefMut<Target = Shard<T>>>,
         shared: &mut SharedInputs,
     ) -> Result<(), Error> {
-        if let Some(sums) = &mut self.sums {
-            sums.clear();
-        }
-        self.leaders.iter_mut().for_each(|place| (place.value, place.member) = (T::nearest(f64::NAN), usize::MAX));
         for (index, mut shard) in shards.enumerate() {
-            if let Some(failure) = shard.failure.take() {
-                return Err(failure);
-            }
-            if index == 0 || beats(shard.leader.rank(), self.leader.rank()) {
-                self.leader.copy_from(&shard.leader);
-            }
-            if let (Some(all), Some(part)) = (&mut self.sums, &shard.sums) {
-                all.append(part);
-            }
-            if !self.leaders.is_empty() {
-                shard.compete(&mut self.leaders);
-            }
+            self.take_in(index, &mut shard)?;
             shard.share_best(shared.column(Shared::Everyone), self.population);
-            for (copy, end) in self.ends.get_mut(index).into_iter().flatten().zip(&shard.ends) {
-                copy.copy_from(end);
-            }
         }
+        self.publish(shared);
+        Ok(())
+    }
+
+    /// Takes each shard in turn, from the first on. Those after it may still be running.
+    #[inline]
+    pub fn take_in(&mut self, index: usize, shard: &mut Shard<T>) -> Result<(), Error> {
+        if let Some(failure) = shard.failure.take() {
+            return Err(failure);
+        }
+        if index == 0 {
+            self.sums.iter_mut().for_each(Sums::clear);
+            self.leaders.iter_mut().for_each(|place| (place.value, place.member) = (T::nearest(f64::NAN), usize::MAX));
+        }
+        if index == 0 || beats(shard.leader.rank(), self.leader.rank()) {
+            self.leader.copy_from(&shard.leader);
+        }
+        if let (Some(all), Some(part)) = (&mut self.sums, &shard.sums) {
+            all.append(part);
+        }
+        if !self.leaders.is_empty() {
+            shard.compete(&mut self.leaders);
+        }
+        for (copy, end) in self.ends.get_mut(index).into_iter().flatten().zip(&shard.ends) {
+            copy.copy_from(end);
+        }
+        Ok(())
+    }
+
+    /// Writes the leaders and the mean of what it has taken in, for the next moves to read.
+    #[inline]
+    pub fn publish(&mut self, shared: &mut SharedInputs) {
         shared.column(Shared::Leader).copy_from_slice(&self.leader.position);
         for (row, runner_up) in shared
             .column(Shared::RunnersUp)
@@ -75,7 +89,6 @@ impl<T: Real> Reducer<T> {
         if let Some(sums) = &mut self.sums {
             sums.finish(self.population, shared.column(Shared::Mean));
         }
-        Ok(())
     }
 
     /// Tells each shard of the ring's members on either side of it.

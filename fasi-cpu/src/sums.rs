@@ -24,6 +24,12 @@ pub struct Sums<T> {
     dims: usize,
 }
 
+#[inline(always)]
+fn sum_of_run<S: Simd, T: Real>([a, b, c, d, e, f, g, h]: [T::Lanes<S>; RUN_TILES]) -> T {
+    let [w, x, y, z] = a.add(e).add(c.add(g)).add(b.add(f).add(d.add(h))).quarter_sums();
+    (w + y) + (x + z)
+}
+
 impl<T: Real> Sums<T> {
     /// With room for any consecutive `runs`, so that adding them never allocates.
     pub fn new(dims: usize, runs: usize) -> Self {
@@ -40,18 +46,27 @@ impl<T: Real> Sums<T> {
     pub fn add_run<S: Simd>(&mut self, simd: S, index: usize, tiles: &[Tile<T>]) {
         let dims = self.dims;
         let totals = &mut self.totals[self.subtrees.len() * dims..][..dims];
-        let mut chunks = tiles.chunks_exact(dims);
-        let rows: [&[Tile<T>]; RUN_TILES] = std::array::from_fn(|_| chunks.next().unwrap_or(&[]));
-        for (dim, total) in totals.iter_mut().enumerate() {
-            let mut lanes = [T::Lanes::splat(simd, T::default()); RUN_TILES];
-            for (lanes, row) in lanes.iter_mut().zip(rows) {
-                if let Some(tile) = row.get(dim) {
-                    *lanes = Vector::load(simd, tile);
+        let zero = T::Lanes::splat(simd, T::default());
+        // All but the last run are whole, and a loop of their own then tests no index.
+        if tiles.len() == RUN_TILES * dims {
+            let rows: [&[Tile<T>]; RUN_TILES] = std::array::from_fn(|row| &tiles[row * dims..][..dims]);
+            for dim in 0..dims {
+                let mut lanes = [zero; RUN_TILES];
+                for (lanes, row) in lanes.iter_mut().zip(rows) {
+                    *lanes = Vector::load(simd, &row[dim]);
                 }
+                totals[dim] = sum_of_run::<S, T>(lanes);
             }
-            let [a, b, c, d, e, f, g, h] = lanes;
-            let [w, x, y, z] = a.add(e).add(c.add(g)).add(b.add(f).add(d.add(h))).quarter_sums();
-            *total = (w + y) + (x + z);
+        } else {
+            for (dim, total) in totals.iter_mut().enumerate() {
+                let mut lanes = [zero; RUN_TILES];
+                for (row, lanes) in lanes.iter_mut().enumerate() {
+                    if let Some(tile) = tiles.get(row * dims + dim) {
+                        *lanes = Vector::load(simd, tile);
+                    }
+                }
+                *total = sum_of_run::<S, T>(lanes);
+            }
         }
         self.settle(0, index);
     }

@@ -1,8 +1,8 @@
 //! Runs round after round of the same tasks on a `rayon` pool, without a fork and a join for each.
 //!
 //! An iteration may take a few microseconds, which is less than waking a thread. So helpers stay in
-//! a loop for the whole search. Each takes its own tasks first, whose data is in its cache, and then
-//! any that nobody has begun; a helper that is slow to arrive thus holds nothing up.
+//! a loop for the whole search. Each takes its own tasks first, whose data is in its cache. The leading
+//! thread then takes any that nobody has begun; a helper that is slow to arrive thus holds nothing up.
 
 use rayon::ThreadPool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -69,14 +69,19 @@ pub fn with_team<R>(
 }
 
 impl Team<'_> {
-    /// Runs every task once. Returns false if one panicked; leaving [`with_team`] then resumes that.
+    /// Runs every task once, and calls `finished` for each in order, as soon as it is. So the wait for the last hides most of
+    /// those calls. Returns false if one panicked; leaving [`with_team`] then resumes that.
     #[must_use]
-    pub fn run_round(&self) -> bool {
+    pub fn run_round(&self, mut finished: impl FnMut(usize)) -> bool {
         let round = self.round.0.load(Relaxed) + 1;
         self.round.0.store(round, Release);
         self.take_part(0, round);
-        for Padded(task) in &self.tasks {
+        for (index, Padded(task)) in self.tasks.iter().enumerate() {
+            self.try_task(index, round);
             wait_until(|| task.finished.load(Acquire) == round);
+            if !self.panicked.load(Relaxed) {
+                finished(index);
+            }
         }
         !self.panicked.load(Relaxed)
     }
@@ -100,18 +105,25 @@ impl Team<'_> {
         let count = self.tasks.len();
         let start = rank * count / self.size;
         let end = (rank + 1) * count / self.size;
-        // Others' tasks are taken from the far end, which their owner reaches last.
-        for index in (start..end).chain((0..start).rev()).chain((end..count).rev()) {
-            let Padded(task) = &self.tasks[index];
-            if task.begun.load(Relaxed) < round && task.begun.fetch_max(round, Relaxed) < round {
-                let _finish = Finally(|| {
-                    if std::thread::panicking() {
-                        self.panicked.store(true, Relaxed);
-                    }
-                    task.finished.store(round, Release);
-                });
-                (self.work)(index);
-            }
+        (start..end).for_each(|index| self.try_task(index, round));
+        // With a task each, every look at another's would only take its cache line from its owner.
+        if count > self.size {
+            // They are taken from the far end, which their owner reaches last.
+            (0..start).rev().chain((end..count).rev()).for_each(|index| self.try_task(index, round));
+        }
+    }
+
+    /// Runs a task, unless another thread has begun it.
+    fn try_task(&self, index: usize, round: u64) {
+        let Padded(task) = &self.tasks[index];
+        if task.begun.load(Relaxed) < round && task.begun.fetch_max(round, Relaxed) < round {
+            let _finish = Finally(|| {
+                if std::thread::panicking() {
+                    self.panicked.store(true, Relaxed);
+                }
+                task.finished.store(round, Release);
+            });
+            (self.work)(index);
         }
     }
 }

@@ -9,28 +9,31 @@ use fasi_lang::{Column, Inputs};
 /// The code of the stages that the run in hand has.
 pub struct TransformCode<T: Real> {
     target: Target,
+    dims: usize,
     decode: Option<(Program<T>, KernelRunner<T>)>,
-    ranking: Ranking,
+    /// With the number of outputs that it ranks.
+    ranking: (Ranking, usize),
     rank: Option<KernelRunner<T>>,
     rank_data: Vec<Column>,
 }
 
 impl<T: Real> TransformCode<T> {
-    pub fn new(target: Target) -> Self {
-        TransformCode { target, decode: None, ranking: Ranking::default(), rank: None, rank_data: Vec::new() }
+    pub fn new(target: Target, dims: usize) -> Self {
+        TransformCode { target, dims, decode: None, ranking: Default::default(), rank: None, rank_data: Vec::new() }
     }
 
     /// Gets ready for a run. If it has the same stages as the last, there is nothing to do.
-    pub fn adopt(&mut self, transform: Transform<'_, T>) {
+    pub fn adopt(&mut self, transform: Transform<'_, T>, outputs: usize) {
         if let Some(program) = transform.decoder.map(|decoder| decoder.program())
             && !self.decode.as_ref().is_some_and(|(last, _)| last.is(&program))
         {
-            self.decode = Some((program.clone(), KernelRunner::new(&program, self.target)));
+            self.decode = Some((program.clone(), KernelRunner::new(&program, self.target, &[self.dims; 2])));
         }
-        if transform.ranking != self.ranking {
-            self.ranking = transform.ranking;
-            self.rank = self.ranking.program().map(|program| KernelRunner::new(&program, self.target));
-            self.rank_data = self.ranking.columns::<T>();
+        if (transform.ranking, outputs) != self.ranking {
+            self.ranking = (transform.ranking, outputs);
+            self.rank =
+                transform.ranking.program().map(|program| KernelRunner::new(&program, self.target, &[outputs, 1]));
+            self.rank_data = transform.ranking.columns::<T>();
         }
     }
 

@@ -7,29 +7,24 @@ use fasi_lang::passes::{Masked, size};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-/// rustc takes too long over a kernel with more statements than this, so it is interpreted.
+/// rustc takes too long over a kernel with more statements than this, so it is left to run time.
 const LARGEST_COMPILED: usize = 6000;
 
-/// A constant expression of type `Embedded<real>`.
-pub fn kernel(kernel: &Kernel, real: &Ident) -> TokenStream {
-    twins(kernel, kernel, real)
-}
-
-/// As [`kernel`], for one that no CPU runs, or that it must interpret.
+/// As [`kernel`], for one that no CPU runs, or that is left to run time.
 pub fn without_simd(kernel: &Kernel) -> TokenStream {
     let rt = runtime();
     let ir = Literal::byte_string(&kernel.encode());
     quote!(#rt::Embedded::new(#ir, ::core::option::Option::None))
 }
 
-/// As [`kernel`], with the SIMD code made from another form that gives the same results.
-pub fn twins(kernel: &Kernel, for_lanes: &Kernel, real: &Ident) -> TokenStream {
+/// A constant expression of type `Embedded<real>`.
+pub fn kernel(kernel: &Kernel, real: &Ident) -> TokenStream {
     if !optimisation::is_on() {
         return without_simd(kernel);
     }
     let rt = runtime();
     let ir = Literal::byte_string(&kernel.encode());
-    let masked = Masked::new(for_lanes);
+    let masked = Masked::new(kernel);
     if size(&masked.kernel.body) > LARGEST_COMPILED {
         return without_simd(kernel);
     }

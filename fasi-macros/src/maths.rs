@@ -4,7 +4,7 @@ use crate::simd::{lanes_type, value_function};
 use fasi_lang::front::Source;
 use fasi_lang::ir::{MathFn, Type};
 use fasi_lang::passes::Masked;
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 pub fn expand() -> syn::Result<TokenStream> {
@@ -12,6 +12,7 @@ pub fn expand() -> syn::Result<TokenStream> {
     let mut inlined = TokenStream::new();
     let mut compiled = TokenStream::new();
     let mut tables = Vec::new();
+    let mut kernels = TokenStream::new();
     for ty in [Type::F32, Type::F64] {
         let lanes = format_ident!("{}", lanes_type(ty));
         let real = format_ident!("{}", ty.name());
@@ -20,7 +21,11 @@ pub fn expand() -> syn::Result<TokenStream> {
         for function in MathFn::ALL.iter().filter(|function| !function.is_cold()) {
             let symbol = format_ident!("{}", function.symbol(ty));
             let variant = format_ident!("{function:?}");
-            let body = value_function(&Masked::new(&source.translate_math(*function, ty)?), ty);
+            let kernel = source.translate_math(*function, ty)?;
+            let body = value_function(&Masked::new(&kernel), ty);
+            let encoded = Literal::byte_string(&kernel.encode());
+            let ty_variant = format_ident!("{ty:?}");
+            kernels.extend(quote!((MathFn::#variant, Type::#ty_variant) => decoded!(#encoded),));
             let arguments: Vec<_> = (0..function.arity()).map(|position| format_ident!("m{position}")).collect();
             inlined.extend(quote! {
                 #[inline(always)]
@@ -45,5 +50,9 @@ pub fn expand() -> syn::Result<TokenStream> {
         #[allow(missing_docs)]
         pub mod compiled { use crate::__generated::lanes::*; #compiled }
         #(#tables)*
+        /// The IR of a function that is not a cold one.
+        pub fn kernel(function: MathFn, ty: Type) -> &'static Kernel {
+            match (function, ty) { #kernels _ => unreachable!("a cold function is never inlined") }
+        }
     })
 }

@@ -132,8 +132,9 @@ fn words(tokens: TokenStream) -> String {
 fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) -> syn::Result<TokenStream> {
     let rt = runtime();
     let Shared { items, source, .. } = shared;
-    let translate = |base: &Source, real: &syn::Ident, draws, profile: Profile| {
-        let function = wrapper.function(name, draws);
+    let translate = |base: &Source, real: &syn::Ident, profile: Profile| {
+        let function =
+            wrapper.function(name, if profile == Profile::Usual { Draws::OneAhead } else { Draws::AsNeeded });
         let constants = profile.constants(author);
         let wrapped = base.with_items(quote!(#function type Real = #real; #constants #items))?;
         let mut kernel = wrapped.translate(&wrapped.functions()[0], Role::Stage(PerMember::ALL.len()))?.kernel;
@@ -152,13 +153,10 @@ fn stage(name: &syn::Ident, wrapper: &Wrapper, shared: &Shared, author: Author) 
     let program = |base, profile| {
         let [single, double] = ["f32", "f64"].map(|real| {
             let real = format_ident!("{real}");
-            let plain = translate(base, &real, Draws::AsNeeded, profile)?;
-            let embedded = match (profile, author) {
-                (Profile::Usual, Author::Fasi) if wrapper.takes_words => {
-                    embed::twins(&plain, &translate(base, &real, Draws::Ahead, profile)?, &real)
-                }
-                (Profile::Usual, _) => embed::kernel(&plain, &real),
-                (Profile::Fpga { .. }, _) => embed::without_simd(&plain),
+            let kernel = translate(base, &real, profile)?;
+            let embedded = match profile {
+                Profile::Usual => embed::kernel(&kernel, &real),
+                Profile::Fpga { .. } => embed::without_simd(&kernel),
             };
             syn::Result::Ok(quote!({ static KERNEL: #rt::Embedded<#real> = #embedded; &KERNEL }))
         });

@@ -8,8 +8,6 @@ use std::collections::HashMap;
 
 /// Each leader costs a device another reduction.
 const MOST_LEADERS: usize = 8;
-/// How many coordinates are drawn for at a time: few enough to stay in the first-level cache.
-const AHEAD: usize = 32;
 
 /// Who wrote the move.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,17 +33,17 @@ pub struct Wrapper {
     /// How many values `before_loop` has named.
     named: usize,
     pub settings: Vec<syn::Ident>,
-    pub takes_words: bool,
+    takes_words: bool,
     /// The functions of each `#[word(f)]`.
     of_words: Vec<TokenStream>,
 }
 
 /// When the word of each coordinate is drawn. The words are the same either way.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Draws {
     AsNeeded,
-    /// In a loop of their own, as is each function of them. A processor overlaps the steps of short loops, but not of one long one.
-    Ahead,
+    /// While the coordinate before it moves. A processor overlaps two short chains of operations better than one long one.
+    OneAhead,
 }
 
 /// Removes the attribute that says what each parameter is.
@@ -227,36 +225,11 @@ impl Wrapper {
     /// Its parameters are in the order of the tables in [`fasi_lang::stage`], which platforms keep to.
     pub fn function(&self, stage: &syn::Ident, draws: Draws) -> TokenStream {
         let Wrapper { arguments, before_loop, of_words, .. } = self;
-        let [ones, lists] = ["of_word", "of_words"]
-            .map(|stem| (0..of_words.len()).map(|number| format_ident!("{stem}_{number}")).collect::<Vec<_>>());
-        let step = quote! {
-            let moved = #stage(#(#arguments),*);
-            // In this order, NaN too ends up inside the bounds.
-            let raised = if moved > low[d] { moved } else { low[d] };
-            position[d] = if raised < high[d] { raised } else { high[d] };
-        };
-        let steps = match draws {
-            _ if !self.takes_words => quote!(for d in 0..position.len() { #step }),
-            Draws::AsNeeded => quote! {
-                for d in 0..position.len() {
-                    let word = rng.u32();
-                    #(let #ones = #of_words(word);)*
-                    #step
-                }
-            },
-            Draws::Ahead => quote! {
-                for stretch in 0..position.len().div_ceil(#AHEAD) {
-                    let count = (position.len() - stretch * #AHEAD).min(#AHEAD);
-                    let words: Vec<u32> = (0..count).map(|_| rng.u32()).collect();
-                    #(let #lists: Vec<_> = (0..count).map(|offset| #of_words(words[offset])).collect();)*
-                    for offset in 0..count {
-                        let d = stretch * #AHEAD + offset;
-                        let word = words[offset];
-                        #(let #ones = #lists[offset];)*
-                        #step
-                    }
-                }
-            },
+        let names = (0..of_words.len()).map(|number| format_ident!("of_word_{number}"));
+        let (first_draw, draw) = match draws {
+            _ if !self.takes_words => Default::default(),
+            Draws::AsNeeded => (TokenStream::new(), quote!(let word = rng.u32();)),
+            Draws::OneAhead => (quote!(let mut next = rng.u32();), quote!(let word = next; next = rng.u32();)),
         };
         let arrays = stage::arrays().map(parameter_for);
         quote! {
@@ -265,7 +238,15 @@ impl Wrapper {
                 assert_eq!(low.len(), position.len());
                 assert_eq!(high.len(), position.len());
                 #before_loop
-                #steps
+                #first_draw
+                for d in 0..position.len() {
+                    #draw
+                    #(let #names = #of_words(word);)*
+                    let moved = #stage(#(#arguments),*);
+                    // In this order, NaN too ends up inside the bounds.
+                    let raised = if moved > low[d] { moved } else { low[d] };
+                    position[d] = if raised < high[d] { raised } else { high[d] };
+                }
             }
         }
     }

@@ -27,6 +27,12 @@ pub struct Case {
     pub exact: bool,
 }
 
+/// Something to do with each objective, whichever its type.
+pub trait Visitor {
+    /// Takes one.
+    fn visit<T: Real>(&mut self, case: &Case, objective: Objective<'_, T>);
+}
+
 impl Case {
     /// Points all over the box, a few coordinates of them on its walls.
     pub(crate) fn points<T: Real>(&self) -> Vec<T> {

@@ -1,11 +1,16 @@
 //! The macro that gives an objective of the corpus its checks.
 
-/// Defines `check(platform)` and `check_gradients(adapt)` for the file's `model::cost`.
+/// Defines `show(visitor)`, `check(platform)` and `check_gradients(adapt)` for the file's `model::cost`.
 #[macro_export]
 macro_rules! case {
     (bounds: $bounds:expr, data: { $($name:ident: $value:expr),* $(,)? }, exact: $exact:expr, $(stochastic: $stochastic:tt,)?) => {
         fn case() -> $crate::case::Case {
             $crate::case::Case { name: module_path!(), bounds: $bounds.into_iter().collect(), exact: $exact }
+        }
+
+        /// Shows the objective to a visitor, with its data.
+        pub fn show(visitor: &mut impl $crate::case::Visitor) {
+            visitor.visit(&case(), model::cost::objective($($value),*));
         }
 
         /// Compares the derivatives of the kernel, as `adapt` leaves it.

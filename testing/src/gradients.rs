@@ -49,7 +49,7 @@ impl Case {
         let mut kernel = bound.program.kernel().clone();
         adapt(&mut kernel);
         let shape = Shape { dims, outputs: 1 };
-        let values = trial.run(&kernel, 1, &trial.points, Engine::Interpreter);
+        let values = trial.run(&kernel, 1, &trial.points, Engine::Jit);
         let gradients = trial.derived(&values, 1 + dims, |care| forward(&kernel, shape, care));
         trial.assert_close(&gradients, &trial.derived(&values, 1 + dims, |care| reverse(&kernel, shape, care)));
         if gauss_newton(&kernel, shape, Care::Plain).is_some() {
@@ -79,8 +79,8 @@ impl<T: Real> Trial<'_, T> {
     fn derived(&self, values: &[T], width: usize, derive: impl Fn(Care) -> Kernel) -> Vec<Vec<f64>> {
         let (name, guarded) = (self.case.name, derive(Care::Guarded));
         let [found, defined] =
-            [Engine::Interpreter, Engine::Reference].map(|engine| self.run(&guarded, width, &self.points, engine));
-        let plain = self.run(&derive(Care::Plain), width, &self.points, Engine::Interpreter);
+            [Engine::Jit, Engine::Reference].map(|engine| self.run(&guarded, width, &self.points, engine));
+        let plain = self.run(&derive(Care::Plain), width, &self.points, Engine::Jit);
         for (place, found) in found.iter().enumerate() {
             let is_same = |other: T| same_bits(*found + T::default(), other + T::default());
             assert!(is_same(defined[place]), "{name}, number {place}: {found} is {} in the IR", defined[place]);
@@ -113,7 +113,7 @@ impl<T: Real> Trial<'_, T> {
                 let moved = (*x).into() + step;
                 *x = if range.contains(&moved) { T::nearest(moved) } else { *x };
             }
-            let values = self.run(kernel, 1, &points, Engine::Interpreter);
+            let values = self.run(kernel, 1, &points, Engine::Jit);
             points
                 .chunks(dims)
                 .zip(values)

@@ -28,10 +28,12 @@ conformance_suite!(two_threads, on(ranked(0).threads(2)));
 conformance_suite!(seven_threads, on(ranked(0).threads(7)));
 conformance_suite!(second_instruction_set, on(ranked(1)));
 conformance_suite!(portable, on(ranked(0).instruction_set(InstructionSet::Portable)));
+conformance_suite!(only_the_macro, on(ranked(0).engine(Engine::Macro)));
+conformance_suite!(only_the_jit, on(ranked(0).engine(Engine::Jit).threads(2)));
 conformance_suite!(interpreter, on(ranked(0).engine(Engine::Interpreter)));
 conformance_suite!(interpreter_on_second_instruction_set, on(ranked(1).engine(Engine::Interpreter).threads(7)));
 
-/// Without it, every suite above would quietly test the interpreter.
+/// Without it, every suite above would quietly test other code than the macro's.
 #[test]
 fn an_optimised_crate_gets_simd_code() {
     #[fasi::fitness]

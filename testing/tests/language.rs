@@ -6,7 +6,7 @@ use fasi::{Cpu, Engine};
 use fasi_testing::AnyPlatform;
 use fasi_testing::case::Case;
 
-/// A test for each function, which must give Rust's bits from SIMD code and from both interpreters.
+/// A test for each function, which must give Rust's bits from every engine.
 macro_rules! exact {
     ($($name:ident($($data:expr),*) { $($item:tt)* })*) => {$(
         #[test]
@@ -14,7 +14,7 @@ macro_rules! exact {
             #[fasi::fitness]
             $($item)*
             let case = Case { name: stringify!($name), bounds: vec![-4.0..=4.0; 6], exact: true };
-            for engine in [Engine::Fastest, Engine::Interpreter] {
+            for engine in [Engine::Macro, Engine::Jit, Engine::Interpreter] {
                 case.check(&AnyPlatform::new(Cpu::default().engine(engine)), &f::objective($($data),*), |x, _| f(x, $($data),*));
             }
         }

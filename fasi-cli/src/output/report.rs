@@ -87,6 +87,7 @@ pub fn solution<T: Real>(
             .map(|(name, values)| (name.to_owned(), json!(widened(values)))),
     );
     fields.extend(found.standard_error().map(|error| ("standard_error".to_owned(), json!(error))));
+    fields.extend(found.engine().map(|engine| ("engine".to_owned(), json!(engine.to_string()))));
     fields.extend(found.schedule().map(|schedule| ("schedule".to_owned(), json!(schedule.to_string()))));
     fields.extend(failure.map(|failure| ("error".to_owned(), json!(failure.message))));
     fields.extend(repeat(found, population).map(|flags| ("repeat".to_owned(), json!(flags))));
@@ -154,6 +155,7 @@ pub fn text<T: Real>(
         format!("evaluations  {} in {seconds:.3} s ({speed:.3e} a second)", found.evaluations()),
         format!("seed         {}", found.seed()),
     ]);
+    lines.extend(found.engine().map(|engine| format!("engine       {engine}")));
     lines.extend(repeat(found, population).map(|flags| format!("repeat with  {flags}")));
     if let Some((report, device)) = found.device_report().zip(platform.accelerator()) {
         let [initialisation, transfer, kernel] =

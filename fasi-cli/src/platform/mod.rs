@@ -68,8 +68,8 @@ impl AppPlatformFlags {
 }
 
 fn cpu(settings: &mut Settings) -> Result<Cpu, Failure> {
-    let engines =
-        [("fastest", Engine::Fastest), ("interpreter", Engine::Interpreter), ("reference", Engine::Reference)];
+    let engines = [Engine::Fastest, Engine::Macro, Engine::Jit, Engine::Interpreter, Engine::Reference]
+        .map(|engine| (engine.to_string(), engine));
     let sets: Vec<_> = InstructionSet::available().map(|set| (set.to_string(), set)).collect();
     let cpu = Cpu::default().engine(settings.choice("engine", &engines)?.unwrap_or_default());
     Ok(given(cpu, settings.choice("instruction_set", &sets)?, Cpu::instruction_set))

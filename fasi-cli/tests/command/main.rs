@@ -3,6 +3,8 @@
 mod batches;
 mod cluster;
 mod devices;
+#[cfg(target_os = "linux")]
+mod engines;
 mod folder;
 mod fpga;
 mod gradients;

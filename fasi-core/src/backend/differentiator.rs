@@ -1,7 +1,7 @@
 //! Evaluates an objective's derivatives on a platform, with the fastest kernel that gives numbers at each point.
 
 use super::{AnyPlatform, Evaluate, Platform};
-use crate::outcome::{Error, ErrorKind};
+use crate::outcome::{Engine, Error, ErrorKind};
 use crate::problem::{Body, BoundKernel, DEFAULT_STEP_CAP, Derivatives, Mode, Objective, Order};
 use crate::real::Real;
 use fasi_lang::Inputs;
@@ -83,6 +83,12 @@ impl<T: Real> Differentiator<T> {
         };
         let (guarded, tapeless, spare) = Default::default();
         Ok(Differentiator { source, order, mode, plain, guarded, tapeless, spare, guarded_batches: 0, caution: 0 })
+    }
+
+    /// The slowest engine that has run one of its kernels, on a CPU.
+    pub fn engine(&self) -> Option<Engine> {
+        let runners = [Some(&self.plain), self.guarded.as_ref(), self.tapeless.as_ref()];
+        runners.into_iter().flatten().filter_map(|runner| runner.evaluator.engine()).max()
     }
 
     /// Writes [`Order::width`] numbers for each point, with the data that the objective had in [`Differentiator::new`].

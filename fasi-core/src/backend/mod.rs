@@ -17,7 +17,7 @@ pub use plan::{Dataflow, IN_MOVE, Knobs, MOST_TRIALS, Plan, SUM_RUN, Stage, Tria
 pub use platform::{AnyPlatform, Platform, side_by_side};
 pub use remote::{Encoded, RemoteBatch, RemoteRunner, Results};
 
-use crate::outcome::Error;
+use crate::outcome::{Engine, Error};
 use crate::problem::{Body, Region, Transform};
 use crate::progress::{Driver, Snapshot};
 use crate::real::Real;
@@ -94,10 +94,23 @@ pub trait Evaluate<T: Real>: Send {
         inputs: Inputs,
         outputs: &mut [T],
     ) -> Result<(), Error>;
+
+    /// What has run the kernel, on a CPU.
+    fn engine(&self) -> Option<Engine> {
+        None
+    }
 }
 
 /// A swarm's memory and code on some platform.
 pub trait Swarm<T: Real>: Send {
+    /// Builds now whatever else a run with these stages would build.
+    fn prepare(&mut self, _objective: &Body<'_, T>, _transform: Transform<'_, T>) {}
+
+    /// What has run the objective's kernel, on a CPU.
+    fn engine(&self) -> Option<Engine> {
+        None
+    }
+
     /// Scatters the swarm or takes up [`Run::resume`], and runs iterations until the driver has no more.
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error>;
 

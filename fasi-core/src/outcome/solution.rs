@@ -1,6 +1,6 @@
 //! What a search found.
 
-use super::{Error, ErrorKind, EvaluatedPoint, Schedule, Score};
+use super::{Engine, Error, ErrorKind, EvaluatedPoint, Schedule, Score};
 use crate::real::{Real, narrowed};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -19,6 +19,8 @@ pub struct Solution<T> {
     pub(crate) seed: u64,
     pub(crate) stop: Stop,
     pub(crate) device: Option<DeviceReport>,
+    #[serde(default)]
+    pub(crate) engine: Option<Engine>,
     pub(crate) violation: T,
     /// The inequalities and then the equalities, or nothing while they are not known.
     pub(crate) constraints: Vec<T>,
@@ -136,6 +138,7 @@ impl<T: Real> Solution<T> {
             constraints: all(self.constraints),
             equality_count: self.equality_count,
             gradients: self.gradients,
+            engine: self.engine,
             history: self.history.into_iter().map(step).collect(),
             front: self
                 .front
@@ -167,6 +170,7 @@ impl<T: Real> Solution<T> {
             seed,
             stop: Stop::Running,
             device: None,
+            engine: None,
             violation: T::default(),
             constraints: Vec::new(),
             equality_count: 0,
@@ -304,6 +308,13 @@ impl<T: Real> Solution<T> {
     /// The Pareto front, best in the first objective first, if there are several objectives. It holds only feasible points.
     pub fn front(&self) -> &[Tradeoff<T>] {
         &self.front
+    }
+
+    /// How a CPU ran the objective. If it used several engines, this is the slowest.
+    ///
+    /// A closure has none, and nor has a search on a device or an FPGA.
+    pub fn engine(&self) -> Option<Engine> {
+        self.engine
     }
 
     /// Where the time went, if the search ran on a device.

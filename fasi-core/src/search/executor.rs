@@ -7,7 +7,7 @@ use super::setup::Setup;
 use super::strategy::Strategy;
 use super::survey;
 use crate::backend::{AnyPlatform, Evaluate, Plan, Run, Swarm};
-use crate::outcome::Error;
+use crate::outcome::{Engine, Error};
 use crate::problem::{Body, Fuser, Problem, Transform};
 use crate::progress::{Driver, Snapshot};
 use crate::real::Real;
@@ -52,7 +52,9 @@ impl<T: Real> Executor<T> {
     pub fn prepare_swarm(&mut self, plan: &Plan<T>, problem: &Problem<'_, T>) -> Result<(), Error> {
         let objective = problem.objective.body();
         let fused = self.fuse(objective, problem.transform());
-        self.swarm(plan, fused.as_ref().unwrap_or(objective)).map(drop)
+        let (objective, transform) =
+            fused.as_ref().map_or((objective, problem.transform()), |fused| (fused, Transform::default()));
+        self.swarm(plan, objective).map(|swarm| swarm.prepare(objective, transform))
     }
 
     /// Must follow a change of the objective or its data. A swarm notices that by itself.
@@ -78,7 +80,21 @@ impl<T: Real> Executor<T> {
                 Request::Work(round) => self.workers().and_then(|workers| workers.run(round)),
                 Request::Done => return,
             };
+            search.context.monitor.solution.engine = self.engine();
             search.tell(outcome);
+        }
+    }
+
+    /// What has run the search's steps. A swarm's few other evaluations do not count.
+    fn engine(&self) -> Option<Engine> {
+        match &self.swarm {
+            Some(swarm) => swarm.engine(),
+            None => self
+                .workers
+                .iter()
+                .map(Workers::engine)
+                .chain(self.evaluator.iter().map(|evaluator| evaluator.engine()))
+                .max()?,
         }
     }
 

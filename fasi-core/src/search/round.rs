@@ -4,7 +4,7 @@
 
 use crate::algorithms::host::{Answers, Crew, Space};
 use crate::backend::{AnyPlatform, Differentiator, Pool};
-use crate::outcome::{Error, EvaluatedPoint, Score};
+use crate::outcome::{Engine, Error, EvaluatedPoint, Score};
 use crate::problem::{BoundKernel, Derivatives, Order, Problem};
 use crate::real::Real;
 use fasi_lang::Inputs;
@@ -85,6 +85,12 @@ impl<T: Real> Workers<T> {
     ) -> Result<(), Error> {
         let Worker { platform, evaluators, .. } = &mut self.workers[0];
         evaluator(evaluators, platform, derivatives, bound, order).map(drop)
+    }
+
+    /// The slowest engine that any thread has used, on a CPU.
+    pub fn engine(&self) -> Option<Engine> {
+        let evaluators = self.workers.iter().flat_map(|worker| worker.evaluators.iter().flatten());
+        evaluators.filter_map(|(_, evaluator)| evaluator.engine()).max()
     }
 
     /// Must follow a change of the objective or its data.

@@ -12,9 +12,10 @@ use std::sync::Arc;
 
 /// A search that can be run again and again with new data, bounds, seed and start.
 ///
-/// [`Search::prepare`] makes one. A solve compiles nothing, unless it is given
-/// another function or is the first on a device, which may tune itself. For a swarm on one CPU thread, once
-/// the first has sized the objective's scratch space, it allocates nothing either, unless it is noisy.
+/// [`Search::prepare`] makes one. A swarm's solve compiles nothing, unless it is given another function or is the
+/// first on a device, which may tune itself. On one CPU thread, once the first solve has sized the objective's scratch
+/// space, it allocates nothing either, unless it is noisy. A host algorithm compiles each form of a kernel when it
+/// first needs that, and keeps it for later solves.
 ///
 /// ```
 /// use fasi_core::{Bounds, Error, Platform, builtins, minimize};

@@ -1,8 +1,9 @@
 //! `fasi_lang::math`, translated to lanes.
 
 use super::{Element, Isa, Simd, Tile, Vector};
-use fasi_lang::ir::MathFn;
+use fasi_lang::ir::{Kernel, MathFn, Type};
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 /// Tiles of bits, which may be the same as another argument's.
 pub type Tiles<Bits> = [Cell<Tile<Bits>>];
@@ -67,6 +68,18 @@ macro_rules! over_tiles {
             }, else scalar());
         }
     };
+}
+
+#[inline(never)]
+fn decode_once(kernel: &'static OnceLock<Kernel>, encoded: &[u8]) -> &'static Kernel {
+    kernel.get_or_init(|| Kernel::decode(encoded).expect("the macro and this crate share one `fasi-lang`"))
+}
+
+macro_rules! decoded {
+    ($encoded:literal) => {{
+        static KERNEL: OnceLock<Kernel> = OnceLock::new();
+        decode_once(&KERNEL, $encoded)
+    }};
 }
 
 fasi_macros::maths_library!();

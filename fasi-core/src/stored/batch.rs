@@ -45,6 +45,8 @@ pub struct Record {
     pub device: Option<DeviceReport>,
     pub history: Vec<Improvement>,
     pub front: Vec<Tradeoff>,
+    /// The name of the variant of `Engine`.
+    pub engine: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -64,7 +64,7 @@ impl<T: Real> Swarm<T> for InPasses<T> {
                 unpoisoned(shared.write()).begin_iteration(iteration, run, settings);
                 for pass in [Pass::Move, Pass::Evaluate, Pass::Communicate] {
                     *unpoisoned(current.write()) = pass;
-                    if !team.run_round() {
+                    if !team.run_round(|_| ()) {
                         return Ok(());
                     }
                 }

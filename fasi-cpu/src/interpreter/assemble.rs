@@ -1,10 +1,10 @@
 //! Flattens a masked kernel into instructions, and gives its varying values registers.
 
-use super::operations::{Operation, Operations};
+use super::operations::Operations;
 use super::registers::{Register, TILES};
 use super::{Bytecode, Index, Instruction};
 use fasi_core::simd::Isa;
-use fasi_lang::ir::{BinaryOp, CompareOp, Expr, Kernel, Label, LaneOp, Stmt, Type, Value, Var, walk};
+use fasi_lang::ir::{Expr, Kernel, Label, LaneOp, Stmt, Type, Value, Var, walk};
 use fasi_lang::passes::Masked;
 use std::collections::HashMap;
 
@@ -111,19 +111,10 @@ impl Assembler<'_> {
     fn block(&mut self, block: &[Stmt]) {
         let uses = Uses::of(block);
         let mut freed_after = vec![Vec::new(); block.len()];
-        let mut paired = None;
         for (position, stmt) in block.iter().enumerate() {
             match *stmt {
                 Stmt::Let(value, expr) if self.masked.varying.value(value) => {
                     let last = uses.last_read.get(&value).copied().unwrap_or(position);
-                    if paired.is_none() && last == position + 1 {
-                        paired = self.pair(value, expr, &block[last]);
-                        if paired.is_some() {
-                            let operands = std::mem::take(&mut freed_after[position]);
-                            freed_after[last].extend(operands);
-                            continue;
-                        }
-                    }
                     // A variable's own register serves for a read of it, or for the result that it is about to take.
                     let borrowed = match (expr, block.get(position + 1)) {
                         (Expr::Get(var), _) if uses.outlasts(var, value, position) => Some(self.vars[&var]),
@@ -135,13 +126,7 @@ impl Assembler<'_> {
                     };
                     let register = borrowed.unwrap_or_else(|| self.allocate(self.masked.kernel[value].ty));
                     freed_after[last].extend(borrowed.is_none().then_some(register));
-                    match paired.take() {
-                        Some((operation, [a, b, c])) => {
-                            self.values.insert(value, register);
-                            self.emit(Instruction::Lanes(operation, [register, a, b, c]));
-                        }
-                        None => self.define(value, expr, register),
-                    }
+                    self.define(value, expr, register);
                 }
                 _ => self.stmt(stmt),
             }
@@ -149,16 +134,6 @@ impl Assembler<'_> {
                 self.free[usize::from(register.wide)].push(register.number);
             }
         }
-    }
-
-    /// One instruction for a value and the next statement, which is its only use.
-    fn pair(&self, value: Value, expr: Expr, next: &Stmt) -> Option<(Operation, [Register; 3])> {
-        let (Expr::Binary(first, a, b), &Stmt::Let(_, Expr::Binary(second, left, right))) = (expr, next) else {
-            return None;
-        };
-        let other = [left, right].into_iter().find(|operand| *operand != value)?;
-        let operation = (self.operations.pair)(self.masked.kernel[value].ty, first, second, right == value)?;
-        Some((operation, [a, b, other].map(|operand| self.values[&operand])))
     }
 
     fn copy(&mut self, ty: Type, to: Register, from: Register) {
@@ -203,7 +178,8 @@ impl Assembler<'_> {
         let instruction = match *stmt {
             Stmt::Let(value, Expr::Lanes(LaneOp::Any(mask))) => Instruction::Any(value, self.values[&mask]),
             Stmt::Let(value, Expr::Lanes(LaneOp::Largest(lanes))) => Instruction::Largest(value, self.values[&lanes]),
-            Stmt::Let(value, expr) => self.scalar(value, expr),
+            Stmt::Let(value, Expr::Get(var)) => Instruction::GetScalar(value, var),
+            Stmt::Let(value, expr) => Instruction::Scalar(value, expr),
             Stmt::Set(var, value) if varying.var(var) => {
                 return self.copy(self.masked.kernel[var], self.vars[&var], self.values[&value]);
             }
@@ -223,18 +199,6 @@ impl Assembler<'_> {
             _ => return self.control(stmt),
         };
         self.emit(instruction);
-    }
-
-    fn scalar(&self, value: Value, expr: Expr) -> Instruction {
-        let is_index = |operand: Value| self.masked.kernel[operand].ty == Type::U64;
-        match expr {
-            Expr::Binary(BinaryOp::Add, a, b) if is_index(a) => Instruction::AddIndices([value, a, b]),
-            Expr::Binary(BinaryOp::Sub, a, b) if is_index(a) => Instruction::SubtractIndices([value, a, b]),
-            Expr::Compare(CompareOp::Lt, a, b) if is_index(a) => Instruction::IsBelow([value, a, b]),
-            Expr::Compare(CompareOp::Le, a, b) if is_index(a) => Instruction::IsAtMost([value, a, b]),
-            Expr::Get(var) => Instruction::GetScalar(value, var),
-            _ => Instruction::Scalar(value, expr),
-        }
     }
 
     fn control(&mut self, stmt: &Stmt) {

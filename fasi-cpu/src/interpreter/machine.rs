@@ -102,11 +102,6 @@ impl<T: Real> Machine<'_, '_, T> {
         self.state.values[value.index()]
     }
 
-    #[inline(always)]
-    fn combine(&mut self, [result, a, b]: [Value; 3], operation: impl Fn(u64, u64) -> u64) {
-        self.state.values[result.index()] = operation(self.bits(a), self.bits(b));
-    }
-
     fn run(&mut self) -> Result<(), Halt> {
         let mut next = 0;
         while let Some(instruction) = self.code.instructions.get(next) {
@@ -145,10 +140,6 @@ impl<T: Real> Machine<'_, '_, T> {
                     self.state.values[value.index()] = largest.unwrap_or(0);
                 }
                 Instruction::Scalar(value, expr) => self.state.values[value.index()] = self.scalar(value, expr),
-                Instruction::AddIndices(values) => self.combine(values, u64::wrapping_add),
-                Instruction::SubtractIndices(values) => self.combine(values, u64::wrapping_sub),
-                Instruction::IsBelow(values) => self.combine(values, |a, b| (a < b).into()),
-                Instruction::IsAtMost(values) => self.combine(values, |a, b| (a <= b).into()),
                 Instruction::GetScalar(value, var) => self.state.values[value.index()] = self.state.vars[var.index()],
                 Instruction::SetScalar(var, value) => self.state.vars[var.index()] = self.bits(value),
                 Instruction::StoreScalar { array, index, value } => {

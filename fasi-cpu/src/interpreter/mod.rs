@@ -1,6 +1,6 @@
-//! The fast interpreter. Each instruction runs over up to 128 members, which pays for its dispatch.
+//! The SIMD interpreter. Each instruction runs over up to 128 members, which pays for its dispatch.
 //!
-//! It is the engine for source that arrives at run time, for debug builds, and for old processors.
+//! It runs what cannot be compiled: on an old processor, or where the system forbids executable memory.
 
 mod assemble;
 mod machine;
@@ -54,11 +54,6 @@ enum Instruction {
     Largest(Value, Register),
     /// Computes a uniform value from others.
     Scalar(Value, Expr),
-    /// The commonest of those, on indices, with no dispatch on the operation or the type.
-    AddIndices([Value; 3]),
-    SubtractIndices([Value; 3]),
-    IsBelow([Value; 3]),
-    IsAtMost([Value; 3]),
     GetScalar(Value, Var),
     SetScalar(Var, Value),
     StoreScalar {

@@ -11,14 +11,13 @@ pub type Operation = fn(Isa, &mut Registers, &[Register; 4]);
 #[derive(Clone, Copy)]
 pub struct Operations {
     pub single: fn(Expr, Type, Type) -> Operation,
-    pub pair: fn(Type, BinaryOp, BinaryOp, bool) -> Option<Operation>,
     pub copy: fn(Type) -> Operation,
 }
 
 impl Operations {
     pub fn of(isa: Isa) -> Operations {
         fn of<S: Token>(_: S) -> Operations {
-            Operations { single: single::<S>, pair: pair::<S>, copy: copy::<S> }
+            Operations { single: single::<S>, copy: copy::<S> }
         }
         vectorised!(isa, simd => of(simd))
     }
@@ -104,38 +103,6 @@ macro_rules! cast_from {
     ($from:ident ($to:expr)) => {
         by_type!($to, numbers, cast_to($from))
     };
-}
-
-macro_rules! pair {
-    ($lanes:ident ($first:ident, |$t:ident, $c:ident| $second:expr)) => {
-        operation!(|a: $lanes, b: $lanes, $c: $lanes| -> $lanes {
-            let $t = a.$first(b);
-            $second
-        })
-    };
-}
-
-/// `(a first b) second c`, or `c second (a first b)` if `swapped`, as one pass over the registers.
-/// Each operation still rounds by itself.
-fn pair<S: Token>(ty: Type, first: BinaryOp, second: BinaryOp, swapped: bool) -> Option<Operation> {
-    macro_rules! after {
-        ($first:ident) => {
-            match second {
-                BinaryOp::Add => by_type!(ty, floats, pair($first, |t, c| t.add(c))),
-                BinaryOp::Mul => by_type!(ty, floats, pair($first, |t, c| t.mul(c))),
-                BinaryOp::Sub if swapped => by_type!(ty, floats, pair($first, |t, c| c.sub(t))),
-                BinaryOp::Sub => by_type!(ty, floats, pair($first, |t, c| t.sub(c))),
-                _ => return None,
-            }
-        };
-    }
-    Some(match first {
-        _ if !ty.is_float() => return None,
-        BinaryOp::Add => after!(add),
-        BinaryOp::Sub => after!(sub),
-        BinaryOp::Mul => after!(mul),
-        _ => return None,
-    })
 }
 
 fn copy<S: Token>(ty: Type) -> Operation {

@@ -78,12 +78,11 @@ impl<T: Real> Shard<T> {
         fill(&mut self.state, &snapshot.state, dims);
         fill(&mut self.best_value, &snapshot.best_value, 1);
         self.sums.iter_mut().for_each(Sums::clear);
+        (self.leader.value, self.leader.member) = (T::nearest(f64::NAN), first);
         for group in self.groups(code.group_size) {
             vectorised!(code.isa, simd => self.combine_group(simd, &group));
         }
-        let leader = self.ranks().reduce(|so_far, next| if beats(next, so_far) { next } else { so_far });
-        (self.leader.value, self.leader.member) = leader.expect("a shard has members");
         self.failure = None;
-        self.conclude(true);
+        self.conclude();
     }
 }

@@ -21,21 +21,21 @@ impl<T: Real> Shard<T> {
         Ok((members.flat_map(|member| member_row(variables, self.dims, member)).collect(), inputs))
     }
 
-    /// Takes those members' outputs, and keeps their better positions. Returns whether the leader's position changed.
-    pub fn accept(&mut self, work: Work<'_, T>, outputs: &[T]) -> bool {
+    /// Takes those members' outputs, and keeps their better positions.
+    pub fn accept(&mut self, work: Work<'_, T>, outputs: &[T]) {
         let width = work.run.objective.outputs().count();
         let count = outputs.len() / width;
         let ranks = &mut self.value[..count.div_ceil(LANES)];
         let (tiles, scratch) = self.outputs.sized(ranks.len() * width);
         outputs.chunks_exact(width).enumerate().for_each(|(member, row)| set_member_row(tiles, member, row));
         work.code.transform.rank(Rows { tiles, width }, ranks, count, scratch);
-        vectorised!(work.code.isa, simd => self.keep(simd, &(0..count)))
+        vectorised!(work.code.isa, simd => self.keep(simd, &(0..count)));
     }
 
     /// Does the shard's reductions once every trial of an iteration has been accepted.
-    pub fn end_iteration(&mut self, work: Work<'_, T>, leader_moved: bool) {
+    pub fn end_iteration(&mut self, work: Work<'_, T>) {
         let members = 0..self.count;
         vectorised!(work.code.isa, simd => self.combine_group(simd, &members));
-        self.conclude(leader_moved);
+        self.conclude();
     }
 }

@@ -8,7 +8,7 @@ mod external;
 #[cfg(feature = "instruments")]
 pub mod passes;
 
-use crate::best::{Best, Members, beats};
+use crate::best::{Best, Members};
 use crate::evaluator::{Candidates, Evaluator, Spread};
 use crate::kernel_runner::KernelRunner;
 use crate::memory::allocate;
@@ -16,6 +16,7 @@ use crate::ring::Ring;
 use crate::shared_inputs::SharedInputs;
 use crate::sums::Sums;
 use crate::transform::{StageMemory, TransformCode};
+use crate::trial::{Buffers, FusedTrial};
 use fasi_core::platform::{Block, Reads, Rows, Run, SUM_RUN, Scratch, Stage};
 use fasi_core::simd::{Blender, Isa, LANES, Mask, Simd, Tile, Vector, vectorised};
 use fasi_core::{Error, Real};
@@ -41,6 +42,8 @@ pub struct Code<T: Real> {
     pub stage: Stage<T>,
     pub evaluator: Evaluator<T>,
     pub transform: TransformCode<T>,
+    /// All of those but the scatter in one, if the run has that.
+    pub trial: FusedTrial<T>,
     /// A multiple of [`SUM_RUN`].
     pub group_size: usize,
     /// How many members of a group go through all their trials together: a whole number of tiles.
@@ -56,6 +59,14 @@ pub struct Work<'a, T: Real> {
     pub spread: Option<&'a Spread<'a>>,
 }
 
+/// The working memory of each kernel.
+#[derive(Default)]
+struct Scratches {
+    stage: Scratch,
+    objective: Scratch,
+    trial: Scratch,
+}
+
 pub struct Shard<T> {
     first: usize,
     count: usize,
@@ -64,11 +75,11 @@ pub struct Shard<T> {
     state: Vec<Tile<T>>,
     /// Padding lanes stay zero, so that sums need no mask.
     best: Vec<Tile<T>>,
+    /// Padding lanes stay NaN, so that none leads.
     best_value: Vec<Tile<T>>,
     /// The ranks of the members that have just been evaluated.
     value: Vec<Tile<T>>,
-    stage_scratch: Scratch,
-    objective_scratch: Scratch,
+    scratch: Scratches,
     /// Their decoded variables and their outputs, if the run has those stages.
     variables: StageMemory<T>,
     outputs: StageMemory<T>,
@@ -87,6 +98,8 @@ impl<T: Real> Shard<T> {
         let has_ring = reads.contains(&Reads::RingBest);
         let tiles = count.div_ceil(LANES);
         let ends = || [(); 2].map(|()| Best::none(if has_ring { dims } else { 0 }));
+        let mut best_value = allocate(tiles)?;
+        best_value.fill(Tile([T::nearest(f64::NAN); LANES]));
         Ok(Shard {
             first: members.start,
             count,
@@ -94,10 +107,9 @@ impl<T: Real> Shard<T> {
             position: allocate(tiles * dims)?,
             state: allocate(if reads.contains(&Reads::State) { tiles * dims } else { 0 })?,
             best: allocate(tiles * dims)?,
-            best_value: allocate(tiles)?,
+            best_value,
             value: allocate(tiles.min(group_size / LANES))?,
-            stage_scratch: Scratch::default(),
-            objective_scratch: Scratch::default(),
+            scratch: Scratches::default(),
             variables: StageMemory::default(),
             outputs: StageMemory::default(),
             ring: if has_ring { Some(Ring { best: allocate(tiles * dims)?, outside: ends() }) } else { None },
@@ -106,6 +118,10 @@ impl<T: Real> Shard<T> {
             ends: ends(),
             failure: None,
         })
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     /// Gets ready for an iteration.
@@ -132,7 +148,6 @@ impl<T: Real> Shard<T> {
         self.begin(work);
         let isa = work.code.isa;
         let first = self.first;
-        let mut leader_moved = false;
         for group in self.groups(work.code.group_size) {
             for batch in split(group.clone(), if work.spread.is_some() { group.len() } else { work.code.trial_size }) {
                 for (iteration, members) in work.shared.iteration.trials() {
@@ -140,27 +155,40 @@ impl<T: Real> Shard<T> {
                     if batch.is_empty() {
                         break;
                     }
-                    let moved = self.map_dimension(work, &batch, iteration);
-                    if let Err(error) = moved.and_then(|()| self.evaluate(work, &batch, iteration)) {
+                    if let Err(error) = self.trial(work, &batch, iteration) {
                         self.failure = Some(error);
                         return;
                     }
-                    leader_moved |= vectorised!(isa, simd => self.keep(simd, &batch));
                 }
             }
             vectorised!(isa, simd => self.combine_group(simd, &group));
         }
-        self.conclude(leader_moved);
+        self.conclude();
+    }
+
+    /// Both map stages.
+    #[inline]
+    fn trial(&mut self, work: Work<'_, T>, batch: &Range<usize>, iteration: u64) -> Result<(), Error> {
+        let Work { code, run, shared, spread } = work;
+        if iteration > 0 && spread.is_none() {
+            let inputs = self.inputs(work, batch, iteration);
+            let (mut members, scratch) = self.buffers(batch, |scratch| &mut scratch.trial);
+            if let Some(outcome) = code.trial.run(run, shared, &mut members, (inputs, batch.len()), scratch) {
+                return outcome;
+            }
+        }
+        self.map_dimension(work, batch, iteration)?;
+        self.evaluate(work, batch, iteration)?;
+        vectorised!(code.isa, simd => self.keep(simd, batch));
+        Ok(())
     }
 
     /// Copies out the members that the reducer needs.
     #[inline]
-    fn conclude(&mut self, leader_moved: bool) {
+    fn conclude(&mut self) {
         let Shard { first, count, dims, .. } = *self;
         let members = Members { positions: &self.best, values: &self.best_value, first, count, dims };
-        if leader_moved {
-            self.leader.take(members, self.leader.member - first);
-        }
+        self.leader.take(members, self.leader.member - first);
         if self.ring.is_some() {
             self.ends[0].take(members, 0);
             self.ends[1].take(members, count - 1);
@@ -181,25 +209,37 @@ impl<T: Real> Shard<T> {
         Inputs { seed, iteration, step_cap, member: (self.first + group.start) as u32 }
     }
 
+    /// The rows of some members, with the memory of the kernel that is to work on them.
     #[inline]
-    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Result<(), Error> {
+    fn buffers(
+        &mut self,
+        group: &Range<usize>,
+        scratch: fn(&mut Scratches) -> &mut Scratch,
+    ) -> (Buffers<'_, T>, &mut Scratch) {
         let range = self.tiles_of(group);
         let width = self.dims;
-        let inputs = self.inputs(work, group, iteration);
         // An array that the stage does not read is empty.
         let rows = |array| match <[_]>::get_mut(array, range.clone()) {
             Some(tiles) => Rows { tiles, width },
             None => Rows { tiles: &mut [], width: 0 },
         };
         let ring_best = self.ring.as_mut().map_or(&mut [][..], |ring| &mut ring.best);
-        let members = &mut PerMember::ALL.map(|_| Rows { tiles: &mut [], width: 0 });
+        let mut members: Buffers<'_, T> = std::array::from_fn(|_| Rows { tiles: &mut [], width: 0 });
         members[PerMember::Position as usize] = rows(&mut self.position);
         members[PerMember::State as usize] = rows(&mut self.state);
         members[PerMember::Best as usize] = rows(&mut self.best);
         members[PerMember::RingBest as usize] = rows(ring_best);
+        members[PerMember::ALL.len()] = Rows { tiles: &mut self.best_value[group.start / LANES..], width: 1 };
+        (members, scratch(&mut self.scratch))
+    }
+
+    #[inline]
+    pub fn map_dimension(&mut self, work: Work<'_, T>, group: &Range<usize>, iteration: u64) -> Result<(), Error> {
+        let inputs = self.inputs(work, group, iteration);
+        let (mut members, scratch) = self.buffers(group, |scratch| &mut scratch.stage);
+        let members = &mut members[..PerMember::ALL.len()];
         let stage = if inputs.iteration == 0 { &work.code.scatter } else { &work.code.map_dimension };
         let data = &work.shared.columns;
-        let scratch = &mut self.stage_scratch;
         let block = &mut Block { isa: work.code.isa, inputs, count: group.len(), members, data, scratch };
         // The scatter checks only the lengths of what it is given, so a failure is the move's.
         stage.run(block).map_err(|trap| work.code.stage.failure(&work.code.stage.program.kernel()[trap.site]))
@@ -219,7 +259,7 @@ impl<T: Real> Shard<T> {
             let candidates = Candidates { positions, values, dims, count, inputs };
             match spread {
                 Some(spread) => code.evaluator.evaluate_spread(run.objective, candidates, spread),
-                None => code.evaluator.evaluate(run.objective, candidates, &mut self.objective_scratch),
+                None => code.evaluator.evaluate(run.objective, candidates, &mut self.scratch.objective),
             }
         };
         let ranks = &mut self.value[..count.div_ceil(LANES)];
@@ -233,12 +273,10 @@ impl<T: Real> Shard<T> {
         Ok(())
     }
 
-    /// The rest of `map_particle`. Returns whether the leader's position changed.
+    /// The rest of `map_particle`.
     #[inline(always)]
-    pub fn keep<S: Simd>(&mut self, simd: S, group: &Range<usize>) -> bool {
+    pub fn keep<S: Simd>(&mut self, simd: S, group: &Range<usize>) {
         let dims = self.dims;
-        let mut leader = self.leader.rank();
-        let mut leader_moved = false;
         let tiles = self.tiles_of(group);
         let positions = &self.position[tiles.clone()];
         let bests = &mut self.best[tiles];
@@ -256,24 +294,14 @@ impl<T: Real> Shard<T> {
             for (best, position) in bests[tile * dims..][..dims].iter_mut().zip(&positions[tile * dims..][..dims]) {
                 *best = blender.blend(T::Lanes::load(simd, position), Vector::load(simd, best)).to_tile();
             }
-            let mut contenders = better.and(T::Lanes::splat(simd, leader.0).is_lt(new).not()).to_bitmask();
-            while contenders != 0 {
-                let lane = contenders.trailing_zeros() as usize;
-                let contender = (values.0[lane], self.first + group.start + tile * LANES + lane);
-                if contender.1 == leader.1 || beats(contender, leader) {
-                    leader = contender;
-                    leader_moved = true;
-                }
-                contenders &= contenders - 1;
-            }
         }
-        (self.leader.value, self.leader.member) = leader;
-        leader_moved
     }
 
-    /// Sums the group's best positions. Each run joins the shard's total at once, which is `reduce_group`.
+    /// Finds the group's leader, and sums its best positions. Each run joins the shard's total at once, which is `reduce_group`.
     #[inline(always)]
     pub fn combine_group<S: Simd>(&mut self, simd: S, group: &Range<usize>) {
+        let ranks = &self.best_value[group.start / LANES..group.end.div_ceil(LANES)];
+        self.leader.challenge(simd, ranks, self.first + group.start);
         let tiles = self.tiles_of(group);
         if let Some(sums) = &mut self.sums {
             for (run, tiles) in self.best[tiles].chunks(SUM_RUN / LANES * self.dims).enumerate() {

@@ -23,15 +23,15 @@ impl<T: Real> Shard<T> {
                 self.failure = groups.try_for_each(|group| self.map_dimension(work, &group, iteration)).err();
             }
             Pass::Evaluate => {
-                let mut leader_moved = false;
                 let evaluated = groups.try_for_each(|group| {
-                    self.evaluate(work, &group, iteration)
-                        .map(|()| leader_moved |= vectorised!(isa, simd => self.keep(simd, &group)))
+                    self.evaluate(work, &group, iteration).map(|()| vectorised!(isa, simd => self.keep(simd, &group)))
                 });
                 self.failure = self.failure.take().or(evaluated.err());
-                self.conclude(leader_moved);
             }
-            Pass::Communicate => vectorised!(isa, simd => for group in groups { self.combine_group(simd, &group) }),
+            Pass::Communicate => {
+                vectorised!(isa, simd => for group in groups { self.combine_group(simd, &group) });
+                self.conclude();
+            }
         }
     }
 }

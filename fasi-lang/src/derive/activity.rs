@@ -2,7 +2,7 @@
 
 use super::rules::carriers;
 use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, Var, walk};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The home of the variables.
 pub const POINT: Home = Home::Member(0);
@@ -44,12 +44,12 @@ pub fn arrays_at(kernel: &Kernel, home: Home) -> impl Iterator<Item = Array> {
 }
 
 /// The nodes that depend on the point and that an output depends on, in whatever order the code runs.
-pub struct Activity(HashSet<Node>);
+pub struct Activity(FxHashSet<Node>);
 
 impl Activity {
     pub fn of(kernel: &Kernel) -> Activity {
-        let mut onward: HashMap<Node, Vec<Node>> = HashMap::new();
-        let mut backward: HashMap<Node, Vec<Node>> = HashMap::new();
+        let mut onward: FxHashMap<Node, Vec<Node>> = FxHashMap::default();
+        let mut backward: FxHashMap<Node, Vec<Node>> = FxHashMap::default();
         walk(&kernel.body, &mut |stmt| {
             let Some(target) = target(stmt) else { return };
             for source in sources(kernel, stmt) {
@@ -80,9 +80,9 @@ impl Activity {
     }
 }
 
-fn reachable(mut edges: HashMap<Node, Vec<Node>>, start: impl Iterator<Item = Array>) -> HashSet<Node> {
+fn reachable(mut edges: FxHashMap<Node, Vec<Node>>, start: impl Iterator<Item = Array>) -> FxHashSet<Node> {
     let mut pending: Vec<Node> = start.map(Node::Array).collect();
-    let mut found = HashSet::new();
+    let mut found = FxHashSet::default();
     while let Some(node) = pending.pop() {
         if found.insert(node) {
             pending.extend(edges.remove(&node).unwrap_or_default());

@@ -7,7 +7,7 @@ use super::MOST_CURVATURE_DIMS;
 use super::activity::{Activity, Node, POINT, sources, target};
 use super::squares::Squares;
 use crate::ir::{Expr, Kernel, Stmt, Value, walk};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 const WORDS: usize = (MOST_CURVATURE_DIMS * (MOST_CURVATURE_DIMS + 3) / 2).div_ceil(64);
 
@@ -64,14 +64,14 @@ pub struct Directions {
     /// For each direction after the seeds, its row and column in the Hessian.
     pub entries: Vec<[usize; 2]>,
     squares: Option<Squares>,
-    sets: HashMap<Node, Set>,
+    sets: FxHashMap<Node, Set>,
 }
 
 impl Directions {
     pub fn of(kernel: &Kernel, activity: &Activity, seeds: Seeds, squares: Option<Squares>) -> Directions {
         let rows = if squares.is_some() { seeds.count() } else { 0 };
         let entries = (0..rows).flat_map(|row| (0..=row).map(move |column| [row, column])).collect();
-        let mut directions = Directions { seeds, entries, squares, sets: HashMap::new() };
+        let mut directions = Directions { seeds, entries, squares, sets: FxHashMap::default() };
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             walk(&kernel.body, &mut |stmt| {

@@ -8,7 +8,7 @@ use super::{Care, Shape};
 use crate::ir::BinaryOp::{Add, Mul};
 use crate::ir::builder::Builder;
 use crate::ir::{Array, CompareOp, Expr, Kernel, Stmt, Type, Value, Var};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 pub fn derive(source: &Kernel, directions: &Directions, shape: Shape, care: Care) -> Kernel {
     let mut kernel = Kernel { body: Vec::new(), ..source.clone() };
@@ -47,9 +47,9 @@ struct Pass<'a> {
     /// The variable of direction 0.
     first: Value,
     /// What is absent is zero.
-    tangents: HashMap<(Value, usize), Signed>,
-    vars: HashMap<(Var, usize), Var>,
-    arrays: HashMap<(Array, usize), Array>,
+    tangents: FxHashMap<(Value, usize), Signed>,
+    vars: FxHashMap<(Var, usize), Var>,
+    arrays: FxHashMap<(Array, usize), Array>,
 }
 
 impl Pass<'_> {

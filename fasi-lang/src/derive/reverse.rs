@@ -9,7 +9,8 @@ use super::{Care, Shape};
 use crate::ir::BinaryOp::{Add, Mul};
 use crate::ir::builder::{Builder, rewrite_block};
 use crate::ir::{Array, CompareOp, Expr, Kernel, Stmt, Type, Value, Var, walk};
-use std::collections::{BTreeMap, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 pub fn derive(source: &Kernel, activity: &Activity, shape: Shape, care: Care) -> Kernel {
     let mut kernel = Kernel { body: Vec::new(), ..source.clone() };
@@ -21,7 +22,7 @@ pub fn derive(source: &Kernel, activity: &Activity, shape: Shape, care: Care) ->
         output: kernel.new_value(Type::U64),
         row: kernel.new_value(Type::U64),
         greatest: greatest_indices(source),
-        values: HashMap::new(),
+        values: FxHashMap::default(),
         vars: BTreeMap::new(),
         arrays: BTreeMap::new(),
     };
@@ -62,8 +63,8 @@ fn fill(b: &mut Builder<'_>, array: Array, start: Value, count: Value, content: 
 }
 
 /// The most that each index can be, where loops of known length make that plain.
-fn greatest_indices(kernel: &Kernel) -> HashMap<Value, u64> {
-    let mut greatest: HashMap<Value, u64> = HashMap::new();
+fn greatest_indices(kernel: &Kernel) -> FxHashMap<Value, u64> {
+    let mut greatest: FxHashMap<Value, u64> = FxHashMap::default();
     walk(&kernel.body, &mut |stmt| {
         let of = |value: Value| kernel[value].constant.or_else(|| greatest.get(&value).copied());
         let found = match *stmt {
@@ -90,9 +91,9 @@ pub struct Adjoints {
     /// The output that this sweep is for, and where its slopes begin.
     output: Value,
     row: Value,
-    greatest: HashMap<Value, u64>,
+    greatest: FxHashMap<Value, u64>,
     /// Each value's adjoint, and whether that holds its negative, which it does if its first term was one.
-    values: HashMap<Value, (Var, bool)>,
+    values: FxHashMap<Value, (Var, bool)>,
     vars: BTreeMap<Var, Var>,
     /// Each array's adjoint, and the greatest length that the array has had.
     arrays: BTreeMap<Array, (Array, Var)>,

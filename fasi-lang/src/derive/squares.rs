@@ -3,7 +3,7 @@
 use super::activity::{Activity, Node, OUTPUTS, arrays_at, sources, target};
 use crate::ir::BinaryOp::{Add, Div, Mul, Sub};
 use crate::ir::{Expr, Home, Kernel, MathFn, Stmt, Type, UnaryOp, Value, walk};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How deep two expressions are compared, to see whether they are one residual written twice.
 const DEEPEST_MATCH: usize = 4;
@@ -11,14 +11,14 @@ const DEEPEST_MATCH: usize = 4;
 /// The part of a kernel that lies between its squares and its output.
 pub struct Squares {
     /// The two factors of each square. They differ at most by a weight that is not active.
-    pub factors: HashMap<Value, [Value; 2]>,
+    pub factors: FxHashMap<Value, [Value; 2]>,
     /// The squares, and all that they pass through.
-    pub sums: HashSet<Node>,
+    pub sums: FxHashSet<Node>,
 }
 
 impl Squares {
     pub fn of(kernel: &Kernel, activity: &Activity) -> Option<Squares> {
-        let mut writers: HashMap<Node, Vec<&Stmt>> = HashMap::new();
+        let mut writers: FxHashMap<Node, Vec<&Stmt>> = FxHashMap::default();
         walk(&kernel.body, &mut |stmt| {
             if let Some(node) = target(stmt) {
                 writers.entry(node).or_default().push(stmt);
@@ -29,10 +29,10 @@ impl Squares {
             activity,
             writers: &writers,
             pending: arrays_at(kernel, OUTPUTS).map(|array| (Node::Array(array), false)).collect(),
-            factors: HashMap::new(),
-            signs: HashSet::new(),
+            factors: FxHashMap::default(),
+            signs: FxHashSet::default(),
         };
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         while let Some((node, is_negated)) = search.pending.pop() {
             if activity.has(node) && seen.insert((node, is_negated)) {
                 // Only the point has no writer, and a term that is linear in it is no square.
@@ -47,12 +47,12 @@ impl Squares {
 struct Search<'a> {
     kernel: &'a Kernel,
     activity: &'a Activity,
-    writers: &'a HashMap<Node, Vec<&'a Stmt>>,
+    writers: &'a FxHashMap<Node, Vec<&'a Stmt>>,
     /// Terms still to look at, and whether the output falls as each rises.
     pending: Vec<(Node, bool)>,
-    factors: HashMap<Value, [Value; 2]>,
+    factors: FxHashMap<Value, [Value; 2]>,
     /// The same of the squares that have been found. A difference of squares has both.
-    signs: HashSet<bool>,
+    signs: FxHashSet<bool>,
 }
 
 impl Search<'_> {

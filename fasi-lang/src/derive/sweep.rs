@@ -10,7 +10,7 @@ use super::tidy::set;
 use crate::ir::BinaryOp::{Add, Sub};
 use crate::ir::builder::Builder;
 use crate::ir::{CompareOp, Expr, Kernel, Label, Site, Stmt, Type, Value, walk, walk_mut};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The two sweeps of some code.
 #[derive(Default)]
@@ -25,11 +25,11 @@ pub struct Sweeper<'a> {
     adjoints: &'a mut Adjoints,
     tape: &'a mut Tape,
     /// The source's values that are out of scope in the reverse sweep: all but those of the outermost block.
-    hidden: HashSet<Value>,
+    hidden: FxHashSet<Value>,
     /// What stands for each of those that the reverse sweep wants.
-    copies: HashMap<Value, Value>,
+    copies: FxHashMap<Value, Value>,
     /// What may be written after the statement that the walk has reached.
-    overwritten: HashSet<Node>,
+    overwritten: FxHashSet<Node>,
 }
 
 /// The innermost loop around some code. It is left only in its last step, so one slot outside it can record such a break.
@@ -51,7 +51,7 @@ impl<'a> Sweeper<'a> {
         adjoints: &'a mut Adjoints,
         tape: &'a mut Tape,
     ) -> Sweeps {
-        let mut hidden = HashSet::new();
+        let mut hidden = FxHashSet::default();
         walk(body, &mut |stmt| {
             if let Stmt::Let(value, _) | Stmt::For { counter: value, .. } = stmt {
                 hidden.insert(*value);

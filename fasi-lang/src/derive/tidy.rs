@@ -5,7 +5,7 @@ use super::activity::{OUTPUTS, POINT};
 use crate::ir::builder::{Builder, rewrite};
 use crate::ir::{Expr, Fault, Kernel, Scalar, Site, SiteInfo, Stmt, Type, Value, Var, walk, walk_mut};
 use crate::passes::{Unrolling, compact, hoist_invariants, reduce};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// A site for added loops and reservations, none of which can fail.
 pub fn own_site(kernel: &mut Kernel) -> Site {
@@ -63,7 +63,7 @@ pub fn finished(mut kernel: Kernel) -> Kernel {
 fn remove_self_assignments(kernel: &mut Kernel) -> bool {
     let mut has_changed = false;
     walk_mut(&mut kernel.body, &mut |block| {
-        let mut contents: HashMap<Var, Value> = HashMap::new();
+        let mut contents: FxHashMap<Var, Value> = FxHashMap::default();
         block.retain(|stmt| {
             match *stmt {
                 Stmt::Let(value, Expr::Get(var)) => drop(contents.insert(var, value)),
@@ -94,7 +94,7 @@ fn sink_single_uses(kernel: &mut Kernel) {
     walk_mut(&mut kernel.body, &mut |block| {
         let operands: Vec<Value> = block.iter().flat_map(Stmt::operands).collect();
         operands.iter().for_each(|value| is_used_here[value.index()] = true);
-        let mut waiting: HashMap<Value, Stmt> = HashMap::new();
+        let mut waiting: FxHashMap<Value, Stmt> = FxHashMap::default();
         for stmt in std::mem::take(block) {
             if let Stmt::Let(value, expr) = stmt
                 && !matches!(expr, Expr::Get(_) | Expr::Load(..))

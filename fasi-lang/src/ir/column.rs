@@ -78,6 +78,7 @@ impl Column {
     }
 
     /// The elements as they lie in memory.
+    #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.words)[..self.len * self.ty.bytes()]
     }

@@ -200,6 +200,10 @@ pub enum LaneOp {
     Any(Value),
     /// The largest `u64` in any lane.
     Largest(Value),
+    /// Each lane's number, a `u64`. Only [`crate::passes::terms_in_lanes`] makes this and the next.
+    Number,
+    /// What the first value has in the lane that the second names.
+    Pick(Value, Value),
 }
 
 /// One step of a kernel.

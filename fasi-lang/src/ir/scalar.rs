@@ -32,6 +32,7 @@ impl Type {
     }
 
     /// The room that it takes in memory, where a `bool` is a `u32`.
+    #[inline]
     pub fn bytes(self) -> usize {
         if self.is_wide() { 8 } else { 4 }
     }

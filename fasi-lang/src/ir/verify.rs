@@ -240,6 +240,8 @@ impl<'a> Verifier<'a> {
             Expr::Lanes(LaneOp::Splat(a)) => of_this_type(&[a], true)?,
             Expr::Lanes(LaneOp::Any(a)) => of_this_type(&[a], ty == Type::Bool)?,
             Expr::Lanes(LaneOp::Largest(a)) => of_this_type(&[a], ty == Type::U64)?,
+            Expr::Lanes(LaneOp::Number) => ty == Type::U64,
+            Expr::Lanes(LaneOp::Pick(a, lane)) => of_this_type(&[a], self.type_of(lane)? == Type::U64)?,
         };
         ensure(is_well_typed, "an operation does not fit its types")
     }

@@ -34,7 +34,8 @@ impl Expr {
             Expr::Lanes(LaneOp::Splat(a)) => Expr::Lanes(LaneOp::Splat(f(a))),
             Expr::Lanes(LaneOp::Any(a)) => Expr::Lanes(LaneOp::Any(f(a))),
             Expr::Lanes(LaneOp::Largest(a)) => Expr::Lanes(LaneOp::Largest(f(a))),
-            Expr::Get(_) | Expr::Len(_) | Expr::Input(_) | Expr::Lanes(LaneOp::Occupied) => self,
+            Expr::Lanes(LaneOp::Pick(a, lane)) => Expr::Lanes(LaneOp::Pick(f(a), f(lane))),
+            Expr::Get(_) | Expr::Len(_) | Expr::Input(_) | Expr::Lanes(LaneOp::Occupied | LaneOp::Number) => self,
         }
     }
 

@@ -1,18 +1,18 @@
 //! Renumbers a kernel so that its tables hold only what its code uses.
 
 use crate::ir::{Array, Kernel, Site, Value, Var, walk_mut};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// Copies the entries of a table as they are first met.
 struct Renumbering<T> {
     old: Vec<T>,
     new: Vec<T>,
-    numbers: HashMap<u32, u32>,
+    numbers: FxHashMap<u32, u32>,
 }
 
 impl<T: Clone> Renumbering<T> {
     fn of(table: &mut Vec<T>) -> Self {
-        Renumbering { old: std::mem::take(table), new: Vec::new(), numbers: HashMap::new() }
+        Renumbering { old: std::mem::take(table), new: Vec::new(), numbers: FxHashMap::default() }
     }
 
     fn number(&mut self, old: u32) -> u32 {

@@ -3,11 +3,11 @@
 //! A `Vec` of equal chunks keeps its lengths in such an array. Once those are constants, the loops over a chunk unroll.
 
 use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, walk, walk_mut};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// Says whether it changed anything. The front end writes every element before it reads it.
 pub fn forward_constant_arrays(kernel: &mut Kernel) -> bool {
-    let mut contents: HashMap<Array, Option<Value>> = HashMap::new();
+    let mut contents: FxHashMap<Array, Option<Value>> = FxHashMap::default();
     walk(&kernel.body, &mut |stmt| {
         if let Stmt::Store { array, value, .. } = *stmt
             && kernel[array].home == Home::Scratch

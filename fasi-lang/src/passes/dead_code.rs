@@ -1,7 +1,7 @@
 //! Removes whatever neither a result nor a check depends on.
 
 use crate::ir::{Array, Effect, Expr, Home, Kernel, Stmt, Value, Var, walk_mut};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
@@ -16,7 +16,7 @@ enum Node {
 
 #[derive(Default)]
 struct Graph {
-    needs: HashMap<Node, Vec<Node>>,
+    needs: FxHashMap<Node, Vec<Node>>,
     controls: usize,
 }
 
@@ -46,7 +46,7 @@ pub fn remove_dead_code(kernel: &mut Kernel) {
 
 /// Drops an assignment that another one follows with no read and no control flow between.
 fn remove_overwritten(block: &mut Vec<Stmt>) {
-    let mut assigned_later = HashSet::new();
+    let mut assigned_later = FxHashSet::default();
     block.reverse();
     block.retain(|stmt| {
         match stmt {
@@ -89,8 +89,8 @@ impl Graph {
         }
     }
 
-    fn reachable(mut self) -> HashSet<Node> {
-        let mut live = HashSet::new();
+    fn reachable(mut self) -> FxHashSet<Node> {
+        let mut live = FxHashSet::default();
         let mut pending = vec![Node::Outside];
         while let Some(node) = pending.pop() {
             if live.insert(node) {

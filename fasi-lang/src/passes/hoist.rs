@@ -1,14 +1,14 @@
 //! Moves computations that are the same in every step out of their loop.
 
 use crate::ir::{Expr, Kernel, Stmt, Value, walk, walk_mut};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 pub fn hoist_invariants(kernel: &mut Kernel) {
     walk_mut(&mut kernel.body, &mut |block| {
         for mut stmt in std::mem::take(block) {
             match &mut stmt {
-                Stmt::For { counter, body, .. } => hoist(body, HashSet::from([*counter]), block),
-                Stmt::Loop { body, .. } => hoist(body, HashSet::new(), block),
+                Stmt::For { counter, body, .. } => hoist(body, FxHashSet::from_iter([*counter]), block),
+                Stmt::Loop { body, .. } => hoist(body, FxHashSet::default(), block),
                 _ => {}
             }
             block.push(stmt);
@@ -16,9 +16,9 @@ pub fn hoist_invariants(kernel: &mut Kernel) {
     });
 }
 
-fn hoist(body: &mut Vec<Stmt>, mut changing: HashSet<Value>, before: &mut Vec<Stmt>) {
-    let mut vars = HashSet::new();
-    let mut arrays = HashSet::new();
+fn hoist(body: &mut Vec<Stmt>, mut changing: FxHashSet<Value>, before: &mut Vec<Stmt>) {
+    let mut vars = FxHashSet::default();
+    let mut arrays = FxHashSet::default();
     walk(body, &mut |stmt| match stmt {
         Stmt::Set(var, _) => drop(vars.insert(*var)),
         Stmt::Store { array, .. } | Stmt::Reserve { array, .. } => drop(arrays.insert(*array)),

@@ -28,9 +28,20 @@ pub struct Masked {
 impl Masked {
     /// Rewrites an optimised kernel.
     pub fn new(source: &Kernel) -> Masked {
+        Masked::with(source, Uniformity::of(source))
+    }
+
+    /// Rewrites a kernel that runs for one member at a time, and has [terms](super::terms_in_lanes) in its lanes.
+    pub fn for_one_member(source: &Kernel) -> Masked {
+        Masked::with(source, Uniformity::within_a_member(source))
+    }
+
+    fn with(source: &Kernel, varying: Uniformity) -> Masked {
+        let Kernel { values, vars, arrays, sites, labels, body: _ } = source;
+        let (values, vars, arrays, sites) = (values.clone(), vars.clone(), arrays.clone(), sites.clone());
         let mut masker = Masker {
-            kernel: Kernel { body: Vec::new(), ..source.clone() },
-            varying: Uniformity::of(source),
+            kernel: Kernel { values, vars, arrays, sites, labels: *labels, body: Vec::new() },
+            varying,
             regions: Vec::new(),
             blocks: Vec::new(),
             splats: BTreeMap::new(),
@@ -57,7 +68,9 @@ fn in_step(stmt: &Stmt, varying: &Uniformity) -> Verdict {
             let agrees = match expr {
                 Expr::Lanes(LaneOp::Splat(operand)) => varies(value) && !varies(operand),
                 Expr::Lanes(LaneOp::Any(operand) | LaneOp::Largest(operand)) => !varies(value) && varies(operand),
-                Expr::Lanes(LaneOp::Occupied) | Expr::Input(Input::Member) => varies(value),
+                Expr::Lanes(LaneOp::Pick(each, lane)) => !varies(value) && varies(each) && !varies(lane),
+                Expr::Lanes(LaneOp::Occupied | LaneOp::Number) => varies(value),
+                Expr::Input(Input::Member) => varies(value) == varying.has_members_in_lanes,
                 Expr::Get(var) => varies(value) == varying.var(var),
                 Expr::Load(array, index) => varies(value) == (varying.array(array) || varies(index)),
                 _ => expr.operands().all(|operand| varies(operand) == varies(value)),

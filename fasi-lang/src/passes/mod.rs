@@ -2,27 +2,37 @@
 //!
 //! Each is followed by [`Kernel::verify_after`], so that a test names the pass that broke a kernel.
 
+mod arms;
 mod compact;
 mod constant_arrays;
 mod dead_code;
 mod fuse;
 mod hoist;
 mod identities;
+mod inline_maths;
 mod masks;
 mod scalarise;
 mod simplify;
+mod specialise;
 mod step_cap;
 mod structure;
+mod terms;
 mod total;
+mod trial;
 mod uniformity;
 mod unroll;
 
+pub use arms::assign_before_branches;
 pub(crate) use compact::compact;
 pub use dead_code::remove_dead_code;
 pub use fuse::{Decoding, Ranking, fuse};
 pub(crate) use hoist::hoist_invariants;
+pub use inline_maths::inline_maths;
 pub use masks::Masked;
+pub use specialise::specialise;
+pub use terms::terms_in_lanes;
 pub use total::make_total;
+pub use trial::Trial;
 pub use uniformity::Uniformity;
 pub use unroll::Unrolling;
 

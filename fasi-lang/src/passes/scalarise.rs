@@ -2,7 +2,8 @@
 //! indexed by constants become variables.
 
 use crate::ir::{Array, Expr, Home, Kernel, Scalar, Stmt, Value, Var, walk, walk_mut};
-use std::collections::{BTreeMap, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 pub const MOST_VARIABLES: u64 = 128;
 const LONGEST_TABLE: u64 = 1 << 16;
@@ -17,7 +18,7 @@ struct Usage {
 /// Returns whether anything changed.
 pub fn scalarise(kernel: &mut Kernel) -> bool {
     let mut body = std::mem::take(&mut kernel.body);
-    let mut elements: HashMap<Array, BTreeMap<u64, Var>> = HashMap::new();
+    let mut elements: FxHashMap<Array, BTreeMap<u64, Var>> = FxHashMap::default();
     let mut changed = false;
     for (array, usage) in usages(kernel, &body) {
         if let Some(constants) = usage.constants {
@@ -65,7 +66,11 @@ pub fn scalarise(kernel: &mut Kernel) -> bool {
 
 /// Zeroes each array's variables at its first reservation, which is where it was declared. The
 /// uniformity analysis takes a variable's scope from its uses, and these must span the array's.
-fn start_at_declaration(kernel: &mut Kernel, block: &mut Vec<Stmt>, elements: &mut HashMap<Array, BTreeMap<u64, Var>>) {
+fn start_at_declaration(
+    kernel: &mut Kernel,
+    block: &mut Vec<Stmt>,
+    elements: &mut FxHashMap<Array, BTreeMap<u64, Var>>,
+) {
     for mut stmt in std::mem::take(block) {
         if let Stmt::Reserve { array, .. } = stmt {
             for var in elements.remove(&array).unwrap_or_default().into_values() {

@@ -6,7 +6,8 @@ use super::straight_line_cost;
 use super::structure::leaves;
 use super::unroll::{Unroller, Unrolling};
 use crate::ir::{Array, CompareOp, Expr, Kernel, Label, Scalar, Stmt, Type, UnaryOp, Value, Var, walk};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Branches that cost this much between them are both computed.
 const SELECT_COST: usize = 10;
@@ -14,7 +15,7 @@ const SELECT_COST: usize = 10;
 pub fn simplify(kernel: &mut Kernel, unrolling: Unrolling) {
     let unroller = Unroller::new(kernel, unrolling);
     let body = std::mem::take(&mut kernel.body);
-    let mut written = HashSet::new();
+    let mut written = FxHashSet::default();
     walk(&body, &mut |stmt| {
         if let Stmt::Store { array, .. } = stmt {
             written.insert(*array);
@@ -24,12 +25,12 @@ pub fn simplify(kernel: &mut Kernel, unrolling: Unrolling) {
         renamed: vec![None; kernel.values.len()],
         kernel,
         written,
-        labels: HashMap::new(),
-        constants: HashMap::new(),
-        definitions: HashMap::new(),
-        available: HashMap::new(),
+        labels: FxHashMap::default(),
+        constants: FxHashMap::default(),
+        definitions: FxHashMap::default(),
+        available: FxHashMap::default(),
         available_order: Vec::new(),
-        contents: HashMap::new(),
+        contents: FxHashMap::default(),
         content_history: Vec::new(),
         unroller,
     };
@@ -41,16 +42,16 @@ pub fn simplify(kernel: &mut Kernel, unrolling: Unrolling) {
 pub struct Simplifier<'k> {
     pub kernel: &'k mut Kernel,
     /// How each new value was computed.
-    pub definitions: HashMap<Value, Expr>,
+    pub definitions: FxHashMap<Value, Expr>,
     renamed: Vec<Option<Value>>,
-    labels: HashMap<Label, Label>,
-    constants: HashMap<Scalar, Value>,
-    written: HashSet<Array>,
+    labels: FxHashMap<Label, Label>,
+    constants: FxHashMap<Scalar, Value>,
+    written: FxHashSet<Array>,
     /// Expressions whose result is in scope, and the order to forget them in.
-    available: HashMap<(Expr, Type), Value>,
+    available: FxHashMap<(Expr, Type), Value>,
     available_order: Vec<(Expr, Type)>,
     /// What each variable is known to hold, and how to undo that knowledge.
-    contents: HashMap<Var, Value>,
+    contents: FxHashMap<Var, Value>,
     content_history: Vec<(Var, Option<Value>)>,
     unroller: Unroller,
 }

@@ -2,7 +2,7 @@
 
 use super::Uniformity;
 use crate::ir::{BinaryOp, CompareOp, Expr, Input, Kernel, Stmt, Type, walk, walk_mut};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 /// A `for` loop this short, by its constant count, needs no counting.
 const PLAINLY_FINITE: u64 = 1 << 16;
@@ -13,7 +13,7 @@ const ENDLESS: u64 = 1 << 48;
 pub fn cap_loops(kernel: &mut Kernel) {
     let uniformity = Uniformity::of(kernel);
     let mut body = std::mem::take(&mut kernel.body);
-    let mut lengths = HashSet::new();
+    let mut lengths = FxHashSet::default();
     walk(&body, &mut |stmt| {
         if let Stmt::Let(len, Expr::Len(_)) = stmt {
             lengths.insert(*len);

@@ -5,8 +5,8 @@
 //! it is assigned in a region that its other uses lie outside of. So the counter of a loop that sits
 //! wholly inside a region stays uniform.
 
-use crate::ir::{Array, Expr, Home, Input, Kernel, Label, Stmt, Value, Var};
-use std::collections::{HashMap, HashSet};
+use crate::ir::{Array, Expr, Home, Input, Kernel, Label, LaneOp, Stmt, Value, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A variable or an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,11 +18,13 @@ pub(super) enum Storage {
 /// Which parts of a kernel differ from member to member.
 #[derive(Clone, Debug)]
 pub struct Uniformity {
-    values: HashSet<Value>,
-    storage: HashSet<Storage>,
-    divergent: HashSet<Label>,
+    pub(super) has_members_in_lanes: bool,
+    /// By number. Those past its end are uniform.
+    values: Vec<bool>,
+    storage: FxHashSet<Storage>,
+    divergent: FxHashSet<Label>,
     /// For each variable and scratch array, how deep the innermost block that holds all uses is.
-    scopes: HashMap<Storage, usize>,
+    scopes: FxHashMap<Storage, usize>,
 }
 
 /// The blocks around a statement, outermost first: whether each is a region, and its label.
@@ -31,18 +33,28 @@ type Nesting = Vec<(bool, Option<Label>)>;
 impl Uniformity {
     /// Analyses a kernel.
     pub fn of(kernel: &Kernel) -> Uniformity {
-        let mut paths = HashMap::new();
+        Uniformity::analyse(kernel, true)
+    }
+
+    /// Analyses a kernel whose lanes all work for the same member.
+    pub(super) fn within_a_member(kernel: &Kernel) -> Uniformity {
+        Uniformity::analyse(kernel, false)
+    }
+
+    fn analyse(kernel: &Kernel, has_members_in_lanes: bool) -> Uniformity {
+        let mut paths = FxHashMap::default();
         common_paths(&kernel.body, &mut Vec::new(), &mut paths);
         let mut uniformity = Uniformity {
-            values: HashSet::new(),
-            storage: HashSet::new(),
-            divergent: HashSet::new(),
+            has_members_in_lanes,
+            values: vec![false; kernel.values.len()],
+            storage: FxHashSet::default(),
+            divergent: FxHashSet::default(),
             scopes: paths.into_iter().map(|(storage, path)| (storage, path.len())).collect(),
         };
         for (number, info) in kernel.arrays.iter().enumerate() {
             if let Home::Member(_) = info.home {
                 let storage = Storage::Array(Array(number as u32));
-                uniformity.storage.insert(storage);
+                uniformity.storage.extend(has_members_in_lanes.then_some(storage));
                 uniformity.scopes.insert(storage, 0);
             }
         }
@@ -57,7 +69,7 @@ impl Uniformity {
 
     /// Whether the value varies.
     pub fn value(&self, value: Value) -> bool {
-        self.values.contains(&value)
+        self.values.get(value.index()) == Some(&true)
     }
 
     /// Whether the variable varies.
@@ -81,15 +93,17 @@ impl Uniformity {
     }
 
     pub(super) fn add_value(&mut self, value: Value) {
-        self.values.insert(value);
+        self.values.resize(self.values.len().max(value.index() + 1), false);
+        self.values[value.index()] = true;
     }
 
     pub(super) fn add_var(&mut self, var: Var) {
         self.storage.insert(Storage::Var(var));
     }
 
+    /// A value is defined before its uses, so only these can make another pass find more.
     fn count(&self) -> usize {
-        self.values.len() + self.storage.len() + self.divergent.len()
+        self.storage.len() + self.divergent.len()
     }
 
     fn spread(&mut self, block: &[Stmt], nesting: &mut Nesting) {
@@ -98,9 +112,11 @@ impl Uniformity {
             let reads_varying = stmt.operands().into_iter().any(|operand| self.value(operand));
             match *stmt {
                 Stmt::Let(value, expr) => {
-                    let source_varies = storage_of(stmt).is_some_and(|storage| self.storage.contains(&storage));
-                    if reads_varying || source_varies || expr == Expr::Input(Input::Member) {
-                        self.values.insert(value);
+                    self.values[value.index()] = match expr {
+                        Expr::Input(Input::Member) => self.has_members_in_lanes,
+                        Expr::Lanes(LaneOp::Number) => true,
+                        Expr::Lanes(LaneOp::Pick(..)) => false,
+                        _ => reads_varying || storage_of(stmt).is_some_and(|storage| self.storage.contains(&storage)),
                     }
                 }
                 Stmt::Set(..) | Stmt::Store { .. } => {
@@ -140,7 +156,7 @@ fn storage_of(stmt: &Stmt) -> Option<Storage> {
 
 /// Finds the chain of blocks that all uses of each storage share. The front end initialises storage
 /// where it is declared, so no content is carried from one entry of that innermost block to the next.
-fn common_paths(block: &[Stmt], path: &mut Vec<(usize, usize)>, paths: &mut HashMap<Storage, Vec<(usize, usize)>>) {
+fn common_paths(block: &[Stmt], path: &mut Vec<(usize, usize)>, paths: &mut FxHashMap<Storage, Vec<(usize, usize)>>) {
     for (position, stmt) in block.iter().enumerate() {
         if let Some(storage) = storage_of(stmt) {
             let common = paths.entry(storage).or_insert_with(|| path.clone());

@@ -3,7 +3,7 @@
 use super::scalarise::MOST_VARIABLES;
 use super::size;
 use crate::ir::{Array, Expr, Home, Kernel, Stmt, Value, walk};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far unrolling may go.
 #[derive(Clone, Copy)]
@@ -13,26 +13,29 @@ pub struct Unrolling {
     largest: usize,
     /// Unrolling stops once the kernel has this many statements.
     budget: usize,
-    /// Whether to unroll loops that free no array too.
-    is_whole: bool,
+    /// A loop that frees no array is unrolled too, if it has no more steps than this.
+    most_plain_steps: u64,
 }
 
 impl Unrolling {
     /// Little enough to keep rustc quick.
-    pub const LANES: Unrolling = Unrolling { most_steps: 16, largest: 400, budget: 800, is_whole: false };
+    pub const LANES: Unrolling = Unrolling { most_steps: 16, largest: 400, budget: 800, most_plain_steps: 0 };
+    /// Also the shortest loops, whose beginnings and ends would take a good part of a swarm's trial.
+    pub const TRIAL: Unrolling = Unrolling { most_plain_steps: 4, ..Unrolling::LANES };
     /// Enough to hold a member's coordinates in a GPU's registers.
-    pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000, is_whole: false };
+    pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000, most_plain_steps: 0 };
     /// Every loop whose count is known, for a pipeline in hardware.
-    pub const WHOLE: Unrolling = Unrolling { most_steps: 1024, largest: 20_000, budget: 20_000, is_whole: true };
+    pub const WHOLE: Unrolling =
+        Unrolling { most_steps: 1024, largest: 20_000, budget: 20_000, most_plain_steps: 1024 };
     /// Short loops of any kind, so that differentiation sees which variable each step reads.
-    pub const SHORT: Unrolling = Unrolling { most_steps: 32, largest: 800, budget: 1200, is_whole: true };
+    pub const SHORT: Unrolling = Unrolling { most_steps: 32, largest: 800, budget: 1200, most_plain_steps: 32 };
     /// Only loops of one step or none.
-    pub const NONE: Unrolling = Unrolling { most_steps: 1, largest: 0, budget: 0, is_whole: false };
+    pub const NONE: Unrolling = Unrolling { most_steps: 1, largest: 0, budget: 0, most_plain_steps: 0 };
 }
 
 pub struct Unroller {
     /// The counters that index some array whose every index would be constant with their loops unrolled.
-    freeing: HashSet<Value>,
+    freeing: FxHashSet<Value>,
     /// Its budget is what is left.
     limits: Unrolling,
 }
@@ -40,9 +43,9 @@ pub struct Unroller {
 impl Unroller {
     pub fn new(kernel: &Kernel, limits: Unrolling) -> Unroller {
         // The values that unrolling would make constant, with the counters that each follows from.
-        let mut foreseeable: HashMap<Value, Vec<Value>> = HashMap::new();
-        let mut indexers: HashMap<Array, HashSet<Value>> = HashMap::new();
-        let mut pinned = HashSet::new();
+        let mut foreseeable: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+        let mut indexers: FxHashMap<Array, FxHashSet<Value>> = FxHashMap::default();
+        let mut pinned = FxHashSet::default();
         walk(&kernel.body, &mut |stmt| {
             let counters = |value: Value, limit| match kernel[value].constant {
                 Some(number) => (number <= limit).then(Vec::new),
@@ -88,7 +91,7 @@ impl Unroller {
             return steps < 2;
         }
         let growth = size(body) * (steps as usize - 1);
-        let worthwhile = (self.limits.is_whole || self.freeing.contains(&counter))
+        let worthwhile = (steps <= self.limits.most_plain_steps || self.freeing.contains(&counter))
             && growth <= self.limits.largest.min(self.limits.budget);
         if worthwhile {
             self.limits.budget -= growth;

@@ -5,6 +5,7 @@ mod batches;
 mod checkpoints;
 mod closures;
 mod descents;
+mod engines;
 mod equalities;
 mod errors;
 mod faults;

@@ -13,7 +13,12 @@ fn check_on_every_instruction_set(engine: Engine) {
 
 #[test]
 fn simd_code_agrees_with_rustc() {
-    check_on_every_instruction_set(Engine::Fastest);
+    check_on_every_instruction_set(Engine::Macro);
+}
+
+#[test]
+fn machine_code_agrees_with_rustc() {
+    check_on_every_instruction_set(Engine::Jit);
 }
 
 #[test]

@@ -7,6 +7,11 @@ use crate::gradients::Tally;
 
 macro_rules! corpus {
     ($($name:ident)*) => {
+        /// Shows every objective to a visitor.
+        pub fn show_all(visitor: &mut impl crate::case::Visitor) {
+            $($name::show(visitor);)*
+        }
+
         /// Checks every objective on a platform.
         pub fn check_all(platform: &AnyPlatform) {
             $($name::check(platform);)*

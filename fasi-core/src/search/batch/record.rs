@@ -1,13 +1,13 @@
 //! Turns a finished run into its stored record, and back.
 
 use super::run::Entry;
-use crate::outcome::{Schedule, Solution, Stop};
+use crate::outcome::{Schedule, Solution};
 use crate::problem::{Body, Problem};
 use crate::real::{Real, narrowed, widened};
 use crate::search::checkpoint::{sum_of_data, witness};
 use crate::stored::batch::Record;
 use crate::stored::{Store, encoded};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde::de::value::{Error as NameError, StrDeserializer};
 
 /// The checksum of a run's bounds, start and data. It is stored, so it must not change.
@@ -44,6 +44,7 @@ pub fn of<T: Real>(entry: &Entry<'_, T>, found: &Solution<T>) -> Record {
         device: found.device.store(),
         history: found.history.store(),
         front: found.front.store(),
+        engine: found.engine.map(|engine| format!("{engine:?}")),
     }
 }
 
@@ -60,6 +61,10 @@ pub fn difference<T: Real>(record: &Record, entry: &Entry<'_, T>) -> Option<&'st
     }
 }
 
+fn variant<E: DeserializeOwned>(name: &str) -> Option<E> {
+    E::deserialize(StrDeserializer::<NameError>::new(name)).ok()
+}
+
 /// `None` if it is not a result that FASI could have stored.
 pub fn solution<T: Real>(record: Record, problem: &Problem<'_, T>) -> Option<Solution<T>> {
     Some(Solution {
@@ -70,8 +75,9 @@ pub fn solution<T: Real>(record: Record, problem: &Problem<'_, T>) -> Option<Sol
         iterations: record.iterations,
         elapsed: record.elapsed,
         seed: record.seed,
-        stop: Stop::deserialize(StrDeserializer::<NameError>::new(&record.stop)).ok()?,
+        stop: variant(&record.stop)?,
         device: Store::load(record.device),
+        engine: record.engine.and_then(|name| variant(&name)),
         violation: T::nearest(record.violation),
         constraints: narrowed(&record.constraints),
         equality_count: problem.outputs().equalities,
