@@ -42,6 +42,10 @@ pub enum Exit {
     TrapInLanes(Site),
     /// The argument is the length that a scratch array needs.
     Reserve(Array, Site),
-    /// A rare path of the maths, which is not inlined.
-    Maths(MathFn, Type),
+    /// A rare path of the maths, which is not inlined. A shared argument may be wider than a lane, and is read only once.
+    Maths {
+        function: MathFn,
+        ty: Type,
+        is_shared: bool,
+    },
 }

@@ -145,9 +145,9 @@ impl Outside<'_> {
                 let (address, len) = self.scratch(reached);
                 self.describe(array, address, len);
             }
-            Exit::Maths(function, ty) => {
+            Exit::Maths { function, ty, is_shared } => {
                 let frame = &mut self.memory.frame;
-                for lane in lanes {
+                for lane in lanes.take_while(|lane| *lane == 0 || !is_shared) {
                     let places = ARGUMENTS.map(|row| row + lane * slot.bytes());
                     let [x, y] = places.map(|place| Scalar { ty, bits: read(frame, place, Size::of(ty)) });
                     write(frame, places[0], Size::of(ty), function.eval(x, y).bits);

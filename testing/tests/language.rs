@@ -47,6 +47,11 @@ exact! {
             total + (x[0] as f32 * TAU * GAIN) as f64
         }
     }
+    a_huge_angle_that_all_lanes_share(1e30) {
+        fn f(x: &[f32], angle: f64) -> f32 {
+            x[0] + (angle.tan() * 8.0).round() as f32
+        }
+    }
     outer_tables() {
         fn f(x: &[f64]) -> f64 {
             let picked = TABLE[x[0].abs() as usize % TABLE.len()][1];

@@ -43,9 +43,13 @@ impl Lowering<'_> {
     /// Has the runtime call one of the rare paths of the maths.
     pub(super) fn in_rust(&mut self, function: MathFn, ty: Type, arguments: [Lanes; 2]) -> Lanes {
         self.pass(&arguments.map(|lanes| (ty, lanes)));
-        self.exit(Exit::Maths(function, ty));
-        let results = self.result_row(ty);
-        if arguments.iter().all(|lanes| lanes.is_shared) { Lanes::shared(results.parts[0]) } else { results }
+        let is_shared = arguments.iter().all(|lanes| lanes.is_shared);
+        self.exit(Exit::Maths { function, ty, is_shared });
+        if !is_shared {
+            return self.result_row(ty);
+        }
+        let load = Op::Load { access: Access::Splat(Size::of(ty)), offset: ARGUMENTS[0] };
+        Lanes::shared(self.b.define(Class::Vector, load, &[self.b.frame]))
     }
 
     /// A quotient or a remainder of integers. `known` is the bits of the divisor, if it is a constant.
