@@ -54,11 +54,6 @@ impl<T: Real> Evaluator<T> {
         }
     }
 
-    /// Compiles now what a block of this many members would need.
-    pub fn prepare(&self, count: usize) {
-        self.kernel.iter().for_each(|(_, runner)| runner.prepare(count));
-    }
-
     /// A closure has none.
     pub fn engine(&self) -> Option<Engine> {
         self.kernel.as_ref().map(|(_, runner)| runner.engine())

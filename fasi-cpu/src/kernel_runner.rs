@@ -1,16 +1,11 @@
 //! Runs one kernel over a block of members, with whichever engine applies.
 
-use crate::code_cache::cached;
-use crate::interpreter::Bytecode;
+use crate::at_run_time::{AtRunTime, Compiling};
 use crate::tiles::{locate, member_row};
 use fasi_core::platform::{Block, Native, Outcome, Program, Trap};
 use fasi_core::simd::Isa;
 use fasi_core::{Engine, Real};
-use fasi_jit::{Call, Compiled};
-use fasi_lang::ir::Home;
-use fasi_lang::passes::specialise;
 use fasi_lang::{Inputs, interpret};
-use std::sync::{Arc, OnceLock};
 
 /// An instruction set and an engine.
 #[derive(Clone, Copy)]
@@ -31,51 +26,28 @@ impl Target {
 
 pub enum KernelRunner<T: Real> {
     Macro(Native<T>),
-    Jit(Box<Jit<T>>),
-    Interpreter(Box<Bytecode>),
+    AtRunTime(Box<AtRunTime<T>>),
     Reference(Program<T>),
-}
-
-/// A kernel that is compiled when it is first needed.
-pub struct Jit<T: Real> {
-    program: Program<T>,
-    isa: Isa,
-    widths: Vec<usize>,
-    compiled: OnceLock<Option<Arc<Compiled>>>,
-    /// There is some only if the kernel could not be compiled.
-    bytecode: OnceLock<Bytecode>,
 }
 
 impl<T: Real> KernelRunner<T> {
     /// For blocks whose member buffers have these widths.
     pub fn new(program: &Program<T>, target: Target, widths: &[usize]) -> Self {
-        match program.native().filter(|_| target.may_use_the_macro()) {
-            Some(native) => KernelRunner::Macro(native),
-            None if target.engine == Engine::Reference => KernelRunner::Reference(program.clone()),
-            None if target.may_compile() => {
-                let (compiled, bytecode) = Default::default();
-                let (program, widths) = (program.clone(), widths.to_vec());
-                KernelRunner::Jit(Box::new(Jit { program, isa: target.isa, widths, compiled, bytecode }))
-            }
-            None => KernelRunner::Interpreter(Box::new(Bytecode::new(program.kernel(), target.isa))),
-        }
+        let policy = match (program.native().filter(|_| target.may_use_the_macro()), target.engine) {
+            (Some(native), _) => return KernelRunner::Macro(native),
+            (_, Engine::Reference) => return KernelRunner::Reference(program.clone()),
+            _ if !target.may_compile() => Compiling::Never,
+            (_, Engine::Jit) => Compiling::AtOnce,
+            _ => Compiling::WhenItPays,
+        };
+        KernelRunner::AtRunTime(Box::new(AtRunTime::new(program, target.isa, widths, policy)))
     }
 
-    /// Compiles now what a block of this many members would need.
-    pub fn prepare(&self, count: usize) {
-        if let KernelRunner::Jit(jit) = self
-            && !jit.compiled().is_some_and(|compiled| compiled.prepare(count))
-        {
-            jit.bytecode();
-        }
-    }
-
-    /// The slowest that it has used.
+    /// The last that it has taken up.
     pub fn engine(&self) -> Engine {
         match self {
             KernelRunner::Macro(_) => Engine::Macro,
-            KernelRunner::Jit(jit) if jit.bytecode.get().is_none() => Engine::Jit,
-            KernelRunner::Jit(_) | KernelRunner::Interpreter(_) => Engine::Interpreter,
+            KernelRunner::AtRunTime(kernel) => kernel.engine(),
             KernelRunner::Reference(_) => Engine::Reference,
         }
     }
@@ -84,36 +56,11 @@ impl<T: Real> KernelRunner<T> {
     pub fn run(&self, block: &mut Block<'_, '_, T>) -> Outcome {
         match self {
             KernelRunner::Macro(native) => native(block),
-            KernelRunner::Jit(jit) => jit.run(block),
-            KernelRunner::Interpreter(bytecode) => bytecode.run(block),
+            KernelRunner::AtRunTime(kernel) => kernel.run(block),
             KernelRunner::Reference(program) => {
                 (0..block.count).try_for_each(|member| run_reference(program, block, member))
             }
         }
-    }
-}
-
-impl<T: Real> Jit<T> {
-    fn compiled(&self) -> Option<&Compiled> {
-        let compile = || {
-            let length = |home: &Home| if let Home::Member(buffer) = home { Some(self.widths[*buffer]) } else { None };
-            let mut kernel = self.program.kernel().clone();
-            specialise(&mut kernel, length);
-            Compiled::new(kernel, self.isa, length)
-        };
-        let widths = || self.widths.iter().map(|width| *width as u64).collect();
-        self.compiled.get_or_init(|| cached(self.isa, &[Some(self.program.clone())], widths(), compile)).as_deref()
-    }
-
-    fn bytecode(&self) -> &Bytecode {
-        self.bytecode.get_or_init(|| Bytecode::new(self.program.kernel(), self.isa))
-    }
-
-    fn run(&self, block: &mut Block<'_, '_, T>) -> Outcome {
-        let Block { inputs, count, members, data, scratch, .. } = block;
-        let call = &mut Call { inputs: *inputs, count: *count, members, data: &|column| &data[column] };
-        let outcome = self.compiled().and_then(|compiled| compiled.run(call, scratch));
-        outcome.unwrap_or_else(|| self.bytecode().run(block))
     }
 }
 

@@ -16,6 +16,7 @@
 //! ```
 
 mod ask_tell_swarm;
+mod at_run_time;
 mod best;
 mod code_cache;
 mod compiled;

@@ -82,15 +82,10 @@ impl<T: Real> CpuSwarm<T> {
     /// Compiles what a run of this objective needs, unless the last had the same kernels.
     fn adopt(&mut self, objective: &Body<'_, T>, transform: Transform<'_, T>) {
         let Code { evaluator, trial, group_size, trial_size, .. } = &mut self.code;
-        let sizes = || {
-            let counts = self.shards.iter().map(|Padded(shard)| unpoisoned(shard.lock()).count());
-            counts
-                .flat_map(|count| [count.min(*trial_size), count % *group_size % *trial_size])
-                .filter(|size| *size > 0)
-        };
+        let counts = self.shards.iter().map(|Padded(shard)| unpoisoned(shard.lock()).count());
+        let sizes = counts.flat_map(|count| [count.min(*trial_size), count % *group_size % *trial_size]);
         evaluator.adopt(objective);
-        sizes().for_each(|size| evaluator.prepare(size));
-        trial.adopt(objective, transform, sizes());
+        trial.adopt(objective, transform, sizes.filter(|size| *size > 0));
     }
 
     /// Gets ready for a run's stages, and restores its members if it resumes.
@@ -183,7 +178,7 @@ impl<T: Real> Swarm<T> for CpuSwarm<T> {
 
     fn engine(&self) -> Option<Engine> {
         let is_fused = self.code.trial.is_ready() && self.threads.mode != Mode::Spread;
-        self.code.evaluator.engine().map(|engine| if is_fused { engine.max(Engine::Jit) } else { engine })
+        self.code.evaluator.engine().map(|engine| if is_fused { Engine::Jit } else { engine })
     }
 
     fn run(&mut self, run: &Run<'_, T>, driver: &mut Driver<'_, T>) -> Result<(), Error> {

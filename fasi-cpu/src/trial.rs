@@ -1,6 +1,7 @@
 //! A swarm's move, its objective and the keeping of the best, as one piece of machine code.
 
-use crate::code_cache::cached;
+use crate::at_run_time::statements_to_compile;
+use crate::code_cache::{SharedCode, shared_code};
 use crate::kernel_runner::Target;
 use crate::shared_inputs::SharedInputs;
 use crate::tiles::member_row;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 
 /// With more variables, a member's rows leave the cache between the stages whether those are fused or not.
 const MOST_DIMS: usize = 1 << 16;
+/// Beside a longer objective the move takes no time, and a short search would not pay for compiling it.
+const MOST_STATEMENTS: u64 = 10_000;
 
 /// The member buffers of a trial: those of the move, and the rank of each member's best.
 pub type Buffers<'a, T> = [Rows<'a, T>; PerMember::ALL.len() + 1];
@@ -28,7 +31,11 @@ pub struct FusedTrial<T: Real> {
     /// The objective, any decoding stage and the ranking of the run in hand.
     adopted: Option<(Program<T>, Option<Program<T>>, Ranking)>,
     rank_data: Vec<Column>,
-    code: Option<Arc<Compiled>>,
+    code: Option<Arc<SharedCode>>,
+}
+
+fn compiled(code: &SharedCode) -> Option<&Compiled> {
+    code.compiled.get()?.as_ref()
 }
 
 impl<T: Real> FusedTrial<T> {
@@ -76,22 +83,24 @@ impl<T: Real> FusedTrial<T> {
             return;
         }
         self.rank_data = transform.ranking.columns::<T>();
-        self.code = self
-            .compile(bound, decode.clone(), transform.ranking)
-            .filter(|code| counts.all(|count| code.prepare(count)));
+        let is_prepared =
+            |code: &Arc<SharedCode>| compiled(code).is_some_and(|code| counts.all(|count| code.prepare(count)));
+        self.code = self.compile(bound, decode.clone(), transform.ranking).filter(is_prepared);
         self.adopted = Some((bound.program.clone(), decode, transform.ranking));
     }
 
-    fn compile(&self, bound: &BoundKernel<T>, decode: Option<Program<T>>, ranking: Ranking) -> Option<Arc<Compiled>> {
+    fn compile(&self, bound: &BoundKernel<T>, decode: Option<Program<T>>, ranking: Ranking) -> Option<Arc<SharedCode>> {
         let dims = self.widths[PerMember::Position as usize];
         let outputs = bound.outputs.count();
-        if !self.target.may_compile() || dims.max(outputs) > MOST_DIMS {
+        let is_large = dims.max(outputs) > MOST_DIMS || statements_to_compile(bound.program.kernel()) > MOST_STATEMENTS;
+        if !self.target.may_compile() || is_large {
             return None;
         }
         let programs = [Some(self.stage.program.clone()), decode, Some(bound.program.clone()), ranking.program()];
         let sizes = self.widths.iter().chain(&self.shared_lengths).chain([&outputs]);
         let numbers = sizes.map(|size| *size as u64).chain(self.settings.iter().copied()).collect();
-        cached(self.target.isa, &programs, numbers, || {
+        let code = shared_code(self.target.isa, &programs, numbers);
+        code.compiled.get_or_init(|| {
             let length = |home: &Home| match *home {
                 Home::Member(buffer) => Some(self.widths.get(buffer).copied().unwrap_or(1)),
                 Home::Data(column) => match Trial::source_of_column(column) {
@@ -105,7 +114,8 @@ impl<T: Real> FusedTrial<T> {
             let trial =
                 Trial { real: T::TYPE, dims, movement, settings: &self.settings, decode, objective, outputs, rank };
             Compiled::new(trial.fuse(length), self.target.isa, length)
-        })
+        });
+        Some(code)
     }
 
     /// `None` means that it has done nothing, and the stages must run one by one.
@@ -118,7 +128,9 @@ impl<T: Real> FusedTrial<T> {
         (inputs, count): (Inputs, usize),
         scratch: &mut Scratch,
     ) -> Option<Result<(), Error>> {
-        let (Some(code), Body::Kernel(bound)) = (&self.code, run.objective) else { return None };
+        let (Some(code), Body::Kernel(bound)) = (self.code.as_deref().and_then(compiled), run.objective) else {
+            return None;
+        };
         let decoding = run.transform.decoder.map_or(&[][..], |decoder| decoder.columns());
         let columns: [&[Column]; 4] = [&shared.columns, decoding, &bound.data, &self.rank_data];
         let data = &|column| {

@@ -47,7 +47,7 @@ fn the_interpreter_takes_over_where_executable_memory_is_forbidden() {
     let [allowed, forbidden] = [watched_folder(), watched_folder().setting("FORBID", "yes")];
     let has_lanes = fasi::InstructionSet::available().count() > 1;
     for algorithm in ["auto", "qpso"] {
-        let arguments = format!("run f.rs --dims 5 --bounds -5:4 --evaluations 3000 --seed 1 --algorithm {algorithm}");
+        let arguments = format!("run f.rs --dims 5 --bounds -5:4 --evaluations 30000 --seed 1 --algorithm {algorithm}");
         let [compiled, interpreted] = [&allowed, &forbidden].map(|folder| folder.json(&arguments));
         assert_eq!(
             [&compiled["engine"], &interpreted["engine"]],

@@ -85,7 +85,7 @@ impl<T: Real> Differentiator<T> {
         Ok(Differentiator { source, order, mode, plain, guarded, tapeless, spare, guarded_batches: 0, caution: 0 })
     }
 
-    /// The slowest engine that has run one of its kernels, on a CPU.
+    /// What has run its kernels on a CPU, as [`crate::Solution::engine`] says it.
     pub fn engine(&self) -> Option<Engine> {
         let runners = [Some(&self.plain), self.guarded.as_ref(), self.tapeless.as_ref()];
         runners.into_iter().flatten().filter_map(|runner| runner.evaluator.engine()).max()

@@ -310,7 +310,7 @@ impl<T: Real> Solution<T> {
         &self.front
     }
 
-    /// How a CPU ran the objective. If it used several engines, this is the slowest.
+    /// How a CPU ran the objective. If it used several engines, this is the last of them in the order of [`Engine`].
     ///
     /// A closure has none, and nor has a search on a device or an FPGA.
     pub fn engine(&self) -> Option<Engine> {

@@ -87,7 +87,7 @@ impl<T: Real> Workers<T> {
         evaluator(evaluators, platform, derivatives, bound, order).map(drop)
     }
 
-    /// The slowest engine that any thread has used, on a CPU.
+    /// What its threads have used on a CPU, as [`crate::Solution::engine`] says it.
     pub fn engine(&self) -> Option<Engine> {
         let evaluators = self.workers.iter().flat_map(|worker| worker.evaluators.iter().flatten());
         evaluators.filter_map(|(_, evaluator)| evaluator.engine()).max()

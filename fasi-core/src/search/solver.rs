@@ -14,8 +14,8 @@ use std::sync::Arc;
 ///
 /// [`Search::prepare`] makes one. A swarm's solve compiles nothing, unless it is given another function or is the
 /// first on a device, which may tune itself. On one CPU thread, once the first solve has sized the objective's scratch
-/// space, it allocates nothing either, unless it is noisy. A host algorithm compiles each form of a kernel when it
-/// first needs that, and keeps it for later solves.
+/// space, it allocates nothing either, unless it is noisy. A host algorithm compiles a kernel once it has run it
+/// for long enough, and so does a swarm if the macro has made no code for the objective. Later solves keep that code.
 ///
 /// ```
 /// use fasi_core::{Bounds, Error, Platform, builtins, minimize};

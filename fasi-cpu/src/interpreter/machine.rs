@@ -1,7 +1,7 @@
 //! Runs instructions.
 
 use super::registers::{File, Register, Registers, TILES, Word, for_each_tile};
-use super::{Bytecode, Index, Instruction};
+use super::{Bytecode, Index, Instruction, STEPS_OF_MATHS};
 use fasi_core::Real;
 use fasi_core::platform::{Block, Outcome, Rows, Trap};
 use fasi_core::simd::maths::{OverTiles, function_f32, function_f64};
@@ -39,6 +39,7 @@ struct Machine<'a, 'rows, T> {
     /// The members in hand, from the start of the block.
     first: usize,
     count: usize,
+    steps: u64,
 }
 
 /// Runs `$body` with `$word` naming the lane type of a register's file.
@@ -61,7 +62,8 @@ fn grow<T: Default>(table: &mut Vec<T>, len: usize) {
 }
 
 impl Bytecode {
-    pub fn run<T: Real>(&self, block: &mut Block<'_, '_, T>) -> Outcome {
+    /// Also counts its steps.
+    pub fn run<T: Real>(&self, block: &mut Block<'_, '_, T>) -> (Outcome, u64) {
         let state: &mut State = block.scratch.get();
         let Registers { narrow, wide, .. } = &mut state.registers;
         let arrays = self.kernel.arrays.len();
@@ -81,6 +83,7 @@ impl Bytecode {
             inputs: block.inputs,
             first: 0,
             count: 0,
+            steps: 0,
         };
         while machine.first < block.count {
             machine.count =
@@ -89,10 +92,10 @@ impl Bytecode {
             match machine.run() {
                 Ok(()) => machine.first += machine.count,
                 Err(Halt::TooWide) => machine.state.one_tile_at_a_time = true,
-                Err(Halt::Trap(trap)) => return Err(trap),
+                Err(Halt::Trap(trap)) => return (Err(trap), machine.steps),
             }
         }
-        Ok(())
+        (Ok(()), machine.steps)
     }
 }
 
@@ -104,8 +107,10 @@ impl<T: Real> Machine<'_, '_, T> {
 
     fn run(&mut self) -> Result<(), Halt> {
         let mut next = 0;
+        let tiles = self.state.registers.tiles as u64;
         while let Some(instruction) = self.code.instructions.get(next) {
             next += 1;
+            self.steps += tiles * if let Instruction::Math(..) = instruction { STEPS_OF_MATHS } else { 1 };
             match *instruction {
                 Instruction::Lanes(operation, ref registers) => {
                     operation(self.isa, &mut self.state.registers, registers)

@@ -1,6 +1,6 @@
 //! The SIMD interpreter. Each instruction runs over up to 128 members, which pays for its dispatch.
 //!
-//! It runs what cannot be compiled: on an old processor, or where the system forbids executable memory.
+//! It runs what is not yet worth compiling, and what cannot be: on an old processor, or where executable memory is forbidden.
 
 mod assemble;
 mod machine;
@@ -10,6 +10,9 @@ mod registers;
 use fasi_lang::ir::{Array, Expr, Kernel, MathFn, Site, Value, Var};
 use operations::Operation;
 use registers::Register;
+
+/// A step is one instruction on one tile, and a call of the maths library counts as this many.
+pub const STEPS_OF_MATHS: u64 = 8;
 
 /// A kernel as a flat list of instructions.
 pub struct Bytecode {

@@ -78,7 +78,10 @@ fn a_result_names_its_engine() {
     let swarm = || search().algorithm(Qpso::default());
     assert_eq!(engine_of(swarm(), on(Engine::Fastest)), compiled(Engine::Jit));
     assert_eq!(engine_of(swarm(), on(Engine::Macro)), compiled(Engine::Macro));
-    assert_eq!(engine_of(search(), on(Engine::Fastest)), compiled(Engine::Jit));
+    assert_eq!(engine_of(search(), on(Engine::Jit)), compiled(Engine::Jit));
+    // Derivatives are compiled only for a search that is long enough to gain by it.
+    assert_eq!(engine_of(search().evaluations(5), on(Engine::Fastest)), Some(Engine::Interpreter));
+    assert_eq!(engine_of(search().evaluations(20_000), on(Engine::Fastest)), compiled(Engine::Jit));
     // The macro makes no code for derivatives.
     assert_eq!(engine_of(search(), on(Engine::Macro)), Some(Engine::Interpreter));
     let portable = on(Engine::Jit).instruction_set(InstructionSet::Portable);
