@@ -120,6 +120,22 @@ fn a_solver_and_a_batch_judge_each_objective_that_they_are_given() {
     }
 }
 
+/// Between them, these budgets end in each of three iterations, and in the fresh draws that follow the third.
+#[test]
+fn a_swarm_goes_on_with_the_same_bits_wherever_its_budget_has_ended() {
+    let search = |evaluations| {
+        let search = fasi::minimize(models::shaky::objective(), Bounds::uniform(2, -4.0..=4.0));
+        search.algorithm(Pso::default()).population(17).evaluations(evaluations).seed(4)
+    };
+    let whole = outcome(&run(search(1500)));
+    for first in (550..620).step_by(7) {
+        let folder = tempfile::tempdir().unwrap();
+        let [_, rest] =
+            [first, 1500].map(|part| run(search(part).checkpoint(Checkpoint::new(folder.path().join("saved")))));
+        assert_eq!(outcome(&rest), whole, "after {first}");
+    }
+}
+
 #[test]
 fn a_search_with_a_target_goes_on_from_a_checkpoint_with_the_same_bits() {
     for algorithm @ (name, _) in algorithms() {

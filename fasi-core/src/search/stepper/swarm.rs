@@ -28,10 +28,16 @@ pub struct SwarmStepper<T: Real> {
     refreshes: bool,
     /// Whether those evaluations are what it is waiting for.
     is_refreshing: bool,
+    /// Whether the budget had no room for some that were due. A longer search would have made them, and so cannot go on from here.
+    has_missed_a_refresh: bool,
     estimates: Estimates,
     stall: Option<NoisyStall>,
     /// The horizons of a restored search, until it resumes.
     earlier_schedule: Option<Schedule>,
+}
+
+fn can_afford<T: Real>(context: &Context<'_, T>, evaluations: u64) -> bool {
+    context.monitor.limits.evaluations.is_none_or(|budget| evaluations <= budget)
 }
 
 impl<T: Real> SwarmStepper<T> {
@@ -45,6 +51,7 @@ impl<T: Real> SwarmStepper<T> {
             best_start: None,
             refreshes: false,
             is_refreshing: false,
+            has_missed_a_refresh: false,
             estimates: Estimates::default(),
             stall: None,
             earlier_schedule: None,
@@ -86,10 +93,10 @@ impl<T: Real> SwarmStepper<T> {
         if is_cut_short {
             return StepEnd::Unsaveable;
         }
-        let monitor = &context.monitor;
-        let after_refresh = monitor.solution.evaluations + self.plan.population as u64;
-        let is_affordable = monitor.limits.evaluations.is_none_or(|budget| after_refresh <= budget);
-        self.is_refreshing = self.refreshes && iteration.is_multiple_of(REFRESH_INTERVAL) && is_affordable;
+        let is_due = self.refreshes && iteration.is_multiple_of(REFRESH_INTERVAL);
+        self.is_refreshing =
+            is_due && can_afford(context, context.monitor.solution.evaluations + self.plan.population as u64);
+        self.has_missed_a_refresh |= is_due && !self.is_refreshing;
         if !self.is_refreshing {
             return self.end_pause(context);
         }
@@ -176,7 +183,7 @@ impl<T: Real> Stepper<T> for SwarmStepper<T> {
     }
 
     fn save(&self, so_far: &Solution<T>) -> Option<State> {
-        let snapshot = self.snapshot.as_ref()?;
+        let snapshot = self.snapshot.as_ref().filter(|_| !self.has_missed_a_refresh)?;
         let swarm = Box::new(stored::Swarm {
             iteration: snapshot.iteration,
             last_improved: snapshot.last_improved,
@@ -195,7 +202,9 @@ impl<T: Real> Stepper<T> for SwarmStepper<T> {
 
     fn may_be_cut_short(&mut self, context: &mut Context<'_, T>) -> bool {
         let next = self.driver.next;
-        self.driver(context).cuts_short(next)
+        let until_refresh = self.driver.evaluations_through(next.next_multiple_of(REFRESH_INTERVAL));
+        let after_refresh = until_refresh.saturating_add(self.driver.other_evaluations + self.plan.population as u64);
+        self.driver(context).cuts_short(next) || (self.refreshes && !can_afford(context, after_refresh))
     }
 
     fn step(&mut self, context: &mut Context<'_, T>, next_save: Option<Instant>) {
