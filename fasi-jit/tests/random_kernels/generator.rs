@@ -67,6 +67,11 @@ pub fn kernel(rng: &mut Rng, real: Type) -> Kernel {
         .into_iter()
         .map(|ty| generator.kernel.new_var(ty))
         .collect();
+    // As in source, a variable keeps its content only within the block that declares it. These are declared by a read of their zero.
+    for var in generator.vars.clone() {
+        let zero = generator.define(generator.kernel[var], Expr::Get(var));
+        generator.observe(zero);
+    }
     generator.statements(40);
     generator.store_checksum();
     Kernel { body: generator.out, ..generator.kernel }
