@@ -35,9 +35,10 @@ mod models {
     pub fn atoms(x: &[f64]) -> f64 {
         let atoms: Vec<&[f64]> = x.chunks_exact(3).collect();
         let mut energy = 0.0;
-        for i in 0..atoms.len() {
-            for j in 0..i {
-                let sixth = atoms[i].iter().zip(atoms[j]).map(|(a, b)| (a - b).powi(2)).sum::<f64>().powi(-3);
+        for (i, atom) in atoms.iter().enumerate() {
+            for other in &atoms[i + 1..] {
+                let square: f64 = atom.iter().zip(other.iter()).map(|(a, b)| (a - b).powi(2)).sum();
+                let sixth = square.recip().powi(3);
                 energy += 4.0 * sixth * (sixth - 1.0);
             }
         }
@@ -187,6 +188,13 @@ fn a_short_period_is_found_in_a_wide_range() {
 fn a_small_cluster_reaches_its_lowest_energy() {
     let search = fasi::minimize(models::atoms::objective(), Bounds::uniform(21, -1.5..=1.5));
     assert_eq!(run(search.target(-16.505_383).evaluations(20_000).seed(1)).stop(), Stop::Target);
+}
+
+#[test]
+fn starts_beside_a_pole_do_not_vouch_for_the_best_minimum() {
+    // With this seed, many of the first starts have two atoms almost on top of each other.
+    let found = run(fasi::minimize(models::atoms::objective(), Bounds::uniform(114, -2.0..=2.0)).seed(2));
+    assert!((found.value() + 173.928_427).abs() < 1e-5, "{} ({})", found.value(), found.stop());
 }
 
 #[test]

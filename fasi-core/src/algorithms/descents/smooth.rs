@@ -15,6 +15,8 @@ const LONG_STEP: f64 = 1e-3;
 const OPTIMALITY: f64 = 1e-3;
 /// Minima whose values differ by less than this share of the rise over a long step are one.
 const RESOLUTION: f64 = 1e-9;
+/// A descent that is further than this from a minimum, in scaled variables, is not at it.
+const SHORT_STEP: f64 = 1e-4;
 /// An infinite slope counts as this many times the largest finite one.
 const INFINITE_SLOPE: f64 = 1e3;
 
@@ -121,8 +123,10 @@ impl Smooth {
 
     /// How far apart two values can be, and still be this minimum's.
     pub fn resolution(&self) -> f64 {
-        let rise = (LONG_STEP * self.distant_slope * RESOLUTION.max(self.frame.epsilon)).min(f64::MAX);
         let at = self.solver.iterate();
+        let rise = LONG_STEP * self.distant_slope * RESOLUTION.max(self.frame.epsilon);
+        // A start beside a pole is so steep that its slope says nothing of the values where the descent has got to.
+        let rise = rise.min(SHORT_STEP * at.steepness).min(f64::MAX);
         rise + 2.0 * at.leeway + Score::rounding(at.value, self.frame.epsilon)
     }
 
