@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from command import run
 from peers import methods, seconds_to_target
@@ -18,12 +19,25 @@ SEEDS = range(1, 6)
 MOST_SECONDS = 20.0
 
 
-def by_fasi(problem: Problem, seed: int) -> tuple[float, float]:
-    """The seconds of the search, and those of the whole command."""
+def to_target(problem: Problem) -> dict[str, object]:
     target = -problem.target if problem.is_maximised else problem.target
-    alone = "copies" if problem.program else "threads"
-    found, whole = run(sys.argv[1], problem, {"seconds": MOST_SECONDS, "seed": seed, "target": target, alone: 1})
-    return (found["seconds"], whole) if found["stop"] == "target" else (MOST_SECONDS, MOST_SECONDS)
+    return {"seconds": MOST_SECONDS, "target": target, "copies" if problem.program else "threads": 1}
+
+
+def seconds_of(found: dict[str, Any]) -> float:
+    return found["seconds"] if found["stop"] == "target" else MOST_SECONDS
+
+
+def by_fasi(problem: Problem, seed: int) -> tuple[float, float]:
+    """The seconds of the search in a new process, and those of the whole command."""
+    found, whole = run(sys.argv[1], problem, {**to_target(problem), "seed": seed})
+    return seconds_of(found), max(whole, seconds_of(found))
+
+
+def warm_seconds(problem: Problem) -> float:
+    """The median of the seeds' searches in a process that has run one before, which is how SciPy is timed."""
+    batch, _ = run(sys.argv[1], problem, {**to_target(problem), "seed": SEEDS[0] - 1, "runs": len(SEEDS) + 1})
+    return median(map(seconds_of, batch["runs"][1:]))
 
 
 def best_method(problem: Problem) -> str:
@@ -41,7 +55,7 @@ def best_method(problem: Problem) -> str:
 
 
 def main() -> None:
-    print("| problem | FASI, ms | the command, ms | SciPy, ms | by | ratio |\n| --- | --- | --- | --- | --- | --- |")
+    print("| problem | FASI, ms | warm | the command | SciPy, ms | by | ratio |\n| --- | --- | --- | --- | --- | --- | --- |")
     ratios = []
     with TemporaryDirectory() as scratch, threadpool_limits(1):
         for problem in every_problem(Path(sys.argv[2]), Path(sys.argv[3]), Path(scratch)):
@@ -53,10 +67,12 @@ def main() -> None:
                 for seed in SEEDS
             ]
             search, whole, peer = map(median, zip(*rounds))
-            ratios.append((peer / search, peer / whole))
-            times = " | ".join(f"{1e3 * seconds:.3g}" if seconds < 1 else f"{1e3 * seconds:.0f}" for seconds in (search, whole, peer))
+            # A program's time is mostly that of starting it, which SciPy pays in each search too.
+            warm = search if problem.program else warm_seconds(problem)
+            ratios.append((peer / search, peer / warm, peer / whole))
+            times = " | ".join(f"{1e3 * seconds:.3g}" if seconds < 1 else f"{1e3 * seconds:.0f}" for seconds in (search, warm, whole, peer))
             print(f"| {problem.name} | {times} | {best or 'none in time'} | {peer / search:.1f} |", flush=True)
-    print("\nGeometric mean: {:.1f} for the search, {:.1f} for the whole command".format(*map(geometric_mean, zip(*ratios))))
+    print("\nGeometric mean: {:.1f} for the search, {:.1f} warm, {:.1f} for the whole command".format(*map(geometric_mean, zip(*ratios))))
 
 
 if __name__ == "__main__":

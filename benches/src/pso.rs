@@ -21,7 +21,7 @@ pub fn run(python: &str, script: &str) -> Outcome<()> {
         eprintln!("{case} on {threads}: {fastest} is the fastest");
         let rounds = Rounds::<3>::interleave(ROUNDS, |contender| match contender {
             0 => in_python(fastest),
-            1 => case.fasi("pso", case.function, threads),
+            1 => case.fasi("pso", case.function, &[], threads),
             _ => by_argmin(case, threads),
         })?;
         Ok((rounds.median(|speeds| speeds[1]), [0, 2].map(|peer| rounds.median(|speeds| speeds[1] / speeds[peer]))))

@@ -29,8 +29,14 @@ pub fn build_command() -> Outcome<()> {
 }
 
 impl Case {
-    /// Evaluations a second by `fasi run`. A built-in objective is the macro's code.
-    pub fn fasi(self, algorithm: &str, objective: impl AsRef<OsStr>, threads: usize) -> Outcome<f64> {
+    /// Evaluations a second by `fasi run`, with each of `settings` after `--set`. A built-in objective is the macro's.
+    pub fn fasi(
+        self,
+        algorithm: &str,
+        objective: impl AsRef<OsStr>,
+        settings: &[&str],
+        threads: usize,
+    ) -> Outcome<f64> {
         let mut command = Command::new(build_folder()?.join("fasi"));
         let bounds = format!("-{0}:{0}", self.reach);
         command.arg("run").arg(objective).args([
@@ -42,6 +48,7 @@ impl Case {
             "--bounds",
             &bounds,
         ]);
+        command.args(settings.iter().flat_map(|setting| ["--set", setting]));
         self.speed(&mut command, "--population", threads)
     }
 
