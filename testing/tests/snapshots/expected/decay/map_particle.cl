@@ -152,39 +152,39 @@ __kernel void map_particle(
                             const double v78 = settings[0ul];
                             const double v80 = settings[1ul];
                             const double v81 = settings[2ul];
-                            const double v83 = v80 * 1.52587890625e-5;
-                            const double v84 = v81 * 1.52587890625e-5;
-                            const uint v85 = (v72 ^ (v72 >> 14u)) + 0x9e3779b9u;
-                            const uint v88 = (v85 ^ (v85 >> 17u)) * 0xed5ad4bbu;
-                            const uint v92 = ((v88 ^ (v88 >> 11u)) ^ v57) * 0xac4c1b51u;
-                            const uint v95 = (v92 ^ (v92 >> 15u)) * 0x31848babu;
-                            const uint v97 = v95 ^ (v95 >> 14u);
-                            const double v98 = r2;
-                            const double v99 = r0;
-                            const double v101 = leader[v21];
-                            const double v103 = frame[v19];
-                            const double v104 = frame[v19 + 2];
-                            const double v118 = state[v1];
-                            const double v120 = fma(((double)((int)(v97 >> 16u))) * v83, v99 - v98, v78 * v118);
-                            const double v121 = fma(((double)((int)(v97 & 65535u))) * v84, v101 - v98, v120);
-                            const double v122 = v98 + v121;
-                            const double v128 = ((v103 <= v122) & (v122 <= v104)) ? v121 : ((-0.5) * v121);
-                            state[v1] = v128;
-                            const double v130 = (v103 < v122) ? v122 : v103;
-                            r2 = (v130 < v104) ? v130 : v104;
-                            const uint v133 = v85 + 0x9e3779b9u;
-                            const uint v136 = (v133 ^ (v133 >> 17u)) * 0xed5ad4bbu;
-                            const uint v140 = ((v136 ^ (v136 >> 11u)) ^ v57) * 0xac4c1b51u;
-                            const uint v143 = (v140 ^ (v140 >> 15u)) * 0x31848babu;
-                            const uint v145 = v143 ^ (v143 >> 14u);
+                            const uint v82 = (v72 ^ (v72 >> 14u)) + 0x9e3779b9u;
+                            const uint v85 = (v82 ^ (v82 >> 17u)) * 0xed5ad4bbu;
+                            const uint v89 = ((v85 ^ (v85 >> 11u)) ^ v57) * 0xac4c1b51u;
+                            const uint v92 = (v89 ^ (v89 >> 15u)) * 0x31848babu;
+                            const uint v94 = v92 ^ (v92 >> 14u);
+                            const double v96 = v80 * 1.52587890625e-5;
+                            const double v97 = v81 * 1.52587890625e-5;
+                            const uint v98 = v82 + 0x9e3779b9u;
+                            const uint v101 = (v98 ^ (v98 >> 17u)) * 0xed5ad4bbu;
+                            const uint v105 = ((v101 ^ (v101 >> 11u)) ^ v57) * 0xac4c1b51u;
+                            const uint v108 = (v105 ^ (v105 >> 15u)) * 0x31848babu;
+                            const uint v110 = v108 ^ (v108 >> 14u);
+                            const double v111 = r2;
+                            const double v112 = r0;
+                            const double v114 = leader[v21];
+                            const double v116 = frame[v19];
+                            const double v117 = frame[v19 + 2];
+                            const double v131 = state[v1];
+                            const double v133 = fma(((double)((int)(v94 >> 16u))) * v96, v112 - v111, v78 * v131);
+                            const double v134 = fma(((double)((int)(v94 & 65535u))) * v97, v114 - v111, v133);
+                            const double v135 = v111 + v134;
+                            const double v141 = ((v116 <= v135) & (v135 <= v117)) ? v134 : ((-0.5) * v134);
+                            state[v1] = v141;
+                            const double v143 = (v116 < v135) ? v135 : v116;
+                            r2 = (v143 < v117) ? v143 : v117;
                             const double v146 = r3;
                             const double v147 = r1;
                             const double v148 = leader[v21 + 1];
                             const double v149 = frame[v19 + 1];
                             const double v150 = frame[v19 + 3];
                             const double v161 = state[v1 + 32];
-                            const double v163 = fma(((double)((int)(v145 >> 16u))) * v83, v147 - v146, v78 * v161);
-                            const double v164 = fma(((double)((int)(v145 & 65535u))) * v84, v148 - v146, v163);
+                            const double v163 = fma(((double)((int)(v110 >> 16u))) * v96, v147 - v146, v78 * v161);
+                            const double v164 = fma(((double)((int)(v110 & 65535u))) * v97, v148 - v146, v163);
                             const double v165 = v146 + v164;
                             const double v170 = ((v149 <= v165) & (v165 <= v150)) ? v164 : ((-0.5) * v164);
                             state[v1 + 32] = v170;
@@ -247,7 +247,7 @@ __kernel void map_particle(
                     for (;;) {
                         const ulong v260 = r14;
                         if (!(1ul <= v260)) {
-                            goto after921;
+                            goto after927;
                         }
                         if ((v260 <= v12) & (v12 < (2ul * v260))) {
                             const double v254 = r12;
@@ -272,7 +272,7 @@ __kernel void map_particle(
                         r14 = v260 / 2ul;
                     }
                 }
-                after921:;
+                after927:;
                 if (v12 < 1ul) {
                     const double v288 = r12;
                     const uint v289 = r13;
@@ -309,11 +309,11 @@ __kernel void map_particle(
                 barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
                 const ulong v325 = status[v212 + 3];
                 if (v325 != 0ul) {
-                    goto after920;
+                    goto after926;
                 }
             }
         }
-        after920:;
+        after926:;
         const double v334 = r9;
         const bool v345 = r10;
         const bool v330 = r8;

@@ -113,34 +113,34 @@ __kernel void map_particle(
                     const uint v80 = (v76 ^ (v76 >> 15u)) * 0x31848babu;
                     const float v86 = settings[0ul];
                     const float v88 = settings[1ul];
-                    const float v90 = (v88 - v86) * (((1.0f < v25) | (v25 != v25)) ? 1.0f : v25);
-                    const float v91 = v86 + v90;
-                    const uint v92 = (v80 ^ (v80 >> 14u)) + 0x9e3779b9u;
-                    const uint v95 = (v92 ^ (v92 >> 17u)) * 0xed5ad4bbu;
-                    const uint v99 = ((v95 ^ (v95 >> 11u)) ^ v65) * 0xac4c1b51u;
-                    const uint v102 = (v99 ^ (v99 >> 15u)) * 0x31848babu;
-                    const uint v104 = v102 ^ (v102 >> 14u);
-                    const uint v109 = as_uint((float)((int)(v104 | 1u)));
-                    const float v118 = as_float((v109 & 0x7fffffu) | 0x3f800000u);
-                    const float v123 = fma(fma(v118, 0.05657085f, (-0.44717956f)), v118, 1.4699568f);
-                    const float v128 = fma((float)((int)(v109 & 0x7f800000u)), (-8.262958e-8f), 111.25905f);
-                    const uint v130 = as_uint(fma(fma(v123, v118, (-2.8212025f)), v118, v128));
-                    const float v135 = r2;
-                    const float v136 = r0;
-                    const float v138 = leader[v21];
-                    const float v140 = mean[v21];
-                    const float v147 = fma((float)((int)(v104 & 65535u)), 1.5258789e-5f, 7.6293945e-6f);
-                    const float v152 = fma(as_float(v130 ^ (v109 & 0x80000000u)), v91 * (v140 - v135), fma(v147, v136 - v138, v138));
-                    const float v154 = frame[v19];
-                    const float v156 = (v154 < v152) ? v152 : v154;
-                    const float v157 = frame[v19 + 2];
-                    r2 = (v156 < v157) ? v156 : v157;
-                    const uint v160 = v92 + 0x9e3779b9u;
-                    const uint v163 = (v160 ^ (v160 >> 17u)) * 0xed5ad4bbu;
-                    const uint v167 = ((v163 ^ (v163 >> 11u)) ^ v65) * 0xac4c1b51u;
-                    const uint v170 = (v167 ^ (v167 >> 15u)) * 0x31848babu;
-                    const uint v172 = v170 ^ (v170 >> 14u);
-                    const uint v176 = as_uint((float)((int)(v172 | 1u)));
+                    const uint v89 = (v80 ^ (v80 >> 14u)) + 0x9e3779b9u;
+                    const uint v92 = (v89 ^ (v89 >> 17u)) * 0xed5ad4bbu;
+                    const uint v96 = ((v92 ^ (v92 >> 11u)) ^ v65) * 0xac4c1b51u;
+                    const uint v99 = (v96 ^ (v96 >> 15u)) * 0x31848babu;
+                    const uint v101 = v99 ^ (v99 >> 14u);
+                    const float v103 = (v88 - v86) * (((1.0f < v25) | (v25 != v25)) ? 1.0f : v25);
+                    const float v104 = v86 + v103;
+                    const uint v105 = v89 + 0x9e3779b9u;
+                    const uint v108 = (v105 ^ (v105 >> 17u)) * 0xed5ad4bbu;
+                    const uint v112 = ((v108 ^ (v108 >> 11u)) ^ v65) * 0xac4c1b51u;
+                    const uint v115 = (v112 ^ (v112 >> 15u)) * 0x31848babu;
+                    const uint v117 = v115 ^ (v115 >> 14u);
+                    const uint v122 = as_uint((float)((int)(v101 | 1u)));
+                    const float v131 = as_float((v122 & 0x7fffffu) | 0x3f800000u);
+                    const float v136 = fma(fma(v131, 0.05657085f, (-0.44717956f)), v131, 1.4699568f);
+                    const float v141 = fma((float)((int)(v122 & 0x7f800000u)), (-8.262958e-8f), 111.25905f);
+                    const uint v143 = as_uint(fma(fma(v136, v131, (-2.8212025f)), v131, v141));
+                    const float v148 = r2;
+                    const float v149 = r0;
+                    const float v151 = leader[v21];
+                    const float v153 = mean[v21];
+                    const float v160 = fma((float)((int)(v101 & 65535u)), 1.5258789e-5f, 7.6293945e-6f);
+                    const float v165 = fma(as_float(v143 ^ (v122 & 0x80000000u)), v104 * (v153 - v148), fma(v160, v149 - v151, v151));
+                    const float v167 = frame[v19];
+                    const float v169 = (v167 < v165) ? v165 : v167;
+                    const float v170 = frame[v19 + 2];
+                    r2 = (v169 < v170) ? v169 : v170;
+                    const uint v176 = as_uint((float)((int)(v117 | 1u)));
                     const float v182 = as_float((v176 & 0x7fffffu) | 0x3f800000u);
                     const float v184 = fma(fma(v182, 0.05657085f, (-0.44717956f)), v182, 1.4699568f);
                     const float v186 = fma((float)((int)(v176 & 0x7f800000u)), (-8.262958e-8f), 111.25905f);
@@ -149,8 +149,8 @@ __kernel void map_particle(
                     const float v193 = r1;
                     const float v194 = leader[v21 + 1];
                     const float v195 = mean[v21 + 1];
-                    const float v199 = fma((float)((int)(v172 & 65535u)), 1.5258789e-5f, 7.6293945e-6f);
-                    const float v204 = fma(as_float(v188 ^ (v176 & 0x80000000u)), v91 * (v195 - v192), fma(v199, v193 - v194, v194));
+                    const float v199 = fma((float)((int)(v117 & 65535u)), 1.5258789e-5f, 7.6293945e-6f);
+                    const float v204 = fma(as_float(v188 ^ (v176 & 0x80000000u)), v104 * (v195 - v192), fma(v199, v193 - v194, v194));
                     const float v205 = frame[v19 + 1];
                     const float v207 = (v205 < v204) ? v204 : v205;
                     const float v208 = frame[v19 + 3];
@@ -183,7 +183,7 @@ __kernel void map_particle(
             for (;;) {
                 const ulong v243 = r11;
                 if (!(1ul <= v243)) {
-                    goto after934;
+                    goto after940;
                 }
                 if ((v243 <= v12) & (v12 < (2ul * v243))) {
                     const float v237 = r9;
@@ -208,7 +208,7 @@ __kernel void map_particle(
                 r11 = v243 / 2ul;
             }
         }
-        after934:;
+        after940:;
         if (v12 < 1ul) {
             const float v271 = r9;
             const uint v272 = r10;
@@ -234,7 +234,7 @@ __kernel void map_particle(
             for (;;) {
                 const ulong v287 = r12;
                 if (!(1ul <= v287)) {
-                    goto after935;
+                    goto after941;
                 }
                 if (v12 < v287) {
                     for (ulong v281 = 0; v281 < 2ul; v281++) {
@@ -248,14 +248,14 @@ __kernel void map_particle(
                 r12 = v287 / 2ul;
             }
         }
-        after935:;
+        after941:;
         const ulong v345 = v12 % 1ul;
         r14 = v12;
         {
             for (;;) {
                 const ulong v334 = r14;
                 if (!(v334 < 2ul)) {
-                    goto after936;
+                    goto after942;
                 }
                 const float v341 = terms[(v334 * 128ul) + v345];
                 if (v345 == 0ul) {
@@ -279,7 +279,7 @@ __kernel void map_particle(
                 r14 = v334 + 128ul;
             }
         }
-        after936:;
+        after942:;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         const bool v374 = r7;
         const bool v351 = r5;
