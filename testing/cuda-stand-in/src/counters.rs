@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Counters {
-    /// Kernels that began to run.
+    /// The host's calls that began to run a kernel or a graph.
     pub launches: u64,
     /// Instructions executed, each counted once for the lanes that ran it together.
     pub warp_instructions: u64,
@@ -29,6 +29,35 @@ pub struct Counters {
     pub bytes_to_device: u64,
     /// Bytes copied from the device to the host.
     pub bytes_to_host: u64,
+    /// Kernels that began to run, singly or in a graph.
+    pub kernels: u64,
+    /// Calls that copied from the device to the host.
+    pub copies_to_host: u64,
 }
 
-const _: () = assert!(size_of::<Counters>() == size_of::<[u64; 12]>());
+const _: () = assert!(size_of::<Counters>() == size_of::<[u64; 14]>());
+
+/// How much of the card one run of a kernel used, in the order in which `stand_in_take_widest_launch` gives it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Width {
+    /// The blocks of the grid.
+    pub blocks: u64,
+    /// The threads of a block.
+    pub threads_per_block: u64,
+    /// Blocks with a working thread.
+    pub working_blocks: u64,
+    /// Threads that executed a floating-point `mul`, `mad` or `fma`.
+    pub working_threads: u64,
+    /// Blocks that one multiprocessor can hold.
+    pub resident_blocks: u64,
+}
+
+const _: () = assert!(size_of::<Width>() == size_of::<[u64; 5]>());
+
+impl Width {
+    /// The run with more working threads, or of two equals the earlier.
+    pub(crate) fn wider(self, later: Self) -> Self {
+        if self.blocks == 0 || later.working_threads > self.working_threads { later } else { self }
+    }
+}

@@ -27,6 +27,8 @@ pub enum FaultKind {
     DivergentBarrier,
     /// A member mask names lanes that do not arrive, or leaves out one that does.
     MemberMask,
+    /// A thread spins on memory that nothing will change.
+    EndlessWait,
     /// A thread executes `trap`.
     Trap,
     /// `FASI_STAND_IN_FAIL_LAUNCH` asked for this launch to fail.
@@ -47,6 +49,7 @@ impl fmt::Display for FaultKind {
             Self::GlobalRace => "global-race",
             Self::DivergentBarrier => "divergent-barrier",
             Self::MemberMask => "member-mask",
+            Self::EndlessWait => "endless-wait",
             Self::Trap => "trap",
             Self::Injected => "injected",
         })

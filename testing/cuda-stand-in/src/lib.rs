@@ -10,6 +10,7 @@ mod decode;
 mod driver;
 mod fault;
 mod lanes;
+mod liveness;
 mod machine;
 mod memory;
 mod program;
@@ -19,7 +20,7 @@ mod types;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use counters::Counters;
+pub use counters::{Counters, Width};
 pub use driver::Status;
 pub use fault::FaultKind;
 

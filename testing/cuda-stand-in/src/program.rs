@@ -1,10 +1,11 @@
 //! A kernel in the form that the machine runs: calls inlined, names resolved and registers placed.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use crate::lanes::Lanes;
-use crate::memory::AccessKind;
-use crate::memory::Layout;
+use crate::liveness::{Rows, live_rows};
+use crate::memory::{AccessKind, Atomic, Layout, Semantics};
 use crate::registers::{RegisterPlan, Registers, Slot};
 use crate::types::{Space, Type};
 
@@ -20,7 +21,17 @@ pub struct DecodedEntry {
     pub constants: Arc<Constants>,
     pub largest_block: Option<[u32; 3]>,
     pub required_block: Option<[u32; 3]>,
-    pub has_barrier: bool,
+    /// Whether a warp may have to make way for others, at a barrier or a retry.
+    pub pauses: bool,
+    /// Worked out when a block is first parked, which most never are.
+    pub liveness: OnceLock<HashMap<usize, Rows>>,
+}
+
+impl DecodedEntry {
+    /// The rows that matter to a lane that has paused and will go on from `pc`.
+    pub fn live_rows(&self, pc: usize) -> &Rows {
+        &self.liveness.get_or_init(|| live_rows(&self.code))[&pc]
+    }
 }
 
 /// A module's `.const` space.
@@ -35,6 +46,8 @@ pub struct Instruction {
     pub guard: Option<Guard<Slot>>,
     pub operands: Operands,
     pub tracking: Option<Box<Tracking>>,
+    /// Whether it multiplies floats, which is what makes a thread count as working.
+    pub is_work: bool,
     pub line: u32,
 }
 
@@ -67,11 +80,15 @@ pub enum Action {
     Access(Box<Access>),
     /// To a label's number while decoding, and to an instruction's afterwards.
     Branch(usize),
+    /// A branch back to the top of a loop that may be waiting for another thread.
+    Retry(usize),
     /// Reads the member mask first.
     Collective(Collective),
     Barrier(Barrier),
-    /// Blocks run one after another on one host thread, so there is nothing to flush.
-    Fence,
+    /// There is nothing to flush, but a fence that reaches beyond its block may be part of a grid barrier.
+    Fence {
+        spans_grid: bool,
+    },
     Exit,
     Trap,
 }
@@ -85,6 +102,7 @@ pub struct Barrier {
 
 pub struct Access {
     pub kind: AccessKind,
+    pub semantics: Semantics,
     /// `None` for a generic address.
     pub space: Option<Space>,
     pub ty: Type,
@@ -102,7 +120,12 @@ impl Access {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Collective {
     Shuffle(Shuffle),
-    Vote { mode: Vote, negated: bool },
+    Vote {
+        mode: Vote,
+        negated: bool,
+    },
+    /// `redux`, whose operations are among those of `atom`.
+    Reduce(Atomic, Type),
     Sync,
 }
 

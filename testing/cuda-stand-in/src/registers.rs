@@ -23,6 +23,15 @@ impl Slot {
     pub fn is_wide(self) -> bool {
         self.0 & Self::WIDE != 0
     }
+
+    /// A dense number for a row that is a warp's own.
+    pub fn own_number(self) -> Option<usize> {
+        (self.0 & Self::PER_WARP != 0).then(|| (self.0 >> 2) as usize * 2 + usize::from(self.is_wide()))
+    }
+
+    pub fn from_own_number(number: usize) -> Self {
+        Self::new(number / 2, number % 2 == 1, true)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -98,6 +107,12 @@ pub struct Registers {
     wide: Bank<u64>,
 }
 
+/// Copies of some of a warp's rows.
+pub struct SavedRows {
+    narrow: Vec<(Slot, PerLane<u32>)>,
+    wide: Vec<(Slot, PerLane<u64>)>,
+}
+
 impl Registers {
     /// Makes room for a kernel. What earlier launches left stays, since no unwritten register can be read.
     pub fn reserve(&mut self, plan: &RegisterPlan, warps: usize) {
@@ -109,6 +124,19 @@ impl Registers {
     pub fn select_warp(&mut self, plan: &RegisterPlan, warp: usize) {
         self.narrow.warp_start = plan.common_rows[0] + warp * plan.rows_per_warp[0];
         self.wide.warp_start = plan.common_rows[1] + warp * plan.rows_per_warp[1];
+    }
+
+    pub fn save(&self, slots: impl Iterator<Item = Slot>) -> SavedRows {
+        let (wide, narrow): (Vec<_>, Vec<_>) = slots.partition(|slot| slot.is_wide());
+        SavedRows {
+            narrow: narrow.iter().map(|&slot| (slot, *self.row(slot))).collect(),
+            wide: wide.iter().map(|&slot| (slot, *self.row(slot))).collect(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &SavedRows) {
+        saved.narrow.iter().for_each(|&(slot, row)| *self.row_mut(slot) = row);
+        saved.wide.iter().for_each(|&(slot, row)| *self.row_mut(slot) = row);
     }
 
     #[inline(always)]
@@ -191,11 +219,24 @@ pub struct RegisterPlan {
     pub specials: Vec<(Slot, Special)>,
 }
 
+impl RegisterPlan {
+    pub fn reads_workspace(&self) -> bool {
+        self.uniforms.iter().any(|(_, uniform)| matches!(uniform, Uniform::Workspace { .. }))
+    }
+}
+
 /// A value that is the same throughout a launch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Uniform {
     Literal(u64),
-    Parameter { offset: usize, ty: Type },
+    Parameter {
+        offset: usize,
+        ty: Type,
+    },
+    /// Half of the address of a cooperative launch's workspace.
+    Workspace {
+        shift: u32,
+    },
 }
 
 /// A special register. The number is the axis.

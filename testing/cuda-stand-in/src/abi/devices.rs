@@ -1,10 +1,10 @@
-//! Initialisation, devices, contexts and streams.
+//! Initialisation, devices and contexts.
 
 use std::ffi::c_char;
 
 use super::{answer, status, write_text};
 use crate::Status;
-use crate::driver::{Device, Driver, Handle};
+use crate::driver::{Device, Driver, Handle, Streams};
 
 /// CUDA 13.0.
 const DRIVER_VERSION: i32 = 13_000;
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn cuDeviceTotalMem_v2(bytes: *mut usize, device: i32) -> 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuDeviceGetAttribute(value: *mut i32, attribute: i32, device: i32) -> Status {
     // SAFETY: by the parent module's contract.
-    unsafe { answer(value, || Driver::device(device).and_then(|_| Device::attribute(attribute))) }
+    unsafe { answer(value, || Driver::device(device)?.card.attribute(attribute)) }
 }
 
 /// Retains a device's primary context, without making it current.
@@ -103,27 +103,8 @@ pub unsafe extern "C" fn cuCtxGetDevice(device: *mut i32) -> Status {
     unsafe { answer(device, || Ok(Driver::current()?.ordinal)) }
 }
 
-/// Checks that there is a context. No work is ever outstanding.
+/// Checks that there is a context, and that none of its streams captures. No work is ever outstanding.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuCtxSynchronize() -> Status {
-    status(|| Driver::current().map(drop))
-}
-
-/// Creates a stream.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuStreamCreateWithPriority(stream: *mut Handle, _flags: u32, _priority: i32) -> Status {
-    // SAFETY: by the parent module's contract.
-    unsafe { answer(stream, || Ok(Driver::current()?.create_stream())) }
-}
-
-/// Checks that a stream exists. No work is ever outstanding.
-#[unsafe(no_mangle)]
-pub extern "C" fn cuStreamSynchronize(stream: Handle) -> Status {
-    status(|| Driver::current()?.check_stream(stream))
-}
-
-/// Destroys a stream.
-#[unsafe(no_mangle)]
-pub extern "C" fn cuStreamDestroy_v2(stream: Handle) -> Status {
-    status(|| Driver::current()?.destroy_stream(stream))
+    status(|| Driver::current()?.with_streams(Streams::synchronise_all))
 }

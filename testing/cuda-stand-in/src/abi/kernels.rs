@@ -1,12 +1,11 @@
-//! Modules, functions and launches.
+//! Modules and functions.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::slice;
 
 use super::{answer, status, write_text};
 use crate::Status;
-use crate::driver::{Driver, Handle, LAST_FAULT, Reply, function_attribute};
-use crate::machine::Geometry;
+use crate::driver::{Driver, Handle, LAST_FAULT, Reply};
 
 /// Pairs of `CUjit_option`: a log's buffer, and its size.
 const INFO_LOG: [u32; 2] = [3, 4];
@@ -74,46 +73,30 @@ pub unsafe extern "C" fn cuModuleGetFunction(function: *mut Handle, module: Hand
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuFuncGetAttribute(value: *mut i32, attribute: i32, function: Handle) -> Status {
     // SAFETY: by the parent module's contract.
-    unsafe { answer(value, || function_attribute(&*Driver::current()?.kernel(function)?, attribute)) }
+    unsafe { answer(value, || Driver::current()?.function(function)?.attribute(attribute)) }
 }
 
-/// Runs a kernel to its end on the calling thread. A fault fails this launch alone.
+/// Sets how much dynamic shared memory a kernel's launches may ask for.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuLaunchKernel(
+pub extern "C" fn cuFuncSetAttribute(function: Handle, attribute: i32, value: i32) -> Status {
+    status(|| Driver::current()?.function(function)?.set_attribute(attribute, value))
+}
+
+/// Gives how many of a kernel's blocks one multiprocessor holds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+    blocks: *mut i32,
     function: Handle,
-    grid_x: u32,
-    grid_y: u32,
-    grid_z: u32,
-    block_x: u32,
-    block_y: u32,
-    block_z: u32,
-    dynamic_shared_bytes: u32,
-    stream: Handle,
-    parameters: *mut *mut c_void,
-    extra: *mut *mut c_void,
+    threads: i32,
+    dynamic_shared_bytes: usize,
 ) -> Status {
-    status(|| {
-        let device = Driver::current()?;
-        let kernel = device.kernel(function)?;
-        device.check_stream(stream)?;
-        if !extra.is_null() {
-            return Err(Status::NotSupported);
+    let count = || {
+        let function = Driver::current()?.function(function)?;
+        if threads <= 0 {
+            return Err(Status::InvalidValue);
         }
-        let mut arguments = vec![0; kernel.parameters.bytes()];
-        for (index, region) in kernel.parameters.regions().iter().enumerate() {
-            // SAFETY: by the parent module's contract there is a pointer for each of the kernel's parameters.
-            let value =
-                if parameters.is_null() { std::ptr::null_mut() } else { unsafe { parameters.add(index).read() } };
-            if value.is_null() {
-                return Err(Status::InvalidValue);
-            }
-            let place = &mut arguments[region.stored_at..][..region.bytes];
-            // SAFETY: and each points to a value of that parameter's size.
-            unsafe { place.as_mut_ptr().copy_from_nonoverlapping(value.cast(), place.len()) };
-        }
-        let grid = [grid_x, grid_y, grid_z];
-        let block = [block_x, block_y, block_z];
-        let geometry = Geometry { grid, block, dynamic_shared_bytes: dynamic_shared_bytes as usize };
-        device.launch(&kernel, geometry, &arguments)
-    })
+        Ok(function.resident_blocks(threads as usize, dynamic_shared_bytes) as i32)
+    };
+    // SAFETY: by the parent module's contract.
+    unsafe { answer(blocks, count) }
 }

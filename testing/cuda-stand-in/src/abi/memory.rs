@@ -4,13 +4,20 @@ use std::ffi::c_void;
 
 use super::{answer, status};
 use crate::Status;
-use crate::driver::Driver;
+use crate::driver::{Driver, Reply, Streams};
+use crate::memory::Heap;
+
+/// The current device's memory, unless a capture forbids allocating and freeing.
+fn heap() -> Reply<&'static Heap> {
+    let device = Driver::current()?;
+    device.with_streams(Streams::check_allocation).map(|()| &device.heap)
+}
 
 /// Allocates uninitialised memory, aligned to 256 bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuMemAlloc_v2(address: *mut u64, bytes: usize) -> Status {
     let allocate = || {
-        let heap = &Driver::current()?.heap;
+        let heap = heap()?;
         if bytes == 0 { Err(Status::InvalidValue) } else { heap.allocate(bytes).ok_or(Status::OutOfMemory) }
     };
     // SAFETY: by the parent module's contract.
@@ -20,7 +27,7 @@ pub unsafe extern "C" fn cuMemAlloc_v2(address: *mut u64, bytes: usize) -> Statu
 /// Frees an allocation.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuMemFree_v2(address: u64) -> Status {
-    status(|| if Driver::current()?.heap.free(address) || address == 0 { Ok(()) } else { Err(Status::InvalidValue) })
+    status(|| if heap()?.free(address) || address == 0 { Ok(()) } else { Err(Status::InvalidValue) })
 }
 
 /// Gives the free and the total memory of the current device.

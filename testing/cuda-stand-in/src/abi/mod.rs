@@ -1,4 +1,4 @@
-//! The exported C functions: part of the CUDA driver API, and two of the stand-in's own.
+//! The exported C functions: part of the CUDA driver API, and three of the stand-in's own.
 //!
 //! # Safety
 //!
@@ -10,16 +10,20 @@
 
 mod devices;
 mod kernels;
+mod launches;
 mod memory;
+mod streams;
 
 use std::ffi::c_char;
 
 pub use devices::*;
 pub use kernels::*;
+pub use launches::*;
 pub use memory::*;
+pub use streams::*;
 
-use crate::driver::{COUNTERS, LAST_FAULT, Reply};
-use crate::{Counters, Status};
+use crate::driver::{COUNTERS, LAST_FAULT, Reply, WIDEST_LAUNCH};
+use crate::{Counters, Status, Width};
 
 fn status(body: impl FnOnce() -> Reply) -> Status {
     body().err().unwrap_or(Status::Success)
@@ -64,10 +68,19 @@ pub unsafe extern "C" fn cuGetErrorString(code: u32, text: *mut *const c_char) -
 
 /// Copies out the calling thread's [`Counters`], and resets them.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn stand_in_take_counters(out: *mut [u64; 12]) {
+pub unsafe extern "C" fn stand_in_take_counters(out: *mut [u64; 14]) {
     let counters = COUNTERS.take();
-    // SAFETY: by this module's contract, and `Counters` is twelve `u64` in C's layout.
+    // SAFETY: by this module's contract, and `Counters` is fourteen `u64` in C's layout.
     _ = unsafe { answer(out.cast::<Counters>(), || Ok(counters)) };
+}
+
+/// Copies out the [`Width`] of the calling thread's kernel run that had the most working threads, and resets it to
+/// zeros.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn stand_in_take_widest_launch(out: *mut [u64; 5]) {
+    let width = WIDEST_LAUNCH.take();
+    // SAFETY: by this module's contract, and `Width` is five `u64` in C's layout.
+    _ = unsafe { answer(out.cast::<Width>(), || Ok(width)) };
 }
 
 /// Copies out the description of the calling thread's latest fault, cut to fit and followed by a NUL. Gives the

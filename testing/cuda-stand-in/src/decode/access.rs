@@ -3,7 +3,7 @@
 use super::builder::{Origin, Symbol};
 use super::moves::copy;
 use super::reader::{Decoded, Reader};
-use crate::memory::{AccessKind, Atomic};
+use crate::memory::{AccessKind, Atomic, Semantics};
 use crate::program::{Access, Action};
 use crate::registers::Uniform;
 use crate::syntax::Operand;
@@ -12,10 +12,13 @@ use crate::types::{Class, Fit, Space, Type};
 const WIDEST_ACCESS: usize = 16;
 
 pub fn load(reader: &mut Reader) -> Decoded<Action> {
-    let mut access = transfer(AccessKind::Load, reader)?;
-    reader.allow(&["ca", "cg", "cs", "lu", "cv"]);
-    if access.space == Some(Space::Global) && reader.take("nc") {
-        access.kind = AccessKind::NonCoherentLoad;
+    let semantics = load_semantics(reader)?;
+    let mut access = Access { semantics, ..transfer(AccessKind::Load, reader)? };
+    if !semantics.observes {
+        reader.allow(&["ca", "cg", "cs", "lu", "cv"]);
+        if access.space == Some(Space::Global) && reader.take("nc") {
+            access.kind = AccessKind::NonCoherentLoad;
+        }
     }
     let mut declared = access.ty;
     for element in elements(reader.operand()?, access.elements)? {
@@ -30,6 +33,16 @@ pub fn load(reader: &mut Reader) -> Decoded<Action> {
     Ok(Action::Access(Box::new(access)))
 }
 
+fn load_semantics(reader: &mut Reader) -> Decoded<Semantics> {
+    let Some(acquires) = reader.option(&[("relaxed", false), ("acquire", true)]) else {
+        let observes = reader.option(&[("weak", false), ("volatile", true)]).unwrap_or(false);
+        return Ok(Semantics { observes, ..Semantics::default() });
+    };
+    reader.require_target(70)?;
+    reader.choice(&[("gpu", ()), ("sys", ())])?;
+    Ok(Semantics { observes: true, acquires, releases: false })
+}
+
 /// Where a load that cannot fail reads a kernel's parameter. Such a load can be done once for the whole launch.
 fn parameter_offset(access: &Access, address: u64, reader: &Reader) -> Option<usize> {
     let region = reader.builder.parameters.near(address)?;
@@ -41,6 +54,7 @@ fn parameter_offset(access: &Access, address: u64, reader: &Reader) -> Option<us
 
 pub fn store(reader: &mut Reader) -> Decoded<Action> {
     let mut access = transfer(AccessKind::Store, reader)?;
+    reader.allow(&["weak", "volatile"]);
     reader.allow(&["wb", "cg", "cs", "wt"]);
     address(&mut access, reader)?;
     if let Some(space @ (Space::Const | Space::Param)) = access.space {
@@ -54,11 +68,10 @@ pub fn store(reader: &mut Reader) -> Decoded<Action> {
 
 /// The modifiers that loads and stores have in common.
 fn transfer(kind: AccessKind, reader: &mut Reader) -> Decoded<Access> {
-    reader.allow(&["weak", "volatile"]);
     let space = reader.option(&Space::NAMES);
     let elements = reader.option(&[("v2", 2), ("v4", 4)]).unwrap_or(1);
     let ty = reader.ty(|ty| ty != Type::PREDICATE && ty.bytes() * elements <= WIDEST_ACCESS)?;
-    Ok(Access { kind, space, ty, elements, offset: 0 })
+    Ok(Access { kind, semantics: Semantics::default(), space, ty, elements, offset: 0 })
 }
 
 fn elements<'r>(operand: &'r Operand<'r>, count: usize) -> Decoded<&'r [Operand<'r>]> {
@@ -67,7 +80,20 @@ fn elements<'r>(operand: &'r Operand<'r>, count: usize) -> Decoded<&'r [Operand<
 }
 
 pub fn atomic(name: &str, reader: &mut Reader) -> Decoded<Action> {
-    reader.allow(&["relaxed", "acquire", "release", "acq_rel"]);
+    let orders = [
+        ("relaxed", (false, false)),
+        ("release", (false, true)),
+        ("acquire", (true, false)),
+        ("acq_rel", (true, true)),
+    ];
+    // `red` reads nothing, so it cannot acquire.
+    let observes = name == "atom";
+    let order = reader.option(&orders[..if observes { 4 } else { 2 }]);
+    if order.is_some() {
+        reader.require_target(70)?;
+    }
+    let (acquires, releases) = order.unwrap_or_default();
+    let semantics = Semantics { observes, acquires, releases };
     // `.cta` is left out: such an atomic can race with another block's.
     reader.allow(&["gpu", "sys"]);
     let space = reader.option(&[("global", Space::Global), ("shared", Space::Shared)]);
@@ -99,7 +125,7 @@ pub fn atomic(name: &str, reader: &mut Reader) -> Decoded<Action> {
         "red" => reader.discard(ty),
         _ => reader.signature(ty, &[])?,
     }
-    let mut access = Access { kind: AccessKind::Atomic(operation), space, ty, elements: 1, offset: 0 };
+    let mut access = Access { kind: AccessKind::Atomic(operation), semantics, space, ty, elements: 1, offset: 0 };
     address(&mut access, reader)?;
     reader.sources(&[ty; 2][usize::from(operation != Atomic::CompareAndSwap)..])?;
     Ok(Action::Access(Box::new(access)))

@@ -1,10 +1,10 @@
 //! Walks a kernel's statements, keeping track of what each name means.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::reader::{Decoded, Reader};
-use super::{SHARED_BYTES, placement};
+use super::{SHARED_BYTES, placement, waits};
 use crate::fault::LoadError;
 use crate::memory::Layout;
 use crate::program::{Action, Constants, DecodedEntry, Guard};
@@ -20,6 +20,7 @@ const MOST_ITEMS: usize = 1 << 23;
 /// What the kernels of a module have in common.
 pub struct ModuleScope<'a> {
     pub source: Arc<str>,
+    pub target: u32,
     pub constants: Arc<Constants>,
     pub variables: HashMap<&'a str, Variable>,
     /// These take up room only in the kernels that name them.
@@ -43,7 +44,7 @@ impl Variable {
 }
 
 /// A register before placement, by its number.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Register(pub usize);
 
 /// Where a register's value comes from.
@@ -85,6 +86,7 @@ pub struct Draft {
     pub guard: Option<Guard<Register>>,
     pub writes: Vec<Register>,
     pub reads: Vec<Register>,
+    pub is_work: bool,
     pub line: u32,
 }
 
@@ -131,7 +133,7 @@ impl<'a> Builder<'a> {
         builder.block(&entry.body)?;
         builder.emit_bare(Action::Exit, None, entry.line);
 
-        let Self { code, labels, registers, parameters, shared, local, .. } = builder;
+        let Self { mut code, labels, registers, parameters, shared, local, .. } = builder;
         let limits = [
             (Space::Param, &parameters, PARAMETER_BYTES),
             (Space::Shared, &shared, SHARED_BYTES),
@@ -140,11 +142,13 @@ impl<'a> Builder<'a> {
         if let Some((space, _, limit)) = limits.into_iter().find(|&(_, layout, limit)| layout.bytes() > limit) {
             return Err(LoadError::new(entry.line, format!("the kernel uses more than {limit} bytes of .{space}")));
         }
+        waits::mark(&mut code, &labels);
         let (code, registers) = placement::place(code, &labels, &registers);
         Ok(DecodedEntry {
             name: entry.name.into(),
             source: Arc::clone(&module.source),
-            has_barrier: code.iter().any(|instruction| matches!(instruction.action, Action::Barrier(_))),
+            pauses: code.iter().any(|instruction| matches!(instruction.action, Action::Barrier(_) | Action::Retry(_))),
+            liveness: OnceLock::new(),
             code,
             registers,
             parameters,
@@ -194,7 +198,7 @@ impl<'a> Builder<'a> {
 
     /// Adds an instruction that has no operands.
     pub fn emit_bare(&mut self, action: Action, guard: Option<Guard<Register>>, line: u32) {
-        self.code.push(Draft { action, guard, writes: Vec::new(), reads: Vec::new(), line });
+        self.code.push(Draft { action, guard, writes: Vec::new(), reads: Vec::new(), is_work: false, line });
     }
 
     pub fn new_label(&mut self) -> usize {

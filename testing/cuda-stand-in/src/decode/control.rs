@@ -2,6 +2,7 @@
 
 use super::builder::Symbol;
 use super::reader::{Decoded, Reader};
+use crate::memory::Atomic;
 use crate::program::{Action, Barrier, Collective, Shuffle, Vote};
 use crate::syntax::{Literal, Operand};
 use crate::types::Type;
@@ -41,10 +42,11 @@ pub fn barrier(name: &str, reader: &mut Reader) -> Decoded<Action> {
 /// `membar` and `fence`.
 pub fn fence(name: &str, reader: &mut Reader) -> Decoded<Action> {
     if name == "fence" {
+        reader.require_target(70)?;
         reader.allow(&["sc", "acq_rel"]);
     }
-    reader.choice(&[("cta", ()), (if name == "fence" { "gpu" } else { "gl" }, ()), ("sys", ())])?;
-    Ok(Action::Fence)
+    let scopes = [("cta", false), (if name == "fence" { "gpu" } else { "gl" }, true), ("sys", true)];
+    Ok(Action::Fence { spans_grid: reader.choice(&scopes)? })
 }
 
 pub fn shuffle(reader: &mut Reader) -> Decoded<Action> {
@@ -67,6 +69,20 @@ pub fn vote(reader: &mut Reader) -> Decoded<Action> {
     reader.signature(ty, &[])?;
     let negated = reader.negatable_predicate()?;
     collective(Collective::Vote { mode, negated }, reader)
+}
+
+/// `redux`.
+pub fn reduce(reader: &mut Reader) -> Decoded<Action> {
+    reader.require_target(80)?;
+    reader.require("sync")?;
+    let ty = reader.ty(|ty| ty.bits == 32 && !ty.is_float())?;
+    let operation = reader.choice(&if ty.is_integer() {
+        [("add", Atomic::Add), ("min", Atomic::Min), ("max", Atomic::Max)]
+    } else {
+        [("and", Atomic::And), ("or", Atomic::Or), ("xor", Atomic::Xor)]
+    })?;
+    reader.signature(ty, &[ty])?;
+    collective(Collective::Reduce(operation, ty), reader)
 }
 
 /// Takes the member mask, which is written last but read first.

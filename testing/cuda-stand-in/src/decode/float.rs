@@ -1,15 +1,17 @@
-//! Floating-point arithmetic, with subnormals. Only sums may round other than to nearest, as CUDA's `round` needs.
+//! Floating-point arithmetic, with subnormals. Only sums and single-precision `fma` may round other than to nearest,
+//! as CUDA's `round` and `expf` need.
 
 use super::reader::{Decoded, Reader};
 use super::rounding::Rounding::Nearest;
-use super::rounding::{TO_FLOAT, directed_sum};
+use super::rounding::{TO_FLOAT, directed_fma, directed_sum};
 use crate::machine::lanewise::{Value, binary, scalar, ternary, unary};
 use crate::program::Compute;
 use crate::types::Type;
 
 pub fn arithmetic(name: &str, reader: &mut Reader) -> Decoded<Compute> {
     let rounding = match name {
-        "fma" | "mad" | "div" | "sqrt" | "rcp" => Some(reader.choice(&[("rn", Nearest)])?),
+        "fma" => Some(reader.choice(&TO_FLOAT)?),
+        "mad" | "div" | "sqrt" | "rcp" => Some(reader.choice(&[("rn", Nearest)])?),
         "mul" => reader.option(&[("rn", Nearest)]),
         "add" | "sub" => reader.option(&TO_FLOAT),
         _ => None,
@@ -22,6 +24,14 @@ pub fn arithmetic(name: &str, reader: &mut Reader) -> Decoded<Compute> {
     let ty = reader.ty(Type::is_float)?;
     reader.signature(ty, &[ty; 3][..sources])?;
     if let Some(rounding) = rounding.filter(|&rounding| rounding != Nearest) {
+        if name == "fma" {
+            if ty.is_wide() {
+                return Err("fma.f64 needs .rn; no other form is modelled".into());
+            }
+            return Ok(scalar(move |bits| {
+                float_bits(ty, directed_fma(bits.map(|bits| float_value(ty, bits)), rounding))
+            }));
+        }
         let sign = if name == "sub" { -1.0 } else { 1.0 };
         let sum = move |[a, b]: [u64; 2]| directed_sum(ty, float_value(ty, a), sign * float_value(ty, b), rounding);
         return Ok(scalar(move |operands| float_bits(ty, sum(operands))));

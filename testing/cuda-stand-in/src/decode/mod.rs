@@ -36,6 +36,7 @@ macro_rules! with_type {
 }
 
 mod access;
+mod approximate;
 mod bits;
 mod builder;
 mod call;
@@ -48,6 +49,7 @@ mod moves;
 mod placement;
 mod reader;
 mod rounding;
+mod waits;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -60,6 +62,7 @@ use crate::syntax::{self, Declaration};
 use crate::types::Space;
 
 pub const CONSTANT_BYTES: usize = 64 << 10;
+/// The most that a kernel can declare, and that a block can have without opting in to more.
 pub const SHARED_BYTES: usize = 48 << 10;
 
 /// Decodes a module's kernels. `globals` holds the address of each of its `.global` variables.
@@ -86,7 +89,14 @@ pub fn kernels(
     }
     let shared = module.variables.iter().filter(|declaration| declaration.space == Some(Space::Shared));
     let shared = shared.map(|declaration| (declaration.name, declaration)).collect();
-    let scope = ModuleScope { source: source.into(), constants: Arc::new(constants), variables, shared, functions };
+    let scope = ModuleScope {
+        source: source.into(),
+        target: module.target,
+        constants: Arc::new(constants),
+        variables,
+        shared,
+        functions,
+    };
     module.functions.iter().filter(|function| function.is_entry).map(|entry| Builder::kernel(&scope, entry)).collect()
 }
 
@@ -123,6 +133,8 @@ fn action(name: &str, reader: &mut Reader) -> Decoded<Action> {
         "membar" | "fence" => return control::fence(name, reader),
         "shfl" => return control::shuffle(reader),
         "vote" => return control::vote(reader),
+        "redux" => return control::reduce(reader),
+        "ex2" | "rsqrt" => approximate::function(name, reader),
         "mov" => moves::mov(reader),
         "selp" => moves::select(reader),
         "cvta" => moves::convert_address(reader),

@@ -42,8 +42,8 @@ fn runs(drafts: &[Draft], labels: &[usize]) -> Vec<usize> {
     let mut begins = vec![false; drafts.len() + 1];
     for (index, draft) in drafts.iter().enumerate() {
         match draft.action {
-            Action::Compute(_) | Action::Access(_) | Action::Fence => continue,
-            Action::Branch(label) => begins[labels[label]] = true,
+            Action::Compute(_) | Action::Access(_) | Action::Fence { .. } => continue,
+            Action::Branch(label) | Action::Retry(label) => begins[labels[label]] = true,
             _ => {}
         }
         begins[index + 1] = true;
@@ -113,9 +113,12 @@ impl Placer<'_> {
         let writes = draft.writes.iter().filter_map(|write| self.usage[write.0].tracked).collect();
         let tracking = Tracking { writes, ..checks };
         let tracking = (tracking != Tracking::default()).then(|| Box::new(tracking));
-        let action =
-            if let Action::Branch(label) = draft.action { Action::Branch(labels[label]) } else { draft.action };
-        Instruction { action, guard, operands, tracking, line: draft.line }
+        let action = match draft.action {
+            Action::Branch(label) => Action::Branch(labels[label]),
+            Action::Retry(label) => Action::Retry(labels[label]),
+            other => other,
+        };
+        Instruction { action, guard, operands, tracking, is_work: draft.is_work, line: draft.line }
     }
 
     fn slot(&mut self, register: Register) -> Slot {

@@ -25,6 +25,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         let modifiers = parts.collect();
         let operands = instruction.operands.iter();
         let mut reader = Self { builder, modifiers, operands, writes: Vec::new(), reads: Vec::new() };
+        let is_work = matches!(name, "mul" | "mad" | "fma") && reader.is_float();
         let action = super::action(name, &mut reader)?;
         if let Some(modifier) = reader.modifiers.first() {
             return Err(format!("the modifier .{modifier} is unknown here, or not modelled"));
@@ -32,7 +33,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         if reader.operands.next().is_some() {
             return Err("too many operands".into());
         }
-        Ok(Draft { action, guard, writes: reader.writes, reads: reader.reads, line: instruction.line })
+        Ok(Draft { action, guard, writes: reader.writes, reads: reader.reads, is_work, line: instruction.line })
     }
 
     /// Takes a modifier, if the instruction has it.
@@ -58,6 +59,10 @@ impl<'r, 'a> Reader<'r, 'a> {
 
     pub fn require(&mut self, modifier: &str) -> Decoded {
         self.choice(&[(modifier, ())])
+    }
+
+    pub fn require_target(&self, oldest: u32) -> Decoded {
+        if self.builder.module.target < oldest { Err(format!("this needs sm_{oldest} or later")) } else { Ok(()) }
     }
 
     pub fn is_float(&self) -> bool {
@@ -149,7 +154,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         if !ty.accepts(Type::U32, Fit::OrWider) {
             return Err(format!("a special register is no {ty}"));
         }
-        self.reads.push(self.builder.preset(Type::U32, Origin::Special(special)));
+        self.reads.push(self.builder.preset(Type::U32, special));
         Ok(Type::U32)
     }
 
@@ -172,17 +177,21 @@ impl Builder<'_> {
     }
 }
 
-fn special_register(name: &str) -> Option<Special> {
-    if name == "%laneid" {
-        return Some(Special::Lane);
+fn special_register(name: &str) -> Option<Origin> {
+    match name {
+        "%laneid" => return Some(Origin::Special(Special::Lane)),
+        // As `cooperative_groups` reads them.
+        "%envreg1" => return Some(Origin::Uniform(Uniform::Workspace { shift: 32 })),
+        "%envreg2" => return Some(Origin::Uniform(Uniform::Workspace { shift: 0 })),
+        _ => {}
     }
     let (vector, axis) = name.split_once('.')?;
     let axis = ["x", "y", "z"].iter().position(|&letter| letter == axis)?;
-    match vector {
-        "%tid" => Some(Special::Thread(axis)),
-        "%ntid" => Some(Special::BlockSize(axis)),
-        "%ctaid" => Some(Special::Block(axis)),
-        "%nctaid" => Some(Special::GridSize(axis)),
-        _ => None,
-    }
+    Some(Origin::Special(match vector {
+        "%tid" => Special::Thread(axis),
+        "%ntid" => Special::BlockSize(axis),
+        "%ctaid" => Special::Block(axis),
+        "%nctaid" => Special::GridSize(axis),
+        _ => return None,
+    }))
 }

@@ -52,3 +52,11 @@ pub fn directed_sum(ty: Type, a: f64, b: f64, rounding: Rounding) -> f64 {
     // Taking the larger operand away is exact, and leaves what the sum kept of the smaller one.
     directed(ty, nearest, rounding, || (nearest - larger).partial_cmp(&smaller))
 }
+
+/// `a * b + c` of single-precision values, rounded in a direction.
+pub fn directed_fma([a, b, c]: [f64; 3], rounding: Rounding) -> f64 {
+    // The product is exact in double precision, and rounding twice in one direction is the same as rounding once.
+    let wide = directed_sum(Type::F64, a * b, c, rounding);
+    let nearest = f64::from(wide as f32);
+    directed(Type::F32, nearest, rounding, || nearest.partial_cmp(&wide))
+}

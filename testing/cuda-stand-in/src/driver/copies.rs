@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::streams::NULL_STREAM;
 use super::{COUNTERS, Device, Reply, Status, report};
 use crate::fault::{Fault, FaultKind};
 use crate::memory::Loan;
 
 impl Device {
     pub fn copy_from_host(&self, address: u64, source: &[u8]) -> Reply {
+        self.use_legacy_stream()?;
         self.overwrite(address, source.len(), |bytes| bytes.copy_from_slice(source))?;
         COUNTERS.with_borrow_mut(|counters| counters.bytes_to_device += source.len() as u64);
         Ok(())
@@ -15,6 +17,7 @@ impl Device {
 
     /// Shows `deliver` the bytes, since the host's buffer may be uninitialised and so cannot be a slice.
     pub fn copy_to_host(&self, address: u64, bytes: usize, deliver: impl FnOnce(&[u8])) -> Reply {
+        self.use_legacy_stream()?;
         if bytes == 0 {
             return Ok(());
         }
@@ -24,12 +27,16 @@ impl Device {
             return Err(report(Fault { kind: FaultKind::UninitialisedMemory, detail }));
         }
         deliver(&loan.memory.bytes[range]);
-        COUNTERS.with_borrow_mut(|counters| counters.bytes_to_host += bytes as u64);
+        COUNTERS.with_borrow_mut(|counters| {
+            counters.bytes_to_host += bytes as u64;
+            counters.copies_to_host += 1;
+        });
         Ok(())
     }
 
     /// Uninitialised bytes may be copied, and stay uninitialised.
     pub fn copy_within(&self, destination: u64, source: u64, bytes: usize) -> Reply {
+        self.use_legacy_stream()?;
         if bytes == 0 {
             return Ok(());
         }
@@ -48,6 +55,7 @@ impl Device {
     }
 
     pub fn fill<const N: usize>(&self, address: u64, element: [u8; N], count: usize) -> Reply {
+        self.use_legacy_stream()?;
         let bytes = count.checked_mul(N).filter(|_| address.is_multiple_of(N as u64)).ok_or(Status::InvalidValue)?;
         self.overwrite(address, bytes, |bytes| bytes.as_chunks_mut().0.fill(element))
     }
@@ -59,6 +67,10 @@ impl Device {
             loan.memory.set_initialised(range, true);
         }
         Ok(())
+    }
+
+    fn use_legacy_stream(&self) -> Reply {
+        self.with_streams(|streams| streams.use_now(NULL_STREAM))
     }
 
     fn borrow(&self, address: u64, bytes: usize) -> Reply<(Loan, Range<usize>)> {

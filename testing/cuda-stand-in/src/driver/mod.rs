@@ -1,37 +1,44 @@
 //! The driver's state, in safe Rust: devices, their primary contexts, and what each host thread has done.
 
+mod assembler;
+mod card;
 mod copies;
 mod device;
-mod kernels;
+mod function;
+mod launches;
+mod modules;
+mod settings;
 mod status;
+mod streams;
 
 use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
 pub use device::{Device, Handle};
-pub use kernels::function_attribute;
+pub use launches::Launch;
 pub use status::Status;
+pub use streams::Streams;
 
-use crate::counters::Counters;
+use self::settings::Settings;
+use crate::counters::{Counters, Width};
 use crate::fault::{Fault, FaultKind};
 
 pub type Reply<T = ()> = Result<T, Status>;
-
-const DEFAULT_MEMORY: usize = 1 << 30;
 
 static DRIVER: OnceLock<Reply<Driver>> = OnceLock::new();
 
 thread_local! {
     static CURRENT: Cell<Option<&'static Device>> = const { Cell::new(None) };
     pub static COUNTERS: RefCell<Counters> = RefCell::default();
+    pub static WIDEST_LAUNCH: Cell<Width> = Cell::default();
     pub static LAST_FAULT: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
 pub struct Driver {
     pub devices: Vec<Device>,
     launches: AtomicU64,
-    failing_launch: Option<u64>,
+    settings: Settings,
 }
 
 impl Driver {
@@ -41,13 +48,12 @@ impl Driver {
     }
 
     fn from_environment() -> Reply<Self> {
-        let memory = setting("FASI_STAND_IN_MEMORY")?.unwrap_or(DEFAULT_MEMORY);
-        let count = setting::<u8>("FASI_STAND_IN_DEVICES")?.unwrap_or(1);
-        if count == 0 {
+        let settings = Settings::from_environment()?;
+        if settings.devices == 0 {
             return Err(Status::NoDevice);
         }
-        let devices = (0..count).map(|ordinal| Device::new(ordinal.into(), memory)).collect();
-        Ok(Self { devices, launches: AtomicU64::new(0), failing_launch: setting("FASI_STAND_IN_FAIL_LAUNCH")? })
+        let device = |ordinal: u8| Device::new(ordinal.into(), settings.card, settings.memory);
+        Ok(Self { devices: (0..settings.devices).map(device).collect(), launches: AtomicU64::new(0), settings })
     }
 
     pub fn get() -> Reply<&'static Self> {
@@ -78,14 +84,6 @@ impl Driver {
         let device = CURRENT.get().ok_or(Status::InvalidContext)?;
         if device.is_retained() { Ok(device) } else { Err(Status::ContextIsDestroyed) }
     }
-}
-
-fn setting<T: std::str::FromStr>(name: &str) -> Reply<Option<T>> {
-    let Some(text) = std::env::var_os(name) else { return Ok(None) };
-    text.to_str().and_then(|text| text.parse().ok()).map(Some).ok_or_else(|| {
-        eprintln!("CUDA stand-in: {name} is {text:?}, which is not a count that it can use");
-        Status::InvalidValue
-    })
 }
 
 /// Prints a fault, keeps it for `stand_in_last_fault`, and gives the code with which the call fails.

@@ -1,11 +1,14 @@
 //! Loads, stores and atomics, in every state space.
 
+use std::mem::{replace, take};
+
+use super::launch::{Geometry, Inputs, Schedule};
 use super::traffic::{Footprint, Pattern};
 use super::transfer::Transfer;
 use crate::counters::Counters;
 use crate::fault::{FaultKind, LaneFault, Outcome};
 use crate::lanes::{Lanes, WARP_SIZE, lanes_where, lowest, span};
-use crate::memory::{AccessKind, Clock, Heap, Layout, Loan, Region, Shadowed, Violation};
+use crate::memory::{AccessKind, Clock, Layout, Loan, Region, Rendezvous, Shadowed, Violation};
 use crate::program::{Access, DecodedEntry, Operands};
 use crate::registers::Registers;
 use crate::types::Space;
@@ -13,14 +16,25 @@ use crate::types::Space;
 /// All the memory that a launch can reach.
 pub struct Spaces<'a> {
     pub clock: Clock,
+    /// Grows whenever global memory may have changed.
+    pub changes: u64,
     kernel: &'a DecodedEntry,
-    arguments: &'a [u8],
-    heap: &'a Heap,
+    inputs: Inputs<'a>,
+    threads: usize,
     /// The allocations touched so far.
     loans: Vec<Loan>,
     shared_layout: Layout,
     shared: Shadowed,
     /// Each thread's in turn.
+    local: Shadowed,
+    /// Only in a cooperative launch.
+    rendezvous: Option<Rendezvous>,
+}
+
+/// What a block takes with it when it makes way for others.
+pub struct BlockMemory {
+    clock: Clock,
+    shared: Shadowed,
     local: Shadowed,
 }
 
@@ -31,17 +45,61 @@ enum Storage<'a> {
 }
 
 impl<'a> Spaces<'a> {
-    pub fn new(
-        kernel: &'a DecodedEntry,
-        arguments: &'a [u8],
-        heap: &'a Heap,
-        threads: usize,
-        dynamic_shared: usize,
-    ) -> Self {
-        let shared_layout = kernel.shared.with_dynamic_bytes(dynamic_shared);
-        let shared = Shadowed::new(shared_layout.bytes());
-        let local = Shadowed::new(kernel.local.padded_bytes() * threads);
-        Self { clock: Clock::default(), kernel, arguments, heap, loans: Vec::new(), shared_layout, shared, local }
+    pub fn new(kernel: &'a DecodedEntry, geometry: Geometry, inputs: Inputs<'a>) -> Self {
+        let mut spaces = Self {
+            clock: Clock::default(),
+            changes: 0,
+            kernel,
+            inputs,
+            threads: geometry.threads(),
+            loans: Vec::new(),
+            shared_layout: kernel.shared.with_dynamic_bytes(geometry.dynamic_shared_bytes),
+            shared: Shadowed::default(),
+            local: Shadowed::default(),
+            rendezvous: None,
+        };
+        match geometry.schedule {
+            // One block's memory serves them all.
+            Schedule::Plain => spaces.admit_block(0),
+            Schedule::Cooperative => spaces.rendezvous = Some(Rendezvous::new(geometry.blocks())),
+        }
+        spaces
+    }
+
+    /// Gives the next block to run a number and memory of its own.
+    pub fn admit_block(&mut self, number: usize) {
+        self.clock = self.clock.for_block(number);
+        self.shared = Shadowed::new(self.shared_layout.bytes());
+        self.local = Shadowed::new(self.kernel.local.padded_bytes() * self.threads);
+    }
+
+    pub fn park_block(&mut self) -> BlockMemory {
+        let successor = self.clock.for_block(0);
+        BlockMemory {
+            clock: replace(&mut self.clock, successor),
+            shared: take(&mut self.shared),
+            local: take(&mut self.local),
+        }
+    }
+
+    pub fn resume_block(&mut self, BlockMemory { mut clock, shared, local }: BlockMemory) {
+        clock.now = self.clock.now;
+        self.clock = clock;
+        self.shared = shared;
+        self.local = local;
+    }
+
+    pub fn pass_block_barrier(&mut self) {
+        self.clock.begin_phase();
+        if let Some(rendezvous) = &mut self.rendezvous {
+            rendezvous.pass_block_barrier(&self.clock);
+        }
+    }
+
+    pub fn fence(&mut self, lanes: Lanes) {
+        if let Some(rendezvous) = &mut self.rendezvous {
+            rendezvous.fence(&self.clock, lanes);
+        }
     }
 
     #[inline(always)]
@@ -71,6 +129,12 @@ impl<'a> Spaces<'a> {
         if misaligned != 0 {
             return Err(fault(FaultKind::Misaligned, lowest(misaligned), "is not aligned to its size"));
         }
+
+        if let Some(rendezvous) = &self.rendezvous {
+            self.clock.horizon = rendezvous.horizon(&self.clock, lanes);
+        }
+        let allowances = self.inputs.allowances;
+        let changes = self.changes;
 
         // Each round serves the lanes that point into one allocation or variable, which is nearly always all of them.
         let mut left = lanes;
@@ -116,14 +180,23 @@ impl<'a> Spaces<'a> {
                     return Err(fault(FaultKind::WrongSpace, first, "is in a space without atomics"));
                 }
                 (Storage::Writable(memory), _) => {
-                    transfer.checked(memory, registers, clock).map_err(|(lane, violation)| match violation {
-                        Violation::Uninitialised => fault(FaultKind::UninitialisedMemory, lane, "was never written"),
-                        Violation::Race(earlier) => {
-                            let kind =
-                                if space == Space::Global { FaultKind::GlobalRace } else { FaultKind::SharedRace };
-                            fault(kind, lane, &format!("races with {earlier}"))
-                        }
-                    })?;
+                    let changed =
+                        transfer.checked(memory, registers, clock, allowances).map_err(|(lane, violation)| {
+                            match violation {
+                                Violation::Uninitialised => {
+                                    fault(FaultKind::UninitialisedMemory, lane, "was never written")
+                                }
+                                Violation::Race(earlier) => {
+                                    let kind = if space == Space::Global {
+                                        FaultKind::GlobalRace
+                                    } else {
+                                        FaultKind::SharedRace
+                                    };
+                                    fault(kind, lane, &format!("races with {earlier}"))
+                                }
+                            }
+                        })?;
+                    self.changes += u64::from(changed && space == Space::Global);
                 }
             }
             global |= if space == Space::Global { served } else { 0 };
@@ -132,6 +205,15 @@ impl<'a> Spaces<'a> {
         }
         if global != 0 {
             footprint.part(global).count_global(access.kind, counters);
+            if let Some(rendezvous) = &mut self.rendezvous {
+                rendezvous.record(
+                    &mut self.clock,
+                    (access.kind, access.semantics),
+                    &addresses,
+                    global,
+                    self.changes != changes,
+                );
+            }
         }
         if shared != 0 {
             footprint.part(shared).count_shared(counters);
@@ -153,14 +235,14 @@ impl<'a> Spaces<'a> {
             Space::Shared => (self.shared_layout.near(address)?, Storage::Writable(&mut self.shared)),
             Space::Local => (kernel.local.near(address)?, Storage::Writable(&mut self.local)),
             Space::Const => (kernel.constants.layout.near(address)?, Storage::ReadOnly(&kernel.constants.bytes)),
-            Space::Param => (kernel.parameters.near(address)?, Storage::ReadOnly(self.arguments)),
+            Space::Param => (kernel.parameters.near(address)?, Storage::ReadOnly(self.inputs.arguments)),
         };
         Some((region, storage, &self.clock))
     }
 
     #[cold]
     fn borrow(&mut self, address: u64) -> Option<usize> {
-        let allocation = self.heap.near(address)?;
+        let allocation = self.inputs.heap.near(address)?;
         let loan = allocation.try_lend().unwrap_or_else(|| {
             // Another host thread has it, and may be about to want one of ours.
             self.return_loans();

@@ -1,14 +1,17 @@
-//! Shuffles, votes and `bar.warp.sync`.
+//! Shuffles, votes, reductions and `bar.warp.sync`.
 //!
 //! As from sm_70, lanes may meet at different instructions, as long as those have the same form and member mask.
 
+use super::atomic;
 use super::lanewise::with_host_vectors;
 use super::launch::Machine;
 use super::warp::Path;
 use crate::fault::{FaultKind, LaneFault, Outcome};
 use crate::lanes::{ALL_LANES, Lanes, PerLane, WARP_SIZE, each, lanes_where, lowest, span};
+use crate::memory::Atomic;
 use crate::program::{Collective, Instruction, Shuffle, Vote};
 use crate::registers::Registers;
+use crate::types::{Space, Type};
 
 /// Lanes that have reached a collective instruction.
 #[derive(Clone, Copy)]
@@ -27,7 +30,7 @@ impl Arrival {
         same_form && self.members == other.members
     }
 
-    /// The lanes that must arrive. Votes and syncs excuse those that have exited; a shuffle has no value from them.
+    /// The lanes that must arrive. Those that have exited are excused, except by a shuffle, which needs their values.
     pub fn awaited(&self, alive: Lanes) -> Lanes {
         if let Collective::Shuffle(_) = self.collective { self.members } else { self.members & alive }
     }
@@ -47,6 +50,7 @@ pub fn exchange(machine: &mut Machine, party: &[Arrival]) -> Outcome {
     match party[0].collective {
         Collective::Sync => machine.spaces.clock.synchronise_lanes(arrived),
         Collective::Vote { mode, .. } => vote(mode, party, arrived, code, machine.registers),
+        Collective::Reduce(operation, ty) => reduce(operation, ty, party, code, machine.registers),
         Collective::Shuffle(mode) => {
             machine.counters.shuffles += 1;
             with_host_vectors(
@@ -73,6 +77,17 @@ fn vote(mode: Vote, party: &[Arrival], arrived: Lanes, code: &[Instruction], reg
     };
     for Arrival { path, .. } in party {
         registers.write(code[path.pc].operands.writes[0], &[result; WARP_SIZE], path.lanes);
+    }
+}
+
+fn reduce(operation: Atomic, ty: Type, party: &[Arrival], code: &[Instruction], registers: &mut Registers) {
+    let values = party.iter().flat_map(|Arrival { path, .. }| {
+        let row = registers.row::<u32>(code[path.pc].operands.reads[1]);
+        each(path.lanes).map(|lane| u64::from(row[lane]))
+    });
+    let result = values.reduce(|a, b| atomic::updated(operation, ty, Space::Shared, a, [b, 0])).unwrap_or(0);
+    for Arrival { path, .. } in party {
+        registers.write(code[path.pc].operands.writes[0], &[result as u32; WARP_SIZE], path.lanes);
     }
 }
 

@@ -1,20 +1,32 @@
-//! Runs a grid: one block after another, and in each block one warp after another from barrier to barrier.
+//! Runs a grid: one block after another, or in a cooperative launch each in turn for as long as it need not wait.
 
 use std::cell::RefCell;
 
+use super::Allowances;
 use super::access::Spaces;
+use super::block::{Block, ParkedBlock};
 use super::little_endian;
-use super::warp::Warp;
 use crate::counters::Counters;
-use crate::fault::{Fault, FaultKind, LaneFault, quote_line};
-use crate::lanes::{ALL_LANES, WARP_SIZE, lowest};
+use crate::fault::Fault;
+use crate::lanes::{ALL_LANES, WARP_SIZE};
 use crate::memory::Heap;
 use crate::program::DecodedEntry;
-use crate::registers::{Registers, Special, Uniform};
+use crate::registers::{Registers, Uniform};
+
+/// How often the waiting blocks may retry between them, with global memory unchanged, before they count as stuck.
+const PATIENCE: usize = 1 << 20;
+const LEAST_PATIENCE_PER_BLOCK: usize = 1 << 10;
 
 thread_local! {
     /// Kept between launches, because mapping it afresh would cost more than a small kernel does.
     static REGISTERS: RefCell<Registers> = RefCell::default();
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Schedule {
+    Plain,
+    /// All blocks are resident at once.
+    Cooperative,
 }
 
 #[derive(Clone, Copy)]
@@ -22,6 +34,7 @@ pub struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: usize,
+    pub schedule: Schedule,
 }
 
 impl Geometry {
@@ -29,133 +42,128 @@ impl Geometry {
         self.block.iter().map(|&size| size as usize).product()
     }
 
-    fn thread_index(&self, thread: usize) -> [u32; 3] {
+    pub fn blocks(&self) -> usize {
+        self.grid.iter().map(|&size| size as usize).product()
+    }
+
+    pub(super) fn thread_index(&self, thread: usize) -> [u32; 3] {
         let thread = thread as u32;
         let [width, height, _] = self.block;
         if thread < width { [thread, 0, 0] } else { [thread % width, thread / width % height, thread / width / height] }
     }
+
+    fn block_indices(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
+        let [width, height, depth] = self.grid;
+        (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+    }
+}
+
+/// What the driver hands a kernel.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    /// Laid out as the kernel's parameters are.
+    pub arguments: &'a [u8],
+    pub heap: &'a Heap,
+    /// The address of the grid's workspace, or 0.
+    pub workspace: u64,
+    pub allowances: Allowances,
+}
+
+/// The threads that multiplied floats, and the blocks that have any.
+#[derive(Clone, Copy, Default)]
+pub struct Work {
+    pub blocks: u64,
+    pub threads: u64,
 }
 
 /// What a warp works on.
 pub struct Machine<'a> {
     pub kernel: &'a DecodedEntry,
+    pub geometry: Geometry,
     pub registers: &'a mut Registers,
     pub spaces: Spaces<'a>,
     pub counters: &'a mut Counters,
+    pub work: Work,
 }
 
-/// Runs a kernel to its end or its first fault. `arguments` is laid out as the kernel's parameters are.
+/// Runs a kernel to its end or its first fault.
 pub fn launch(
     kernel: &DecodedEntry,
     geometry: Geometry,
-    arguments: &[u8],
-    heap: &Heap,
+    inputs: Inputs,
     counters: &mut Counters,
-) -> Result<(), Fault> {
+) -> Result<Work, Fault> {
     REGISTERS.with_borrow_mut(|registers| {
-        // Without barriers each warp ends before the next begins, so they can all use the same rows.
-        let resident = if kernel.has_barrier { geometry.threads().div_ceil(WARP_SIZE) } else { 1 };
-        registers.reserve(&kernel.registers, resident);
+        // If none can pause, each warp ends before the next begins, so they can all use the same rows.
+        let warps = if kernel.pauses { geometry.threads().div_ceil(WARP_SIZE) } else { 1 };
+        registers.reserve(&kernel.registers, warps);
         for &(slot, uniform) in &kernel.registers.uniforms {
             let value = match uniform {
                 Uniform::Literal(value) => value,
-                Uniform::Parameter { offset, ty } => ty.extend(little_endian(&arguments[offset..][..ty.bytes()])),
+                Uniform::Parameter { offset, ty } => {
+                    ty.extend(little_endian(&inputs.arguments[offset..][..ty.bytes()]))
+                }
+                Uniform::Workspace { shift } => inputs.workspace >> shift,
             };
             registers.write_any(slot, &[value; WARP_SIZE], ALL_LANES);
         }
-        let spaces = Spaces::new(kernel, arguments, heap, geometry.threads(), geometry.dynamic_shared_bytes);
-        let machine = Machine { kernel, registers, spaces, counters };
-        let warps = std::iter::repeat_with(Warp::default).take(resident).collect();
-        let mut block = Block { machine, geometry, warps, index: [0; 3] };
-        for z in 0..geometry.grid[2] {
-            for y in 0..geometry.grid[1] {
-                for x in 0..geometry.grid[0] {
-                    block.index = [x, y, z];
-                    block.run()?;
-                }
-            }
+        let spaces = Spaces::new(kernel, geometry, inputs);
+        let mut machine = Machine { kernel, geometry, registers, spaces, counters, work: Work::default() };
+        match geometry.schedule {
+            Schedule::Plain => run_in_sequence(&mut machine, warps)?,
+            Schedule::Cooperative => run_together(&mut machine, warps)?,
         }
-        Ok(())
+        Ok(machine.work)
     })
 }
 
-struct Block<'a> {
-    machine: Machine<'a>,
-    geometry: Geometry,
-    warps: Vec<Warp>,
-    index: [u32; 3],
-}
-
-impl Block<'_> {
-    fn run(&mut self) -> Result<(), Fault> {
-        let count = self.geometry.threads().div_ceil(WARP_SIZE);
-        self.machine.spaces.clock.begin_block();
-        for warp in 0..count {
-            let resident = self.select(warp);
-            self.start(warp, resident);
-            self.warps[resident].run(&mut self.machine).map_err(|fault| self.locate(*fault, warp))?;
-        }
-        while self.all_at_barrier()? {
-            self.machine.spaces.clock.begin_phase();
-            for warp in 0..count {
-                self.select(warp);
-                self.warps[warp].pass_barrier();
-                self.warps[warp].run(&mut self.machine).map_err(|fault| self.locate(*fault, warp))?;
+fn run_in_sequence(machine: &mut Machine, warps: usize) -> Result<(), Fault> {
+    let mut block = Block::new(warps);
+    for index in machine.geometry.block_indices() {
+        block.start(machine, index)?;
+        while block.is_waiting() {
+            let changes = machine.spaces.changes;
+            block.retry(machine, PATIENCE)?;
+            if block.is_waiting() && machine.spaces.changes == changes {
+                return Err(block.stuck(machine, "no other block need be running, as the launch is not cooperative"));
             }
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Makes `warp` the running one, and tells which of the resident states is its own.
-    fn select(&mut self, warp: usize) -> usize {
-        let resident = warp.min(self.warps.len() - 1);
-        self.machine.registers.select_warp(&self.machine.kernel.registers, resident);
-        self.machine.spaces.clock.warp = warp;
-        resident
+fn run_together(machine: &mut Machine, warps: usize) -> Result<(), Fault> {
+    let mut waiting = Vec::new();
+    for (number, index) in machine.geometry.block_indices().enumerate() {
+        machine.spaces.admit_block(number);
+        let mut block = Block::new(warps);
+        block.start(machine, index)?;
+        waiting.extend(block.park_if_waiting(machine));
     }
-
-    fn start(&mut self, warp: usize, resident: usize) {
-        let plan = &self.machine.kernel.registers;
-        let geometry = self.geometry;
-        let first = warp * WARP_SIZE;
-        for &(slot, special) in &plan.specials {
-            *self.machine.registers.row_mut(slot) = match special {
-                Special::Thread(axis) => std::array::from_fn(|lane| geometry.thread_index(first + lane)[axis]),
-                Special::Lane => std::array::from_fn(|lane| lane as u32),
-                Special::BlockSize(axis) => [geometry.block[axis]; WARP_SIZE],
-                Special::Block(axis) => [self.index[axis]; WARP_SIZE],
-                Special::GridSize(axis) => [geometry.grid[axis]; WARP_SIZE],
-            };
+    // A round in which nothing happens earns the blocks one more, with many retries each.
+    let mut is_last_chance = false;
+    while !waiting.is_empty() {
+        let before = (waiting.len(), machine.spaces.changes);
+        let retries = if is_last_chance { (PATIENCE / waiting.len()).max(LEAST_PATIENCE_PER_BLOCK) } else { 1 };
+        waiting = give_turns(machine, waiting, retries)?;
+        let was_idle = before == (waiting.len(), machine.spaces.changes);
+        if was_idle && is_last_chance {
+            let ended = machine.geometry.blocks() - waiting.len();
+            let reason = format!("{} blocks wait and {ended} have ended", waiting.len());
+            return Err(waiting.swap_remove(0).resume(machine).stuck(machine, &reason));
         }
-        let absent = (first + WARP_SIZE).saturating_sub(geometry.threads());
-        self.warps[resident].start(ALL_LANES >> absent, plan.tracked);
+        is_last_chance = was_idle;
     }
+    Ok(())
+}
 
-    /// Whether every thread waits at one barrier, rather than every thread having exited. Anything else is a fault.
-    fn all_at_barrier(&self) -> Result<bool, Fault> {
-        let waiting = || {
-            let warps = self.warps.iter().enumerate();
-            warps.flat_map(|(index, warp)| warp.at_barrier.iter().map(move |&(path, barrier)| (index, path, barrier)))
-        };
-        let Some((warp, first, barrier)) = waiting().next() else { return Ok(false) };
-        let arrived: usize = waiting().map(|(_, path, _)| path.lanes.count_ones() as usize).sum();
-        let elsewhere =
-            waiting().find(|&(_, path, other)| other != barrier || (barrier.aligned && path.pc != first.pc));
-        let detail = match (elsewhere, self.geometry.threads() - arrived) {
-            (Some((_, path, _)), _) => format!("other threads wait at line {}", self.machine.kernel.code[path.pc].line),
-            (None, 0) => return Ok(true),
-            (None, exited) => format!("{exited} of the block's threads exited without reaching the barrier"),
-        };
-        Err(self.locate(*LaneFault::new(FaultKind::DivergentBarrier, lowest(first.lanes), detail).at(first.pc), warp))
+/// Gives back the blocks that still wait.
+fn give_turns(machine: &mut Machine, blocks: Vec<ParkedBlock>, retries: usize) -> Result<Vec<ParkedBlock>, Fault> {
+    let mut waiting = Vec::with_capacity(blocks.len());
+    for parked in blocks {
+        let mut block = parked.resume(machine);
+        block.retry(machine, retries)?;
+        waiting.extend(block.park_if_waiting(machine));
     }
-
-    #[cold]
-    fn locate(&self, LaneFault { fault, lane, pc }: LaneFault, warp: usize) -> Fault {
-        let DecodedEntry { name, source, code, .. } = self.machine.kernel;
-        let line = quote_line(source, pc.map_or(0, |pc| code[pc].line));
-        let block = self.index;
-        let thread = self.geometry.thread_index(warp * WARP_SIZE + lane);
-        let detail = format!("{}, in kernel {name} at {line}, block {block:?}, thread {thread:?}", fault.detail);
-        Fault { detail, ..fault }
-    }
+    Ok(waiting)
 }

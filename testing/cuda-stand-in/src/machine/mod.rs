@@ -1,7 +1,9 @@
 //! Runs decoded kernels, a warp's 32 lanes at a time.
 
 mod access;
+mod allowances;
 mod atomic;
+mod block;
 mod collective;
 pub mod lanewise;
 mod launch;
@@ -9,7 +11,8 @@ mod traffic;
 mod transfer;
 mod warp;
 
-pub use launch::{Geometry, launch};
+pub use allowances::Allowances;
+pub use launch::{Geometry, Inputs, Schedule, launch};
 
 /// The number that up to eight little-endian bytes hold.
 #[inline(always)]

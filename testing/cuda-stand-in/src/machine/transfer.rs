@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::traffic::Pattern;
-use super::{atomic, little_endian};
+use super::{Allowances, atomic, little_endian};
 use crate::lanes::{Lanes, PerLane, WARP_SIZE, each, lowest, span};
 use crate::memory::{AccessKind, Clock, Shadowed, Violation};
 use crate::program::{Access, Operands};
@@ -37,14 +37,19 @@ macro_rules! with_constant {
 }
 
 impl Transfer<'_> {
+    /// Tells whether memory may have changed.
     #[inline(always)]
     pub fn checked(
         &self,
         memory: &mut Shadowed,
         registers: &mut Registers,
         clock: &Clock,
-    ) -> Result<(), (usize, Violation)> {
+        allowances: Allowances,
+    ) -> Result<bool, (usize, Violation)> {
         let kind = self.access.kind;
+        if allowances.same_value_stores && kind == AccessKind::Store {
+            return self.store_excusing_repeats(memory, registers, clock).map(|()| true);
+        }
         let size = self.access.bytes();
         let touch = (kind, self.space);
         let first = self.offsets[lowest(self.lanes)] as usize;
@@ -58,6 +63,7 @@ impl Transfer<'_> {
         if unchecked != 0 {
             memory.touch(touch, self.offsets, size, unchecked, clock)?;
         }
+        let mut changed = kind == AccessKind::Store;
         match kind {
             AccessKind::Load | AccessKind::NonCoherentLoad => self.load(&memory.bytes, registers),
             AccessKind::Store => self.store(&mut memory.bytes, registers),
@@ -69,8 +75,30 @@ impl Transfer<'_> {
                     old[lane] = little_endian(place);
                     let new = atomic::updated(operation, self.access.ty, self.space, old[lane], [b[lane], c[lane]]);
                     place.copy_from_slice(&new.to_le_bytes()[..size]);
+                    changed |= little_endian(place) != old[lane];
                 }
                 registers.write_any(self.operands.writes[0], &old, self.lanes);
+            }
+        }
+        Ok(changed)
+    }
+
+    #[cold]
+    fn store_excusing_repeats(
+        &self,
+        memory: &mut Shadowed,
+        registers: &Registers,
+        clock: &Clock,
+    ) -> Result<(), (usize, Violation)> {
+        let size = self.access.bytes();
+        for lane in each(self.lanes) {
+            let place = self.offsets[lane] as usize..self.offsets[lane] as usize + size;
+            let before = memory.bytes[place.clone()].to_vec();
+            Transfer { lanes: 1 << lane, pattern: Pattern::Other, ..*self }.store(&mut memory.bytes, registers);
+            if memory.bytes[place.clone()] == before {
+                memory.touch_again(self.space, place, lane, clock).map_err(|found| (lane, found))?;
+            } else {
+                memory.touch((AccessKind::Store, self.space), self.offsets, size, 1 << lane, clock)?;
             }
         }
         Ok(())

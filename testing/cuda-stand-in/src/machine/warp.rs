@@ -30,6 +30,10 @@ pub struct Warp {
     /// Room for the arrivals that meet, kept to spare each shuffle an allocation.
     party: Vec<Arrival>,
     pub at_barrier: Vec<(Path, Barrier)>,
+    /// Lanes that have made way for other threads, at the branch that takes them round their loop again.
+    pub retrying: Vec<Path>,
+    /// The lanes that have multiplied floats.
+    pub working: Lanes,
     /// For each tracked register, the lanes that have written it.
     written: Vec<Lanes>,
 }
@@ -37,6 +41,7 @@ pub struct Warp {
 impl Warp {
     pub fn start(&mut self, lanes: Lanes, tracked_registers: usize) {
         self.alive = lanes;
+        self.working = 0;
         self.schedule(0, lanes);
         self.written.clear();
         self.written.resize(tracked_registers, 0);
@@ -48,7 +53,22 @@ impl Warp {
         }
     }
 
-    /// Runs until each lane has exited or is at a barrier.
+    /// Sends the retrying lanes round their loops, and tells whether there were any.
+    pub fn retry(&mut self, code: &[Instruction]) -> bool {
+        while let Some(path) = self.retrying.pop() {
+            self.schedule(retry_target(code, path), path.lanes);
+        }
+        !self.ready.is_empty()
+    }
+
+    /// The instructions from which the lanes will go on, once `run` has returned.
+    pub fn paused_at(&self, code: &[Instruction]) -> impl Iterator<Item = usize> {
+        let at_barrier = self.at_barrier.iter().map(|(path, _)| path.pc);
+        let at_collective = self.waiting.iter().map(|arrival| arrival.path.pc);
+        at_barrier.chain(at_collective).chain(self.retrying.iter().map(|&path| retry_target(code, path)))
+    }
+
+    /// Runs until each lane has exited, is at a barrier, or waits on a retry.
     pub fn run(&mut self, machine: &mut Machine) -> Outcome {
         loop {
             with_host_vectors(
@@ -65,7 +85,8 @@ impl Warp {
                 self.try_exchange(arrival, machine)?;
             }
             if self.ready.is_empty() {
-                let Some(stuck) = self.waiting.first() else { return Ok(()) };
+                // Lanes that retry may yet arrive.
+                let Some(stuck) = self.waiting.first().filter(|_| self.retrying.is_empty()) else { return Ok(()) };
                 return Err(stuck.abandoned(self.arrived_with(stuck), self.alive));
             }
         }
@@ -89,7 +110,10 @@ impl Warp {
             }
             if lanes != 0 {
                 match &instruction.action {
-                    Action::Compute(compute) => compute(machine.registers, &instruction.operands, lanes),
+                    Action::Compute(compute) => {
+                        self.working |= if instruction.is_work { lanes } else { 0 };
+                        compute(machine.registers, &instruction.operands, lanes);
+                    }
                     Action::Access(access) => {
                         let Machine { spaces, registers, counters, .. } = machine;
                         spaces.access(access, &instruction.operands, lanes, registers, counters)?;
@@ -98,7 +122,8 @@ impl Warp {
                         path.pc = target;
                         continue;
                     }
-                    Action::Fence => {}
+                    Action::Fence { spans_grid: true } => machine.spaces.fence(lanes),
+                    Action::Fence { spans_grid: false } => {}
                     _ => {
                         self.schedule(path.pc + 1, path.lanes & !lanes);
                         return self.divert(instruction, Path { pc: path.pc, lanes }, machine);
@@ -115,11 +140,12 @@ impl Warp {
     fn divert(&mut self, instruction: &Instruction, path: Path, machine: &mut Machine) -> Outcome {
         match instruction.action {
             Action::Branch(target) => self.schedule(target, path.lanes),
+            Action::Retry(_) => self.retrying.push(path),
             Action::Barrier(barrier) => self.at_barrier.push((path, barrier)),
             Action::Collective(collective) => self.arrive(collective, instruction, path, machine)?,
             Action::Exit => self.alive &= !path.lanes,
             Action::Trap => return Err(LaneFault::new(FaultKind::Trap, lowest(path.lanes), "the kernel gave up")),
-            Action::Compute(_) | Action::Access(_) | Action::Fence => unreachable!("these do not divert lanes"),
+            Action::Compute(_) | Action::Access(_) | Action::Fence { .. } => unreachable!("these do not divert lanes"),
         }
         Ok(())
     }
@@ -189,4 +215,9 @@ impl Warp {
         }
         Ok(())
     }
+}
+
+fn retry_target(code: &[Instruction], path: Path) -> usize {
+    let Action::Retry(target) = code[path.pc].action else { unreachable!("lanes retry nowhere else") };
+    target
 }

@@ -22,3 +22,12 @@ pub enum Atomic {
     Exchange,
     CompareAndSwap,
 }
+
+/// The part that an access can play in ordering others.
+#[derive(Clone, Copy, Default)]
+pub struct Semantics {
+    /// It is a strong read, which sees other threads' writes: `atom`, or a volatile, relaxed or acquiring `ld`.
+    pub observes: bool,
+    pub acquires: bool,
+    pub releases: bool,
+}

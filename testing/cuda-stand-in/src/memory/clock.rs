@@ -1,7 +1,8 @@
 //! Logical time within a launch, which decides whether two accesses are ordered.
 //!
 //! Blocks run one after another, and between two barriers so do a block's warps. The time of an access therefore
-//! tells whether it came from an earlier block, from before a barrier, or from the current phase.
+//! tells whether it came from an earlier block, from before a barrier, or from the current phase. The blocks of a
+//! cooperative launch take turns instead, so they have numbers too, and each has a clock that catches up in its turn.
 
 use crate::lanes::{Lanes, PerLane, WARP_SIZE, each};
 
@@ -11,14 +12,23 @@ pub struct Clock {
     pub block_began: u64,
     /// When the block last passed a barrier.
     pub phase_began: u64,
+    /// What other blocks did before this time is ordered before the running lanes, thanks to a grid barrier.
+    pub horizon: u64,
+    /// The number of the block in a cooperative launch, and otherwise 0.
+    pub block: usize,
     /// The warp that is running, within its block.
     pub warp: usize,
-    /// `known[a][b]`: what lane `b` did before this time is ordered before lane `a`, thanks to `bar.warp.sync`.
-    /// Entries that an earlier warp left are too old to order anything, so they need no clearing.
+    /// `known[a][b]`: what lane `b` of its warp did before this time is ordered before thread `a`, thanks to
+    /// `bar.warp.sync`. Entries that an earlier block left are too old to order anything, so they need no clearing.
     known: Vec<PerLane<u64>>,
 }
 
 impl Clock {
+    /// A clock for another block, which goes on from this one's time.
+    pub fn for_block(&self, block: usize) -> Self {
+        Self { now: self.now, block, ..Self::default() }
+    }
+
     pub fn begin_block(&mut self) {
         self.begin_phase();
         self.block_began = self.now;
@@ -31,19 +41,20 @@ impl Clock {
 
     pub fn synchronise_lanes(&mut self, lanes: Lanes) {
         self.now += 1;
-        self.known.resize(WARP_SIZE, [0; WARP_SIZE]);
+        let first = self.warp * WARP_SIZE;
+        self.known.resize(self.known.len().max(first + WARP_SIZE), [0; WARP_SIZE]);
         let joined = std::array::from_fn(|other| match lanes >> other & 1 {
             1 => self.now,
-            _ => each(lanes).map(|lane| self.known[lane][other]).max().unwrap_or(0),
+            _ => each(lanes).map(|lane| self.known[first + lane][other]).max().unwrap_or(0),
         });
         for lane in each(lanes) {
-            self.known[lane] = joined;
+            self.known[first + lane] = joined;
         }
     }
 
     /// Whether `lane` has synchronised with `other` since `time`.
     #[inline(always)]
     pub fn has_met(&self, lane: usize, other: usize, time: u64) -> bool {
-        self.known.get(lane).is_some_and(|known| known[other] > time)
+        self.known.get(self.warp * WARP_SIZE + lane).is_some_and(|known| known[other] > time)
     }
 }

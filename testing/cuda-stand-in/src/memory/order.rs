@@ -4,10 +4,13 @@ use super::{AccessKind, Clock};
 use crate::lanes::WARP_SIZE;
 use crate::types::Space;
 
-/// An access: its time, above an atomic flag, above who made it. Zero is no access at all.
+/// An access: its time, above its block's number, above an atomic flag, above who made it. Zero is no access at all.
 pub type Stamp = u64;
 
-const TIME_SHIFT: u32 = 12;
+const TIME_SHIFT: u32 = 25;
+const BLOCK_SHIFT: u32 = 12;
+/// No card holds so many blocks that this is a block's number, so it also stands for several blocks.
+const BLOCK: Stamp = (1 << TIME_SHIFT) - (1 << BLOCK_SHIFT);
 const ATOMIC: Stamp = 1 << 11;
 const WHO: Stamp = ATOMIC - 1;
 /// Who is a thread of the block, or this plus a warp for several of its lanes, or `SEVERAL_WARPS`.
@@ -26,8 +29,10 @@ pub enum Violation {
 pub struct Order<'a> {
     /// Writes before this one left nothing behind.
     alive: Stamp,
-    /// Stamps from `launch` up to `block` belong to other blocks.
     launch: Stamp,
+    /// Nothing orders other blocks' stamps from this one on.
+    horizon: Stamp,
+    /// When the running block began.
     block: Stamp,
     pub phase: Stamp,
     /// The stamp of lane 0 of the running warp.
@@ -42,14 +47,21 @@ impl<'a> Order<'a> {
         let stamp = |time: u64| (epoch + time) << TIME_SHIFT;
         let block = stamp(clock.block_began);
         // Shared and local memory begin afresh with each block.
-        let (alive, launch) = if space == Space::Global { (BY_HOST, stamp(0)) } else { (block, block) };
-        let now = stamp(clock.now) + (clock.warp * WARP_SIZE) as Stamp;
-        Self { alive, launch, block, phase: stamp(clock.phase_began), now, epoch, clock }
+        let [alive, launch, horizon] =
+            if space == Space::Global { [BY_HOST, stamp(0), stamp(clock.horizon)] } else { [block; 3] };
+        let now = stamp(clock.now) + ((clock.block << BLOCK_SHIFT) + clock.warp * WARP_SIZE) as Stamp;
+        Self { alive, launch, horizon, block, phase: stamp(clock.phase_began), now, epoch, clock }
     }
 
     #[inline(always)]
+    fn is_foreign(&self, stamp: Stamp) -> bool {
+        precedes(stamp, self.block) | ((stamp ^ self.now) & BLOCK != 0)
+    }
+
+    /// Whether another block made the access, and no grid barrier lies between.
+    #[inline(always)]
     fn by_other_block(&self, stamp: Stamp) -> bool {
-        stamp.wrapping_sub(self.launch) < self.block - self.launch
+        !precedes(stamp, self.horizon) & self.is_foreign(stamp)
     }
 
     #[inline(always)]
@@ -62,7 +74,7 @@ impl<'a> Order<'a> {
     /// Whether nothing orders the access of `stamp` before what `lane` does now.
     #[inline(always)]
     fn is_concurrent(&self, stamp: Stamp, lane: usize) -> bool {
-        if stamp < self.phase {
+        if stamp < self.phase || self.is_foreign(stamp) {
             return self.by_other_block(stamp);
         }
         let who = stamp & WHO;
@@ -78,7 +90,7 @@ impl<'a> Order<'a> {
     #[inline(always)]
     fn joined(&self, earlier: Stamp, lane: usize) -> Stamp {
         if self.by_other_block(earlier) {
-            earlier
+            self.now | BLOCK
         } else if !self.is_concurrent(earlier, lane) {
             self.now + lane as Stamp
         } else if self.by_this_warp(earlier) {
@@ -93,7 +105,7 @@ impl<'a> Order<'a> {
     #[inline(always)]
     pub fn try_consecutive(&self, kind: AccessKind, writes: &mut [Stamp], reads: &mut [Stamp], first: usize) -> bool {
         let own = |index: usize| self.now + (first + index) as Stamp;
-        let undisturbed = |stamp: Stamp, index| (stamp < self.phase) | ((stamp ^ own(index)) & WHO == 0);
+        let undisturbed = |stamp: Stamp, index| precedes(stamp, self.phase) | ((stamp ^ own(index)) & WHO == 0);
         let (oldest, newest, stores) = match kind {
             AccessKind::Load => (self.alive, Stamp::MAX, false),
             AccessKind::NonCoherentLoad => (self.alive, self.launch - 1, false),
@@ -102,13 +114,14 @@ impl<'a> Order<'a> {
         };
         let mut doubts = 0;
         for (index, (&write, &read)) in writes.iter().zip(&*reads).enumerate() {
-            let foreign = self.by_other_block(write) | (stores & self.by_other_block(read));
+            let write_is_plain = !self.by_other_block(write) & undisturbed(write, index);
+            let read_is_plain = if self.by_other_block(read) { !stores } else { undisturbed(read, index) };
             let in_time = write.wrapping_sub(oldest) <= newest - oldest;
-            doubts |= u64::from(foreign | !(in_time & undisturbed(write, index) & undisturbed(read, index)));
+            doubts |= u64::from(!(in_time & write_is_plain & read_is_plain));
         }
         if doubts == 0 {
             for (index, stamp) in if stores { writes } else { reads }.iter_mut().enumerate() {
-                *stamp = if self.by_other_block(*stamp) { *stamp } else { own(index) };
+                *stamp = if self.by_other_block(*stamp) { self.now | BLOCK } else { own(index) };
             }
         }
         doubts == 0
@@ -116,7 +129,7 @@ impl<'a> Order<'a> {
 
     #[inline(always)]
     fn require_after(&self, earlier: Stamp, lane: usize, access: &str) -> Result<(), Violation> {
-        if self.is_concurrent(earlier, lane) { Err(race(access, earlier, earlier < self.block)) } else { Ok(()) }
+        if self.is_concurrent(earlier, lane) { Err(race(access, earlier, self.is_foreign(earlier))) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -135,7 +148,7 @@ impl<'a> Order<'a> {
     #[inline(always)]
     pub fn load_non_coherent(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
         if *write >= self.launch {
-            return Err(race("a write, which .nc need not see,", *write, *write < self.block));
+            return Err(race("a write, which .nc need not see,", *write, self.is_foreign(*write)));
         }
         self.load(write, read, lane)
     }
@@ -145,6 +158,13 @@ impl<'a> Order<'a> {
         self.require_after(*write, lane, "a write")?;
         self.require_after(*read, lane, "a read or atomic")?;
         *write = self.now + lane as Stamp;
+        Ok(())
+    }
+
+    /// A store that is excused from racing with the last one, whose bytes it repeats.
+    pub fn store_again(&self, write: &mut Stamp, read: &mut Stamp, lane: usize) -> Result<(), Violation> {
+        self.require_after(*read, lane, "a read or atomic")?;
+        *write = self.joined(*write, lane);
         Ok(())
     }
 
@@ -166,6 +186,12 @@ impl<'a> Order<'a> {
         *write = self.joined(*write, lane) | ATOMIC;
         Ok(())
     }
+}
+
+/// No stamp reaches the top bit, and vectors compare signed numbers more cheaply.
+#[inline(always)]
+fn precedes(stamp: Stamp, other: Stamp) -> bool {
+    stamp.cast_signed() < other.cast_signed()
 }
 
 #[cold]

@@ -108,6 +108,18 @@ impl Shadowed {
         Ok(())
     }
 
+    /// As `touch`, for one lane's store of the bytes that are there already.
+    pub fn touch_again(
+        &mut self,
+        space: Space,
+        bytes: Range<usize>,
+        lane: usize,
+        clock: &Clock,
+    ) -> Result<(), Violation> {
+        let order = Order::new(self.epoch, space, clock);
+        self.cells_of(bytes).try_for_each(|cell| order.store_again(&mut self.writes[cell], &mut self.reads[cell], lane))
+    }
+
     /// A quick `touch` for neighbouring lanes with neighbouring addresses. If it gives `false` it has recorded
     /// nothing, because the case is not a plain one.
     #[inline(always)]

@@ -10,6 +10,8 @@ use crate::types::{Space, Type};
 
 #[derive(Default)]
 pub struct Module<'a> {
+    /// The number in `.target`.
+    pub target: u32,
     pub variables: Vec<Declaration<'a>>,
     pub functions: Vec<Function<'a>>,
 }

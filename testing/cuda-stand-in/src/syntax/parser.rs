@@ -5,14 +5,12 @@ use super::{Declaration, Function, Literal, Module, Shape, body};
 use crate::fault::LoadError;
 use crate::types::{Space, Type};
 
-/// The compute capability of the device, as `.target` writes it.
-const NEWEST_TARGET: u32 = 75;
 const MOST_ELEMENTS: usize = 1 << 28;
 
-pub fn parse(source: &str) -> Result<Module<'_>, LoadError> {
+/// `newest_target` is the compute capability of the device, as `.target` writes it.
+pub fn parse(source: &str, newest_target: u32) -> Result<Module<'_>, LoadError> {
     let tokens = &mut Tokens::new(source)?;
-    header(tokens)?;
-    let mut module = Module::default();
+    let mut module = Module { target: header(tokens, newest_target)?, ..Module::default() };
     loop {
         match tokens.peek() {
             Token::End => return Ok(module),
@@ -27,7 +25,8 @@ pub fn parse(source: &str) -> Result<Module<'_>, LoadError> {
     }
 }
 
-fn header(tokens: &mut Tokens) -> Result<(), LoadError> {
+/// Gives the target.
+fn header(tokens: &mut Tokens, newest_target: u32) -> Result<u32, LoadError> {
     if !tokens.eat_token(Token::Directive("version")) {
         return Err(tokens.expected("`.version`"));
     }
@@ -37,13 +36,13 @@ fn header(tokens: &mut Tokens) -> Result<(), LoadError> {
     }
     let line = tokens.line();
     let target = tokens.word()?.strip_prefix("sm_").and_then(|number| number.parse::<u32>().ok());
-    if target.is_none_or(|target| target > NEWEST_TARGET) {
-        return Err(LoadError::new(line, format!("the device runs targets up to sm_{NEWEST_TARGET}")));
-    }
+    let Some(target) = target.filter(|&target| target <= newest_target) else {
+        return Err(LoadError::new(line, format!("the device runs targets up to sm_{newest_target}")));
+    };
     if !(tokens.eat_token(Token::Directive("address_size")) && tokens.eat_token(Token::Number("64"))) {
         return Err(tokens.expected("`.address_size 64`"));
     }
-    Ok(())
+    Ok(target)
 }
 
 /// A function, or `None` for a prototype.

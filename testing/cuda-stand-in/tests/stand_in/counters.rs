@@ -2,6 +2,7 @@
 
 use crate::support::{run, take_counters};
 use fasi_cuda_stand_in::Counters;
+use fasi_cuda_stand_in::abi::stand_in_take_widest_launch;
 
 /// The counters of one warp running `body`, with `%rd0` and `%r0` at `stride` bytes a thread in the two spaces.
 fn count(stride: u32, body: &str) -> Counters {
@@ -68,6 +69,8 @@ fn launches_instructions_shuffles_and_copies() {
         shuffles: 1,
         bytes_to_device: 4096,
         bytes_to_host: 4096,
+        kernels: 1,
+        copies_to_host: 1,
         ..Counters::default()
     };
     assert_eq!(count(0, "shfl.sync.bfly.b32 %r1, %t, 1, 31, -1;"), expected);
@@ -82,4 +85,22 @@ fn lanes_that_branch_apart_join_again() {
         ELSE: mov.u32 %r1, 2; JOIN: st.global.u32 [%rd0], %r1;",
     );
     assert_eq!((counters.warp_instructions, counters.sectors_stored), (6 + 2 + 6 + 1, 4));
+}
+
+#[test]
+fn the_widest_launch_is_the_one_with_most_working_threads() {
+    let take = || {
+        let mut width = [0; 5];
+        // SAFETY: the pointer is to a local.
+        unsafe { stand_in_take_widest_launch(&mut width) };
+        width
+    };
+    let some = "setp.lt.u32 %p0, %t, 40; setp.lt.and.u32 %p0, %b, 2, %p0; @%p0 mul.rn.f32 %f0, 2.0, 3.0;";
+    run(9, 512, "add.rn.f32 %f0, 2.0, 3.0; mul.lo.u32 %r0, %t, %t;").unwrap();
+    run(3, 256, &format!("{some} bar.sync 0; {some}")).unwrap();
+    run(1, 79, "fma.rn.f64 %fd0, 2.0, 3.0, 4.0;").unwrap();
+    assert_eq!(take(), [3, 256, 2, 80, 4]);
+    assert_eq!(take(), [0; 5]);
+    run(2, 79, "fma.rn.f64 %fd0, 2.0, 3.0, 4.0;").unwrap();
+    assert_eq!(take(), [2, 79, 2, 158, 10]);
 }

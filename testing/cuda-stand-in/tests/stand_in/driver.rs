@@ -1,14 +1,13 @@
 //! The driver API around the interpreter: contexts, memory, launches, threads and the environment.
 
 use std::ffi::{CStr, c_char};
-use std::process::Command;
 use std::thread;
 
 use fasi_cuda_stand_in::Status;
 use fasi_cuda_stand_in::abi::*;
 
 use crate::nvidia::Library;
-use crate::support::{Buffer, HEADER, Module, enter, framed, last_fault, ok, take_counters};
+use crate::support::{Buffer, HEADER, Module, enter, framed, last_fault, ok, take_counters, with_variables};
 
 #[test]
 fn a_thread_needs_a_current_context() {
@@ -130,20 +129,9 @@ fn once_loaded_the_library_answers_to_the_drivers_name() {
     }
 }
 
-/// Runs the calling test again in a process of its own with a variable set, and there runs `body`.
-fn with_variable(name: &str, value: &str, body: impl FnOnce()) {
-    if std::env::var(name).is_ok_and(|set| set == value) {
-        return body();
-    }
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    let output = child.args(["--exact", thread::current().name().unwrap()]).env(name, value).output().unwrap();
-    let printed = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && printed.contains("1 passed"), "{printed}");
-}
-
 #[test]
 fn no_devices() {
-    with_variable("FASI_STAND_IN_DEVICES", "0", || {
+    with_variables(&[("FASI_STAND_IN_DEVICES", "0")], || {
         assert_eq!(cuInit(0), Status::NoDevice);
         assert_eq!(cuCtxSynchronize(), Status::NotInitialized);
     });
@@ -151,7 +139,7 @@ fn no_devices() {
 
 #[test]
 fn devices_have_their_own_memory_until_their_context_is_released() {
-    with_variable("FASI_STAND_IN_DEVICES", "2", || {
+    with_variables(&[("FASI_STAND_IN_DEVICES", "2")], || {
         let buffer = Buffer::of(&[1u32]);
         let mut second = 0;
         // SAFETY: the pointers are to a local.
@@ -171,7 +159,7 @@ fn devices_have_their_own_memory_until_their_context_is_released() {
 
 #[test]
 fn too_little_memory() {
-    with_variable("FASI_STAND_IN_MEMORY", "1000", || {
+    with_variables(&[("FASI_STAND_IN_MEMORY", "1000")], || {
         let first = Buffer::uninitialised(600);
         let mut free = 0;
         let mut total = 0;
@@ -188,9 +176,30 @@ fn too_little_memory() {
 
 #[test]
 fn a_launch_that_is_set_to_fail() {
-    with_variable("FASI_STAND_IN_FAIL_LAUNCH", "2", || {
+    with_variables(&[("FASI_STAND_IN_FAIL_LAUNCH", "2")], || {
         let module = Module::load(&framed(""));
         let outcomes = [(); 3].map(|()| module.launch("k", 1, 1, &[0, 0]));
         assert_eq!(outcomes, [Status::Success, Status::LaunchFailed, Status::Success]);
     });
+}
+
+#[test]
+fn a_launch_fails_with_any_chosen_code() {
+    with_variables(&[("FASI_STAND_IN_FAIL_LAUNCH", "1"), ("FASI_STAND_IN_FAIL_CODE", "12345")], || {
+        assert_eq!(Module::load(&framed("")).launch("k", 1, 1, &[0, 0]), Status(12345));
+    });
+}
+
+#[test]
+fn newer_codes_have_names() {
+    let mut name = std::ptr::null();
+    // SAFETY: the pointer is to a local, and is then set to a static C string.
+    unsafe {
+        assert_eq!(cuGetErrorName(12345, &mut name), Status::InvalidValue);
+        for code in [222, 802, 803, 804, 911] {
+            ok(cuGetErrorString(code, &mut name));
+        }
+        ok(cuGetErrorName(803, &mut name));
+        assert_eq!(CStr::from_ptr(name), c"CUDA_ERROR_SYSTEM_DRIVER_MISMATCH");
+    }
 }

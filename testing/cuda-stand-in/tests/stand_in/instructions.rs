@@ -154,3 +154,23 @@ fn division_by_zero_gives_nothing_usable() {
     let words = run(1, 1, "div.u32 %r0, 7, %t; rem.s32 %r1, 7, %t; st.global.v2.u32 [%base], {%r0, %r1};").unwrap();
     assert!(words[..2].iter().all(|word| ![0, 7, u32::MAX].contains(word)), "{:?}", &words[..2]);
 }
+
+#[test]
+fn directed_fma_and_approximate_functions() {
+    check(
+        false,
+        &[
+            ("fma.rm.f32 %r0, 1.0, 1.0, 0f80000001", 0x3f7f_ffff),
+            ("fma.rp.f32 %r0, 0f00000001, 0f00000001, 1.0", 0x3f80_0001),
+            ("fma.rz.f32 %r0, 0f7f000000, -4.0, 0.0", 0xff7f_ffff),
+            ("fma.rm.f32 %r0, 1.0, 1.0, -1.0", 0x8000_0000),
+            ("ex2.approx.f32 %r0, -0.0", 0x3f80_0000),
+            ("ex2.approx.f32 %r0, 200.0", 0x7f80_0000),
+            ("ex2.approx.f32 %r0, -127.0", 0x0040_0000),
+            ("ex2.approx.ftz.f32 %r0, -127.0", 0),
+            ("rsqrt.approx.f32 %r0, 9.0", 0x3eaa_aaaa),
+            ("rsqrt.approx.f32 %r0, -1.0", 0x7fff_ffff),
+            ("rsqrt.approx.ftz.f32 %r0, 0f80000001", 0xff80_0000),
+        ],
+    );
+}

@@ -69,6 +69,8 @@ fn whole_modules_that_are_refused() {
     for (ptx, reason) in [
         (recursive, "recursion"),
         (framed("").replace("sm_75", "sm_90"), "up to sm_75"),
+        (framed("ld.acquire.gpu.u32 %r0, [%base];").replace("sm_75", "sm_50"), "needs sm_70"),
+        (framed("redux.sync.min.u32 %r0, %t, -1;"), "needs sm_80"),
         (framed(".shared .b8 large[49152];"), "more than 49152 bytes of .shared"),
     ] {
         let fault = Module::try_load(&ptx).err().unwrap();

@@ -2,9 +2,12 @@
 
 #![allow(unsafe_code)]
 
+mod cards;
+mod cooperative;
 mod counters;
 mod driver;
 mod faults;
+mod graphs;
 mod instructions;
 mod loading;
 mod nvidia;

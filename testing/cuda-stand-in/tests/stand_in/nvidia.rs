@@ -34,14 +34,15 @@ impl Library {
     }
 }
 
-fn tools() -> Option<PathBuf> {
+pub fn tools() -> Option<PathBuf> {
     std::env::var_os("FASI_NVIDIA_TOOLS").map(PathBuf::from)
 }
 
 /// What `ptxas` thinks of a module, or `None` if it is not installed.
 pub fn assemble(ptx: &str) -> Option<Result<(), String>> {
     let mut ptxas = Command::new(tools()?.join("bin/ptxas"));
-    let output = ptxas.args(["-arch=sm_75", "-O0", "-o", "/dev/null", "--input-as-string", ptx]).output().unwrap();
+    let architecture = if ptx.contains(".target sm_90") { "-arch=sm_90" } else { "-arch=sm_75" };
+    let output = ptxas.args([architecture, "-O0", "-o", "/dev/null", "--input-as-string", ptx]).output().unwrap();
     Some(if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) })
 }
 

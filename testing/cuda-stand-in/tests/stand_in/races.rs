@@ -2,7 +2,7 @@
 
 use fasi_cuda_stand_in::FaultKind::{self, GlobalRace, SharedRace};
 
-use crate::support::{plant, run};
+use crate::support::{plant, run, with_variables};
 
 const BARRIER: &str = "bar.sync 0;";
 
@@ -85,4 +85,14 @@ fn no_barrier_orders_two_blocks() {
 #[test]
 fn a_non_coherent_load_of_the_launchs_own_store() {
     plant(GlobalRace, (1, 32), "st.global.u32 [%mine], 1; ld.global?.u32 %r0, [%mine];", ".nc", "");
+}
+
+#[test]
+fn allowing_stores_of_the_same_value_excuses_nothing_else() {
+    with_variables(&[("FASI_STAND_IN_ALLOW", "same-value-stores")], || {
+        plant_in_both(1, "st.SPACE.u32 [FIRST], ?;", "%t", "7");
+        plant(GlobalRace, (2, 1), "st.global.u32 [%base], ?;", "%b", "7");
+        plant_in_both(1, "st.SPACE.u32 [FIRST], 7; ? @%p1 st.SPACE.u32 [FIRST], 8;", "", BARRIER);
+        plant_in_both(1, "@%p0 ld.SPACE.u32 %r0, [FIRST]; ? st.SPACE.u32 [FIRST], 0;", "", BARRIER);
+    });
 }

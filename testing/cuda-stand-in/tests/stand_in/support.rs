@@ -1,7 +1,9 @@
 //! Safe wrappers over the C ABI, and a frame for short kernels.
 
 use std::ffi::{CString, c_void};
+use std::process::Command;
 use std::ptr::null_mut;
+use std::thread;
 
 use fasi_cuda_stand_in::abi::*;
 use fasi_cuda_stand_in::{Counters, FaultKind, Status};
@@ -22,6 +24,21 @@ pub fn enter() {
     ok(cuCtxSetCurrent(context));
 }
 
+pub const H200: (&str, &str) = ("FASI_STAND_IN_CARD", "h200");
+
+/// Runs the calling test again in a process of its own with some variables set, and there runs `body`.
+pub fn with_variables(variables: &[(&str, &str)], body: impl FnOnce()) {
+    const MARK: &str = "FASI_STAND_IN_TEST_IS_ALONE";
+    if std::env::var_os(MARK).is_some() {
+        return body();
+    }
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--include-ignored", "--exact", thread::current().name().unwrap()]);
+    let output = child.env(MARK, "1").envs(variables.iter().copied()).output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && printed.contains("1 passed"), "{printed}");
+}
+
 pub fn last_fault() -> String {
     let mut text = [0; 1024];
     // SAFETY: the capacity is the buffer's.
@@ -31,7 +48,7 @@ pub fn last_fault() -> String {
 
 pub fn take_counters() -> Counters {
     let mut counters = Counters::default();
-    // SAFETY: `Counters` is twelve `u64`.
+    // SAFETY: `Counters` is fourteen `u64`.
     unsafe { stand_in_take_counters((&raw mut counters).cast()) };
     counters
 }
@@ -128,6 +145,14 @@ impl Module {
         let [bx, by, bz] = block;
         // SAFETY: each test gives its kernel a value for every parameter, at least as large as the parameter.
         unsafe { cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared, 0, pointers.as_mut_ptr(), null_mut()) }
+    }
+
+    /// Launches a kernel cooperatively on the null stream.
+    pub fn launch_together(&self, name: &str, (blocks, threads): (u32, u32), shared: u32, values: &[&[u64]]) -> Status {
+        let mut pointers: Vec<*mut c_void> = values.iter().map(|value| value.as_ptr().cast_mut().cast()).collect();
+        let function = self.function(name);
+        // SAFETY: as in `launch_shaped`.
+        unsafe { cuLaunchCooperativeKernel(function, blocks, 1, 1, threads, 1, 1, shared, 0, pointers.as_mut_ptr()) }
     }
 }
 
