@@ -60,7 +60,7 @@ impl<'a> Spaces<'a> {
         };
         match geometry.schedule {
             // One block's memory serves them all.
-            Schedule::Plain => spaces.admit_block(0),
+            Schedule::Plain => spaces.allocate_for_block(),
             Schedule::Cooperative => spaces.rendezvous = Some(Rendezvous::new(geometry.blocks())),
         }
         spaces
@@ -69,6 +69,10 @@ impl<'a> Spaces<'a> {
     /// Gives the next block to run a number and memory of its own.
     pub fn admit_block(&mut self, number: usize) {
         self.clock = self.clock.for_block(number);
+        self.allocate_for_block();
+    }
+
+    fn allocate_for_block(&mut self) {
         self.shared = Shadowed::new(self.shared_layout.bytes());
         self.local = Shadowed::new(self.kernel.local.padded_bytes() * self.threads);
     }

@@ -14,7 +14,8 @@ pub struct Clock {
     pub phase_began: u64,
     /// What other blocks did before this time is ordered before the running lanes, thanks to a grid barrier.
     pub horizon: u64,
-    /// The number of the block in a cooperative launch, and otherwise 0.
+    /// Whether the launch is cooperative. If it is not, `block` is 0.
+    pub takes_turns: bool,
     pub block: usize,
     /// The warp that is running, within its block.
     pub warp: usize,
@@ -24,9 +25,9 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// A clock for another block, which goes on from this one's time.
+    /// A clock for another block of a cooperative launch, which goes on from this one's time.
     pub fn for_block(&self, block: usize) -> Self {
-        Self { now: self.now, block, ..Self::default() }
+        Self { now: self.now, takes_turns: true, block, ..Self::default() }
     }
 
     pub fn begin_block(&mut self) {

@@ -26,6 +26,7 @@ pub enum Violation {
 }
 
 /// The clock's times, as stamps of one memory.
+#[derive(Clone, Copy)]
 pub struct Order<'a> {
     /// Writes before this one left nothing behind.
     alive: Stamp,
@@ -38,6 +39,7 @@ pub struct Order<'a> {
     /// The stamp of lane 0 of the running warp.
     now: Stamp,
     epoch: u64,
+    takes_turns: bool,
     clock: &'a Clock,
 }
 
@@ -50,12 +52,22 @@ impl<'a> Order<'a> {
         let [alive, launch, horizon] =
             if space == Space::Global { [BY_HOST, stamp(0), stamp(clock.horizon)] } else { [block; 3] };
         let now = stamp(clock.now) + ((clock.block << BLOCK_SHIFT) + clock.warp * WARP_SIZE) as Stamp;
-        Self { alive, launch, horizon, block, phase: stamp(clock.phase_began), now, epoch, clock }
+        Self {
+            alive,
+            launch,
+            horizon,
+            block,
+            phase: stamp(clock.phase_began),
+            now,
+            epoch,
+            takes_turns: clock.takes_turns,
+            clock,
+        }
     }
 
     #[inline(always)]
     fn is_foreign(&self, stamp: Stamp) -> bool {
-        precedes(stamp, self.block) | ((stamp ^ self.now) & BLOCK != 0)
+        precedes(stamp, self.block) | (self.takes_turns & ((stamp ^ self.now) & BLOCK != 0))
     }
 
     /// Whether another block made the access, and no grid barrier lies between.
@@ -90,7 +102,7 @@ impl<'a> Order<'a> {
     #[inline(always)]
     fn joined(&self, earlier: Stamp, lane: usize) -> Stamp {
         if self.by_other_block(earlier) {
-            self.now | BLOCK
+            self.joined_across_blocks(earlier)
         } else if !self.is_concurrent(earlier, lane) {
             self.now + lane as Stamp
         } else if self.by_this_warp(earlier) {
@@ -100,10 +112,26 @@ impl<'a> Order<'a> {
         }
     }
 
+    /// Another block's stamp will do, unless that block may run again and take it for its own.
+    #[inline(always)]
+    fn joined_across_blocks(&self, earlier: Stamp) -> Stamp {
+        if self.takes_turns { self.now | BLOCK } else { earlier }
+    }
+
     /// Does what the rules below would for one cell a lane, from lane `first` on, provided that no other thread of the
     /// block has touched the cells in this phase and that all is well. It has no branches, so it runs as vectors.
     #[inline(always)]
     pub fn try_consecutive(&self, kind: AccessKind, writes: &mut [Stamp], reads: &mut [Stamp], first: usize) -> bool {
+        // Each arm is compiled for its own constant, which spares plain launches the blocks' numbers.
+        if self.takes_turns {
+            Self { takes_turns: true, ..*self }.consecutive(kind, writes, reads, first)
+        } else {
+            Self { takes_turns: false, ..*self }.consecutive(kind, writes, reads, first)
+        }
+    }
+
+    #[inline(always)]
+    fn consecutive(&self, kind: AccessKind, writes: &mut [Stamp], reads: &mut [Stamp], first: usize) -> bool {
         let own = |index: usize| self.now + (first + index) as Stamp;
         let undisturbed = |stamp: Stamp, index| precedes(stamp, self.phase) | ((stamp ^ own(index)) & WHO == 0);
         let (oldest, newest, stores) = match kind {
@@ -121,7 +149,7 @@ impl<'a> Order<'a> {
         }
         if doubts == 0 {
             for (index, stamp) in if stores { writes } else { reads }.iter_mut().enumerate() {
-                *stamp = if self.by_other_block(*stamp) { self.now | BLOCK } else { own(index) };
+                *stamp = if self.by_other_block(*stamp) { self.joined_across_blocks(*stamp) } else { own(index) };
             }
         }
         doubts == 0

@@ -131,6 +131,30 @@ fn a_barrier_does_not_refresh_the_non_coherent_cache() {
 }
 
 #[test]
+fn a_block_that_read_first_still_races_with_later_readers() {
+    let body = |barrier: &str| {
+        format!(
+            ".reg .b64 %word; ld.param.u64 %word, [blank]; ld.global.u32 %r3, [%mine]; {barrier}
+            setp.eq.u32 %p1, %b, 0; @%p1 st.global.u32 [%mine], 1;"
+        )
+    };
+    for threads in [1, 32] {
+        let run = |barrier: &str| {
+            let buffers = [Buffer::of(&[0u32; 32]), Buffer::of(&[0u32])];
+            Module::load(&framed(&body(barrier))).launch_together(
+                "k",
+                (2, threads),
+                0,
+                &[&[buffers[0].0], &[buffers[1].0]],
+            )
+        };
+        assert_eq!(run(&changed(BARRIER, "membar.gl; /*release*/", "")), Status::LaunchFailed);
+        assert_fault(GlobalRace, Err(last_fault()));
+        ok(run(BARRIER));
+    }
+}
+
+#[test]
 fn a_barrier_that_one_block_never_reaches() {
     let leaving = |block: u32| format!("setp.eq.u32 %p2, %b, {block}; @%p2 exit; {BARRIER}");
     for (barrier, is_stuck) in [(leaving(1), true), (leaving(3), false)] {
