@@ -12,6 +12,7 @@ mod instructions;
 mod loading;
 mod nvidia;
 mod nvrtc;
+mod peers;
 mod races;
 mod random_races;
 mod support;

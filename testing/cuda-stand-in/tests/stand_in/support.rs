@@ -58,6 +58,8 @@ pub trait Plain: Copy + Default {}
 impl Plain for u8 {}
 impl Plain for u32 {}
 impl Plain for u64 {}
+impl Plain for f32 {}
+impl Plain for f64 {}
 
 /// Device memory, by its address.
 pub struct Buffer(pub u64);
