@@ -1,4 +1,4 @@
-//! The driver functions that `cust` calls on our behalf, found at run time.
+//! The driver functions that we call, or that `cust` calls on our behalf, found at run time.
 
 #![allow(unsafe_code)]
 
@@ -21,8 +21,10 @@ const LIBRARY: &str = if cfg!(windows) {
 pub static DRIVER: VendorLibrary = unsafe { VendorLibrary::new(LIBRARY) };
 
 forward! {
-    DRIVER, NO_DEVICE,
+    DRIVER, NO_DEVICE, [seen by crate::errors::note]
     cuInit(flags: u32);
+    cuDriverGetVersion(version: Pointer);
+    cuGetErrorName(error: i32, name: Pointer);
     cuGetErrorString(error: i32, text: Pointer);
     cuDeviceGetCount(count: Pointer);
     cuDeviceGet(device: Pointer, ordinal: i32);
@@ -32,7 +34,6 @@ forward! {
     cuDevicePrimaryCtxRetain(context: Pointer, device: i32);
     cuDevicePrimaryCtxRelease_v2(device: i32);
     cuCtxSetCurrent(context: Pointer);
-    cuCtxSynchronize();
     cuStreamCreateWithPriority(stream: Pointer, flags: u32, priority: i32);
     cuStreamSynchronize(stream: Pointer);
     cuStreamDestroy_v2(stream: Pointer);
@@ -50,6 +51,18 @@ forward! {
         function: Pointer, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
         shared_bytes: u32, stream: Pointer, parameters: Pointer, extra: Pointer
     );
+    cuLaunchCooperativeKernel(
+        function: Pointer, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
+        shared_bytes: u32, stream: Pointer, parameters: Pointer
+    );
+    cuFuncSetAttribute(function: Pointer, attribute: i32, value: i32);
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: Pointer, function: Pointer, threads: i32, shared_bytes: usize);
+    cuStreamBeginCapture_v2(stream: Pointer, mode: i32);
+    cuStreamEndCapture(stream: Pointer, graph: Pointer);
+    cuGraphInstantiateWithFlags(executable: Pointer, graph: Pointer, flags: u64);
+    cuGraphLaunch(executable: Pointer, stream: Pointer);
+    cuGraphExecDestroy(executable: Pointer);
+    cuGraphDestroy(graph: Pointer);
 }
 
 // The rest of what `cust` names.
@@ -58,14 +71,14 @@ never_called! {
     cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice cuCtxGetFlags cuCtxGetLimit cuCtxGetSharedMemConfig
     cuCtxGetStreamPriorityRange cuCtxPopCurrent_v2 cuCtxPushCurrent_v2 cuCtxSetCacheConfig cuCtxSetLimit
     cuCtxSetSharedMemConfig cuDestroyExternalMemory cuDevicePrimaryCtxReset_v2 cuDevicePrimaryCtxSetFlags_v2
-    cuDriverGetVersion cuEventCreate cuEventDestroy_v2 cuEventElapsedTime cuEventQuery cuEventRecord cuEventSynchronize
+    cuCtxSynchronize cuEventCreate cuEventDestroy_v2 cuEventElapsedTime cuEventQuery cuEventRecord cuEventSynchronize
     cuExternalMemoryGetMappedBuffer cuFuncSetCacheConfig cuFuncSetSharedMemConfig cuGraphAddKernelNode cuGraphCreate
-    cuGraphDebugDotPrint cuGraphDestroy cuGraphGetEdges cuGraphGetNodes cuGraphKernelNodeGetParams cuGraphNodeGetType
+    cuGraphDebugDotPrint cuGraphGetEdges cuGraphGetNodes cuGraphKernelNodeGetParams cuGraphNodeGetType
     cuImportExternalMemory cuLaunchHostFunc cuLinkAddData_v2 cuLinkComplete cuLinkCreate_v2 cuLinkDestroy cuMemAdvise
     cuMemAllocAsync cuMemAllocHost_v2 cuMemAllocManaged cuMemFreeAsync cuMemFreeHost cuMemGetInfo_v2 cuMemPrefetchAsync
     cuMemcpy2D_v2 cuMemcpyAtoH_v2 cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoA_v2 cuMemcpyHtoDAsync_v2
     cuMemsetD16Async cuMemsetD16_v2 cuMemsetD32Async cuMemsetD32_v2 cuMemsetD8Async cuModuleGetGlobal_v2 cuModuleLoad
-    cuModuleLoadData cuOccupancyAvailableDynamicSMemPerBlock cuOccupancyMaxActiveBlocksPerMultiprocessor
+    cuModuleLoadData cuOccupancyAvailableDynamicSMemPerBlock
     cuOccupancyMaxPotentialBlockSize cuStreamGetFlags cuStreamGetPriority cuStreamWaitEvent cuSurfObjectCreate
     cuSurfObjectDestroy cuSurfObjectGetResourceDesc cuTexObjectCreate cuTexObjectDestroy cuTexObjectGetResourceDesc
 }

@@ -2,6 +2,8 @@
 //!
 //! Depend on `fasi` with the feature `cuda`, or on this crate and `fasi-core` alone.
 
+mod calls;
+mod errors;
 #[cfg(not(feature = "linked"))]
 mod forwarders;
 mod host;

@@ -1,15 +1,22 @@
-// Which thread has which member, and where a swarm's arrays lie. `src/layout.rs` chooses the numbers.
+// Which thread works for which member, and where a swarm's arrays lie. `src/layout.rs` chooses the numbers.
 
 const DIMS: usize = argument("dims");
 const POPULATION: usize = argument("population");
-/// The threads in a group of `map_particle`, a power of two.
+/// The threads in a group, a power of two.
 const WIDTH: usize = argument("width");
+/// The threads that work for one member. Each takes every so many of its coordinates.
+const SLICES: usize = argument("slices");
+/// The members that a group works on at once, which is `WIDTH / SLICES`.
+const TILE: usize = argument("tile");
+/// The tiles that a group takes in turn, a power of two.
+const TILES: usize = argument("tiles");
+const MEMBERS: usize = TILES * TILE;
 /// The groups that one run has.
 const GROUPS: usize = argument("groups");
-/// The members within which a sum halves its stride.
+/// The members within which a sum halves its stride. It is 1 if nothing is summed.
 const SUM_RUN: usize = argument("sum_run");
 
-// Each group has a row of `WIDTH` for each dimension, so a warp's accesses are consecutive.
+// Each tile has a row for each dimension, so a warp's accesses are consecutive.
 const POSITION: Memory<Real> = Memory::global("position");
 const BEST: Memory<Real> = Memory::global("best");
 const STATE: Memory<Real> = Memory::global("state");
@@ -40,62 +47,96 @@ fn vector(memory: Memory<Real>, run: usize) -> View<Real> {
     memory.view(run * DIMS, 1, DIMS)
 }
 
-fn copy(from: View<Real>, to: View<Real>) {
-    for dim in 0..DIMS {
-        to.set(dim, from.get(dim));
+/// Which of the tile's members this thread works for.
+fn column() -> usize {
+    thread() % TILE
+}
+
+/// Which of that member's threads it is. The first is the member's owner.
+fn slice() -> usize {
+    if SLICES == 1 { 0 } else { thread() / TILE }
+}
+
+/// Visits every `stride`-th number below `count`, from `first` on.
+fn every(first: usize, stride: usize, count: usize, visit: impl Fn(usize)) {
+    if stride == 1 {
+        (0..count).for_each(&visit);
+    } else {
+        for round in 0..count.div_ceil(stride) {
+            let number = round * stride + first;
+            if number < count {
+                visit(number);
+            }
+        }
     }
 }
 
-/// Reverses the bits of an index below `count`, which is a power of two.
-fn mirrored(index: u32, count: usize) -> u32 {
-    (index.reverse_bits() >> 1) >> (31 - (count as u32).trailing_zeros())
+/// Shares out some jobs among the whole group.
+fn among_threads(count: usize, visit: impl Fn(usize)) {
+    every(thread(), WIDTH, count, visit);
 }
 
-/// Halving the stride adds neighbours of the mirrored order. This goes from a member to its leaf in
+/// Copies this thread's share of a member's coordinates.
+fn copy(from: View<Real>, to: View<Real>) {
+    every(slice(), SLICES, DIMS, |dim| to.set(dim, from.get(dim)));
+}
+
+/// Lets a member's threads see what each other have stored. The whole group must call it.
+fn meet() {
+    if SLICES > 1 {
+        barrier();
+    }
+}
+
+/// Halving the stride adds neighbours of the order with reversed bits. This goes from a member to its leaf in
 /// the swarm's one tree of sums, and back.
 fn mirrored_in_run(index: u32) -> u32 {
     let within = SUM_RUN as u32 - 1;
-    index & !within | mirrored(index & within, SUM_RUN)
+    let swapped = |bits: u32, mask: u32, distance: u32| (bits & mask) << distance | bits >> distance & mask;
+    let byte = swapped(swapped(swapped(index & within, 0x55, 1), 0x33, 2), 0x0f, 4);
+    index & !within | byte >> (8 - (SUM_RUN as u32).trailing_zeros())
 }
 
-/// A thread of `map_particle`. A group of any width holds a whole subtree, so no width changes a sum.
+/// Where a member is. Members lie in the order of their leaves, so a group of any size holds a whole subtree.
 #[derive(Clone, Copy)]
 struct Place {
     run: usize,
     /// Counted within the run.
-    group: usize,
-    thread: usize,
+    tile: u32,
+    column: usize,
 }
 
 impl Place {
-    fn here() -> Place {
-        let all = group() as u32;
-        let each = GROUPS as u32;
-        Place { run: (all / each) as usize, group: (all % each) as usize, thread: thread() }
-    }
-
     fn of(run: usize, member: u32) -> Place {
         let leaf = mirrored_in_run(member);
-        let width = WIDTH as u32;
-        Place { run, group: (leaf / width) as usize, thread: mirrored(leaf % width, WIDTH) as usize }
+        Place { run, tile: leaf / TILE as u32, column: (leaf % TILE as u32) as usize }
     }
 
-    /// Past the population, the thread is idle.
+    /// Past the population, the place is empty.
     fn member(self) -> u32 {
-        let first = (self.group * WIDTH) as u32;
-        let thread = self.thread as u32;
-        if WIDTH == SUM_RUN { first + thread } else { mirrored_in_run(first + mirrored(thread, WIDTH)) }
+        let first = self.tile * TILE as u32;
+        let column = self.column as u32;
+        // The first form is mostly the same for each of a thread's tiles.
+        if TILE >= SUM_RUN { first + mirrored_in_run(column) } else { mirrored_in_run(first + column) }
     }
 
-    fn group_of_all(self) -> usize {
-        self.run * GROUPS + self.group
+    fn is_taken(self) -> bool {
+        (self.member() as usize) < POPULATION
+    }
+
+    fn within_group(self) -> usize {
+        (self.tile % TILES as u32) as usize * TILE + self.column
+    }
+
+    fn tile_of_all(self) -> usize {
+        self.run * (GROUPS * TILES) + self.tile as usize
     }
 
     fn slot(self) -> usize {
-        self.group_of_all() * WIDTH + self.thread
+        self.tile_of_all() * TILE + self.column
     }
 
     fn row(self, memory: Memory<Real>) -> View<Real> {
-        memory.view(self.group_of_all() * WIDTH * DIMS + self.thread, WIDTH, DIMS)
+        memory.view(self.tile_of_all() * (TILE * DIMS) + self.column, TILE, DIMS)
     }
 }

@@ -1,163 +1,157 @@
-// Moves and evaluates each member, and combines each group. A swarm that is one group needs nothing
-// more, and so runs many iterations in a launch.
+// Moves and evaluates each member, and has each group post its best members and its sums.
+//
+// If a run's groups are all running at once, each then merges every post for itself, and one launch runs many
+// iterations. Otherwise a launch is one iteration, and `reduce_global` merges.
 
-const FIRST: u64 = argument("first");
+/// Whether the groups merge for themselves, and how many iterations a launch then runs.
+const IS_LOOPING: bool = argument("is_looping");
 const ITERATIONS: u64 = argument("iterations");
-const TRIALS: u64 = argument("trials");
-const TRIAL_SHIFT: u32 = argument("trial_shift");
-const IN_MOVE: u32 = argument("in_move");
-const BUDGET: u64 = argument("budget");
-const HORIZON: Real = argument("horizon");
+/// A swarm that is one group posts nothing, and makes its own best the leader.
 const IS_ALONE: bool = argument("is_alone");
-/// Whether a member's position and best stay in registers from the start of a launch to its end.
-const IS_RESIDENT: bool = argument("is_resident");
+/// The groups before this one are in other launches, since one launch of them all would take too long.
+const FIRST_GROUP: u32 = argument("first_group");
+/// How many dimensions are summed at once. It is all of them if the members are resident.
+const ROWS: usize = argument("rows");
 
-const OWN_POSITION: Memory<Real> = Memory::private("own_position", if IS_RESIDENT { DIMS } else { 0 });
-const OWN_BEST: Memory<Real> = Memory::private("own_best", if IS_RESIDENT { DIMS } else { 0 });
+/// The runs of 32 among a group's members, of which there are at most 32.
+const RUNS_OF_TERMS: usize = MEMBERS.div_ceil(32);
+const TERMS: Memory<Real> = Memory::group("terms", ROWS * pitch(MEMBERS));
+const SUBTOTALS: Memory<Real> = Memory::group("subtotals", ROWS * pitch(RUNS_OF_TERMS));
+const ARRIVALS: Memory<u32> = Memory::global("arrivals");
 
-/// Set in the key of a member that has not failed. One that has ranks first, and so is reported.
-const SOUND: u32 = 1 << 31;
-
-/// Where a thread keeps its member during a launch.
+/// One of a run's groups.
 #[derive(Clone, Copy)]
-struct Member {
-    place: Place,
-    exists: bool,
-    position: View<Real>,
-    best: View<Real>,
+struct Group {
+    run: usize,
+    number: u32,
+    seed: u64,
 }
 
-/// How the member has fared.
-struct Record {
-    best_value: Real,
-    has_improved: bool,
-    /// Whether its position is its best.
-    is_at_best: bool,
-    fault: u64,
-}
-
-impl Member {
-    fn at(place: Place) -> Member {
-        let row = |own: Memory<Real>, memory| if IS_RESIDENT { own.view(0, 1, DIMS) } else { place.row(memory) };
-        let exists = (place.member() as usize) < POPULATION;
-        Member { place, exists, position: row(OWN_POSITION, POSITION), best: row(OWN_BEST, BEST) }
+impl Group {
+    fn here() -> Group {
+        let all = FIRST_GROUP + group() as u32;
+        let run = (all / GROUPS as u32) as usize;
+        Group { run, number: all % GROUPS as u32, seed: SEED.get(run) }
     }
 
-    fn load(self) -> Record {
-        if IS_RESIDENT & self.exists {
-            copy(self.place.row(POSITION), self.position);
-            copy(self.place.row(BEST), self.best);
-            if self.position.get(0).is_nan() {
-                copy(self.best, self.position);
-            }
-        }
-        let best_value = if self.exists { BEST_VALUE.get(self.place.slot()) } else { Real::NAN };
-        Record { best_value, has_improved: false, is_at_best: false, fault: 0 }
+    fn member(self, tile: usize) -> Member {
+        Member::at(Place { run: self.run, tile: self.number * TILES as u32 + tile as u32, column: column() }, self.seed)
     }
 
-    fn store(self, record: &Record) {
-        if IS_RESIDENT & self.exists {
-            // No coordinate is ever NaN, so one can stand for "see the best", and no row is stored twice.
-            let position = self.place.row(POSITION);
-            position.set(0, if record.is_at_best { Real::NAN } else { self.position.get(0) });
-            if !record.is_at_best {
-                (1..DIMS).for_each(|dim| position.set(dim, self.position.get(dim)));
-            }
-        }
-        if record.has_improved {
-            BEST_VALUE.set(self.place.slot(), record.best_value);
-            if IS_RESIDENT {
-                copy(self.best, self.place.row(BEST));
-            }
-        }
-    }
-
-    /// Every trial of one iteration. The budget is spent a trial at a time, lowest members first.
-    fn migrate(self, record: &mut Record, iteration: u64) {
-        let Place { run, .. } = self.place;
-        let member = self.place.member();
-        let earlier_trials = if iteration == 0 { 0 } else { 1 + (iteration - 1) * TRIALS };
-        for trial in 0..TRIALS {
-            let is_affordable = (earlier_trials + trial) * POPULATION as u64 + (member as u64) < BUDGET;
-            if !is_affordable | (record.fault != 0) | ((iteration == 0) & (trial > 0)) {
-                break;
-            }
-            let clock = iteration | trial << TRIAL_SHIFT;
-            let mut failed_site = 0;
-            if iteration > 0 {
-                let low = frame(run, Side::Low);
-                let high = frame(run, Side::High);
-                let leader = vector(LEADER, run);
-                let settings = SETTINGS.view(0, 1, SETTING_COUNT);
-                let progress = (iteration as Real / HORIZON).min(1.0);
-                let around = Surroundings { low, high, leader, settings, progress };
-                failed_site = map_dimension(self.place, clock, self.position, self.best, around);
-            }
-            let (value, fault) = objective(self.position, run, self.place.slot(), (SEED.get(run), clock, member));
-            let fault = if MOVE_CAN_FAIL & (failed_site != 0) { (failed_site | IN_MOVE) as u64 } else { fault };
-            // A member that has seen only NaN has nothing worth keeping, so its best follows it.
-            record.is_at_best = (value < record.best_value) | record.best_value.is_nan() | (fault != 0);
-            if record.is_at_best {
-                copy(self.position, self.best);
-                record.best_value = if fault == 0 { value } else { Real::NEG_INFINITY };
-                (record.has_improved, record.fault) = (true, fault);
-            }
-        }
-    }
-
-    fn combine_group(self, record: &Record, iteration: u64) {
-        let place = self.place;
-        let key = self.place.member() | if record.fault == 0 { SOUND } else { 0 };
-        let own = Rank { value: record.best_value, key };
-        let mut winner = best_in_group(own);
-        if winner.key == key {
-            if IS_ALONE {
-                copy(self.best, vector(LEADER, place.run));
-                judge(place.run, iteration, own.value, record.fault);
-            } else {
-                post_rank(place, 0, own);
-                GROUP_FAULT.set(place.group_of_all(), record.fault);
-            }
-        }
-        for rank in 0..RUNNERS {
-            barrier();
-            winner = best_in_group(own.if_behind(winner));
-            if winner.key == key {
-                if IS_ALONE { copy(self.best, runner_up(place.run, rank)) } else { post_rank(place, 1 + rank, own) }
-            }
-        }
+    /// Posts the sums of the members' best positions.
+    fn post_sums(self, posts: Posts) {
+        let post = |dim: usize, total: Real| {
+            if IS_ALONE { mean(self.run).set(dim, mean_of(total)) } else { posts.set_sum(self.number, dim, total) }
+        };
         for chunk in 0..if READS_MEAN { DIMS.div_ceil(ROWS) } else { 0 } {
             let first = chunk * ROWS;
-            let rows = ROWS.min(DIMS - chunk * ROWS);
-            for row in 0..rows {
-                set_term(row, if self.exists { self.best.get(first + row) } else { NOTHING });
+            let rows = ROWS.min(DIMS - first);
+            if !IS_RESIDENT {
+                meet();
+                let best = self.member(0).best;
+                every(slice(), SLICES, rows, |row| TERMS.set(row * pitch(MEMBERS) + padded(column()), best.get(first + row)));
             }
-            sum_in_group(rows, |row, total| {
-                if IS_ALONE { set_mean(place.run, first + row, total) } else { post_sum(place, first + row, total) }
+            barrier();
+            sum_runs(if IS_RESIDENT { GROUP_BEST } else { TERMS }, rows, MEMBERS, |row, run, sum| {
+                if RUNS_OF_TERMS == 1 { post(first + row, sum) } else { SUBTOTALS.set(row * pitch(RUNS_OF_TERMS) + run, sum) }
             });
+            barrier();
+            if RUNS_OF_TERMS > 1 {
+                sum_runs(SUBTOTALS, rows, RUNS_OF_TERMS, |row, _, total| post(first + row, total));
+            }
+        }
+    }
+
+    /// Posts the group's best member, and as many runners-up as the algorithm reads. Gives the best.
+    fn post_leaders(self, posts: Posts, own: Rank) -> Rank {
+        let post = |position: usize, winner: Rank| {
+            let place = winner.place(self.run);
+            if !IS_ALONE & (thread() == 0) {
+                posts.set_rank(self.number, position, winner);
+            }
+            if winner.is_a_member() & (place.column == column()) {
+                let best = Member::at(place, self.seed).best;
+                if !IS_ALONE {
+                    copy(best, posts.position(self.number, position));
+                } else if position == 0 {
+                    copy(best, leader(self.run));
+                } else {
+                    copy(best, runner_up(self.run, position - 1));
+                }
+            }
+        };
+        let best = best_in_group(own, TILE);
+        post(0, best);
+        let mut ahead = best;
+        for runner in 0..RUNNERS {
+            barrier();
+            ahead = best_in_group(own.if_behind(ahead), TILE);
+            post(1 + runner, ahead);
+        }
+        best
+    }
+
+    /// The members stay where they are from the first iteration to the last.
+    fn iterate(self, mut standing: Standing) {
+        let member = self.member(0);
+        let mut record = member.load();
+        for _ in 0..ITERATIONS {
+            let iteration = standing.next_iteration();
+            member.migrate(&mut record, iteration);
+            if END_TRIAL < TRIALS {
+                break;
+            }
+            share_best(member, iteration, record.best_value);
+            // A group may post again while another still reads, so the iterations use two sets of posts in turn.
+            let posts = Posts { set: (iteration % 2) as usize };
+            self.post_sums(posts);
+            let mut best = self.post_leaders(posts, member.rank(&record));
+            if !IS_ALONE {
+                ARRIVALS.grid_barrier();
+                best = posts.merge(self.run, 0, DIMS);
+            }
+            barrier();
+            standing = standing.after(self.run, best);
+            if standing.is_stopped {
+                break;
+            }
+        }
+        member.store(&record);
+        if (END_TRIAL == TRIALS) & (self.number == 0) {
+            publish_vectors(self.run);
+            if thread() == 0 {
+                standing.store(self.run);
+            }
+        }
+    }
+
+    fn step(self, iteration: u64) {
+        let posts = Posts { set: self.run };
+        let mut best = Rank::last();
+        for tile in 0..TILES {
+            let member = self.member(tile);
+            let mut record = member.load();
+            member.migrate(&mut record, iteration);
+            member.store(&record);
+            if END_TRIAL == TRIALS {
+                share_best(member, iteration, record.best_value);
+                best = best.or(member.rank(&record));
+            }
+        }
+        if END_TRIAL == TRIALS {
+            self.post_sums(posts);
+            self.post_leaders(posts, best);
         }
     }
 }
 
 pub fn map_particle() {
-    let place = Place::here();
-    if is_stopped(place.run) {
+    let group = Group::here();
+    let standing = Standing::load(group.run);
+    if standing.is_stopped | (!IS_LOOPING && standing.is_paused()) {
         return;
     }
-    let member = Member::at(place);
-    let mut record = member.load();
-    for step in 0..ITERATIONS {
-        if member.exists {
-            member.migrate(&mut record, FIRST + step);
-            share_best(place, FIRST + step, member.best, record.best_value);
-        }
-        member.combine_group(&record, FIRST + step);
-        if IS_ALONE {
-            barrier();
-            if is_stopped(place.run) {
-                break;
-            }
-        }
-    }
-    member.store(&record);
+    fetch_settings();
+    fetch_vectors(group.run, standing.next_iteration());
+    if IS_LOOPING { group.iterate(standing) } else { group.step(standing.next_iteration()) }
 }

@@ -1,99 +1,122 @@
-// Merges what the groups of `map_particle` found. There is a group for each dimension of each run.
+// Merges what the groups of `map_particle` have posted into the leader and the mean.
 
-/// The threads in a group of `reduce_global`.
+/// The dimensions that one group merges.
+const MERGED_DIMS: usize = argument("merged_dims");
+/// The threads that share one dimension's sum, and the neighbouring groups that each adds. Both are powers of two.
 const REDUCERS: usize = argument("reducers");
-/// The neighbouring groups whose sums one of those threads adds, a power of two.
 const LEAVES: usize = argument("leaves");
 
-const GROUP_VALUE: Memory<Real> = Memory::global("group_value");
-const GROUP_KEY: Memory<u32> = Memory::global("group_key");
-const GROUP_FAULT: Memory<u64> = Memory::global("group_fault");
-/// A row of `REDUCERS` for each leaf, so that they are read as they lie.
-const GROUP_SUM: Memory<Real> = Memory::global("group_sum");
+const POSTED_VALUE: Memory<Real> = Memory::global("posted_value");
+const POSTED_KEY: Memory<u32> = Memory::global("posted_key");
+const POSTED_POSITION: Memory<Real> = Memory::global("posted_position");
+/// Each reducer's first leaf, then each one's second, so that they are read as they lie.
+const POSTED_SUM: Memory<Real> = Memory::global("posted_sum");
 
-/// The one term that leaves every sum as it is.
-const NOTHING: Real = -0.0;
+const MERGED_TERMS: Memory<Real> = Memory::group("merged_terms", MERGED_DIMS * pitch(REDUCERS));
+const MERGED_SUBTOTALS: Memory<Real> = Memory::group("merged_subtotals", MERGED_DIMS * pitch(REDUCERS.div_ceil(32)));
 
-/// Each group posts its best member, and as many runners-up as the algorithm reads.
-fn post_rank(place: Place, position: usize, rank: Rank) {
-    GROUP_VALUE.set(place.group_of_all() * (1 + RUNNERS) + position, rank.value);
-    GROUP_KEY.set(place.group_of_all() * (1 + RUNNERS) + position, rank.key);
+/// What the groups of one run post in one iteration.
+#[derive(Clone, Copy)]
+struct Posts {
+    set: usize,
 }
 
-/// Gives every thread the best of the posted ranks, as `filter` leaves them.
-fn best_posted(run: usize, filter: impl Fn(Rank) -> Rank) -> Rank {
-    let (mut best, mut next, posted) = (Rank::last(), thread(), GROUPS * (1 + RUNNERS));
-    while next < posted {
-        best = best
-            .or(filter(Rank { value: GROUP_VALUE.get(run * posted + next), key: GROUP_KEY.get(run * posted + next) }));
-        next += REDUCERS;
+impl Posts {
+    /// Where a group's best member goes, or its first runner-up, and so on.
+    fn index(self, group: u32, position: usize) -> usize {
+        (self.set * GROUPS + group as usize) * (1 + RUNNERS) + position
     }
-    best_in_group(best)
-}
 
-fn sum_index(run: usize, dim: usize, leaf: usize, reducer: usize) -> usize {
-    ((run * DIMS + dim) * LEAVES + leaf) * REDUCERS + reducer
-}
+    fn set_rank(self, group: u32, position: usize, rank: Rank) {
+        POSTED_VALUE.set(self.index(group, position), rank.value);
+        POSTED_KEY.set(self.index(group, position), rank.key);
+    }
 
-fn post_sum(place: Place, dim: usize, total: Real) {
-    let group = place.group as u32;
-    let shift = (LEAVES as u32).trailing_zeros();
-    let leaf = group & (LEAVES as u32 - 1);
-    let reducer = mirrored(group >> shift, REDUCERS);
-    GROUP_SUM.set(sum_index(place.run, dim, leaf as usize, reducer as usize), total);
-}
+    fn position(self, group: u32, position: usize) -> View<Real> {
+        vector(POSTED_POSITION, self.index(group, position))
+    }
 
-fn set_mean(run: usize, dim: usize, total: Real) {
-    // The specified order fills the last run of 128 with +0, which shows if every term is -0.
-    let filled = total + if POPULATION % 128 == 0 { NOTHING } else { 0.0 };
-    vector(MEAN, run).set(dim, filled / POPULATION as Real);
-}
+    fn sums(self, leaf: usize, reducer: usize) -> View<Real> {
+        vector(POSTED_SUM, (self.set * LEAVES + leaf) * REDUCERS + reducer)
+    }
 
-/// Adds this thread's leaves pairwise, eight at a time so that their loads overlap.
-fn sum_of_leaves(run: usize, dim: usize) -> Real {
-    let first_group = mirrored(thread() as u32, REDUCERS) as usize * LEAVES;
-    let (mut left_siblings, mut total) = ([NOTHING; 24], NOTHING);
-    for eight in 0..LEAVES.div_ceil(8) {
-        let leaf = |position: usize| {
-            let leaf = 8 * eight + position;
-            let exists = (leaf < LEAVES) & (first_group + leaf < GROUPS);
-            let sum = GROUP_SUM.get_if(exists, sum_index(run, dim, leaf, thread()));
-            if exists { sum } else { NOTHING }
+    fn set_sum(self, group: u32, dim: usize, total: Real) {
+        let reducer = group >> (LEAVES as u32).trailing_zeros();
+        self.sums((group & (LEAVES as u32 - 1)) as usize, reducer as usize).set(dim, total);
+    }
+
+    /// Gives every thread the best of the posted ranks, as `filter` leaves them.
+    fn best(self, filter: impl Fn(Rank) -> Rank) -> Rank {
+        let posted = GROUPS * (1 + RUNNERS);
+        let mut best = Rank::last();
+        for round in 0..posted.div_ceil(WIDTH) {
+            // Taking the last one again does no harm, and with no branch the loads overlap.
+            let index = self.index(0, (round * WIDTH + thread()).min(posted - 1));
+            best = best.or(filter(Rank { value: POSTED_VALUE.get(index), key: POSTED_KEY.get(index) }));
+        }
+        best_in_group(best, WIDTH)
+    }
+
+    fn position_of(self, run: usize, rank: Rank) -> View<Real> {
+        let group = rank.place(run).tile / TILES as u32;
+        let is_at = |position: usize| POSTED_KEY.get(self.index(group, position)) == rank.key;
+        self.position(group, (0..RUNNERS).fold(0, |found, runner| if is_at(1 + runner) { 1 + runner } else { found }))
+    }
+
+    /// Merges `rows` dimensions from the `first` on, and gives the leader's rank.
+    fn merge(self, run: usize, first: usize, rows: usize) -> Rank {
+        among_threads(if READS_MEAN { MERGED_DIMS * REDUCERS } else { 0 }, |job| {
+            let row = job % MERGED_DIMS;
+            let reducer = job / MERGED_DIMS;
+            let sum = sum_of_many(LEAVES, |leaf| {
+                let exists = (row < rows) & (reducer * LEAVES + leaf < GROUPS);
+                let sum = self.sums(leaf, reducer).get_if(exists, first + row);
+                if exists { sum } else { NOTHING }
+            });
+            MERGED_TERMS.set(row * pitch(REDUCERS) + padded(reducer), sum);
+        });
+        let take_position = |rank: Rank, to: View<Real>| {
+            let from = self.position_of(run, rank);
+            among_threads(rows, |row| to.set(first + row, from.get(first + row)));
         };
-        total = ((leaf(0) + leaf(1)) + (leaf(2) + leaf(3))) + ((leaf(4) + leaf(5)) + (leaf(6) + leaf(7)));
-        let mut level = 0;
-        while eight >> level & 1 == 1 {
-            total = left_siblings[level] + total;
-            level += 1;
+        let best = self.best(|rank| rank);
+        take_position(best, leader(run));
+        if READS_MEAN {
+            merge_sums(run, first, rows);
         }
-        left_siblings[level] = total;
+        let mut ahead = best;
+        for runner in 0..RUNNERS {
+            barrier();
+            let last = ahead;
+            ahead = self.best(|rank| rank.if_behind(last));
+            take_position(ahead, runner_up(run, runner));
+        }
+        best
     }
-    total
 }
 
-/// Once a run has stopped, this finds the same leader again and changes nothing.
-pub fn reduce_global() {
-    let run = (group() as u32 / DIMS as u32) as usize;
-    let dim = (group() as u32 % DIMS as u32) as usize;
-    let leader = best_posted(run, |rank| rank);
-    let mut winner = leader;
-    for rank in 0..RUNNERS {
+fn merge_sums(run: usize, first: usize, rows: usize) {
+    let runs = REDUCERS.div_ceil(32);
+    let set_mean = |row: usize, total: Real| mean(run).set(first + row, mean_of(total));
+    sum_runs(MERGED_TERMS, rows, REDUCERS, |row, place, sum| {
+        if runs == 1 { set_mean(row, sum) } else { MERGED_SUBTOTALS.set(row * pitch(runs) + place, sum) }
+    });
+    if runs > 1 {
         barrier();
-        let ahead = winner;
-        winner = best_posted(run, |posted| posted.if_behind(ahead));
-        if thread() == 0 {
-            runner_up(run, rank).set(dim, Place::of(run, winner.key & !SOUND).row(BEST).get(dim));
-        }
+        sum_runs(MERGED_SUBTOTALS, rows, runs, |row, _, total| set_mean(row, total));
     }
-    if READS_MEAN {
-        set_term(0, sum_of_leaves(run, dim));
-        sum_in_group(1, |_, total| set_mean(run, dim, total));
-    }
-    if thread() == 0 {
-        let place = Place::of(run, leader.key & !SOUND);
-        vector(LEADER, run).set(dim, place.row(BEST).get(dim));
-        if dim == 0 && !is_stopped(run) {
-            judge(run, FIRST, leader.value, GROUP_FAULT.get(place.group_of_all()));
+}
+
+/// Once a run has stopped or paused, this finds the same leader again and changes nothing.
+pub fn reduce_global() {
+    let groups = DIMS.div_ceil(MERGED_DIMS) as u32;
+    let run = (group() as u32 / groups) as usize;
+    let first = (group() as u32 % groups) as usize * MERGED_DIMS;
+    let best = Posts { set: run }.merge(run, first, MERGED_DIMS.min(DIMS - first));
+    if (first == 0) & (thread() == 0) {
+        let standing = Standing::load(run);
+        if !standing.is_stopped & !standing.is_paused() {
+            standing.after(run, best).store(run);
         }
     }
 }

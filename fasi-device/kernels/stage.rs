@@ -11,6 +11,7 @@ const MOVE_CAN_FAIL: bool = argument("move_can_fail");
 
 const STAGE: Code = Code::named("map_dimension");
 const SETTINGS: Memory<Real> = Memory::global("settings");
+const OWN_SETTINGS: Memory<Real> = Memory::private("own_settings", SETTING_COUNT);
 const PROGRESS: Memory<Real> = Memory::private("progress", 1);
 const POPULATION_COLUMN: Memory<u64> = Memory::private("population_column", 1);
 
@@ -18,8 +19,6 @@ const POPULATION_COLUMN: Memory<u64> = Memory::private("population_column", 1);
 const EVERYONE: Memory<Real> = Memory::global("everyone");
 /// The coordinates, the value and the first number of the state. `build.rs` defines `EXTRA_ROWS`.
 const EVERYONE_ROWS: usize = DIMS + EXTRA_ROWS;
-/// The best members after the leader, for each run.
-const RUNNERS_UP: Memory<Real> = Memory::global("runners_up");
 
 /// What a stage is given that differs between the scatter and later moves.
 struct Surroundings {
@@ -28,6 +27,23 @@ struct Surroundings {
     leader: View<Real>,
     settings: View<Real>,
     progress: Real,
+}
+
+impl Surroundings {
+    fn of(run: usize, iteration: u64) -> Surroundings {
+        Surroundings {
+            low: lower_bounds(run),
+            high: upper_bounds(run),
+            leader: leader(run),
+            settings: OWN_SETTINGS.view(0, 1, SETTING_COUNT),
+            progress: (iteration as Real / HORIZON).min(1.0),
+        }
+    }
+}
+
+/// What is computed from a thread's own copy can leave the loops.
+fn fetch_settings() {
+    (0..SETTING_COUNT).for_each(|setting| OWN_SETTINGS.set(setting, SETTINGS.get(setting)));
 }
 
 fn copy_after(run: usize, iteration: u64) -> usize {
@@ -39,15 +55,16 @@ fn shared_best(copy: usize, member: u32) -> View<Real> {
     EVERYONE.view(copy * EVERYONE_ROWS * POPULATION + member as usize, POPULATION, DIMS)
 }
 
-fn share_best(place: Place, iteration: u64, best: View<Real>, value: Real) {
-    let this_copy = copy_after(place.run, iteration);
-    let member = place.member();
-    if READS_RING | READS_EVERYONE {
-        let row = shared_best(this_copy, member);
-        copy(best, row);
-        row.set(DIMS, value);
-        if READS_EVERYONE {
-            row.set(DIMS + 1, if READS_STATE { place.row(STATE).get(0) } else { 0.0 });
+fn share_best(member: Member, iteration: u64, value: Real) {
+    let place = member.place;
+    if (READS_RING | READS_EVERYONE) & place.is_taken() {
+        let row = shared_best(copy_after(place.run, iteration), place.member());
+        copy(member.best, row);
+        if slice() == 0 {
+            row.set(DIMS, value);
+            if READS_EVERYONE {
+                row.set(DIMS + 1, if READS_STATE { member.state.get(0) } else { 0.0 });
+            }
         }
     }
 }
@@ -60,51 +77,54 @@ fn best_in_ring(copy: usize, member: u32) -> u32 {
     rank(member).or(rank(left)).or(rank(right)).key
 }
 
-fn runner_up(run: usize, rank: usize) -> View<Real> {
-    vector(RUNNERS_UP, run * RUNNERS + rank)
-}
-
-/// Gives 0, or one more than the site at which the move failed.
-fn map_dimension(place: Place, iteration: u64, position: View<Real>, best: View<Real>, around: Surroundings) -> u32 {
+/// Gives the owner 0, or one more than the site at which the move failed.
+fn map_dimension(moved: Member, iteration: u64, around: Surroundings, is_wanted: bool) -> u32 {
+    let Member { place, seed, position, best, state } = moved;
     // The trial is in the iteration's high bits, which leave its parity be.
     let last_copy = copy_after(place.run, iteration + 1);
-    let member = place.member();
-    let ring_best = shared_best(last_copy, if READS_RING { best_in_ring(last_copy, member) } else { member });
+    // The threads of an empty place may read what they would need, so they are given a member that exists.
+    let member = if (SLICES == 1) | place.is_taken() { place.member() } else { 0 };
+    let ring_best = shared_best(last_copy, if READS_RING & is_wanted { best_in_ring(last_copy, member) } else { member });
     let everyone = EVERYONE.view(last_copy * EVERYONE_ROWS * POPULATION, 1, EVERYONE_ROWS * POPULATION);
     PROGRESS.set(0, around.progress);
     POPULATION_COLUMN.set(0, POPULATION as u64);
     let Surroundings { low, high, leader, settings, .. } = around;
-    let state = place.row(STATE);
-    let mean = vector(MEAN, place.run);
+    let mean = mean(place.run);
     let progress = PROGRESS.view(0, 1, 1);
     let population = POPULATION_COLUMN.view(0, 1, 1);
-    let runners_up = RUNNERS_UP.view(place.run * RUNNERS * DIMS, 1, RUNNERS * DIMS);
+    let runners_up = runners_up(place.run);
     // `build.rs` checks this list against the table.
     let arrays = (
         position, state, best, ring_best, low, high, leader, mean, settings, progress, everyone, population, runners_up,
     );
     let step_cap = if MOVE_CAN_FAIL { STEP_CAP } else { u64::MAX };
-    STAGE.call(SEED.get(place.run), iteration, step_cap, member, arrays)
+    STAGE.call(is_wanted, seed, iteration, step_cap, member, arrays)
 }
 
-/// Starts every run of the launch afresh.
+/// Starts every run of the launch afresh, with a thread for each place.
 pub fn scatter() {
-    let place = Place::here();
-    let run = place.run;
-    let position = place.row(POSITION);
-    if (place.group == 0) & (place.thread == 0) {
-        begin(run);
+    let places = GROUPS * MEMBERS;
+    let slot = group() * group_size() + thread();
+    let run = slot / places;
+    let leaf = (slot % places) as u32;
+    let place = Place { run, tile: leaf / TILE as u32, column: (leaf % TILE as u32) as usize };
+    if slot >= SLOTS {
+        return;
     }
-    if (place.member() as usize) < POPULATION {
-        let low = frame(run, Side::StartLow);
-        let high = frame(run, Side::StartHigh);
-        let leader = frame(run, Side::Centre);
-        let around = Surroundings { low, high, leader, settings: frame(run, Side::IsCentred), progress: 0.0 };
-        map_dimension(place, 0, position, place.row(BEST), around);
-        copy(position, place.row(BEST));
-        BEST_VALUE.set(place.slot(), Real::NAN);
-        if READS_STATE {
-            (0..DIMS).for_each(|dim| place.row(STATE).set(dim, 0.0));
-        }
+    if leaf == 0 {
+        Standing::at_first().store(run);
+    }
+    let member = Member::at(place, SEED.get(run));
+    let low = frame(run, Side::StartLow);
+    let high = frame(run, Side::StartHigh);
+    let leader = frame(run, Side::Centre);
+    let around = Surroundings { low, high, leader, settings: frame(run, Side::IsCentred), progress: 0.0 };
+    // An empty place is summed like any other, and must add nothing.
+    (0..DIMS).for_each(|dim| member.position.set(dim, NOTHING));
+    map_dimension(member, 0, around, place.is_taken());
+    copy(member.position, member.best);
+    BEST_VALUE.set(place.slot(), Real::NAN);
+    if READS_STATE {
+        (0..DIMS).for_each(|dim| member.state.set(dim, 0.0));
     }
 }

@@ -4,39 +4,57 @@ const TARGET: Real = argument("target");
 const STALL: u64 = argument("stall");
 
 const LEADER_VALUE: Memory<Real> = Memory::global("leader_value");
+/// The whole numbers of each run's `Standing`, in the order of `src/swarms.rs`.
 const STATUS: Memory<u64> = Memory::global("status");
+const STATUS_WORDS: usize = 4;
+/// No run begins this iteration. A graph has a fixed number of launches, and those past it do nothing.
+const PAUSE: Memory<u64> = Memory::global("pause");
 
-/// The words of a run's status, in the order of `src/swarms.rs`.
 #[derive(Clone, Copy)]
-enum Status {
-    Iteration,
-    LastImproved,
-    Fault,
-    IsStopped,
+struct Standing {
+    /// The last iteration that has ended. Before the first, it is the largest number.
+    iteration: u64,
+    last_improved: u64,
+    fault: u64,
+    is_stopped: bool,
+    /// The leader's.
+    value: Real,
 }
 
-fn status(run: usize, word: Status) -> usize {
-    run * (Status::IsStopped as usize + 1) + word as usize
-}
+impl Standing {
+    fn at_first() -> Standing {
+        Standing { iteration: u64::MAX, last_improved: 0, fault: 0, is_stopped: false, value: Real::NAN }
+    }
 
-fn is_stopped(run: usize) -> bool {
-    STATUS.get(status(run, Status::IsStopped)) != 0
-}
+    fn load(run: usize) -> Standing {
+        let word = |index: usize| STATUS.get(run * STATUS_WORDS + index);
+        let value = LEADER_VALUE.get(run);
+        Standing { iteration: word(0), last_improved: word(1), fault: word(2), is_stopped: word(3) != 0, value }
+    }
 
-fn begin(run: usize) {
-    LEADER_VALUE.set(run, Real::NAN);
-    STATUS.set(status(run, Status::LastImproved), 0);
-    STATUS.set(status(run, Status::IsStopped), 0);
-}
+    fn store(self, run: usize) {
+        let words = STATUS.view(run * STATUS_WORDS, 1, STATUS_WORDS);
+        words.set(0, self.iteration);
+        words.set(1, self.last_improved);
+        words.set(2, self.fault);
+        words.set(3, self.is_stopped as u64);
+        LEADER_VALUE.set(run, self.value);
+    }
 
-/// One thread calls this with the leader's value when an iteration ends.
-fn judge(run: usize, iteration: u64, value: Real, fault: u64) {
-    let has_improved = is_better(value, LEADER_VALUE.get(run));
-    let last_improved = if has_improved { iteration } else { STATUS.get(status(run, Status::LastImproved)) };
-    let stops = (fault != 0) | (value <= TARGET) | (iteration - last_improved >= STALL);
-    LEADER_VALUE.set(run, value);
-    STATUS.set(status(run, Status::Iteration), iteration);
-    STATUS.set(status(run, Status::LastImproved), last_improved);
-    STATUS.set(status(run, Status::Fault), fault);
-    STATUS.set(status(run, Status::IsStopped), stops as u64);
+    fn next_iteration(self) -> u64 {
+        self.iteration.wrapping_add(1)
+    }
+
+    fn is_paused(self) -> bool {
+        self.next_iteration() >= PAUSE.get(0)
+    }
+
+    /// Once the next iteration has ended with this leader.
+    fn after(self, run: usize, leader: Rank) -> Standing {
+        let iteration = self.next_iteration();
+        let last_improved = if is_better(leader.value, self.value) { iteration } else { self.last_improved };
+        let fault = if leader.key & SOUND == 0 { MEMBER_FAULT.get(leader.place(run).slot()) } else { 0 };
+        let is_stopped = (fault != 0) | (leader.value <= TARGET) | (iteration - last_improved >= STALL);
+        Standing { iteration, last_improved, fault, is_stopped, value: leader.value }
+    }
 }

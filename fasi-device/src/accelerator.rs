@@ -2,15 +2,16 @@
 
 use crate::cache::Caching;
 use crate::launch::CompiledKernel;
+use crate::shape::{self, Wishes};
 use fasi_core::Error;
 use fasi_core::platform::device::{Device, Properties};
-use fasi_lang::group::Program;
+use fasi_lang::group::{Parallelism, Program};
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// Stands for all that the best group size depends on. A collision costs only speed.
+/// Stands for all that the best shape depends on. A collision costs only speed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Workload(pub u64);
 
@@ -19,11 +20,12 @@ pub(crate) struct Workload(pub u64);
 pub struct Accelerator {
     device: Arc<dyn Device>,
     memory: Arc<Mutex<Memory>>,
+    threads_for_each_point: Option<usize>,
 }
 
 #[derive(Default)]
 pub(crate) struct Memory {
-    pub tuned: HashMap<Workload, usize>,
+    pub tuned: HashMap<Workload, Wishes>,
     /// How long the device took to open, until a search has reported that.
     pub unreported: Duration,
 }
@@ -34,12 +36,19 @@ impl Accelerator {
         Accelerator {
             device: Arc::new(Caching::new(device)),
             memory: Arc::new(Mutex::new(Memory { unreported: opening, ..Memory::default() })),
+            threads_for_each_point: None,
         }
     }
 
     /// Takes the device of another accelerator, and so shares what that one has compiled.
     pub(crate) fn sharing(device: Arc<dyn Device>) -> Accelerator {
-        Accelerator { device, memory: Arc::default() }
+        Accelerator { device, memory: Arc::default(), threads_for_each_point: None }
+    }
+
+    /// Gives so many threads to each point that the host chooses, whether or not that pays. It is how tests reach that code.
+    #[must_use]
+    pub fn threads_for_each_point(self, threads: usize) -> Accelerator {
+        Accelerator { threads_for_each_point: Some(threads), ..self }
     }
 
     /// The device.
@@ -50,6 +59,11 @@ impl Accelerator {
     /// What the device has.
     pub fn properties(&self) -> &Properties {
         self.device.properties()
+    }
+
+    /// The threads that each of so many points is to have.
+    pub(crate) fn threads_for_a_point(&self, work: Parallelism, points: usize) -> usize {
+        self.threads_for_each_point.unwrap_or_else(|| shape::threads_for_a_point(work, points, self.properties()))
     }
 
     pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {

@@ -37,13 +37,20 @@ pub struct Buffers<R> {
     held: Vec<Option<Held>>,
     /// The time spent in `write` and `read`.
     pub transfer: Duration,
+    allocations: u64,
     real: PhantomData<R>,
 }
 
 impl<R> Buffers<R> {
     /// With none yet.
     pub fn new(device: &Arc<dyn Device>) -> Self {
-        Buffers { device: device.clone(), held: Vec::new(), transfer: Duration::ZERO, real: PhantomData }
+        Buffers {
+            device: device.clone(),
+            held: Vec::new(),
+            transfer: Duration::ZERO,
+            allocations: 0,
+            real: PhantomData,
+        }
     }
 
     /// Fails, naming `purpose`, if these and the other buffers cannot all be on the device.
@@ -84,10 +91,16 @@ impl<R> Buffers<R> {
             if held.as_ref().is_none_or(|held| held.bytes < bytes) {
                 // The old one goes first, since there may not be room for both.
                 *held = None;
+                self.allocations += 1;
                 *held = Some(Held { bytes, buffer: self.device.allocate(bytes)? });
             }
         }
         Ok(())
+    }
+
+    /// How often a buffer has been made or replaced. While this stays the same, so does each one's address.
+    pub(crate) fn allocations(&self) -> u64 {
+        self.allocations
     }
 
     /// The buffer whose handle has this number, if it has been reserved.

@@ -2,7 +2,7 @@
 
 use crate::errors::failure;
 use fasi_core::Error;
-use fasi_core::platform::device::{Buffer, Compiled, Device, Properties};
+use fasi_core::platform::device::{Buffer, Compiled, Device, Graph, Properties};
 use fasi_lang::group::Program;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -38,7 +38,7 @@ impl<D: Device> Device for Caching<D> {
         let Properties { name, has_f64, .. } = self.properties();
         if program.uses_f64() && !has_f64 {
             return Err(failure(format!(
-                "{name} has no f64, which this objective needs; keep to f32, without `sin`, `cos` or `tan`, or use another device"
+                "{name} has no f64, which this objective needs; keep to f32, or use another device"
             )));
         }
         let identity = program.identity();
@@ -56,6 +56,10 @@ impl<D: Device> Device for Caching<D> {
 
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>, Error> {
         self.device.allocate(bytes)
+    }
+
+    fn record(&self, launches: &dyn Fn() -> Result<(), Error>) -> Result<Option<Box<dyn Graph>>, Error> {
+        self.device.record(launches)
     }
 
     fn finish(&self) -> Result<(), Error> {

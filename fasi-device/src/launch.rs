@@ -32,6 +32,10 @@ impl CompiledKernel {
         self.compiled.most_threads()
     }
 
+    pub(crate) fn most_groups(&self) -> usize {
+        self.compiled.most_groups()
+    }
+
     /// Takes what the kernel needs. Linking drops the parameters that it does not, so there may be more.
     pub fn bind<'a, R>(&'a self, buffers: &'a Buffers<R>, scalars: &Scalars<R>) -> Launch<'a, R> {
         let argument = |(parameter, handle): &(Parameter, usize)| {

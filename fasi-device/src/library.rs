@@ -44,18 +44,23 @@ impl VendorLibrary {
 }
 
 /// Defines C functions that call those of the same names in a [`VendorLibrary`], or give `$missing` if they cannot.
+///
+/// With `[seen by function]`, each status code passes through that on its way back.
 #[macro_export]
 macro_rules! forward {
+    ($driver:ident, $missing:expr, [seen by $seen:path] $($name:ident($($argument:ident: $ty:ty),*);)*) => {$(
+        $crate::forward!($driver, $missing, [seen by $seen] $name($($argument: $ty),*) -> i32);
+    )*};
     ($driver:ident, $missing:expr, $($name:ident($($argument:ident: $ty:ty),*);)*) => {$(
         $crate::forward!($driver, $missing, $name($($argument: $ty),*) -> i32);
     )*};
-    ($driver:ident, $missing:expr, $name:ident($($argument:ident: $ty:ty),*) -> $result:ty) => {
+    ($driver:ident, $missing:expr, $([seen by $seen:path])? $name:ident($($argument:ident: $ty:ty),*) -> $result:ty) => {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name($($argument: $ty),*) -> $result {
             type Function = unsafe extern "C" fn($($ty),*) -> $result;
             static FUNCTION: std::sync::OnceLock<Option<Function>> = std::sync::OnceLock::new();
             // SAFETY: the signature is the vendor's, and the caller keeps the vendor's contract.
-            unsafe { FUNCTION.get_or_init(|| $driver.function(stringify!($name))).map_or($missing, |function| function($($argument),*)) }
+            $($seen)?(unsafe { FUNCTION.get_or_init(|| $driver.function(stringify!($name))).map_or($missing, |function| function($($argument),*)) })
         }
     };
 }

@@ -3,7 +3,7 @@
 use crate::buffers::{Buffers, Need};
 use crate::kernels;
 use bytemuck::Pod;
-use fasi_core::platform::{BoundKernel, Trap};
+use fasi_core::platform::{BoundKernel, Trap, require};
 use fasi_core::{Error, Real};
 use fasi_lang::Column;
 use fasi_lang::group::{Extent, Packed};
@@ -97,6 +97,13 @@ impl Pools {
                 extents.push(place);
             }
         }
+        let fits = |[start, len]: &[u64; 2]| *len <= Packed::LONGEST_COLUMN && start + len <= Packed::LONGEST_POOL;
+        require!(
+            extents.iter().all(fits),
+            "a device takes at most {} numbers of data in a column, and {} in all",
+            Packed::LONGEST_COLUMN,
+            Packed::LONGEST_POOL
+        );
         let extents = extents.as_flattened();
         let data = [
             Need::of(kernels::EXTENTS, extents.len() as u128),

@@ -1,24 +1,24 @@
 //! The host's loop: lets the device run a stretch of iterations, and then tells the drivers.
 //!
-//! A search is a pure function of its seed. So when a `Vec` outgrows its space or the group size
+//! A search is a pure function of its seed. So when a `Vec` outgrows its space or the shape
 //! changes, the swarms simply start again, and the drivers hear nothing until they have caught up.
 
 use crate::accelerator::Accelerator;
 use crate::errors::failure;
 use crate::layout::Layout;
 use crate::pools::Fault;
+use crate::shape::{Chooser, Wishes};
 use crate::swarms::Swarms;
 use crate::tuning;
 use fasi_core::platform::{BoundKernel, Driver, IN_MOVE, Job, Plan, Run, Snapshot, Swarm};
 use fasi_core::{DeviceReport, Error, Real};
+use fasi_lang::group::Parallelism;
 use fasi_lang::ir::Site;
 use std::mem::take;
 use std::time::{Duration, Instant};
 
-/// Long enough to hide the host's visit, and far shorter than a display's watchdog allows.
-const STRETCH: Duration = Duration::from_millis(20);
-/// The first iterations say little about the cost of later ones.
-const MOST_GROWTH: u64 = 8;
+/// A search that is this many iterations old has shown whether it is worth tuning.
+const SETTLED: u64 = 8;
 /// The threads that the runs of a batch may have between them. More would gain nothing.
 const MOST_SLOTS: usize = 1 << 22;
 /// Runs that share their launches end together, so a small device is given no more than keeps it busy.
@@ -26,8 +26,6 @@ const SLOTS_PER_UNIT: usize = 1 << 14;
 
 pub struct DeviceSwarm<T: Real> {
     swarms: Swarms<T>,
-    /// The iterations of the next stretch.
-    stride: u64,
     /// How long building the kernels took, until it is settled whether to tune them.
     untuned: Option<Duration>,
     initialisation: Duration,
@@ -54,37 +52,33 @@ impl<T: Real> DeviceSwarm<T> {
         runs: usize,
     ) -> Result<Self, Error> {
         let started = Instant::now();
-        let swarms = Swarms::new(accelerator, plan, &objective.program, runs)?;
-        let mut swarm = DeviceSwarm { swarms, stride: 1, untuned: None, initialisation: Duration::ZERO };
+        let swarms = Swarms::new(accelerator, plan, objective, runs)?;
+        let mut swarm = DeviceSwarm { swarms, untuned: None, initialisation: Duration::ZERO };
         swarm.settle_in(started).map(|()| swarm)
     }
 
     /// Follows the building of new kernels, which began at `started`.
     fn settle_in(&mut self, started: Instant) -> Result<(), Error> {
         let knobs = self.swarms.plan.knobs;
-        let may_tune = knobs.group_size.is_none() && knobs.tune != Some(false) && !tuning::recall(&mut self.swarms)?;
-        self.stride = 1;
+        let is_open = knobs.group_size.is_none() && knobs.threads_per_member.is_none();
+        let may_tune = is_open && knobs.tune != Some(false) && !tuning::recall(&mut self.swarms)?;
         self.untuned = may_tune.then(|| started.elapsed());
         self.initialisation += started.elapsed() + take(&mut self.swarms.accelerator.memory().unreported);
         Ok(())
     }
 
     fn search(&mut self, runs: &[Run<'_, T>], progress: &mut [RunProgress<'_, '_, T>]) -> Result<(), Error> {
-        let objective = &runs[0].objective.kernel()?.program;
-        if !objective.is(&self.swarms.objective) {
+        let objective = runs[0].objective.kernel()?;
+        if !objective.program.is(&self.swarms.objective) {
             let started = Instant::now();
             self.swarms.set_objective(objective)?;
             self.settle_in(started)?;
         }
         progress.iter_mut().for_each(|run| run.driver.restart_clock());
-        if progress[0].driver.longest_stretch().is_some() {
-            // New data may have made iterations much longer.
-            self.stride = 1;
-        }
         while self.attempt(runs, progress)? == Next::StartAgain {}
         let mut report = DeviceReport::default();
         report.initialisation = take(&mut self.initialisation);
-        report.group_size = self.swarms.layout.width;
+        report.group_size = self.swarms.kernels.layout.shape.width;
         report.transfer = take(&mut self.swarms.buffers.transfer);
         report.kernel = take(&mut self.swarms.kernel_time);
         progress.iter_mut().for_each(|run| run.driver.report_device(report));
@@ -105,15 +99,15 @@ impl<T: Real> DeviceSwarm<T> {
         {
             // Swarms that have started again must be given each horizon that they had.
             let end = allowed.end.min(driver.next_change_of_rules(next));
-            let stretch = next..end.min(next.saturating_add(self.stride));
+            let launch_time = self.swarms.accelerator.properties().launch_time;
+            let span = driver.longest_stretch().map_or(launch_time, |longest| longest.min(launch_time));
+            let stretch = next..end.min(next.saturating_add(self.swarms.iterations_in(next, span)));
             let count = stretch.end - stretch.start;
             if count == 0 {
                 let name = &self.swarms.accelerator.properties().name;
                 return Err(failure(format!("{name} lost count of its iterations; `fasi selftest` may show why")));
             }
             let each = self.swarms.advance(stretch.clone(), driver.rules(next))?.div_f64(count as f64);
-            let span = driver.longest_stretch().map_or(STRETCH, |longest| longest.min(STRETCH));
-            self.stride = (span.div_duration_f64(each) as u64).clamp(1, self.stride.max(count * MOST_GROWTH));
             // Iteration 0 is not like the rest, and a driver may do its compiling in the first launch.
             let untuned = self.untuned.filter(|_| next > 0);
             let is_forced = self.swarms.plan.knobs.tune == Some(true);
@@ -132,7 +126,7 @@ impl<T: Real> DeviceSwarm<T> {
                 self.untuned = None;
                 return Ok(Next::StartAgain);
             }
-            if untuned.is_some() && count >= MOST_GROWTH {
+            if untuned.is_some() && count >= SETTLED {
                 self.untuned = None;
             }
         }
@@ -208,7 +202,9 @@ pub fn run_together<T: Real>(accelerator: &Accelerator, plan: &Plan<T>, jobs: &m
 /// How many runs may share launches. Half of the memory is left for data and scratch space.
 pub fn most_runs<T: Real>(accelerator: &Accelerator, plan: &Plan<T>) -> usize {
     let device = accelerator.properties();
-    let layout = Layout::new(plan, plan.knobs.group_size, device);
+    // Whatever shape so many runs get, their places and their posts are about these.
+    let chooser = Chooser { plan, runs: MOST_SLOTS, objective: Parallelism::default(), device };
+    let layout = Layout::new(plan, MOST_SLOTS, chooser.choose(Wishes::of(plan)), device);
     let sizes = || layout.needs(plan, 1).into_iter().map(|need| need.bytes);
     let by_memory = u128::from(device.memory) / 2 / sizes().sum::<u128>();
     let by_buffer = u128::from(device.largest_buffer) / sizes().max().unwrap_or(1);

@@ -1,38 +1,40 @@
-//! The swarms of one or more runs on a device: their kernels, their memory, and the launches that move them.
+//! The swarms of one or more runs on a device: their kernels and their memory. `iterations.rs` moves them.
 
 use crate::accelerator::Accelerator;
 use crate::buffers::Buffers;
-use crate::errors::failure;
-use crate::launch::CompiledKernel;
+use crate::iterations::Recording;
 use crate::layout::{Layout, STATUS_WORDS};
+use crate::pace::Pace;
 use crate::pools::Pools;
+use crate::shape::{Chooser, Wishes};
+use crate::swarm_kernels::SwarmKernels;
 use crate::{kernels, programs};
-use fasi_core::platform::{Plan, Program, Rules, Run, Snapshot};
+use fasi_core::platform::{BoundKernel, Plan, Program, Run};
 use fasi_core::{Error, Real};
-use fasi_lang::group::Packed;
-use std::ops::Range;
+use fasi_lang::group::Parallelism;
 use std::time::{Duration, Instant};
+
+/// The threads in a group of `scatter`.
+const SCATTER_WIDTH: usize = 128;
 
 pub struct Swarms<T: Real> {
     pub accelerator: Accelerator,
     pub plan: Plan<T>,
     pub objective: Program<T>,
-    pub layout: Layout,
+    pub work: Parallelism,
+    /// It goes before the kernels and the buffers that it names.
+    pub recording: Recording<T>,
+    pub kernels: SwarmKernels,
     pub pools: Pools,
     pub buffers: Buffers<T>,
     /// How many runs are on the device.
     pub runs: usize,
     /// The time spent launching and waiting.
     pub kernel_time: Duration,
-    step_cap: u64,
-    kernels: Kernels,
-}
-
-struct Kernels {
-    scatter: CompiledKernel,
-    map_particle: CompiledKernel,
-    /// A swarm that is one group has none.
-    reduce_global: Option<CompiledKernel>,
+    pub pace: Pace,
+    /// What the buffer of that name holds, once it has been written.
+    pub pause: Option<u64>,
+    pub step_cap: u64,
 }
 
 /// How far a run has got.
@@ -66,86 +68,77 @@ impl<T: Real> Statuses<T> {
     }
 }
 
-impl Kernels {
-    /// With the groups that are wanted, or the largest that the compiled kernels allow.
-    fn build<T: Real>(
+impl<T: Real> Swarms<T> {
+    pub fn new(
         accelerator: &Accelerator,
         plan: &Plan<T>,
-        packed: &Packed,
-        width: Option<usize>,
-    ) -> Result<(Kernels, Layout), Error> {
-        let mut device = accelerator.properties().clone();
-        loop {
-            let layout = Layout::new(plan, width, &device);
-            let reduce_global = (!layout.is_alone()).then(|| programs::reduce_global(plan, &layout, &device));
-            let kernels = Kernels {
-                scatter: accelerator.compile(&programs::scatter(plan, &device))?,
-                map_particle: accelerator.compile(&programs::map_particle(plan, &layout, packed, &device))?,
-                reduce_global: reduce_global.map(|program| accelerator.compile(&program)).transpose()?,
-            };
-            let launched = [(&kernels.scatter, layout.width), (&kernels.map_particle, layout.width)];
-            let launched =
-                launched.into_iter().chain(kernels.reduce_global.iter().map(|kernel| (kernel, layout.reducers)));
-            let limits =
-                launched.filter_map(|(kernel, threads)| Some(kernel.most_threads()).filter(|most| *most < threads));
-            match limits.min() {
-                None => return Ok((kernels, layout)),
-                Some(0) => return Err(failure(format!("the objective is too large for {} to run", device.name))),
-                Some(most) => device.most_threads = most,
-            }
-        }
-    }
-}
-
-impl<T: Real> Swarms<T> {
-    pub fn new(accelerator: &Accelerator, plan: &Plan<T>, objective: &Program<T>, runs: usize) -> Result<Self, Error> {
-        let layout = Layout::new(plan, plan.knobs.group_size, accelerator.properties());
+        objective: &BoundKernel<T>,
+        runs: usize,
+    ) -> Result<Self, Error> {
+        let work = programs::parallelism(objective, plan.dims);
+        let chooser = Chooser { plan, runs, objective: work, device: accelerator.properties() };
         let buffers = Buffers::new(accelerator.device());
         // Compiling can take seconds, so this comes first.
+        let layout = Layout::new(plan, runs, chooser.choose(Wishes::of(plan)), chooser.device);
         buffers.check_fits(&layout.needs(plan, runs), || purpose(plan))?;
-        let pools = Pools { packed: Packed::new(objective.kernel(), layout.is_resident.then_some(plan.dims)) };
-        let (kernels, layout) = Kernels::build(accelerator, plan, &pools.packed, plan.knobs.group_size)?;
-        let accelerator = accelerator.clone();
-        let plan = plan.clone();
-        let objective = objective.clone();
-        let kernel_time = Duration::ZERO;
-        let mut swarms =
-            Swarms { accelerator, plan, objective, layout, pools, buffers, runs, kernel_time, step_cap: 0, kernels };
+        let (kernels, packed) = SwarmKernels::build(accelerator, &chooser, &objective.program, Wishes::of(plan))?;
+        let mut swarms = Swarms {
+            accelerator: accelerator.clone(),
+            plan: plan.clone(),
+            objective: objective.program.clone(),
+            work,
+            recording: Recording::default(),
+            kernels,
+            pools: Pools { packed },
+            buffers,
+            runs,
+            kernel_time: Duration::ZERO,
+            pace: Pace::new(1),
+            pause: None,
+            step_cap: 0,
+        };
         swarms.reserve().map(|()| swarms)
     }
 
-    fn reserve(&mut self) -> Result<(), Error> {
-        self.buffers.reserve(&self.layout.needs(&self.plan, self.runs), || purpose(&self.plan))
+    pub fn chooser(&self) -> Chooser<'_, T> {
+        Chooser { plan: &self.plan, runs: self.runs, objective: self.work, device: self.accelerator.properties() }
     }
 
-    /// Changes the group size, after which the runs must `start` again.
-    pub fn set_width(&mut self, width: usize) -> Result<(), Error> {
-        (self.kernels, self.layout) = Kernels::build(&self.accelerator, &self.plan, &self.pools.packed, Some(width))?;
+    fn reserve(&mut self) -> Result<(), Error> {
+        self.buffers.reserve(&self.kernels.layout.needs(&self.plan, self.runs), || purpose(&self.plan))
+    }
+
+    /// Changes the shape, after which the runs must `start` again.
+    pub fn set_shape(&mut self, wishes: Wishes) -> Result<(), Error> {
+        self.recording = Recording::default();
+        (self.kernels, self.pools.packed) =
+            SwarmKernels::build(&self.accelerator, &self.chooser(), &self.objective, wishes)?;
         self.reserve()
     }
 
     /// Changes the objective's function.
-    pub fn set_objective(&mut self, objective: &Program<T>) -> Result<(), Error> {
-        let packed = Packed::new(objective.kernel(), self.layout.is_resident.then_some(self.plan.dims));
-        (self.kernels, self.layout) =
-            Kernels::build(&self.accelerator, &self.plan, &packed, self.plan.knobs.group_size)?;
-        self.objective = objective.clone();
-        self.pools = Pools { packed };
+    pub fn set_objective(&mut self, objective: &BoundKernel<T>) -> Result<(), Error> {
+        let work = programs::parallelism(objective, self.plan.dims);
+        let chooser = Chooser { objective: work, ..self.chooser() };
+        let built = SwarmKernels::build(&self.accelerator, &chooser, &objective.program, Wishes::of(&self.plan))?;
+        self.recording = Recording::default();
+        (self.kernels, self.pools.packed) = built;
+        self.objective = objective.program.clone();
+        self.work = work;
         self.reserve()
     }
 
     pub fn slots(&self) -> usize {
-        self.runs * self.layout.slots()
+        self.runs * self.kernels.layout.slots()
     }
 
     /// Copies the runs to the device and scatters their swarms.
     pub fn start(&mut self, runs: &[Run<'_, T>]) -> Result<(), Error> {
-        self.runs = runs.len();
+        let layout = self.kernels.layout;
         self.step_cap = runs[0].step_cap;
-        self.reserve()?;
-        if runs[0].is_saved && runs[0].resume.is_none() {
-            self.upload(&Snapshot::default())?;
-        }
+        // New data may have made iterations much longer.
+        self.pace = Pace::new(self.accelerator.properties().wave(layout.shape.width).min(self.runs * layout.groups));
+        self.buffers.clear(kernels::ARRIVALS)?;
         let objectives = runs.iter().map(|run| run.objective.kernel()).collect::<Result<Vec<_>, _>>()?;
         self.pools.upload(&objectives, self.slots(), &mut self.buffers)?;
         let mut frames: Vec<T> = Vec::new();
@@ -158,47 +151,12 @@ impl<T: Real> Swarms<T> {
         self.buffers.write(kernels::SETTINGS, &settings)?;
         self.buffers.write(kernels::SEED, &runs.iter().map(|run| run.seed).collect::<Vec<_>>())?;
         let started = Instant::now();
-        let Layout { groups, width, .. } = self.layout;
-        self.kernels.scatter.bind(&self.buffers, &self.layout.scalars()).enqueue(self.runs * groups, width)?;
-        self.wait(started).map(drop)
-    }
-
-    /// Runs some iterations, or fewer for a run that the rules stop. Gives the time that they took.
-    pub fn advance(&mut self, iterations: Range<u64>, rules: Rules<T>) -> Result<Duration, Error> {
-        let started = Instant::now();
-        let Layout { groups, width, dims, reducers, .. } = self.layout;
-        let scalars = self
-            .layout
-            .scalars::<T>()
-            .with(kernels::FIRST, iterations.start)
-            .with(kernels::ITERATIONS, iterations.end - iterations.start)
-            .with(kernels::TRIALS, self.plan.trials)
-            .with(kernels::SLOTS, self.slots())
-            .with(kernels::STEP_CAP, self.step_cap)
-            .with(kernels::BUDGET, rules.budget)
-            .with(kernels::HORIZON, rules.horizon)
-            .with(kernels::TARGET, rules.target)
-            .with(kernels::STALL, rules.stall);
-        let mut map_particle = self.kernels.map_particle.bind(&self.buffers, &scalars);
-        match self.kernels.reduce_global.as_ref().map(|kernel| kernel.bind(&self.buffers, &scalars)) {
-            None => map_particle.enqueue(self.runs, width)?,
-            Some(mut reduce_global) => {
-                for iteration in iterations {
-                    map_particle.set(kernels::FIRST, iteration);
-                    reduce_global.set(kernels::FIRST, iteration);
-                    map_particle.enqueue(self.runs * groups, width)?;
-                    reduce_global.enqueue(self.runs * dims, reducers)?;
-                }
-            }
-        }
-        self.wait(started)
-    }
-
-    fn wait(&mut self, since: Instant) -> Result<Duration, Error> {
+        let scalars = layout.scalars().with(kernels::SLOTS, self.slots());
+        let width = SCATTER_WIDTH.min(self.kernels.scatter.most_threads());
+        self.kernels.scatter.bind(&self.buffers, &scalars).enqueue(self.slots().div_ceil(width), width)?;
         self.accelerator.device().finish()?;
-        let taken = since.elapsed();
-        self.kernel_time += taken;
-        Ok(taken)
+        self.kernel_time += started.elapsed();
+        Ok(())
     }
 
     /// How far each run has got, once an iteration has been run.

@@ -1,14 +1,15 @@
-//! Finds the group size that is quickest for one device, objective and shape, by timing each.
+//! Finds the shape that is quickest for one device, objective and swarm, by timing those near the one that was chosen.
 
 use crate::accelerator::Workload;
-use crate::layout::widths;
+use crate::shape::{Shape, Wishes};
 use crate::swarms::Swarms;
 use fasi_core::platform::{Rules, Run};
 use fasi_core::{Error, Real};
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
-/// About how many sizes there are to try.
+/// About how many shapes there are to try.
 const CANDIDATES: u32 = 6;
 const SAMPLE: Duration = Duration::from_millis(3);
 const SAMPLES: u32 = 3;
@@ -18,17 +19,17 @@ const SHARE: u32 = 20;
 fn workload<T: Real>(swarms: &Swarms<T>) -> Workload {
     let plan = &swarms.plan;
     let mut hasher = DefaultHasher::new();
-    (plan.population, plan.dims, plan.trials, swarms.runs).hash(&mut hasher);
+    (plan.population, plan.dims, plan.trials, swarms.runs, swarms.work.total() as u64).hash(&mut hasher);
     [&swarms.objective, &plan.dataflow.map_dimension.program]
         .map(|program| program.kernel().encode())
         .hash(&mut hasher);
     Workload(hasher.finish())
 }
 
-/// Takes the size that an earlier search found, if one did.
+/// Takes the shape that an earlier search found, if one did.
 pub fn recall<T: Real>(swarms: &mut Swarms<T>) -> Result<bool, Error> {
     let known = swarms.accelerator.memory().tuned.get(&workload(swarms)).copied();
-    known.map_or(Ok(false), |width| swarms.set_width(width).map(|()| true))
+    known.map_or(Ok(false), |wishes| swarms.set_shape(wishes).map(|()| true))
 }
 
 /// Whether a search of this duration is long enough, given what one build and one iteration take.
@@ -36,21 +37,35 @@ pub fn pays(building: Duration, iteration: Duration, duration: Duration) -> bool
     duration / SHARE > (building + iteration + iteration.max(SAMPLE) * SAMPLES) * CANDIDATES
 }
 
-/// Leaves the swarms with the quickest size, and in need of a new start.
+fn wishes_for(Shape { width, slices, .. }: Shape) -> Wishes {
+    Wishes { width: Some(width), slices: Some(slices) }
+}
+
+/// The present shape, and those with other groups or with more or fewer threads to a member.
+fn candidates<T: Real>(swarms: &Swarms<T>) -> BTreeSet<Shape> {
+    let Shape { width, slices, .. } = swarms.kernels.layout.shape;
+    let widths =
+        [width / 2, width, width * 2, width * 4].map(|width| Wishes { width: Some(width), slices: Some(slices) });
+    let shares = [slices.div_ceil(4), slices * 4].map(|slices| Wishes { width: None, slices: Some(slices) });
+    let shares = shares.into_iter().filter(|_| !swarms.accelerator.properties().is_cpu);
+    widths.into_iter().chain(shares).map(|wishes| swarms.chooser().choose(wishes)).collect()
+}
+
+/// Leaves the swarms with the quickest shape, and in need of a new start.
 pub fn tune<T: Real>(swarms: &mut Swarms<T>, runs: &[Run<'_, T>], iteration: Duration) -> Result<(), Error> {
     let count = (SAMPLE.div_duration_f64(iteration) as u64).clamp(1, 1000);
-    let usual = swarms.layout.width;
+    let usual = swarms.kernels.layout.shape;
     let mut timings = Vec::new();
-    for width in widths(swarms.plan.population, swarms.accelerator.properties()) {
-        // A size that the device refuses is merely not the best.
-        if let Ok(Some(taken)) = swarms.set_width(width).and_then(|()| time(swarms, runs, count)) {
-            timings.push((taken, swarms.layout.width));
+    for shape in candidates(swarms) {
+        // A shape that the device refuses is merely not the best.
+        if let Ok(Some(taken)) = swarms.set_shape(wishes_for(shape)).and_then(|()| time(swarms, runs, count)) {
+            timings.push((taken, swarms.kernels.layout.shape));
         }
     }
-    let width = timings.into_iter().min().map_or(usual, |(_, width)| width);
+    let wishes = wishes_for(timings.into_iter().min().map_or(usual, |(_, shape)| shape));
     let workload = workload(swarms);
-    swarms.accelerator.memory().tuned.insert(workload, width);
-    swarms.set_width(width)
+    swarms.accelerator.memory().tuned.insert(workload, wishes);
+    swarms.set_shape(wishes)
 }
 
 /// `None` if every run failed, which would look quick.

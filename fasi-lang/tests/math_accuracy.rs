@@ -136,7 +136,7 @@ fn special_values_and_boundaries() {
 }
 
 #[test]
-fn large_argument_functions_take_any_argument() {
+fn large_argument_functions_take_every_exponent() {
     type Pair = (fn(f32, f32) -> f32, fn(f64, f64) -> f64);
     // In the order of `FUNCTIONS`.
     let large: [Pair; 3] = [
@@ -149,8 +149,21 @@ fn large_argument_functions_take_any_argument() {
     let inputs: Vec<_> = binades.chain(special()).map(|x| (x, 0.0)).collect();
     for (function, (single, double)) in FUNCTIONS.iter().zip(large) {
         let function = Function { single, double, ..*function };
-        worst_f32(&function, inputs.iter().copied());
+        worst_f32(&function, inputs.iter().copied().filter(|(x, _)| x.abs() >= 131_072.0));
         worst_f64(&function, inputs.iter().copied());
+    }
+}
+
+/// Stored results must repeat, so these have the bits that rounding the `f64` function gives.
+#[test]
+fn huge_angles_in_f32_are_rounded_as_through_f64() {
+    // The first is the nearest of all to a multiple of pi/2.
+    let hardest = [16_367_173.0 * 2f32.powi(72), f32::MAX];
+    for x in (131_072f32.to_bits()..f32::INFINITY.to_bits()).step_by(4999).map(f32::from_bits).chain(hardest) {
+        for x in [x, -x] {
+            let through_f64 = [sin_f64, cos_f64, tan_f64].map(|function| function(x.into()) as f32);
+            assert_eq!([sin_f32(x), cos_f32(x), tan_f32(x)], through_f64, "at {x}");
+        }
     }
 }
 

@@ -7,6 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 /// No GPU gains from larger groups, and a CPU's compiler would only be slower.
 const MOST_THREADS: usize = 1024;
+/// A CPU calls all of its cache group memory.
+const MOST_GROUP_MEMORY: usize = 256 << 10;
 
 pub struct Found {
     pub platform: PlatformId,
@@ -61,15 +63,21 @@ fn examine(platform: PlatformId, id: DeviceId) -> Option<Found> {
     }
     let name = info!(Name)?.trim().to_owned();
     let arithmetic = info!(SingleFpConfig)?;
+    let is_cpu = !info!(Type)?.intersects(DeviceType::GPU | DeviceType::ACCELERATOR);
+    let usual = crate::any_device();
     let properties = Properties {
-        is_cpu: !info!(Type)?.intersects(DeviceType::GPU | DeviceType::ACCELERATOR),
+        is_cpu,
+        // OpenCL does not say. A core runs one group at a time.
+        unit_threads: if is_cpu { 1 } else { usual.unit_threads },
+        // A compiler may keep a little for itself.
+        group_memory: (info!(LocalMemSize)? as usize).min(MOST_GROUP_MEMORY).saturating_sub(256),
         units: info!(MaxComputeUnits)?,
         has_f64: info!(Extensions)?.split_whitespace().any(|extension| extension == "cl_khr_fp64"),
-        has_shuffles: false,
         most_threads: info!(MaxWorkGroupSize)?.min(*info!(MaxWorkItemSizes)?.first()?).min(MOST_THREADS),
         memory: info!(GlobalMemSize)?,
         largest_buffer: info!(MaxMemAllocSize)?,
         name,
+        ..usual
     };
     let compiler = format!("{}, {}, {}", properties.name, info!(Vendor)?, info!(DriverVersion)?);
     let divides_exactly = arithmetic.contains(DeviceFpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);

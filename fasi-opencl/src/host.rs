@@ -4,7 +4,7 @@ use crate::cache::Cache;
 use crate::discovery::{self, Found, describe};
 use crate::source::{self, EXACT_DIVISION};
 use fasi_core::Error;
-use fasi_device::{Argument, Buffer, BufferId, BufferTable, Compiled, Device, Properties, failure, nth_device};
+use fasi_device::{Argument, Buffer, BufferId, BufferTable, Compiled, Device, Graph, Properties, failure, nth_device};
 use fasi_lang::group::Program;
 use ocl::core::{self, ArgVal, ContextProperties, Event, KernelWorkGroupInfo, KernelWorkGroupInfoResult};
 use ocl::core::{ProgramInfo, ProgramInfoResult};
@@ -151,6 +151,10 @@ impl Device for Queue {
         Ok(Box::new(Memory { id, bytes, len, session: self.0.clone() }))
     }
 
+    fn record(&self, _: &dyn Fn() -> Result<(), Error>) -> Result<Option<Box<dyn Graph>>, Error> {
+        Ok(None)
+    }
+
     fn finish(&self) -> Result<(), Error> {
         self.0.check("a kernel", core::finish(&self.0.queue))
     }
@@ -209,6 +213,10 @@ impl Buffer for Memory {
 impl Compiled for BuiltProgram {
     fn most_threads(&self) -> usize {
         self.most_threads
+    }
+
+    fn most_groups(&self) -> usize {
+        i32::MAX as usize
     }
 
     #[allow(unsafe_code)]

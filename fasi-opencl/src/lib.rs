@@ -65,7 +65,11 @@ pub fn any_device() -> Properties {
     Properties {
         name: "any OpenCL device".to_owned(),
         is_cpu: false,
-        units: 1,
+        units: 64,
+        unit_threads: 2048,
+        is_cooperative: false,
+        launch_time: Properties::LAUNCH_TIME,
+        group_memory: 32 << 10,
         has_f64: true,
         has_shuffles: false,
         most_threads: 256,

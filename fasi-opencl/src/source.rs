@@ -65,7 +65,7 @@ impl OpenClC<'_> {
 
     fn function(
         &self,
-        Function { ty, routine, parameters, result, .. }: &Function,
+        Function { math, ty, routine, parameters, result }: &Function,
         conversions: &mut Conversions,
     ) -> String {
         let ty = self.type_name(*ty);
@@ -74,7 +74,9 @@ impl OpenClC<'_> {
         let name = &routine.name;
         let arrays = self.arrays(routine);
         let result = var_name(*result);
-        format!("{ty} {name}({}) {{\n{arrays}{body}    return {result};\n}}\n\n", parameters.join(", "))
+        // A copy of a rare path in every unrolled step would take most of the time that compiling does.
+        let rarity = if math.is_cold() { "__attribute__((noinline)) " } else { "" };
+        format!("{rarity}{ty} {name}({}) {{\n{arrays}{body}    return {result};\n}}\n\n", parameters.join(", "))
     }
 
     fn entry(&self, conversions: &mut Conversions) -> String {

@@ -1,7 +1,7 @@
 //! The one list of algorithms that every check of a search goes through.
 
 use crate::grey_wolf::pack::grey_wolf;
-use fasi::{Bounds, Error, Objective, Real, Search};
+use fasi::{Bounds, Error, Knobs, Objective, Real, Search};
 use fasi_core::platform::{BuiltIn, Method, Options, Preset, Reads};
 
 /// So many members are one group on a device, and not a whole number of tiles on the CPU.
@@ -54,6 +54,7 @@ pub struct Algorithm<T: Real> {
     pub(crate) tolerance: f64,
     /// Its place in the list.
     index: usize,
+    pub(crate) knobs: Knobs,
     method: Method<T>,
     choose: Box<Choose<T>>,
 }
@@ -78,7 +79,14 @@ impl<T: Real> Algorithm<T> {
             .find(|(slow, _)| *slow == name)
             .map_or(USUAL_TOLERANCE, |(_, tolerance)| *tolerance);
         let method = algorithm.method().expect("the suite's settings are valid");
-        Algorithm { name, tolerance, index: 0, method, choose: Box::new(move |search| search.algorithm(algorithm)) }
+        Algorithm {
+            name,
+            tolerance,
+            index: 0,
+            knobs: Knobs::default(),
+            method,
+            choose: Box::new(move |search| search.algorithm(algorithm)),
+        }
     }
 
     /// Whether the platform moves its members. Otherwise the host does, and the platform only evaluates.
@@ -109,7 +117,7 @@ impl<T: Real> Algorithm<T> {
 
     /// Gives a search this algorithm, and as many of these members as it can afford.
     pub fn apply(&self, search: Search<'static, T>, members: usize) -> Search<'static, T> {
-        (self.choose)(search).population(self.affordable(members))
+        (self.choose)(search).population(self.affordable(members)).knobs(self.knobs)
     }
 
     /// A search for a minimum; see [`Algorithm::apply`].

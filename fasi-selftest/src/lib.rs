@@ -14,6 +14,7 @@ mod compare;
 pub mod conformance;
 mod grey_wolf;
 mod platform;
+pub mod shapes;
 mod subject;
 
 pub use algorithms::Algorithm;

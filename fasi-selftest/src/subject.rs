@@ -5,7 +5,7 @@ use crate::check::catch_failure;
 use crate::compare::assert_same;
 use crate::platform::capabilities;
 use fasi::builtins::sphere;
-use fasi::{Bounds, ErrorKind, Real, Search, Solution};
+use fasi::{Bounds, ErrorKind, Knobs, Real, Search, Solution};
 use fasi_core::platform::AnyPlatform;
 
 /// A platform, with the reference that it must agree with and the algorithms to try on it.
@@ -15,12 +15,13 @@ pub struct Subject {
     /// What it must agree with, which is most often [`reference_for`](crate::reference_for) it.
     pub reference: AnyPlatform,
     only: Option<&'static [&'static str]>,
+    knobs: Knobs,
 }
 
 impl Subject {
     /// With every algorithm.
     pub fn new(platform: AnyPlatform, reference: AnyPlatform) -> Self {
-        Subject { platform, reference, only: None }
+        Subject { platform, reference, only: None, knobs: Knobs::default() }
     }
 
     /// With only these algorithms, for a simulator that is too slow for all.
@@ -33,16 +34,23 @@ impl Subject {
         Subject { only: Some(names), ..self }
     }
 
+    /// With these knobs in every search that sets none of its own.
+    #[must_use]
+    pub fn knobs(self, knobs: Knobs) -> Self {
+        Subject { knobs, ..self }
+    }
+
     /// Calls `check` with each algorithm that the platform should run, and requires it to refuse the others.
     ///
     /// It goes on past a failure, and then panics with every algorithm that failed.
     pub fn for_each_algorithm<T: Real>(&self, check: &dyn Fn(&Algorithm<T>)) {
         let unsupported = capabilities(&self.platform).unsupported_reads;
         let mut failures = Vec::new();
-        for (algorithm, in_f32) in Algorithm::all().into_iter().zip(Algorithm::all()) {
+        for (mut algorithm, in_f32) in Algorithm::all().into_iter().zip(Algorithm::all()) {
             if self.only.is_some_and(|names| !names.contains(&algorithm.name)) {
                 continue;
             }
+            algorithm.knobs = self.knobs;
             let is_refused = algorithm.reads().iter().any(|reads| unsupported.contains(reads));
             let outcome = catch_failure(&|| if is_refused { self.assert_refuses(&in_f32) } else { check(&algorithm) });
             if let Err(cause) = outcome {

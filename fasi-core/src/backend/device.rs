@@ -6,6 +6,7 @@ use crate::outcome::Error;
 use fasi_lang::group::Program;
 use fasi_lang::ir::Scalar;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// An open device.
 pub trait Device: Send + Sync {
@@ -18,8 +19,17 @@ pub trait Device: Send + Sync {
     /// At least one byte of memory, holding nothing in particular.
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>, Error>;
 
+    /// Makes a graph of the launches that `launches` would queue, and runs none of them. `None` if the device has no graphs.
+    fn record(&self, launches: &dyn Fn() -> Result<(), Error>) -> Result<Option<Box<dyn Graph>>, Error>;
+
     /// Waits until all that was asked is done.
     fn finish(&self) -> Result<(), Error>;
+}
+
+/// Launches that can be queued again for the price of one. Their kernels and their buffers must outlast its use.
+pub trait Graph: Send {
+    /// Queues them all.
+    fn launch(&self) -> Result<(), Error>;
 }
 
 /// What decides how kernels are built for a device.
@@ -31,16 +41,34 @@ pub struct Properties {
     pub is_cpu: bool,
     /// Its multiprocessors or cores.
     pub units: u32,
+    /// The threads that one of those can have running at once.
+    pub unit_threads: usize,
+    /// Whether the groups of a launch can be made to run at once, and so wait for each other.
+    pub is_cooperative: bool,
+    /// How long one launch should take at most.
+    pub launch_time: Duration,
     /// Whether it has `f64`.
     pub has_f64: bool,
     /// Whether a shuffle is an instruction. Groups must then be whole warps.
     pub has_shuffles: bool,
     /// The most threads in a group.
     pub most_threads: usize,
+    /// The most bytes of group memory that a group may have.
+    pub group_memory: usize,
     /// Its memory, in bytes.
     pub memory: u64,
     /// The most bytes in one buffer.
     pub largest_buffer: u64,
+}
+
+impl Properties {
+    /// Long enough to hide the host's visit. Twice as long is still far less than a display's watchdog allows.
+    pub const LAUNCH_TIME: Duration = Duration::from_millis(50);
+
+    /// The most groups of this size that can be running at once.
+    pub fn wave(&self, group_size: usize) -> usize {
+        self.units as usize * (self.unit_threads / group_size).max(1)
+    }
 }
 
 /// Tells a buffer from every other in the process.
@@ -78,6 +106,9 @@ pub enum Argument<'a> {
 pub trait Compiled: Send + Sync {
     /// The most threads in a group, which its use of registers may have lowered.
     fn most_threads(&self) -> usize;
+
+    /// The most groups that a launch may have, which is few if they wait for each other.
+    fn most_groups(&self) -> usize;
 
     /// Queues a launch, with an argument for each of the program's parameters.
     ///

@@ -64,9 +64,11 @@ pub struct Knobs {
     /// The paper's I: how many members go through the map stages together. On a device this is the
     /// work-group size, and is rounded up to a power of two that the device and the swarm can fill.
     pub group_size: Option<usize>,
+    /// On a device, the threads that share the work of one member. It is rounded up to a power of two that fits a work-group.
+    pub threads_per_member: Option<usize>,
     /// The paper's R: into how many shares the groups are split, each reduced by one CPU thread.
     pub reducers: Option<usize>,
-    /// Whether a device times each group size before it settles on one. Unless this or `group_size` is
+    /// Whether a device times several shapes before it settles on one. Unless this, `group_size` or `threads_per_member` is
     /// set, it does when the search is sure to last twenty times as long as that takes.
     pub tune: Option<bool>,
 }

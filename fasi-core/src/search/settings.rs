@@ -55,6 +55,7 @@ impl Settings {
             ("stall", limits.stall == Some(0)),
             ("step_cap", self.step_cap == 0),
             ("group_size", knobs.group_size == Some(0)),
+            ("threads_per_member", knobs.threads_per_member == Some(0)),
             ("reducers", knobs.reducers == Some(0)),
         ] {
             require!(setting(name) => !is_zero, "{name} must be at least 1");

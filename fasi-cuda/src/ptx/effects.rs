@@ -20,16 +20,25 @@ fn space(memory: &Memory) -> &'static str {
 impl Printer<'_> {
     /// Declares the routine's own arrays, and puts the address of every memory in a register.
     pub fn locate_memories(&mut self) {
+        let is_dynamic = super::dynamic_shared_bytes(self.program) > 0;
+        let mut shared_bytes = 0;
         for (memory, _) in self.routine.used_memories() {
-            if let Space::Group(len) | Space::Private(len) = memory.space {
-                self.line(super::array(space(memory), memory, len));
-            }
-            let base = if memory.space == Space::Global {
-                let generic = self.temporary(Type::U64, "ld.param.u64", format!("[{}]", memory.name));
-                self.temporary(Type::U64, "cvta.to.global.u64", generic)
-            } else {
-                self.temporary(Type::U64, "mov.u64", &memory.name)
+            let base = match memory.space {
+                Space::Global => {
+                    let generic = self.temporary(Type::U64, "ld.param.u64", format!("[{}]", memory.name));
+                    self.temporary(Type::U64, "cvta.to.global.u64", generic)
+                }
+                Space::Group(_) if is_dynamic => {
+                    let all = self.temporary(Type::U64, "mov.u64", super::DYNAMIC_SHARED);
+                    self.temporary(Type::U64, "add.u64", format!("{all}, {shared_bytes}"))
+                }
+                Space::Group(len) | Space::Private(len) => {
+                    self.line(super::array(space(memory), memory, len));
+                    self.temporary(Type::U64, "mov.u64", &memory.name)
+                }
+                Space::Constant(_) => self.temporary(Type::U64, "mov.u64", &memory.name),
             };
+            shared_bytes += memory.group_bytes();
             self.bases.insert(&memory.name, base);
         }
     }
@@ -75,11 +84,37 @@ impl Printer<'_> {
                 ));
             }
             (Effect::Barrier, ..) => self.line("bar.sync 0"),
+            (Effect::GridBarrier, _, &[memory]) => self.grid_barrier(memory),
             (Effect::Shuffle, Some(result), &[value, lane]) => self.shuffle(result, value, lane),
             (Effect::Begin(code), ..) => self.bare(format!("// {}", self.program.code[code as usize])),
             (Effect::End(code), ..) => self.bare(format!("// end of {}", self.program.code[code as usize])),
             _ => unreachable!("linking leaves no such {effect:?}"),
         }
+    }
+
+    /// One thread of each block counts it in, and waits for the count's top bit to flip. Together the blocks add just
+    /// that bit, so the count needs no resetting. The fences carry what the block has stored, and will load, across.
+    fn grid_barrier(&mut self, memory: Value) {
+        let count = self.bases[self.routine.memory(memory).name.as_str()];
+        let [wait, passed] = self.new_labels(["wait", "passed"]);
+        self.line("bar.sync 0");
+        let thread = self.temporary(Type::U32, "mov.u32", "%tid.x");
+        let is_another = self.temporary(Type::Bool, "setp.ne.u32", format!("{thread}, 0"));
+        self.line(format!("@{is_another} bra {passed}"));
+        let [block, blocks] = ["%ctaid.x", "%nctaid.x"].map(|special| self.temporary(Type::U32, "mov.u32", special));
+        let is_first = self.temporary(Type::Bool, "setp.eq.u32", format!("{block}, 0"));
+        let rest = self.temporary(Type::U32, "sub.u32", format!("0x80000001, {blocks}"));
+        let share = self.temporary(Type::U32, "selp.u32", format!("{rest}, 1, {is_first}"));
+        self.line("membar.gl");
+        let before = self.temporary(Type::U32, "atom.global.add.u32", format!("[{count}], {share}"));
+        self.label(&wait);
+        let now = self.temporary(Type::U32, "ld.volatile.global.u32", format!("[{count}]"));
+        let change = self.temporary(Type::U32, "xor.b32", format!("{now}, {before}"));
+        let is_waiting = self.temporary(Type::Bool, "setp.ge.s32", format!("{change}, 0"));
+        self.line(format!("@{is_waiting} bra {wait}"));
+        self.line("membar.gl");
+        self.label(&passed);
+        self.line("bar.sync 0");
     }
 
     fn is_read_only(&self, wanted: &Memory) -> bool {
@@ -105,8 +140,13 @@ impl Printer<'_> {
             (Some(index), _) if index < LARGEST_DIRECT_INDEX => (base, index + u64::from(offset)),
             (_, Some(known)) => (*known, offset.into()),
             _ => {
-                let element = self.register(index);
-                let address = self.temporary(Type::U64, "mad.lo.u64", format!("{element}, {size}, {base}"));
+                let address = if let Some(&narrow) = self.narrow.get(&index) {
+                    self.temporary(Type::U64, "mad.wide.u32", format!("{narrow}, {size}, {base}"))
+                } else {
+                    let element = self.register(index);
+                    let bytes = self.temporary(Type::U64, "shl.b64", format!("{element}, {}", size.ilog2()));
+                    self.temporary(Type::U64, "add.u64", format!("{base}, {bytes}"))
+                };
                 self.addresses.insert((name, index), address);
                 (address, offset.into())
             }

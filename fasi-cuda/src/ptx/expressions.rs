@@ -34,6 +34,12 @@ impl Printer<'_> {
             Expr::Input(Input::Launch(launch)) => self.input(launch, ty),
             Expr::Input(_) | Expr::Load(..) | Expr::Len(_) | Expr::Lanes(_) => unreachable!("linking removes these"),
         };
+        if let Expr::Cast(narrow) = expr
+            && (self.ty(narrow), ty) == (Type::U32, Type::U64)
+        {
+            let narrow = self.register(narrow);
+            self.narrow.insert(value, narrow);
+        }
         let result = self.target(value);
         self.line(format_args!("{opcode} {result}, {operands}"));
     }

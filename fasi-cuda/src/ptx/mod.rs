@@ -8,7 +8,7 @@ mod expressions;
 mod registers;
 mod statements;
 
-use fasi_lang::group::{Function, Memory, Parameter, Program, Space};
+use fasi_lang::group::{Function, GROUP_ALIGNMENT, Memory, Parameter, Program, Space};
 use fasi_lang::ir::Type;
 use registers::{bits, in_memory};
 use statements::Printer;
@@ -17,6 +17,16 @@ use std::fmt::Write;
 
 /// The driver compiles this for any device from Maxwell on.
 const HEADER: &str = ".version 6.3\n.target sm_50\n.address_size 64\n";
+
+/// A kernel that has more shared memory than this must ask for it at its launch.
+pub const MOST_STATIC_SHARED_BYTES: usize = 48 << 10;
+/// The one array that then holds all of it.
+const DYNAMIC_SHARED: &str = "group_memory";
+
+/// The shared memory that a launch of the program must ask for.
+pub fn dynamic_shared_bytes(program: &Program) -> usize {
+    Some(program.group_bytes()).filter(|bytes| *bytes > MOST_STATIC_SHARED_BYTES).unwrap_or(0)
+}
 
 /// A module that holds the program's kernel.
 pub fn print(program: &Program) -> String {
@@ -28,6 +38,9 @@ pub fn print(program: &Program) -> String {
             let elements = lines.collect::<Vec<_>>().join(",\n    ");
             _ = write!(text, "\n{} = {{\n    {elements}\n}};\n", array("const", memory, words.len() as u64));
         }
+    }
+    if dynamic_shared_bytes(program) > 0 {
+        _ = write!(text, "\n.extern .shared .align {GROUP_ALIGNMENT} .b8 {DYNAMIC_SHARED}[];\n");
     }
     let mut called = HashSet::new();
     let mut routines = vec![entry(program, &mut called)];
@@ -42,7 +55,8 @@ pub fn print(program: &Program) -> String {
 
 /// The declaration of an array in a state space.
 fn array(space: &str, memory: &Memory, len: u64) -> String {
-    format!(".{space} .align {} .{} {}[{}]", memory.ty.bytes(), bits(in_memory(memory.ty)), memory.name, len.max(1))
+    let alignment = if let Space::Group(_) = memory.space { GROUP_ALIGNMENT } else { memory.ty.bytes() };
+    format!(".{space} .align {alignment} .{} {}[{}]", bits(in_memory(memory.ty)), memory.name, len.max(1))
 }
 
 fn maths_function<'a>(program: &'a Program, function: &'a Function, called: &mut HashSet<&'a str>) -> String {
@@ -71,10 +85,11 @@ fn entry<'a>(program: &'a Program, called: &mut HashSet<&'a str>) -> String {
         format!("\n    .param .{} {}", registers::typed(ty), parameter.name())
     };
     let parameters: Vec<String> = program.parameters.iter().map(parameter).collect();
-    // A smaller group can be launched whatever registers it takes, and with a bound `ptxas` would spill for occupancy.
-    let bound = program
-        .group_size
-        .filter(|size| *size > 256)
-        .map_or_else(String::new, |size| format!(".maxntid {size}, 1, 1\n"));
+    let bound = match (program.group_size, program.most_registers) {
+        (Some(size @ 257..), _) => format!(".maxntid {size}, 1, 1\n"),
+        (_, Some(registers)) => format!(".maxnreg {registers}\n"),
+        // A small group can be launched whatever registers it takes, and with a bound `ptxas` would spill for occupancy.
+        _ => String::new(),
+    };
     format!("\n.visible .entry {}({}\n)\n{bound}{}", program.entry.name, parameters.join(","), printer.finish(called))
 }

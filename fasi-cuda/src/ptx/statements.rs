@@ -7,6 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write};
 use std::mem::{replace, take};
 
+/// The most statements with no branch among them, in a kernel that must keep to few registers.
+const LONGEST_RUN: usize = 300;
+
 pub struct Printer<'a> {
     pub program: &'a Program,
     pub routine: &'a Routine,
@@ -17,11 +20,15 @@ pub struct Printer<'a> {
     pub bases: HashMap<&'a str, Register>,
     /// The address of each memory and index that has been computed since the last label.
     pub addresses: HashMap<(&'a str, Value), Register>,
+    /// The 32-bit registers of the `u64` values that fit one.
+    pub narrow: HashMap<Value, Register>,
     pub registers: Registers,
     values: HashMap<Value, Register>,
     vars: Vec<Register>,
     labels: u32,
     first_label: u32,
+    /// The statements since the last label.
+    run: usize,
     depth: usize,
     text: String,
 }
@@ -30,7 +37,7 @@ impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, routine: &'a Routine) -> Self {
         let mut registers = Registers::default();
         let vars = routine.kernel.vars.iter().map(|ty| registers.take(*ty)).collect();
-        let (bases, addresses, values, called, text) = Default::default();
+        let (bases, addresses, narrow, values, called, text) = Default::default();
         let is_entry = std::ptr::eq(routine, &program.entry);
         let labels = routine.kernel.labels;
         Printer {
@@ -40,11 +47,13 @@ impl<'a> Printer<'a> {
             called,
             bases,
             addresses,
+            narrow,
             registers,
             values,
             vars,
             labels,
             first_label: 0,
+            run: 0,
             depth: 1,
             text,
         }
@@ -59,11 +68,12 @@ impl<'a> Printer<'a> {
             replace(&mut self.first_label, self.labels),
             take(&mut self.values),
             take(&mut self.addresses),
+            take(&mut self.narrow),
         );
         self.labels += routine.kernel.labels;
         self.depth += 1;
         let result = print(self);
-        (self.routine, self.vars, self.first_label, self.values, self.addresses) = outer;
+        (self.routine, self.vars, self.first_label, self.values, self.addresses, self.narrow) = outer;
         self.depth -= 1;
         result
     }
@@ -96,8 +106,9 @@ impl<'a> Printer<'a> {
         _ = writeln!(self.text, "{:1$}{text}", "", 2 + 2 * self.depth);
     }
 
-    fn label(&mut self, name: &str) {
+    pub fn label(&mut self, name: &str) {
         self.addresses.clear();
+        self.run = 0;
         self.bare(format_args!("{name}:"));
     }
 
@@ -148,12 +159,26 @@ impl<'a> Printer<'a> {
         self.depth -= 1;
     }
 
-    fn new_labels(&mut self, names: [&str; 2]) -> [String; 2] {
+    pub fn new_labels(&mut self, names: [&str; 2]) -> [String; 2] {
         self.labels += 1;
         names.map(|name| format!("${name}{}", self.labels))
     }
 
+    /// `ptxas` starts every independent chain of a long run at once, and then spills. It moves nothing past a trap that
+    /// it cannot rule out, and no launch has a second dimension.
+    fn end_run(&mut self) {
+        self.run = 0;
+        self.labels += 1;
+        let height = self.temporary(Type::U32, "mov.u32", "%nctaid.y");
+        let never = self.temporary(Type::Bool, "setp.eq.u32", format!("{height}, {}", self.labels + 1));
+        self.line(format!("@{never} trap"));
+    }
+
     fn stmt(&mut self, stmt: &Stmt) {
+        self.run += 1;
+        if self.run > LONGEST_RUN && self.program.most_registers.is_some() {
+            self.end_run();
+        }
         match *stmt {
             Stmt::Let(value, expr) => self.expression(value, expr),
             Stmt::Set(var, value) => {
@@ -161,19 +186,7 @@ impl<'a> Printer<'a> {
                 self.line(format!("mov.{} {}, {source}", typed(self.ty(value)), self.var(var)));
             }
             Stmt::If { condition, ref then, ref otherwise } => self.branch(condition, then, otherwise),
-            Stmt::For { counter, count, ref body, .. } => {
-                let [head, end] = self.new_labels(["for", "end_for"]);
-                let counter = self.target(counter);
-                let count = self.operand(count);
-                self.line(format!("mov.u64 {counter}, 0"));
-                self.label(&head);
-                let is_done = self.temporary(Type::Bool, "setp.ge.u64", format!("{counter}, {count}"));
-                self.line(format!("@{is_done} bra {end}"));
-                self.nested(body);
-                self.line(format!("add.u64 {counter}, {counter}, 1"));
-                self.line(format!("bra {head}"));
-                self.label(&end);
-            }
+            Stmt::For { counter, count, ref body, .. } => self.for_loop(counter, count, body),
             Stmt::Loop { ref body, .. } => {
                 let [head, _] = self.new_labels(["loop"; 2]);
                 self.label(&head);
@@ -188,6 +201,32 @@ impl<'a> Printer<'a> {
             Stmt::Effect { effect, result, ref operands } => self.effect(effect, result, operands),
             Stmt::Store { .. } | Stmt::Reserve { .. } | Stmt::Check { .. } => unreachable!("linking removes these"),
         }
+    }
+
+    /// It counts in 32 bits if it can.
+    fn for_loop(&mut self, counter: Value, count: Value, body: &[Stmt]) {
+        let [head, end] = self.new_labels(["for", "end_for"]);
+        let is_short = self.routine.kernel[count].constant.is_some_and(|count| count <= u32::MAX.into());
+        let (ty, count) = match self.narrow.get(&count) {
+            Some(narrow) => (Type::U32, narrow.to_string()),
+            None => (if is_short { Type::U32 } else { Type::U64 }, self.operand(count)),
+        };
+        let name = typed(ty);
+        let step = self.temporary(ty, format_args!("mov.{name}"), 0);
+        self.label(&head);
+        let is_done = self.temporary(Type::Bool, format_args!("setp.ge.{name}"), format!("{step}, {count}"));
+        self.line(format!("@{is_done} bra {end}"));
+        if ty == Type::U32 {
+            let wide = self.target(counter);
+            self.line(format!("cvt.u64.u32 {wide}, {step}"));
+            self.narrow.insert(counter, step);
+        } else {
+            self.values.insert(counter, step);
+        }
+        self.nested(body);
+        self.line(format!("add.{name} {step}, {step}, 1"));
+        self.line(format!("bra {head}"));
+        self.label(&end);
     }
 
     fn branch(&mut self, condition: Value, then: &[Stmt], otherwise: &[Stmt]) {

@@ -56,6 +56,7 @@ impl<'a> Lowerer<'a> {
             }
             ("store_effect", _) => (Effect::Store { offset: 0 }, None),
             ("barrier_effect", _) => (Effect::Barrier, None),
+            ("grid_barrier_effect", _) => (Effect::GridBarrier, None),
             ("shuffle_effect", _) => (Effect::Shuffle, Some(0)),
             ("call_effect", _) => (Effect::Call, Some(0)),
             ("atomic_add", _) => (Effect::Atomic(AtomicOp::Add), Some(2)),

@@ -131,7 +131,7 @@ impl Entry {
 /// const TARGET: Scalar<Real> = Scalar::new(0);
 /// let scalars = Scalars::<f32>::default().with(TARGET, 0.5f64);
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Scalars<R> {
     by_number: Vec<Option<ir::Scalar>>,
     real: PhantomData<R>,

@@ -1,11 +1,13 @@
 //! Replaces a call of lane code with that code, its arrays having become views of memories.
 
+use super::Memory;
 use super::link::Lane;
+use super::spread::{Call, spread};
 use crate::ir::builder::{Builder, absorb, rewrite_block};
-use crate::ir::{Array, BinaryOp, CompareOp, Effect, Expr, Home, Input, Kernel, Scalar, Stmt, Value, Var};
+use crate::ir::{Array, BinaryOp, CompareOp, Effect, Expr, Home, Input, Kernel, Scalar, Stmt, Value, Var, walk_mut};
 
 /// The operands of an [`Effect::Call`] that come before its views.
-const INPUTS: usize = 5;
+const INPUTS: usize = 6;
 
 #[derive(Clone, Copy)]
 struct View {
@@ -15,7 +17,14 @@ struct View {
     len: Value,
 }
 
-pub fn inline(builder: &mut Builder<'_>, code: u32, lane: &Lane<'_>, result: Value, operands: &[Value]) {
+pub fn inline(
+    builder: &mut Builder<'_>,
+    memories: &mut Vec<Memory>,
+    code: u32,
+    lane: &Lane<'_>,
+    result: Value,
+    operands: &[Value],
+) {
     let first_var = builder.kernel.vars.len() as u32;
     let first_site = builder.kernel.sites.len() as u32;
     let mut body = absorb(builder.kernel, lane.kernel);
@@ -26,6 +35,17 @@ pub fn inline(builder: &mut Builder<'_>, code: u32, lane: &Lane<'_>, result: Val
         let zero = builder.constant(Scalar::zero(builder.kernel[var]));
         builder.out.push(Stmt::Set(var, zero));
     }
+    if !lane.can_fail {
+        walk_mut(&mut body, &mut |block| block.retain(|stmt| !matches!(stmt, Stmt::Check { .. })));
+    }
+    let is_wanted = operands[INPUTS - 1];
+    let mut body = match lane.team {
+        Some(team) => {
+            let call = Call { team, common_buffers: lane.common_buffers, is_wanted, fault, first_site, memories };
+            builder.block(|builder| spread(builder, &body, call))
+        }
+        None => vec![Stmt::If { condition: is_wanted, then: body, otherwise: Vec::new() }],
+    };
     let view_of = |kernel: &Kernel, array: Array| {
         let position = match kernel[array].home {
             Home::Member(buffer) => buffer,
@@ -47,16 +67,15 @@ pub fn inline(builder: &mut Builder<'_>, code: u32, lane: &Lane<'_>, result: Val
                 let [memory, index, guard] = view.place(builder, index);
                 builder.effect(Effect::Store { offset: 0 }, None, &[memory, index, guard, value]);
             }
-            (Stmt::Let(value, Expr::Input(input)), _) => {
+            (Stmt::Let(value, Expr::Input(input)), _) if !matches!(input, Input::Launch(_)) => {
                 let inputs = [Input::Seed, Input::Iteration, Input::StepCap, Input::Member];
                 let position = inputs.iter().position(|known| *known == input).expect("lane code has only these");
                 builder.alias(value, operands[1 + position]);
             }
-            (Stmt::Check { holds, site }, _) if lane.can_fail => {
+            (Stmt::Check { holds, site }, _) => {
                 let otherwise = vec![Stmt::Set(fault, builder.constant(site.0 - first_site + 1)), Stmt::Break(exit)];
                 builder.out.push(Stmt::If { condition: holds, then: Vec::new(), otherwise });
             }
-            (Stmt::Check { .. }, _) => {}
             (stmt, _) => builder.out.push(stmt),
         }
     });

@@ -1,12 +1,14 @@
 //! Spells out what devices lack or leave undefined, so that each printer need not.
 
+use super::hoist::hoist_dear_invariants;
+use super::indices::{narrow_indices, shift_for_powers_of_two, trust_conditions};
 use super::{Memory, Program, Routine, Space, WARP};
 use crate::ir::builder::{prepend, rewrite};
 use crate::ir::{
     Array, BinaryOp, CompareOp, Effect, Expr, Home, Input, Kernel, Launch, Scalar, Site, Stmt, Type, UnaryOp, Value,
     walk,
 };
-use crate::passes::{Unrolling, compact, make_total, reduce, remove_dead_code};
+use crate::passes::{Unrolling, compact, make_total, reduce};
 use std::collections::{BTreeMap, HashMap};
 
 /// The most threads that any device allows in a group.
@@ -15,12 +17,17 @@ const LARGEST_GROUP: u32 = 1024;
 const LARGEST_OFFSET: u64 = 1 << 19;
 
 /// Leaves no table or scratch array, no division by 0 or -1, and no shift by the width or more.
-pub fn legalise(routine: &mut Routine) {
+pub fn legalise(routine: &mut Routine, group_size: Option<u32>) {
     place_arrays(routine);
     make_total(&mut routine.kernel);
     reduce(&mut routine.kernel, Unrolling::NONE);
+    shift_for_powers_of_two(&mut routine.kernel);
+    trust_conditions(&mut routine.kernel);
+    reduce(&mut routine.kernel, Unrolling::NONE);
     fold_offsets(&mut routine.kernel);
-    remove_dead_code(&mut routine.kernel);
+    narrow_indices(&mut routine.kernel, group_size.unwrap_or(LARGEST_GROUP));
+    hoist_dear_invariants(&mut routine.kernel);
+    reduce(&mut routine.kernel, Unrolling::NONE);
     compact(&mut routine.kernel);
 }
 

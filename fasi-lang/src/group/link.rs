@@ -3,7 +3,7 @@
 use super::handle::{Code, Entry, Scalars};
 use super::inline::inline;
 use super::legalise::{emulate_shuffles, legalise};
-use super::{HandleNumbers, Maths, Memory, Parameter, Program, Routine, Space, Template, number};
+use super::{HandleNumbers, Maths, Memory, Parameter, Program, Routine, Space, Team, Template, number};
 use crate::ir::builder::{prepend, rewrite};
 use crate::ir::{
     Array, ArrayInfo, Effect, Expr, Fault, Home, Input, Kernel, Launch, Primitive, Scalar, Site, SiteInfo, Stmt, walk,
@@ -20,6 +20,10 @@ pub struct Lane<'a> {
     pub buffers: usize,
     /// Whether its checks are kept.
     pub can_fail: bool,
+    /// The member buffers that are the same for every member of a group.
+    pub common_buffers: &'a [usize],
+    /// How it is spread, if a member has several threads. The whole group must then reach the call.
+    pub team: Option<Team>,
 }
 
 /// All that linking fixes. What a kernel does not declare is ignored.
@@ -64,7 +68,7 @@ impl<R: Primitive> Linker<'_, R> {
                 let code = number(builder.kernel, operands[0]);
                 let called = Code(handles.code[code]);
                 let (_, lane) = self.code.iter().find(|(given, _)| *given == called).expect("called code is given");
-                inline(builder, code as u32, lane, result, &operands);
+                inline(builder, &mut entry.memories, code as u32, lane, result, &operands);
             }
             _ => builder.out.push(stmt),
         });
@@ -74,7 +78,7 @@ impl<R: Primitive> Linker<'_, R> {
         if !self.has_shuffles {
             emulate_shuffles(&mut entry, self.group_size);
         }
-        legalise(&mut entry);
+        legalise(&mut entry, self.group_size);
         entry.verify_linked_after("`legalise`");
 
         let globals = entry.used_memories().into_iter().filter(|(memory, _)| memory.space == Space::Global);
@@ -94,6 +98,7 @@ impl<R: Primitive> Linker<'_, R> {
             arguments: declared.arguments,
             code: declared.code,
             group_size: self.group_size,
+            most_registers: None,
         }
     }
 

@@ -52,7 +52,7 @@ impl Maths {
     fn function(&self, math: MathFn, ty: Type) -> Function {
         let (.., kernel) = self.0.iter().find(|known| (known.0, known.1) == (math, ty)).expect("the library is whole");
         let mut routine = Routine { name: math.symbol(ty), kernel: kernel.clone(), memories: Vec::new() };
-        legalise(&mut routine);
+        legalise(&mut routine, None);
         // Only now, since the passes would take variables that nothing else touches for dead.
         let mut parameters: Vec<Var> = (0..=math.arity()).map(|_| routine.kernel.new_var(ty)).collect();
         rewrite(&mut routine.kernel, |builder, mut stmt| {

@@ -9,6 +9,10 @@ mod build;
 #[cfg(feature = "printers")]
 pub mod handle;
 #[cfg(feature = "printers")]
+mod hoist;
+#[cfg(feature = "printers")]
+mod indices;
+#[cfg(feature = "printers")]
 mod inline;
 #[cfg(feature = "printers")]
 mod legalise;
@@ -18,6 +22,8 @@ mod link;
 mod maths;
 #[cfg(feature = "printers")]
 mod pack;
+#[cfg(feature = "printers")]
+mod spread;
 #[cfg(feature = "printers")]
 mod verify;
 
@@ -29,6 +35,8 @@ pub use link::{Lane, Linker};
 pub use maths::Maths;
 #[cfg(feature = "printers")]
 pub use pack::{Extent, Packed};
+#[cfg(feature = "printers")]
+pub use spread::{Parallelism, Team};
 
 pub use crate::ir::declarations::{Argument, Declarations, Memory, Space};
 
@@ -37,6 +45,9 @@ use serde::{Deserialize, Serialize};
 
 /// The threads among which a shuffle moves values.
 pub const WARP: u32 = 32;
+
+/// An array in group memory starts at a multiple of this many bytes, so that one load can fetch several elements.
+pub const GROUP_ALIGNMENT: usize = 16;
 
 /// Group code that has not been linked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,6 +91,8 @@ pub struct Program {
     pub functions: Vec<Function>,
     /// The size of its groups, unless it works with any.
     pub group_size: Option<u32>,
+    /// The registers that a thread should keep to, where the compiler would otherwise take too many for its own convenience.
+    pub most_registers: Option<u32>,
 }
 
 /// Something that a launch must give.
@@ -133,9 +146,31 @@ impl Program {
         self.routines().any(|routine| routine.kernel.values.iter().any(|value| value.ty == Type::F64))
     }
 
+    /// The bytes of group memory that it takes, with each array starting at a multiple of [`GROUP_ALIGNMENT`].
+    pub fn group_bytes(&self) -> usize {
+        self.entry.used_memories().into_iter().map(|(memory, _)| memory.group_bytes()).sum()
+    }
+
+    /// Whether its groups wait for each other, and so must all be running at once.
+    pub fn is_cooperative(&self) -> bool {
+        let mut waits = false;
+        walk(&self.entry.kernel.body, &mut |stmt| {
+            waits |= matches!(stmt, Stmt::Effect { effect: Effect::GridBarrier, .. })
+        });
+        waits
+    }
+
     /// Bytes that are equal only for equal programs.
     pub fn identity(&self) -> Vec<u8> {
         postcard::to_allocvec(self).expect("writing to memory cannot fail")
+    }
+}
+
+impl Memory {
+    /// The group memory that it takes, up to where the next array may start.
+    pub fn group_bytes(&self) -> usize {
+        let Space::Group(len) = self.space else { return 0 };
+        (len.max(1) as usize * self.ty.bytes()).next_multiple_of(GROUP_ALIGNMENT)
     }
 }
 
@@ -160,7 +195,7 @@ impl Routine {
         let mut uses = vec![None; self.memories.len()];
         walk(&self.kernel.body, &mut |stmt| {
             if let Stmt::Effect {
-                effect: effect @ (Effect::Load { .. } | Effect::Store { .. } | Effect::Atomic(_)),
+                effect: effect @ (Effect::Load { .. } | Effect::Store { .. } | Effect::Atomic(_) | Effect::GridBarrier),
                 operands,
                 ..
             } = stmt

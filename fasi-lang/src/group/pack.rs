@@ -22,6 +22,8 @@ use std::collections::{BTreeMap, HashMap};
 
 /// The elements that an objective's scratch arrays may have between them in a thread's own memory.
 const PRIVATE_ELEMENTS: u64 = 512;
+/// The same where a member has several threads, whose terms can read only what is in the pools.
+const PRIVATE_ELEMENTS_IF_SPREAD: u64 = 16;
 /// The same for its tables, of which OpenCL promises room for only 64 KiB.
 const CONSTANT_ELEMENTS: u64 = 4096;
 /// The capacity that an array of unknown size begins with.
@@ -65,13 +67,21 @@ impl Packed {
     /// The number of member buffers.
     pub const BUFFERS: usize = 8;
 
-    /// Packs an objective, for any number of variables or for just this many.
-    pub fn new(objective: &Kernel, dims: Option<usize>) -> Packed {
+    /// The most elements in a pool.
+    pub const LONGEST_POOL: u64 = (1 << 31) - 1;
+    /// The most elements in one column of data.
+    pub const LONGEST_COLUMN: u64 = (1 << 30) - 1;
+
+    /// Those that are the same for every member of a run: the extents and the data.
+    pub const COMMON_BUFFERS: [usize; 3] = [2, 3, 4];
+
+    /// Packs an objective, for any number of variables or for just this many, and for one thread to a member or several.
+    pub fn new(objective: &Kernel, dims: Option<usize>, is_spread: bool) -> Packed {
         let mut kernel = objective.clone();
         if let Some(dims) = dims {
             fix_dims(&mut kernel, dims as u64);
         }
-        let pooled = choose(&mut kernel);
+        let pooled = choose(&mut kernel, if is_spread { PRIVATE_ELEMENTS_IF_SPREAD } else { PRIVATE_ELEMENTS });
         let types = [Type::U64, Type::U32, Type::U64, Type::U32, Type::U64, Type::U32];
         let [extents, narrow_data, wide_data, narrow_scratch, wide_scratch, wanted] = std::array::from_fn(|position| {
             kernel.arrays.push(ArrayInfo { ty: types[position], home: Home::Member(2 + position) });
@@ -79,15 +89,21 @@ impl Packed {
         });
         let places: HashMap<Array, Place> = prepend(&mut kernel, |builder| {
             let place = |((array, extent), position): ((&Array, &Extent), u64)| {
-                let [start, len] = [2 * position, 2 * position + 1].map(|index| {
-                    let index = builder.constant(index);
-                    builder.define(Type::U64, Expr::Load(extents, index))
+                let ends = [(2 * position, Packed::LONGEST_POOL), (2 * position + 1, Packed::LONGEST_COLUMN)];
+                let [start, len] = ends.map(|(index, most)| {
+                    let [index, most] = [index, most].map(|number| builder.constant(number));
+                    let number = builder.load(extents, index);
+                    // It changes nothing, but shows that an index fits 32 bits.
+                    builder.op(BinaryOp::And, number, most)
                 });
                 let (pools, outgrown) = match extent {
                     Extent::Scratch { outgrown, .. } => ([narrow_scratch, wide_scratch], Some(*outgrown)),
                     _ => ([narrow_data, wide_data], None),
                 };
-                (*array, Place { pool: pools[usize::from(builder.kernel[*array].ty.is_wide())], start, len, outgrown })
+                // Each has a name of its own for its pool, which tells later passes that no two overlap.
+                let pool = pools[usize::from(builder.kernel[*array].ty.is_wide())];
+                builder.kernel.arrays.push(builder.kernel[pool].clone());
+                (*array, Place { pool: Array(builder.kernel.arrays.len() as u32 - 1), start, len, outgrown })
             };
             pooled.iter().zip(0..).map(place).collect()
         });
@@ -96,6 +112,7 @@ impl Packed {
             None => builder.out.push(stmt),
         });
         kernel.verify_after("packing");
+        reduce(&mut kernel, Unrolling::NONE);
         Packed { kernel, extents: pooled.into_values().collect() }
     }
 }
@@ -113,7 +130,7 @@ fn fix_dims(kernel: &mut Kernel, dims: u64) {
 }
 
 /// The arrays that go to the pools. The smallest stay, while there is room.
-fn choose(kernel: &mut Kernel) -> BTreeMap<Array, Extent> {
+fn choose(kernel: &mut Kernel, private_elements: u64) -> BTreeMap<Array, Extent> {
     let mut pooled = BTreeMap::new();
     let mut tables = BTreeMap::new();
     // The largest constant reservation, whether there are others, and the site of one.
@@ -139,7 +156,7 @@ fn choose(kernel: &mut Kernel) -> BTreeMap<Array, Extent> {
         pooled.insert(array, Extent::Table(column));
     }
     let sizes = scratch.iter().map(|(array, (largest, grows, _))| (if *grows { u64::MAX } else { *largest }, *array));
-    for array in beyond(sizes, PRIVATE_ELEMENTS) {
+    for array in beyond(sizes, private_elements) {
         let (largest, _, site) = scratch[&array];
         kernel.sites.push(kernel[site].clone());
         let capacity = largest.max(FIRST_CAPACITY);

@@ -14,11 +14,13 @@ pub enum Effect {
     Atomic(AtomicOp),
     /// Waits for the whole group, which then sees every store that its threads made before.
     Barrier,
+    /// `[memory]`: the same for every group of the launch, which must all be running. Only it uses the memory's one `u32`.
+    GridBarrier,
     /// `[value, lane]`: the value of thread `lane % 32` of this thread's warp of 32.
     Shuffle,
     /// `[memory, length]`: sizes group or private memory. Linking removes it.
     Size,
-    /// `[code, seed, iteration, step cap, member]`, then `[memory, start, stride, length]` for each array.
+    /// `[code, seed, iteration, step cap, member, is wanted]`, then `[memory, start, stride, length]` for each array.
     /// It runs lane code and gives 0, or one more than the site that failed. Linking inlines it.
     Call,
     /// Marks where the n-th piece of lane code begins, for whoever reads the printed kernel.

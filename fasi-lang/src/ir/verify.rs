@@ -191,11 +191,12 @@ impl<'a> Verifier<'a> {
         let is_well_typed = match (effect, types.as_slice()) {
             (Effect::Load { .. }, [U32, U64, Bool]) => result.is_some(),
             (Effect::Atomic(_), [U32, U64, ty @ (U32 | I32)]) | (Effect::Shuffle, [ty, U32]) => result == Some(*ty),
-            (Effect::Call, [U32, U64, U64, U64, U32, views @ ..]) => {
+            (Effect::Call, [U32, U64, U64, U64, U32, Bool, views @ ..]) => {
                 result == Some(U32) && views.chunks(4).all(|view| view == [U32, U64, U64, U64])
             }
             (Effect::Store { .. }, [U32, U64, Bool, _])
             | (Effect::Size, [U32, U64])
+            | (Effect::GridBarrier, [U32])
             | (Effect::Barrier | Effect::Begin(_) | Effect::End(_), []) => result.is_none(),
             _ => false,
         };

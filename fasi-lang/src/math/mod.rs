@@ -29,7 +29,7 @@ macro_rules! library {
     };
 }
 
-library!(single: "single/constants.rs", "single/log.rs", "single/trig.rs");
+library!(single: "single/constants.rs", "single/log.rs", "single/trig.rs", "single/trig_large.rs");
 library!(double: "double/constants.rs", "double/log.rs", "double/trig.rs", "double/trig_large.rs");
 
 pub use double::{

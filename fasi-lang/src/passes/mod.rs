@@ -30,6 +30,8 @@ pub(crate) use hoist::hoist_invariants;
 pub use inline_maths::inline_maths;
 pub use masks::Masked;
 pub use specialise::specialise;
+#[cfg(feature = "printers")]
+pub(crate) use step_cap::ENDLESS;
 pub use terms::terms_in_lanes;
 pub use total::make_total;
 pub use trial::Trial;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 const PLAINLY_FINITE: u64 = 1 << 16;
 
 /// A count above this, as of `0..` or `cycle`, is one that no loop will finish.
-const ENDLESS: u64 = 1 << 48;
+pub const ENDLESS: u64 = 1 << 48;
 
 pub fn cap_loops(kernel: &mut Kernel) {
     let uniformity = Uniformity::of(kernel);

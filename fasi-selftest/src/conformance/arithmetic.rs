@@ -89,9 +89,8 @@ pub fn maths<T: Real>(subject: &Subject) {
     compare(subject, "aperiodic", &arguments::<T>(APERIODIC_FUNCTIONS), 3);
 }
 
-pub fn trigonometry(subject: &Subject) {
-    compare(subject, "periodic", &arguments::<f32>(PERIODIC_FUNCTIONS), 3);
-    compare(subject, "periodic", &arguments::<f64>(PERIODIC_FUNCTIONS), 3);
+pub fn trigonometry<T: Real>(subject: &Subject) {
+    compare(subject, "periodic", &arguments::<T>(PERIODIC_FUNCTIONS), 3);
 }
 
 /// Points of two arguments and a function's number: special values, and random ones of every magnitude.

@@ -15,7 +15,8 @@ checks! {
     the_language_gives_the_reference_bits_in_f64: Double, arithmetic::language::<f64>;
     maths_gives_the_reference_bits_in_f32: Single, arithmetic::maths::<f32>;
     maths_gives_the_reference_bits_in_f64: Double, arithmetic::maths::<f64>;
-    trigonometry_gives_the_reference_bits: Double, arithmetic::trigonometry;
+    trigonometry_gives_the_reference_bits_in_f32: Single, arithmetic::trigonometry::<f32>;
+    trigonometry_gives_the_reference_bits_in_f64: Double, arithmetic::trigonometry::<f64>;
     gradients_give_the_reference_bits: Single, arithmetic::gradients;
     one_seed_gives_the_reference_bits_in_f32: Single, searches::one_seed_in_f32;
     one_seed_gives_the_reference_bits_in_f64: Double, searches::one_seed_in_f64;

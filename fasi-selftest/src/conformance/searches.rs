@@ -32,19 +32,17 @@ pub fn one_seed_in_f32(subject: &Subject) {
                 compare(subject, algorithm, terraces_around(1.0, steps), members, dims);
             }
         }
+        // One more than a warp.
+        compare(subject, algorithm, rastrigin::objective(), 33, *algorithm.share_of(&[33, 2, 1]));
     });
 }
 
-/// In `f64`, 33 variables no longer fit a GPU's registers. A cosine needs `f64` in either type.
+/// So many variables do not fit a GPU's registers.
 pub fn one_seed_in_f64(subject: &Subject) {
     subject.for_each_algorithm(&|algorithm| {
         for (members, dims) in [(FEW_MEMBERS, 2), (257, 33)] {
             compare(subject, algorithm, bowl::objective(-6.0), members, dims);
         }
-    });
-    subject.for_each_algorithm(&|algorithm| {
-        // One more than a warp.
-        compare(subject, algorithm, rastrigin::objective(), 33, *algorithm.share_of(&[33, 2, 1]));
     });
 }
 

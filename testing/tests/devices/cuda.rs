@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use crate::altered::{with_programs, with_properties};
-use fasi::builtins::sphere;
+use crate::child::in_a_child;
+use fasi::builtins::rastrigin;
 use fasi::{Bounds, Cuda, ErrorKind, Search};
 use fasi_lang::group::{Program, Space};
 use fasi_lang::ir::{CompareOp, Effect, Expr, Input, Launch, Stmt, Type, walk_mut};
@@ -38,7 +39,7 @@ fn last_fault() -> String {
 }
 
 fn search() -> Search<'static, f32> {
-    by_qpso(sphere::objective(), Bounds::uniform(3, -1.0..=1.0)).population(300).iterations(2).seed(1)
+    by_qpso(rastrigin::objective(), Bounds::uniform(3, -1.0..=1.0)).population(300).iterations(2).seed(1)
 }
 
 #[test]
@@ -74,7 +75,15 @@ fn faults_planted_in_the_real_kernels_are_caught() {
         let is_barrier = |stmt: &Stmt| matches!(stmt, Stmt::Effect { effect: Effect::Barrier, .. });
         walk_mut(&mut program.entry.kernel.body, &mut |block| {
             if block.iter().filter(|stmt| is_barrier(stmt)).count() > 1 {
-                block.remove(block.iter().position(is_barrier).unwrap());
+                block.remove(block.iter().rposition(is_barrier).unwrap());
+            }
+        });
+    }
+    fn wait_only_for_the_group(program: &mut Program) {
+        walk_mut(&mut program.entry.kernel.body, &mut |block| {
+            for stmt in block.iter_mut().filter(|stmt| matches!(stmt, Stmt::Effect { effect: Effect::GridBarrier, .. }))
+            {
+                *stmt = Stmt::Effect { effect: Effect::Barrier, result: None, operands: Vec::new() };
             }
         });
     }
@@ -83,6 +92,7 @@ fn faults_planted_in_the_real_kernels_are_caught() {
         (skip_the_scatter, "uninitialised-memory"),
         (begin_with_a_barrier_for_one_thread, "divergent-barrier"),
         (remove_one_barrier, "shared-race"),
+        (wait_only_for_the_group, "uninitialised-memory"),
     ];
     for (plant, cause) in plants {
         let error = search().run(&with_programs(stand_in().accelerator(), plant)).unwrap_err();
@@ -126,4 +136,12 @@ fn nothing_falls_back_to_the_cpu() {
     let search = by_qpso(fasi::from_fn(|x: &[f32]| x[0]), Bounds::new([0.0..=1.0]));
     assert!(search.run(&stand_in()).unwrap_err().to_string().contains("runs only on `Cpu`"));
     assert_eq!(Cuda::open(3).unwrap_err().to_string(), "there is no CUDA device 3: the only one is 0");
+}
+
+#[test]
+fn an_error_that_is_newer_than_cust_has_the_drivers_name() {
+    in_a_child(&[("FASI_STAND_IN_FAIL_LAUNCH", "2".as_ref()), ("FASI_STAND_IN_FAIL_CODE", "911".as_ref())], || {
+        let message = search().run(&stand_in()).unwrap_err().to_string();
+        assert!(message.ends_with("(CUDA_ERROR_EXTERNAL_DEVICE)"), "{message}");
+    });
 }

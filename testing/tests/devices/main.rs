@@ -4,10 +4,14 @@
 
 mod altered;
 mod assembler;
+mod child;
+mod counters;
 mod cuda;
 mod cuda_suite;
+mod instructions;
 mod nsfnet;
 mod oclgrind;
 mod opencl;
 mod outputs;
+mod shapes;
 mod traffic;

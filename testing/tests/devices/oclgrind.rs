@@ -1,45 +1,36 @@
 //! Oclgrind, an OpenCL simulator, watches the kernels for races and stray accesses.
 //!
-//! The loader reads its environment once, and Oclgrind only prints what it finds. So each test runs
-//! itself again as a child, and reads the child's output.
+//! It only prints what it finds, so each test reads the output of a child.
 
 use crate::altered::{remove_barriers, with_programs, with_properties};
+use crate::child::in_a_child;
 use fasi::builtins::{rastrigin, sphere};
 use fasi::{BatchRun, Bounds, Cpu, OpenCl};
 use fasi_selftest::assert_same;
 use fasi_testing::AnyPlatform;
 use fasi_testing::suite::{self, by_qpso};
 use std::env;
-use std::process::Command;
 
 /// Debian's, unless `FASI_OCLGRIND_ICD` names another.
 const LIBRARY: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
-const IS_CHILD: &str = "FASI_IS_UNDER_OCLGRIND";
 
 /// What Oclgrind reports of `work`. The child gets `None`.
 fn reports(work: impl FnOnce(&OpenCl)) -> Option<String> {
-    if env::var_os(IS_CHILD).is_some() {
-        let device = OpenCl::open(0).unwrap();
-        assert!(device.name().contains("Oclgrind"), "{device:?}");
-        work(&device);
-        return None;
-    }
     let vendors = tempfile::tempdir().unwrap();
     std::fs::write(vendors.path().join("oclgrind.icd"), env::var("FASI_OCLGRIND_ICD").as_deref().unwrap_or(LIBRARY))
         .unwrap();
-    let mut child = Command::new(env::current_exe().unwrap());
-    child
-        .args([std::thread::current().name().unwrap(), "--exact", "--include-ignored"])
-        .env("OCL_ICD_VENDORS", vendors.path());
-    let switches =
-        [IS_CHILD, "OCLGRIND_DATA_RACES", "OCLGRIND_UNIFORM_WRITES", "OCLGRIND_CHECK_API"].map(|name| (name, "1"));
-    let output = child.envs(switches).env("FASI_CACHE_DIR", "").output().unwrap();
-    let [printed, reported] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-    assert!(printed.contains("1 passed"), "{printed}{reported}");
-    Some(reported)
+    let mut variables = vec![("OCL_ICD_VENDORS", vendors.path().as_os_str()), ("FASI_CACHE_DIR", "".as_ref())];
+    variables.extend(
+        ["OCLGRIND_DATA_RACES", "OCLGRIND_UNIFORM_WRITES", "OCLGRIND_CHECK_API"].map(|name| (name, "1".as_ref())),
+    );
+    in_a_child(&variables, || {
+        let device = OpenCl::open(0).unwrap();
+        assert!(device.name().contains("Oclgrind"), "{device:?}");
+        work(&device);
+    })
 }
 
-fn assert_clean(work: impl FnOnce(&OpenCl)) {
+pub fn assert_clean(work: impl FnOnce(&OpenCl)) {
     assert_eq!(reports(work).unwrap_or_default(), "");
 }
 

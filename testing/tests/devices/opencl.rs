@@ -9,7 +9,7 @@ use fasi_testing::{AnyPlatform, application_suite, conformance_suite};
 use std::sync::LazyLock;
 
 /// The tests share what it has compiled.
-static DEVICE: LazyLock<OpenCl> = LazyLock::new(|| OpenCl::open(0).unwrap());
+pub static DEVICE: LazyLock<OpenCl> = LazyLock::new(|| OpenCl::open(0).unwrap());
 
 fn platform() -> AnyPlatform {
     AnyPlatform::new(DEVICE.accelerator().clone())

@@ -1,8 +1,8 @@
 //! A device gives all of an objective's outputs in one launch.
 
 use crate::altered::with_programs;
+use crate::counters::{Count, counted};
 use crate::cuda::stand_in;
-use crate::traffic::{LAUNCHES, counted};
 use fasi::{OpenCl, Platform};
 use fasi_device::Site;
 use fasi_lang::Inputs;
@@ -39,7 +39,7 @@ fn assert_grows_and_fails(platform: &impl Platform) {
 #[test]
 fn cuda_gives_every_output_in_one_launch() {
     let device = stand_in();
-    assert_eq!(counted(|| assert_gives_every_output(&device, 3))[LAUNCHES], 1);
+    assert_eq!(counted(|| assert_gives_every_output(&device, 3)).of(Count::Launches), 1);
     assert_grows_and_fails(&device);
 }
 

@@ -36,7 +36,7 @@ Names for --set:
   soma*:     path_length, step, prt
   stopping:  stall, horizon, schedule, step_cap
   problem:   equality_tolerance
-  tuning:    group_size, tune (true, false), reducers, instruction_set, engine
+  tuning:    group_size, threads_per_member, tune (true, false), reducers, instruction_set, engine
   FPGA:      lanes, clock_mhz, log_table (true, false), vec_capacity; for a custom part, lut, ff, dsp, bram
 
 Examples:

@@ -63,6 +63,7 @@ pub fn describe<T: Real>(
     search = given(search, settings.number("equality_tolerance")?, Search::equality_tolerance);
     let mut knobs = Knobs::default();
     knobs.group_size = settings.count("group_size")?;
+    knobs.threads_per_member = settings.count("threads_per_member")?;
     knobs.reducers = settings.count("reducers")?;
     knobs.tune = settings.switch("tune")?;
     Ok(search.knobs(knobs))

@@ -30,6 +30,7 @@ impl<T> Memory<T> {
     fn fetch_min(self, index: usize, value: _) { atomic_min(self.id, index, same_type(self.like, value)) }
     fn fetch_max(self, index: usize, value: _) { atomic_max(self.id, index, same_type(self.like, value)) }
     fn swap(self, index: usize, value: _) { atomic_swap(self.id, index, same_type(self.like, value)) }
+    fn grid_barrier(self) { grid_barrier_effect(self.id) }
     fn view(self, start: usize, stride: usize, len: usize) { View { memory: self, start, stride, len } }
 
     // A view that lane code may index without a guard.
@@ -38,14 +39,15 @@ impl<T> Memory<T> {
 
 impl<T> View<T> {
     fn get(self, index: usize) { self.memory.get(self.start + index * self.stride) }
+    fn get_if(self, wanted: bool, index: usize) { self.memory.get_if(wanted, self.start + index * self.stride) }
     fn set(self, index: usize, value: _) { self.memory.set(self.start + index * self.stride, value) }
 }
 
 impl Code {
     fn named(name: _) { Code { id: declare_code(name) } }
 
-    fn call(self, seed: u64, iteration: u64, step_cap: u64, member: u32, views: _) {
-        call_effect((self.id, seed, iteration, step_cap, member), views)
+    fn call(self, is_wanted: bool, seed: u64, iteration: u64, step_cap: u64, member: u32, views: _) {
+        call_effect((self.id, seed, iteration, step_cap, member, is_wanted), views)
     }
 }
 

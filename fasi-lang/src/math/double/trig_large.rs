@@ -49,14 +49,19 @@ const TWO_OVER_PI_BITS: [u64; 20] = [
 #[inline]
 fn two_over_pi_window(first: u64) -> u64 {
     let word = (first >> 6) as usize;
-    let shift = first & 63;
+    window(TWO_OVER_PI_BITS[word], TWO_OVER_PI_BITS[word + 1], first & 63)
+}
+
+/// The 64 bits of two words that start at bit `shift` of the first.
+#[inline]
+pub(super) fn window(high: u64, low: u64, shift: u64) -> u64 {
     // Two shifts, because one of 64 would overflow.
-    (TWO_OVER_PI_BITS[word] << shift) | ((TWO_OVER_PI_BITS[word + 1] >> 1) >> (63 - shift))
+    (high << shift) | ((low >> 1) >> (63 - shift))
 }
 
 /// The high word of `a * b`.
 #[inline]
-fn mul_high_u64(a: u64, b: u64) -> u64 {
+pub(super) fn mul_high_u64(a: u64, b: u64) -> u64 {
     let a_hi = a >> 32;
     let a_lo = a & 0xffff_ffff;
     let b_hi = b >> 32;

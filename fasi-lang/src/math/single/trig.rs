@@ -1,4 +1,4 @@
-// Sine and cosine in `f32`, over a half turn. Large angles are left to `f64`.
+// Sine and cosine in `f32`, over a half turn.
 //
 // The `*_large` functions replace the usual result, so that lanes need no mask while they compute it.
 
@@ -38,22 +38,4 @@ pub fn cos(x: Real) -> Real {
     let rounded = a.mul_add(consts::FRAC_1_PI, 0.5) + ROUNDER;
     let y = sin_half_turn(a, (rounded - ROUNDER) - 0.5, rounded);
     if !(a < TRIG_LIMIT) { cos_large(x) } else { y }
-}
-
-/// `sin` for arguments beyond its fast range. Valid for any `x`.
-#[cold]
-pub fn sin_large(x: Real) -> Real {
-    super::double::sin_large(x as f64) as Real
-}
-
-/// `cos` for arguments beyond its fast range. Valid for any `x`.
-#[cold]
-pub fn cos_large(x: Real) -> Real {
-    super::double::cos_large(x as f64) as Real
-}
-
-/// `tan` for arguments beyond its fast range. Valid for any `x`.
-#[cold]
-pub fn tan_large(x: Real) -> Real {
-    super::double::tan_large(x as f64) as Real
 }
