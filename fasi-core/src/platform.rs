@@ -2,8 +2,9 @@
 
 pub use crate::algorithms::{BuiltIn, Method, Options, Preset};
 pub use crate::backend::{
-    AnyPlatform, AskTellSwarm, Backend, Capabilities, Compute, Dataflow, Encoded, Evaluate, Hardware, IN_MOVE, Job,
-    Plan, Pool, RemoteBatch, RemoteRunner, Results, Run, SUM_RUN, Stage, Swarm, device, side_by_side,
+    AnyPlatform, AskTellSwarm, Backend, Capabilities, Compute, Dataflow, Encoded, Evaluate, Failure, Fleet, FleetPlan,
+    FleetSize, Hardware, IN_MOVE, Job, LocalSolver, Plan, Pool, RemoteBatch, RemoteRunner, Results, Run, SUM_RUN,
+    Stage, Swarm, Task, device, side_by_side,
 };
 pub use crate::outcome::require;
 pub use crate::problem::{

@@ -2,9 +2,11 @@
 
 use crate::cache::Caching;
 use crate::launch::CompiledKernel;
+use crate::programs;
 use crate::shape::{self, Wishes};
-use fasi_core::Error;
+use fasi_core::platform::LocalSolver;
 use fasi_core::platform::device::{Device, Properties};
+use fasi_core::{Error, Real};
 use fasi_lang::group::{Parallelism, Program};
 use std::collections::HashMap;
 use std::fmt;
@@ -26,6 +28,8 @@ pub struct Accelerator {
 #[derive(Default)]
 pub(crate) struct Memory {
     pub tuned: HashMap<Workload, Wishes>,
+    /// By the solver, the descents in a group and the bytes of a `Real`. Linking one again would outlast a small search.
+    solvers: HashMap<(LocalSolver, usize, usize), CompiledKernel>,
     /// How long the device took to open, until a search has reported that.
     pub unreported: Duration,
 }
@@ -68,6 +72,17 @@ impl Accelerator {
 
     pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The kernel that takes a step of a solver's descents.
+    pub(crate) fn solver<T: Real>(&self, solver: LocalSolver, interleaved: usize) -> Result<CompiledKernel, Error> {
+        let key = (solver, interleaved, size_of::<T>());
+        if let Some(known) = self.memory().solvers.get(&key) {
+            return Ok(known.clone());
+        }
+        let kernel = self.compile(&programs::descend::<T>(solver, interleaved, self.properties()))?;
+        self.memory().solvers.insert(key, kernel.clone());
+        Ok(kernel)
     }
 
     /// Compiles a program, unless it has been already.

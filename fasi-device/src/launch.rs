@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 /// A compiled program, with what a launch must give it.
+#[derive(Clone)]
 pub struct CompiledKernel {
     compiled: Arc<dyn Compiled>,
     /// Each with the number of its handle.
@@ -38,9 +39,15 @@ impl CompiledKernel {
 
     /// Takes what the kernel needs. Linking drops the parameters that it does not, so there may be more.
     pub fn bind<'a, R>(&'a self, buffers: &'a Buffers<R>, scalars: &Scalars<R>) -> Launch<'a, R> {
+        self.bind_several(&[buffers], scalars)
+    }
+
+    pub(crate) fn bind_several<'a, R>(&'a self, buffers: &[&'a Buffers<R>], scalars: &Scalars<R>) -> Launch<'a, R> {
         let argument = |(parameter, handle): &(Parameter, usize)| {
             let given = match parameter {
-                Parameter::Buffer { .. } => buffers.numbered(*handle).map(Argument::Buffer),
+                Parameter::Buffer { .. } => {
+                    buffers.iter().find_map(|buffers| buffers.numbered(*handle)).map(Argument::Buffer)
+                }
                 Parameter::Scalar(_) => scalars.get(*handle).map(Argument::Scalar),
             };
             given.unwrap_or_else(|| panic!("the host does not give the kernel its `{}`", parameter.name()))

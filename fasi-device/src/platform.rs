@@ -2,8 +2,11 @@
 
 use crate::accelerator::Accelerator;
 use crate::evaluate::Evaluator;
+use crate::fleet::DeviceFleet;
 use crate::search::{self, DeviceSwarm};
-use fasi_core::platform::{AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Job, Plan, Swarm};
+use fasi_core::platform::{
+    AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Fleet, FleetPlan, Hardware, Job, Plan, Swarm,
+};
 use fasi_core::{Error, Platform, Real};
 
 impl Platform for Accelerator {
@@ -14,7 +17,13 @@ impl Platform for Accelerator {
 
 impl Backend for Accelerator {
     fn capabilities(&self) -> Result<Capabilities, Error> {
-        Ok(Capabilities { fuses_stages: true, ..Capabilities::of(Hardware::Device(self.device().clone())) })
+        // The solvers work in `f64`, whatever the objective does.
+        let runs_descents = self.properties().has_f64;
+        Ok(Capabilities {
+            fuses_stages: true,
+            runs_descents,
+            ..Capabilities::of(Hardware::Device(self.device().clone()))
+        })
     }
 
     fn split(&self, _: usize) -> Result<Vec<AnyPlatform>, Error> {
@@ -24,7 +33,13 @@ impl Backend for Accelerator {
 
 impl<T: Real> Compute<T> for Accelerator {
     fn evaluator(&self, objective: &Body<'_, T>, dims: usize) -> Result<Box<dyn Evaluate<T>>, Error> {
-        Ok(Box::new(Evaluator::new(self, objective.kernel()?, dims)?))
+        let mut evaluator = Evaluator::new(self, vec![objective.kernel()?.clone()], dims);
+        evaluator.prepare(1)?;
+        Ok(Box::new(evaluator))
+    }
+
+    fn fleet(&self, plan: FleetPlan<T>) -> Result<Option<Box<dyn Fleet<T>>>, Error> {
+        Ok(DeviceFleet::new(self, plan)?.map(|fleet| Box::new(fleet) as _))
     }
 
     fn swarm(&self, plan: &Plan<T>, objective: &Body<'_, T>) -> Result<Box<dyn Swarm<T>>, Error> {

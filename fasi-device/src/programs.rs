@@ -4,17 +4,27 @@ use crate::kernels::{self, entry};
 use crate::layout::{Layout, Schedule};
 use crate::link::link;
 use crate::shape::{Chooser, Residence, Wishes, room_for_terms};
+use crate::wants::WANTS_NOTHING;
 use fasi_core::platform::device::Properties;
-use fasi_core::platform::{BoundKernel, IN_MOVE, Plan, Reads, Stage, inspect};
+use fasi_core::platform::{BoundKernel, IN_MOVE, LocalSolver, Plan, Reads, Stage, inspect};
 use fasi_core::{Error, Real, Search};
 use fasi_lang::group::handle::{Code, Scalars};
 use fasi_lang::group::{Lane, Packed, Parallelism, Program, Team};
+use fasi_lang::ir::Kernel;
 use fasi_lang::random::TRIAL_SHIFT;
 use fasi_lang::stage::PerMember;
 
 /// With a position of more bytes than this in registers, `ptxas` would take so many more that too few threads could run.
 const LONG_MEMBER: usize = 64;
 const REGISTERS_FOR_A_LONG_MEMBER: u32 = 128;
+
+/// Whose points a kernel evaluates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Points {
+    OfOneRun,
+    OfSeveralRuns,
+    OfDescentsThatWant(u32),
+}
 
 fn stage<T: Real>(stage: &Stage<T>, team: Option<Team>) -> (Code, Lane<'_>) {
     let (kernel, can_fail) = (stage.program.kernel(), stage.file.is_some());
@@ -115,14 +125,42 @@ pub fn reduce_global<T: Real>(plan: &Plan<T>, layout: &Layout, device: &Properti
     (layout.schedule == Schedule::Stepwise).then(link)
 }
 
-/// The kernel that gives all of an objective's outputs at points that the host has chosen, with so many threads to each.
-pub fn evaluate<T: Real>(packed: &Packed, outputs: usize, threads: usize, device: &Properties) -> Program {
+/// The kernel that gives all of an objective's outputs at given points, with so many threads to each.
+pub fn evaluate<T: Real>(
+    packed: &Packed,
+    outputs: usize,
+    points: Points,
+    threads: usize,
+    device: &Properties,
+) -> Program {
     let constants = Scalars::<T>::default()
+        .with(kernels::HAS_RUNS, points != Points::OfOneRun)
+        .with(kernels::SERVED, if let Points::OfDescentsThatWant(want) = points { want } else { WANTS_NOTHING })
         .with(kernels::OUTPUTS, outputs)
         .with(kernels::SLICES, threads)
         .with(kernels::EXTENT_WORDS, 2 * packed.extents.len());
     let team = team(1, threads, device);
     link(entry::EVALUATE, device, team.map(|_| threads), &constants, &[objective(packed, team)])
+}
+
+/// The kernel that takes a step of a solver's descents, with so many in a group. It is the same for every objective.
+pub fn descend<T: Real>(solver: LocalSolver, interleaved: usize, device: &Properties) -> Program {
+    let encoded: &[u8] = match solver {
+        LocalSolver::Lbfgs => include_bytes!(concat!(env!("OUT_DIR"), "/lbfgs")),
+        LocalSolver::Marquardt => include_bytes!(concat!(env!("OUT_DIR"), "/marquardt")),
+        LocalSolver::Sqp => include_bytes!(concat!(env!("OUT_DIR"), "/sqp")),
+    };
+    let kernel = &Kernel::decode(encoded).expect("the build script wrote it");
+    // The host runs the same code with its bounds checks, and they depend only on sizes.
+    let lane = Lane { kernel, buffers: 4, can_fail: false, common_buffers: &[], team: None };
+    let constants =
+        Scalars::<T>::default().with(kernels::SOLVER, solver as u32).with(kernels::INTERLEAVED, interleaved);
+    link(entry::DESCEND, device, Some(interleaved), &constants, &[(kernels::DESCENT, lane)])
+}
+
+/// The kernels that copy descents' states out of their slots, and into them.
+pub fn parcels<T: Real>(device: &Properties) -> [Program; 2] {
+    [entry::PACK_DESCENTS, entry::UNPACK_DESCENTS].map(|entry| link(entry, device, None, &Scalars::<T>::default(), &[]))
 }
 
 /// Every kernel that a search or an evaluation would use on such a device, which need not be there.
@@ -134,6 +172,6 @@ pub fn programs_of<T: Real>(search: Search<'_, T>, device: &Properties) -> Resul
     let mut programs = vec![scatter(plan, device), map_particle(plan, &layout, &packed, device)];
     programs.extend(reduce_global(plan, &layout, device));
     let packed = Packed::new(objective.program.kernel(), None, false);
-    programs.push(evaluate::<T>(&packed, objective.outputs.count(), 1, device));
+    programs.push(evaluate::<T>(&packed, objective.outputs.count(), Points::OfOneRun, 1, device));
     Ok(programs)
 }

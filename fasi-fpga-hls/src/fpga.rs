@@ -159,6 +159,7 @@ impl Backend for Fpga {
             prefers_swarm: true,
             // Each would need a bitstream of its own.
             runs_derived_kernels: false,
+            runs_descents: false,
         })
     }
 

@@ -9,6 +9,7 @@ mod definition;
 mod descents;
 pub(crate) mod host;
 mod local;
+pub(crate) mod portable;
 mod portfolio;
 mod registry;
 pub(crate) mod scatter;

@@ -19,6 +19,8 @@ pub struct Capabilities {
     pub prefers_swarm: bool,
     /// Whether a search may give it kernels of derivatives to evaluate. If not, slopes come from differences.
     pub runs_derived_kernels: bool,
+    /// Whether it can take the steps of descents too, as a [`Fleet`](super::Fleet).
+    pub runs_descents: bool,
 }
 
 /// What a platform runs on. An application that has code of its own chooses that code by this.
@@ -44,6 +46,7 @@ impl Capabilities {
             fuses_stages: false,
             prefers_swarm: false,
             runs_derived_kernels: true,
+            runs_descents: false,
         }
     }
 }

@@ -76,7 +76,7 @@ impl<T: Real> Differentiator<T> {
         order: Order,
     ) -> Result<Self, Error> {
         let source = Source { platform: platform.clone(), derivatives: derivatives.clone(), bound: bound.clone() };
-        let mode = if order == Order::Curvature { Mode::GaussNewton } else { derivatives.mode_for_slopes() };
+        let mode = derivatives.mode_for(order);
         let plain = match order {
             Order::Values => source.runner(bound.clone())?,
             _ => source.derived(mode, Care::Plain)?,

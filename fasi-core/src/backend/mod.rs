@@ -3,16 +3,19 @@
 //! The loop asks for two kinds of work. An [`Evaluate`] gives the objective's outputs at points that the host has chosen.
 //! A [`Swarm`] keeps its members on the platform, and moves, evaluates and reduces them for as many iterations as its
 //! [`Driver`] allows. A [`Backend`] makes both, and says in its [`Capabilities`] what it cannot do.
+//! A device may also make a [`Fleet`], which takes the steps of descents.
 
 mod capabilities;
 pub mod device;
 mod differentiator;
+mod fleet;
 mod plan;
 mod platform;
 mod remote;
 
 pub use capabilities::{Capabilities, Hardware};
 pub(crate) use differentiator::Differentiator;
+pub use fleet::{Failure, Fleet, FleetPlan, FleetSize, LocalSolver, Task};
 pub use plan::{Dataflow, IN_MOVE, Knobs, MOST_TRIALS, Plan, SUM_RUN, Stage, Trials};
 pub use platform::{AnyPlatform, Platform, side_by_side};
 pub use remote::{Encoded, RemoteBatch, RemoteRunner, Results};
@@ -74,6 +77,11 @@ pub trait Compute<T: Real> {
             *failure = self.swarm(plan, run.objective)?.run(run, driver).err();
         }
         Ok(())
+    }
+
+    /// Builds what takes the steps of descents, if the platform has [`Capabilities::runs_descents`] and room for these.
+    fn fleet(&self, _plan: FleetPlan<T>) -> Result<Option<Box<dyn Fleet<T>>>, Error> {
+        Ok(None)
     }
 
     /// What sends whole runs of a batch to other machines, if the platform has any.

@@ -68,9 +68,13 @@ impl<T: Real> Derivatives<T> {
         self.shape
     }
 
-    /// The cheaper mode for [`Order::Slopes`]. A reverse sweep costs about as much as three tangents.
-    pub(crate) fn mode_for_slopes(&self) -> Mode {
-        if self.shape.dims <= 3 * self.shape.outputs + 1 { Mode::Forward } else { Mode::Reverse }
+    /// The cheapest mode for an order. A reverse sweep costs about as much as three tangents.
+    pub(crate) fn mode_for(&self, order: Order) -> Mode {
+        match order {
+            Order::Curvature => Mode::GaussNewton,
+            _ if self.shape.dims <= 3 * self.shape.outputs + 1 => Mode::Forward,
+            _ => Mode::Reverse,
+        }
     }
 
     /// A derived kernel with the objective's data. Only [`Mode::GaussNewton`] may have none.

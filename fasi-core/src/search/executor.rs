@@ -1,7 +1,8 @@
 //! Meets a search loop's requests on a platform.
 
 use super::context::{Context, Request};
-use super::round::Workers;
+use super::device_rounds::{DeviceRounds, Part};
+use super::round::{Round, Workers};
 use super::search_loop::SearchLoop;
 use super::setup::Setup;
 use super::strategy::Strategy;
@@ -22,6 +23,7 @@ pub(super) struct Executor<T: Real> {
     swarm: Option<Box<dyn Swarm<T>>>,
     evaluator: Option<Box<dyn Evaluate<T>>>,
     workers: Option<Workers<T>>,
+    device_rounds: Option<DeviceRounds<T>>,
 }
 
 impl<T: Real> Executor<T> {
@@ -32,7 +34,7 @@ impl<T: Real> Executor<T> {
             Strategy::Host(_) => platform.clone(),
         };
         let fuser = setup.capabilities.fuses_stages.then(Fuser::default);
-        Executor { platform, evaluating, fuser, swarm: None, evaluator: None, workers: None }
+        Executor { platform, evaluating, fuser, swarm: None, evaluator: None, workers: None, device_rounds: None }
     }
 
     /// Builds now what the search's steps will need.
@@ -41,6 +43,8 @@ impl<T: Real> Executor<T> {
         match &setup.strategy {
             Strategy::Swarm(plan) => self.prepare_swarm(plan, problem),
             Strategy::Host(algorithm) => match (survey::order(&**algorithm, context), problem.objective.body()) {
+                // What a device needs depends on whether the descents can go there, which the first round tells.
+                (Some(_), _) if setup.capabilities.runs_descents => Ok(()),
                 (Some(order), Body::Kernel(bound)) => {
                     self.workers()?.prepare(&setup.derivatives.of(bound, problem.dims()), bound, order)
                 }
@@ -60,6 +64,7 @@ impl<T: Real> Executor<T> {
     /// Must follow a change of the objective or its data. A swarm notices that by itself.
     pub fn forget_evaluator(&mut self) {
         self.evaluator = None;
+        self.device_rounds = None;
         self.workers.iter_mut().for_each(Workers::forget_evaluators);
     }
 
@@ -77,7 +82,7 @@ impl<T: Real> Executor<T> {
                     .evaluator(objective, dims)
                     .and_then(|evaluator| evaluator.evaluate(objective, points, inputs, outputs)),
                 Request::Iterate { plan, run, mut driver, snapshot } => self.iterate(plan, run, &mut driver, snapshot),
-                Request::Work(round) => self.workers().and_then(|workers| workers.run(round)),
+                Request::Work(round) => self.work(round),
                 Request::Done => return,
             };
             search.context.monitor.solution.engine = self.engine();
@@ -98,14 +103,33 @@ impl<T: Real> Executor<T> {
         }
     }
 
-    /// Meets requests for as long as they are for points.
-    pub fn evaluate_points(&mut self, search: &mut SearchLoop<'_, T>) {
+    /// Meets the request for the start points, if that is what a loop is waiting for.
+    pub fn evaluate_start_points(&mut self, search: &mut SearchLoop<'_, T>) {
         let dims = search.context.problem.dims();
-        while let Request::Evaluate { objective, points, inputs, outputs } = search.ask() {
+        if search.awaits_start_points()
+            && let Request::Evaluate { objective, points, inputs, outputs } = search.ask()
+        {
             let evaluator = self.evaluator(objective, dims);
             let outcome = evaluator.and_then(|evaluator| evaluator.evaluate(objective, points, inputs, outputs));
             search.tell(outcome);
         }
+    }
+
+    fn work(&mut self, round: Round<'_, T>) -> Result<(), Error> {
+        if !self.device_rounds.as_ref().is_some_and(|device| device.suits(&round.setting)) {
+            self.device_rounds = None;
+            self.device_rounds = DeviceRounds::new(&self.platform, &[&round.setting])?;
+        }
+        let Some(device) = &mut self.device_rounds else { return self.workers()?.run(round) };
+        let mut parts = [Part::new(0, round)];
+        device.run(&mut parts)?;
+        parts.into_iter().try_for_each(Part::finish)
+    }
+
+    /// Runs on the host a round of another search than the last.
+    pub fn work_afresh(&mut self, round: Round<'_, T>) -> Result<(), Error> {
+        self.forget_evaluator();
+        self.workers()?.run(round)
     }
 
     fn iterate(

@@ -10,12 +10,14 @@ mod callbacks;
 mod checkpoint;
 
 mod context;
+mod device_rounds;
 mod executor;
 mod external;
 mod inspect;
 mod noise;
 mod race;
 mod round;
+mod shift;
 mod survey;
 
 mod search_loop;

@@ -1,9 +1,10 @@
-//! Runs a round of crews on a platform.
+//! Runs a round of crews on the host's threads, with a platform to evaluate their points.
 //!
 //! Crews that share a thread go in step, and their points share the lanes of one batch. A device gets all the crews' points at once.
 
-use crate::algorithms::host::{Answers, Crew, Space};
-use crate::backend::{AnyPlatform, Differentiator, Pool};
+use super::shift::{Shift, keep_better};
+use crate::algorithms::host::{Crew, Space};
+use crate::backend::{AnyPlatform, Differentiator, FleetSize, Pool};
 use crate::outcome::{Engine, Error, EvaluatedPoint, Score};
 use crate::problem::{BoundKernel, Derivatives, Order, Problem};
 use crate::real::Real;
@@ -32,6 +33,10 @@ pub struct Setting<'r, T: Real> {
     pub inputs: Inputs,
     /// The best score before the round.
     pub to_beat: Option<Score>,
+    /// There is one if the platform could take the steps of the descents.
+    pub fleet_size: Option<&'r FleetSize>,
+    /// Whether a checkpoint may be saved after the round.
+    pub is_saved: bool,
 }
 
 /// What a round has come to.
@@ -57,12 +62,9 @@ struct Worker<T: Real> {
     platform: AnyPlatform,
     /// For values, and for values with derivatives.
     evaluators: [Option<(Order, Differentiator<T>)>; 2],
-    coordinates: Vec<f64>,
     rows: Vec<T>,
-    wide_rows: Vec<f64>,
-    scores: Vec<Score>,
-    /// How its part of the round went. A failure comes with the batches that went before it.
-    outcome: Result<Tally, (u64, Error)>,
+    /// How its part of the round went. A failure comes with its batch's place in the round.
+    outcome: Result<Tally, ((usize, u64), Error)>,
     busy: Duration,
 }
 
@@ -129,13 +131,6 @@ impl<T: Real> Workers<T> {
     }
 }
 
-/// Of equal points, the earlier stays.
-fn keep_better(best: &mut Option<EvaluatedPoint>, other: Option<EvaluatedPoint>) {
-    if other.as_ref().is_some_and(|other| best.as_ref().is_none_or(|best| other.score < best.score)) {
-        *best = other;
-    }
-}
-
 fn evaluator<'e, T: Real>(
     evaluators: &'e mut [Option<(Order, Differentiator<T>)>; 2],
     platform: &AnyPlatform,
@@ -151,96 +146,38 @@ fn evaluator<'e, T: Real>(
 
 impl<T: Real> Worker<T> {
     fn new(platform: AnyPlatform) -> Self {
-        let (evaluators, coordinates, rows, wide_rows, scores, busy) = Default::default();
-        Worker { platform, evaluators, coordinates, rows, wide_rows, scores, outcome: Ok(Tally::default()), busy }
+        let (evaluators, rows, busy) = Default::default();
+        Worker { platform, evaluators, rows, outcome: Ok(Tally::default()), busy }
     }
 
     fn work(&mut self, crews: &mut [&mut dyn Crew], setting: &Setting<'_, T>, evaluations_left: Option<u64>) {
         let started = Instant::now();
-        self.outcome = self.take_steps(crews, setting, evaluations_left.unwrap_or(u64::MAX));
+        let mut shift = Shift::new(crews.len(), evaluations_left);
+        self.outcome = self.take_steps(crews, setting, &mut shift).map(|()| shift.into_tally());
         self.busy = started.elapsed();
     }
 
+    /// The descents go first, as they do on a device.
     fn take_steps(
         &mut self,
         crews: &mut [&mut dyn Crew],
         setting: &Setting<'_, T>,
-        most: u64,
-    ) -> Result<Tally, (u64, Error)> {
-        let Setting { space, problem, .. } = *setting;
-        let (dims, outputs) = (problem.dims(), problem.outputs().count());
-        let mut tally = Tally::default();
-        let mut gradients = 0;
-        // Each crew keeps its own, so that a tie does not depend on who shares a thread.
-        let mut bests: Vec<Option<EvaluatedPoint>> = vec![None; crews.len()];
-        let mut counts = vec![0; crews.len()];
-        let mut empty_batches = 0;
-        let mut batches = 0;
-        while empty_batches < 2 && tally.cut_short.is_none() {
-            let order = if batches % 2 == 0 { space.terrain.order() } else { Order::Values };
-            batches += 1;
-            self.coordinates.clear();
-            for (crew, count) in crews.iter_mut().zip(&mut counts) {
-                let before = self.coordinates.len();
-                if crew.order(space) == order {
-                    crew.ask(space, &mut self.coordinates);
-                }
-                *count = (self.coordinates.len() - before) / space.dims();
-            }
-            let asked = self.coordinates.len() / space.dims();
-            empty_batches = if asked == 0 { empty_batches + 1 } else { 0 };
-            let mut left = (asked as u64).min(most - tally.evaluations) as usize;
-            tally.evaluations += left as u64;
-            gradients += if order == Order::Values { 0 } else { left as u64 };
-            tally.cut_short = (left < asked).then_some(gradients);
-            if left == 0 {
-                continue;
-            }
-            self.coordinates.truncate(left * space.dims());
-            let points = space.decode(&problem.domain, &self.coordinates);
-            self.evaluate(setting, order, &points).map_err(|error| (batches, error))?;
-            let mut answers = Answers { coordinates: &self.coordinates, rows: &self.wide_rows, scores: &self.scores };
-            let mut first = 0;
-            for ((crew, count), best) in crews.iter_mut().zip(&counts).zip(&mut bests) {
-                let count = left.min(*count);
+        shift: &mut Shift<T>,
+    ) -> Result<(), ((usize, u64), Error)> {
+        let Setting { space, problem, bound, derivatives, inputs, .. } = setting;
+        for (stage, order) in [space.terrain.order(), Order::Values].into_iter().enumerate() {
+            for batch in 0.. {
+                let count = shift.ask(crews, setting, order);
                 if count == 0 {
-                    continue;
+                    break;
                 }
-                let own = answers.take(count);
-                let leader = own.best();
-                if best.as_ref().map(|best| best.score).or(setting.to_beat).is_none_or(|best| own.scores[leader] < best)
-                {
-                    *best = Some(
-                        problem
-                            .evaluated_point(&points[(first + leader) * dims..][..dims], &own.row(leader)[..outputs]),
-                    );
-                }
-                if tally.cut_short.is_none() {
-                    crew.tell(space, own);
-                }
-                first += count;
-                left -= count;
+                self.rows.resize(count * order.width(problem.dims(), problem.outputs().count()), T::default());
+                evaluator(&mut self.evaluators, &self.platform, derivatives, bound, order)
+                    .and_then(|evaluator| evaluator.evaluate(&shift.points, *inputs, &mut self.rows))
+                    .map_err(|error| ((stage, batch), error))?;
+                shift.tell(crews, setting, &self.rows);
             }
         }
-        bests.into_iter().for_each(|best| keep_better(&mut tally.best, best));
-        Ok(tally)
-    }
-
-    /// Fills in the rows and the scores of some points.
-    fn evaluate(&mut self, setting: &Setting<'_, T>, order: Order, points: &[T]) -> Result<(), Error> {
-        let Setting { problem, bound, derivatives, inputs, .. } = setting;
-        let scorer = problem.scorer();
-        let width = order.width(problem.dims(), scorer.outputs.count());
-        self.rows.resize(points.len() / problem.dims() * width, T::default());
-        evaluator(&mut self.evaluators, &self.platform, derivatives, bound, order)?.evaluate(
-            points,
-            *inputs,
-            &mut self.rows,
-        )?;
-        self.wide_rows.clear();
-        self.wide_rows.extend(self.rows.iter().map(|number| -> f64 { (*number).into() }));
-        self.scores.clear();
-        self.scores.extend(self.rows.chunks_exact(width).map(|row| scorer.score(&row[..scorer.outputs.count()])));
         Ok(())
     }
 }

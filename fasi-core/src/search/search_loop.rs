@@ -10,6 +10,7 @@ use super::context::{Context, Request};
 use super::race::{Mean, Race, RaceRules};
 use super::setup::Setup;
 use super::stepper::{self, StepEnd, Stepper};
+use crate::backend::FleetSize;
 use crate::outcome::{Error, ErrorDetail, ErrorKind, EvaluatedPoint, Score, Solution, Stop, require};
 use crate::problem::{Body, Problem};
 use crate::real::{Real, narrowed};
@@ -74,6 +75,15 @@ impl<'a, T: Real> SearchLoop<'a, T> {
             Phase::Done(_) => Request::Done,
             _ => self.context.evaluation(),
         }
+    }
+
+    pub fn awaits_start_points(&self) -> bool {
+        matches!(self.phase, Phase::StartPoints)
+    }
+
+    /// What its descents need of a device, if it is going to ask for a round that one could run.
+    pub fn fleet_size(&self) -> Option<&FleetSize> {
+        self.stepper.fleet_size().filter(|_| matches!(self.phase, Phase::Step))
     }
 
     /// Says that the request has been met, or why it could not be.

@@ -98,7 +98,7 @@ impl Program<'_> {
 mod tests {
     use super::super::relaxation::Choice;
     use super::*;
-    use crate::algorithms::local::Row;
+    use crate::algorithms::portable::rows::Row;
 
     #[test]
     fn random_programs_get_the_best_of_all_their_picks() {

@@ -1,7 +1,8 @@
 //! Counts the minima that descents have found, to tell when more starts are unlikely to find a better one.
 
-use super::finding::{Ending, Finding, Minimum};
+use super::finding::{Finding, Minimum};
 use super::starts::Move;
+use crate::algorithms::portable::Ending;
 use crate::outcome::Score;
 use serde::{Deserialize, Serialize};
 

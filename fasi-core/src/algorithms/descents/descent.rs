@@ -1,11 +1,12 @@
 //! One descent: a local solver in the continuous variables and discrete moves in the integers, in turn until neither gains.
 
-use super::finding::{Ending, Finding, Minimum, Rivals};
+use super::finding::{Finding, Minimum};
 use super::lattice::Lattice;
-use super::smooth::{Smooth, Workspace};
-use super::starts::{Move, Start};
+use super::smooth::{Smooth, Workspaces};
+use super::starts::Start;
 use crate::algorithms::host::{Answers, BatchRng, Terrain};
 use crate::algorithms::local::Kind;
+use crate::algorithms::portable::{Ending, Progress, Rest, Rivals, Store, Trail, pack, unpack};
 use crate::outcome::Score;
 use serde::{Deserialize, Serialize};
 
@@ -52,13 +53,13 @@ impl Descent {
         differences.max(Lattice::largest_batch(terrain))
     }
 
-    pub fn origin(&self) -> Move {
-        self.best.finding.origin
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 
-    /// The best score that it has met so far.
-    pub fn score(&self) -> Score {
-        self.best.finding.score
+    /// Until it has ended, this has the best score that it has met so far.
+    pub fn finding(&self) -> &Finding {
+        &self.best.finding
     }
 
     pub fn into_minimum(self) -> Minimum {
@@ -79,7 +80,7 @@ impl Descent {
         terrain: &Terrain,
         answers: Answers<'_>,
         rivals: &Rivals,
-        workspace: &mut Workspace,
+        workspace: &mut Workspaces,
     ) -> bool {
         let Minimum { finding, point, sizes } = &mut self.best;
         finding.evaluations += answers.len() as u64;
@@ -92,23 +93,11 @@ impl Descent {
                     point.copy_from_slice(answers.point(leader));
                 }
                 let Some(ending) = smooth.tell(terrain, answers, rivals, workspace) else { return false };
-                *finding =
-                    Finding { ending, resolution: smooth.resolution(), is_resolved: smooth.is_resolved(), ..*finding };
-                if finding.score == Score::WORST {
-                    finding.ending = Ending::Flat;
-                    return true;
+                if finding.come_to_rest(terrain, smooth.course.rest(ending), rivals) {
+                    smooth.position(terrain, point);
                 }
-                let mut last = point.clone();
-                let reached = smooth.position(terrain, &mut last);
-                if ending == Ending::Settled && terrain.integers.is_empty() && rivals.best <= finding.score {
-                    // Its last point may miss a constraint by a hair. It only stands for a minimum, and is never the result.
-                    finding.score = Score { value: reached.value.max(rivals.best.value), ..reached };
-                    *point = last;
-                } else if ending == Ending::Optimal
-                    && finding.score.distance(reached) > 1e3 * finding.resolution.max(1e-7 * reached.value.abs())
-                {
-                    // The test held at another point than its best.
-                    finding.ending = Ending::Stalled;
+                if finding.score == Score::WORST {
+                    return true;
                 }
                 if !terrain.integers.is_empty() {
                     let reach = if self.turns == 0 { self.reach } else { 0.0 };
@@ -135,5 +124,65 @@ impl Descent {
                 is_over
             }
         }
+    }
+}
+
+/// For a descent that takes its steps on a device, and so has no integers.
+impl Descent {
+    fn parts(&mut self) -> (&mut Minimum, &mut Smooth) {
+        let Phase::Smooth(smooth) = &mut self.phase else { unreachable!("a descent with integers stays on the host") };
+        (&mut self.best, smooth)
+    }
+
+    /// Its state as a device holds it.
+    pub fn packed(&mut self) -> Vec<f64> {
+        let (Minimum { finding, point, .. }, Smooth { course, .. }) = self.parts();
+        let mut trail = Trail::blank(course.frame.size(), &mut Store::default());
+        trail.point.copy_from_slice(point);
+        let mut words = Vec::new();
+        pack(&mut Progress { evaluations: finding.evaluations, score: finding.score, ..Progress::blank() }, &mut words);
+        pack(&mut trail, &mut words);
+        pack(course, &mut words);
+        words
+    }
+
+    /// Takes up a device's state, whose progress it has heard.
+    pub fn unpack(&mut self, words: &[f64]) {
+        let (best, Smooth { course, .. }) = self.parts();
+        let mut trail = Trail::blank(course.frame.size(), &mut Store::default());
+        unpack(course, unpack(&mut trail, unpack(&mut Progress::blank(), words)));
+        best.point = trail.point;
+    }
+
+    /// Takes what a device reports. Says whether it has ended, with its last point to stand for its minimum.
+    pub fn hear(&mut self, terrain: &Terrain, progress: Progress, rivals: &Rivals) -> bool {
+        let finding = &mut self.best.finding;
+        finding.evaluations = progress.evaluations;
+        finding.score = progress.score;
+        progress.has_ended && finding.come_to_rest(terrain, progress.rest, rivals)
+    }
+
+    pub fn set_point(&mut self, point: Vec<f64>) {
+        self.best.point = point;
+    }
+}
+
+impl Finding {
+    /// Follows a local solver's last step. Says whether its last point, and not its best, is to stand for the minimum.
+    fn come_to_rest(&mut self, terrain: &Terrain, rest: Rest, rivals: &Rivals) -> bool {
+        let Rest { ending, value, resolution, is_resolved } = rest;
+        *self = Finding { ending, resolution, is_resolved, ..*self };
+        let reached = Score { violation: 0.0, value };
+        if self.score == Score::WORST {
+            self.ending = Ending::Flat;
+        } else if ending == Ending::Settled && terrain.integers.is_empty() && rivals.best <= self.score {
+            // Its last point may miss a constraint by a hair. It only stands for a minimum, and is never the result.
+            self.score = Score { value: value.max(rivals.best.value), ..reached };
+            return true;
+        } else if ending == Ending::Optimal && self.score.distance(reached) > 1e3 * resolution.max(1e-7 * value.abs()) {
+            // The test held at another point than its best.
+            self.ending = Ending::Stalled;
+        }
+        false
     }
 }

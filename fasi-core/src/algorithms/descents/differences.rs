@@ -1,7 +1,7 @@
 //! Slopes from finite differences, for an objective that the compiler cannot see.
 
 use crate::algorithms::host::matrix::{difference, largest};
-use crate::algorithms::local::Frame;
+use crate::algorithms::portable::Frame;
 use serde::{Deserialize, Serialize};
 
 /// The widths of a nudge, over the usual. The wider ones are for a function with few good digits, as when a program prints six.
@@ -71,7 +71,7 @@ impl Differences {
         &mut self,
         frame: &Frame,
         position: &[f64],
-        outputs: &[f64],
+        outputs: impl Iterator<Item = f64>,
         slopes: &mut Vec<f64>,
     ) -> Option<Vec<f64>> {
         self.sides.extend(outputs);
@@ -92,7 +92,9 @@ impl Differences {
             let rises = (0..dims).map(|dim| rise(0, dim, output));
             let (least, greatest) =
                 rises.fold((0.0f64, 0.0f64), |(least, greatest), rise| (least.min(rise), greatest.max(rise)));
-            frame.rows[output - 1].may_be_folded() && self.centre[output].abs() < greatest && -least < 0.25 * greatest
+            frame.rows.at(output - 1).may_be_folded()
+                && self.centre[output].abs() < greatest
+                && -least < 0.25 * greatest
         };
         if !has_both && ((1..count).any(is_at_a_kink) || self.sides.iter().any(|output| !output.is_finite())) {
             return None;
@@ -103,8 +105,9 @@ impl Differences {
                 let [first, second] = self.nudges(frame, position, dim);
                 let one = rise(0, dim, output);
                 let other = if has_both { rise(1, dim, output) } else { f64::NAN };
-                let may_cross =
-                    output > 0 && frame.rows[output - 1].may_be_folded() && self.centre[output].abs() < one.max(other);
+                let may_cross = output > 0
+                    && frame.rows.at(output - 1).may_be_folded()
+                    && self.centre[output].abs() < one.max(other);
                 match (one.is_finite(), other.is_finite()) {
                     (_, false) => one / first,
                     (false, true) => other / second,

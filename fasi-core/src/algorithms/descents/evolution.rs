@@ -1,8 +1,9 @@
 //! A crew that runs the portfolio of CMA-ES and L-SHADE beside the descents.
 
-use super::finding::{Ending, Finding, Minimum};
+use super::finding::{Finding, Minimum};
 use super::starts::Move;
 use crate::algorithms::host::{Answers, BatchRng, Crew, Extent, Optimizer, Space};
+use crate::algorithms::portable::Ending;
 use crate::algorithms::portfolio::Portfolio;
 use crate::outcome::Score;
 use crate::problem::Order;

@@ -1,16 +1,20 @@
 //! A crew of descents, one to a lane, that hop from the best minima that they have found together.
 //!
-//! A lane whose descent ends begins another at once. A family that has stopped gaining forgets its minima and starts again.
+//! Descents begin only as a round begins, and learn of each other only as it ends, so a device can take all the steps between.
+//! A family that has stopped gaining forgets its minima and starts again.
 
 use super::choice::{Odds, solver_for};
 use super::descent::Descent;
-use super::finding::{Finding, Minimum, Rivals};
-use super::smooth::Workspace;
+use super::finding::{Finding, Minimum};
+use super::lane::{Lane, Turn};
+use super::smooth::Workspaces;
 use super::starts::{Move, Start};
-use crate::algorithms::host::{Answers, BatchRng, Crew, Space, Terrain};
+use crate::algorithms::host::{Answers, BatchRng, Crew, Space, Terrain, Traveller};
 use crate::algorithms::local::Kind;
+use crate::algorithms::portable::Rivals;
 use crate::outcome::Score;
 use crate::problem::Order;
+use crate::simd::LANES;
 use serde::{Deserialize, Serialize};
 
 /// The most minima that a family hops from.
@@ -22,7 +26,7 @@ const PATIENCE: [u64; 2] = [48, 3];
 
 #[derive(Serialize, Deserialize)]
 pub struct Family {
-    /// These key its generator: the search's seed, its own number, and how often it has asked.
+    /// These key its generator: the search's seed, its own number, and the rounds that it has begun.
     stream: (u64, u32, u64),
     lanes: Vec<Option<Lane>>,
     /// The best first.
@@ -38,23 +42,17 @@ pub struct Family {
     pub brief: Brief,
     #[serde(skip)]
     pub report: Report,
+    /// There is one during a round.
     #[serde(skip)]
-    workspace: Workspace,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Lane {
-    descent: Descent,
-    generation: u32,
-    /// The points of its that are being evaluated.
+    rng: Option<BatchRng>,
     #[serde(skip)]
-    asked: usize,
+    workspaces: Workspaces,
 }
 
 /// What a family is told for one round.
 #[derive(Clone, Default)]
 pub struct Brief {
-    /// It asks for no more once it has had this many evaluations.
+    /// The evaluations that each lane may have.
     pub allowance: u64,
     pub best: Option<Score>,
     pub odds: Odds,
@@ -91,7 +89,8 @@ impl Family {
             errands: Vec::new(),
             brief: Brief::default(),
             report: Report::default(),
-            workspace: Workspace::default(),
+            rng: None,
+            workspaces: Workspaces::default(),
         }
     }
 
@@ -101,12 +100,12 @@ impl Family {
 
     /// The points that it has just asked for.
     pub fn asked(&self) -> usize {
-        self.lanes.iter().flatten().map(|lane| lane.asked).sum()
+        self.lanes.iter().flatten().map(|lane| lane.turn.asked).sum()
     }
 
     /// The best score of each descent that is under way.
     pub fn scores(&self) -> impl Iterator<Item = Score> {
-        self.lanes.iter().flatten().map(|lane| lane.descent.score())
+        self.lanes.iter().flatten().map(|lane| lane.descent.finding().score)
     }
 
     pub fn widen(&mut self, lanes: usize) {
@@ -138,11 +137,56 @@ impl Family {
         })
     }
 
-    fn rivals(&self, origin: Move) -> Rivals {
-        let best = self.brief.best.unwrap_or(Score::WORST);
-        let worst_kept = self.kept.get(KEPT - 1).filter(|_| !origin.is_fresh() || !self.brief.is_counting);
-        let kept = worst_kept.map_or(Score::WORST, |kept| kept.finding.score);
-        Rivals { best, kept, precision: self.brief.precision, may_settle: origin != Move::Confirm }
+    fn turn(&self, lane: usize, origin: Move) -> Turn {
+        let is_confirmation = origin == Move::Confirm;
+        let worst_kept = self.kept.get(KEPT - 1).map_or(Score::WORST, |kept| kept.finding.score);
+        let rivals = Rivals {
+            best: self.brief.best.unwrap_or(Score::WORST),
+            kept: if origin.is_fresh() && self.brief.is_counting { Score::WORST } else { worst_kept },
+            precision: self.brief.precision,
+            may_settle: !is_confirmation,
+        };
+        let bar = if is_confirmation { Score::WORST } else { worst_kept };
+        Turn {
+            number: self.stream.1 as usize * LANES + lane,
+            allowance: self.brief.allowance,
+            rivals,
+            bar,
+            ..Turn::default()
+        }
+    }
+
+    /// Gives each empty lane a descent, and each lane its turn, unless the round has begun already.
+    fn begin_round(&mut self, terrain: &Terrain) {
+        if self.rng.is_some() || self.brief.allowance == 0 {
+            return;
+        }
+        let (seed, number, rounds) = self.stream;
+        let mut rng = BatchRng::of_crew(seed, number, rounds);
+        self.stream.2 += 1;
+        for index in 0..self.lanes.len() {
+            let known = self.lanes[index].take();
+            let mut lane = known.unwrap_or_else(|| Lane::new(self.next_descent(terrain, &mut rng), self.generation));
+            lane.turn = self.turn(index, lane.descent.finding().origin);
+            self.lanes[index] = Some(lane);
+        }
+        self.rng = Some(rng);
+    }
+
+    /// Takes in the descents that have ended, unless the round has ended already.
+    pub fn end_round(&mut self, terrain: &Terrain) {
+        if self.rng.take().is_none() {
+            return;
+        }
+        self.brief.allowance = 0;
+        let turns = || self.lanes.iter().flatten().map(|lane| &lane.turn);
+        self.report.evaluations = turns().map(|turn| turn.evaluations).sum();
+        self.report.batches = turns().map(|turn| turn.batches).max().unwrap_or(0);
+        for index in 0..self.lanes.len() {
+            if let Some(lane) = self.lanes[index].take_if(|lane| lane.turn.has_ended) {
+                self.take_in(terrain, lane.descent.into_minimum(), lane.generation);
+            }
+        }
     }
 
     fn take_in(&mut self, terrain: &Terrain, minimum: Minimum, generation: u32) {
@@ -188,38 +232,21 @@ impl Crew for Family {
     }
 
     fn ask(&mut self, space: &Space, coordinates: &mut Vec<f64>) {
-        if self.report.evaluations >= self.brief.allowance {
-            return;
-        }
-        let terrain = &space.terrain;
-        let (seed, number, asks) = self.stream;
-        let mut rng = BatchRng::of_crew(seed, number, asks);
-        self.stream.2 += 1;
-        for index in 0..self.lanes.len() {
-            let mut lane = self.lanes[index].take().unwrap_or_else(|| Lane {
-                descent: self.next_descent(terrain, &mut rng),
-                generation: self.generation,
-                asked: 0,
-            });
-            let before = coordinates.len();
-            lane.descent.ask(terrain, &mut rng, coordinates);
-            lane.asked = (coordinates.len() - before) / terrain.dims();
-            self.lanes[index] = Some(lane);
+        self.begin_round(&space.terrain);
+        let Some(rng) = &mut self.rng else { return };
+        let before = coordinates.len();
+        self.lanes.iter_mut().flatten().for_each(|lane| lane.ask(&space.terrain, rng, coordinates));
+        if coordinates.len() == before {
+            self.end_round(&space.terrain);
         }
     }
 
     fn tell(&mut self, space: &Space, mut answers: Answers<'_>) {
-        let terrain = &space.terrain;
-        self.report.evaluations += answers.len() as u64;
-        self.report.batches += 1;
-        for index in 0..self.lanes.len() {
-            let Some(mut lane) = self.lanes[index].take() else { continue };
-            let rivals = self.rivals(lane.descent.origin());
-            if lane.descent.tell(terrain, answers.take(lane.asked), &rivals, &mut self.workspace) {
-                self.take_in(terrain, lane.descent.into_minimum(), lane.generation);
-            } else {
-                self.lanes[index] = Some(lane);
-            }
-        }
+        self.lanes.iter_mut().flatten().for_each(|lane| lane.tell(&space.terrain, &mut answers, &mut self.workspaces));
+    }
+
+    fn travellers(&mut self, space: &Space) -> Vec<&mut dyn Traveller> {
+        self.begin_round(&space.terrain);
+        self.lanes.iter_mut().flatten().map(|lane| lane as _).collect()
     }
 }

@@ -5,11 +5,11 @@
 
 use super::choice::solver_for;
 use super::descent::Descent;
-use super::finding::Rivals;
-use super::smooth::Workspace;
+use super::smooth::Workspaces;
 use super::starts::{Move, Start};
 use crate::algorithms::host::{Answers, Batch, BatchRng, HostAlgorithm, Initial, Optimizer, Space, Terrain};
 use crate::algorithms::nsga2::{Nsga2, Population};
+use crate::algorithms::portable::Rivals;
 use crate::outcome::{Error, EvaluatedPoint, Score};
 use crate::stored::Store;
 use crate::stored::checkpoint::{self as stored, Transient};
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Raise this with any change to the fields of [`Saved`] or of what it holds, or to their meaning.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// The descents begin this many times for each member of the population, and then leave the search to it.
 const DESCENTS_A_MEMBER: usize = 4;
 
@@ -62,7 +62,7 @@ struct Front {
     starts_left: usize,
     /// The problem as a descent sees it: one value, and a limit on each objective before the user's constraints.
     terrain: Terrain,
-    workspace: Workspace,
+    workspace: Workspaces,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,7 +92,7 @@ impl Front {
         outputs.constraints += objectives;
         terrain.insight.bands.splice(..0, vec![None; objectives]);
         terrain.scorer.is_maximised = false;
-        Front { population, lanes, starts_left, terrain, workspace: Workspace::default() }
+        Front { population, lanes, starts_left, terrain, workspace: Workspaces::default() }
     }
 
     /// Aims at an end of the front, or at a gap in it.

@@ -2,7 +2,7 @@
 
 use super::relaxation::{Choice, Program, Relaxation};
 use crate::algorithms::host::BatchRng;
-use crate::algorithms::local::Row;
+use crate::algorithms::portable::rows::Row;
 use serde::{Deserialize, Serialize};
 
 /// Pairs are made of this many of the cheapest moves.

@@ -13,6 +13,7 @@ mod family;
 mod finding;
 mod front;
 mod joins;
+mod lane;
 mod lattice;
 mod relaxation;
 mod smooth;

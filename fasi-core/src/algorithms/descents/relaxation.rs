@@ -4,7 +4,7 @@
 //! (Dantzig and Van Slyke's generalised upper bounds).
 
 use crate::algorithms::host::matrix::{add_scaled, scale};
-use crate::algorithms::local::Row;
+use crate::algorithms::portable::rows::Row;
 
 /// Rows are scaled to about 1, and a weight or an entry below this is rounding.
 const ROUNDING: f64 = 1e-9;

@@ -1,6 +1,8 @@
 //! Parts of an algorithm that can each take many steps alone, and so keep threads busy without waiting for each other.
 
-use super::Space;
+use super::{Space, Terrain};
+use crate::algorithms::portable::{Progress, Rivals, Trail};
+use crate::backend::LocalSolver;
 use crate::outcome::Score;
 use crate::problem::Order;
 
@@ -16,6 +18,40 @@ pub trait Crew: Send {
 
     /// Takes the answers at those points.
     fn tell(&mut self, space: &Space, answers: Answers<'_>);
+
+    /// Its descents, for a device to take their steps of this round. It must be asked once more afterwards.
+    fn travellers(&mut self, _space: &Space) -> Vec<&mut dyn Traveller> {
+        Vec::new()
+    }
+}
+
+/// A descent whose steps a device takes.
+pub trait Traveller {
+    /// Its place among the descents that the search has at once.
+    fn number(&self) -> usize;
+
+    fn solver(&self) -> LocalSolver;
+
+    fn rivals(&self) -> Rivals;
+
+    /// The steps that it may still take in this round.
+    fn steps_left(&self) -> u64;
+
+    fn has_ended(&self) -> bool;
+
+    /// Those that it has had since it began.
+    fn evaluations(&self) -> u64;
+
+    /// Its state, unless the device has that already.
+    fn depart(&mut self) -> Option<Vec<f64>>;
+
+    /// Takes what the device reports, and says whether it needs its trail too.
+    fn hear(&mut self, terrain: &Terrain, progress: Progress) -> bool;
+
+    fn take_trail(&mut self, trail: Trail);
+
+    /// Takes a copy of its state on the device.
+    fn come_back(&mut self, words: &[f64]);
 }
 
 /// What the objective gave at some points.

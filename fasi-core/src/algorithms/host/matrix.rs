@@ -1,58 +1,11 @@
 //! The little linear algebra that CMA-ES and the local solvers need. A crate for it would be a quarter of a cold build.
 
+pub use crate::algorithms::portable::matrix::Matrix;
+pub use crate::algorithms::portable::vectors::{add_scaled, dot, largest, norm, scale};
 use crate::stored::{portfolio as stored, stored_as};
-use serde::{Deserialize, Serialize};
-
-/// The terms go into eight sums in turn, so that the processor can overlap them. The order is the same on every machine.
-#[inline]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let (a_blocks, a_rest) = a.as_chunks::<8>();
-    let (b_blocks, b_rest) = b[..a.len()].as_chunks::<8>();
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    if a_blocks.is_empty() {
-        return rest;
-    }
-    let mut sums = [0.0; 8];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        (0..8).for_each(|place| sums[place] += a[place] * b[place]);
-    }
-    rest + (((sums[0] + sums[2]) + (sums[4] + sums[6])) + ((sums[1] + sums[3]) + (sums[5] + sums[7])))
-}
-
-/// The largest magnitude. NaN is left out.
-#[inline]
-pub fn largest(vector: &[f64]) -> f64 {
-    let larger = |largest: f64, x: &f64| if x.abs() > largest { x.abs() } else { largest };
-    let (blocks, rest) = vector.as_chunks::<4>();
-    let lanes =
-        blocks.iter().fold([0.0; 4], |lanes, block| std::array::from_fn(|place| larger(lanes[place], &block[place])));
-    lanes.iter().chain(rest).fold(0.0, larger)
-}
 
 pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-#[inline]
-pub fn norm(vector: &[f64]) -> f64 {
-    dot(vector, vector).sqrt()
-}
-
-#[inline]
-pub fn scale(vector: &mut [f64], factor: f64) {
-    vector.iter_mut().for_each(|x| *x *= factor);
-}
-
-#[inline]
-pub fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
-    sum.iter_mut().zip(term).for_each(|(sum, x)| *sum += factor * x);
-}
-
-/// The cells lie column by column.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Matrix {
-    rows: usize,
-    cells: Vec<f64>,
 }
 
 stored_as!(struct Matrix => stored::Matrix { rows, cells });
@@ -72,26 +25,6 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn at(&self, row: usize, column: usize) -> f64 {
-        self.cells[column * self.rows + row]
-    }
-
-    #[inline]
-    pub fn at_mut(&mut self, row: usize, column: usize) -> &mut f64 {
-        &mut self.cells[column * self.rows + row]
-    }
-
-    #[inline]
-    pub fn column(&self, column: usize) -> &[f64] {
-        &self.cells[column * self.rows..][..self.rows]
-    }
-
-    #[inline]
-    pub fn column_mut(&mut self, column: usize) -> &mut [f64] {
-        &mut self.cells[column * self.rows..][..self.rows]
-    }
-
-    #[inline]
     pub fn columns(&self) -> std::slice::ChunksExact<'_, f64> {
         self.cells.chunks_exact(self.rows)
     }
@@ -102,17 +35,8 @@ impl Matrix {
 
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; self.rows];
-        self.columns().zip(vector).for_each(|(column, x)| add_scaled(&mut product, *x, column));
+        self.multiply(vector, &mut product);
         product
-    }
-
-    /// `vᵀ M v`.
-    pub fn form(&self, vector: &[f64]) -> f64 {
-        self.columns().zip(vector).map(|(column, x)| x * dot(column, vector)).sum()
-    }
-
-    pub fn largest_on_diagonal(&self) -> f64 {
-        (0..self.rows).map(|index| self.at(index, index)).fold(0.0, f64::max)
     }
 
     /// The sum of this matrix and a diagonal one.
@@ -126,53 +50,13 @@ impl Matrix {
         add_scaled(&mut self.cells, factor, &other.cells);
     }
 
-    /// Applies a plane rotation to a column and the one after it.
-    #[inline]
-    pub fn rotate_columns(&mut self, first: usize, [cos, sin]: [f64; 2]) {
-        let (left, right) = self.cells[first * self.rows..][..2 * self.rows].split_at_mut(self.rows);
-        for (a, b) in left.iter_mut().zip(right) {
-            (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a);
-        }
-    }
-
     pub fn times_matrix(&self, other: &Matrix) -> Matrix {
         Matrix { rows: self.rows, cells: other.columns().flat_map(|column| self.times(column)).collect() }
     }
 
-    /// Adds `factor a bᵀ`.
-    pub fn add_outer(&mut self, factor: f64, a: &[f64], b: &[f64]) {
-        self.cells.chunks_exact_mut(self.rows).zip(b).for_each(|(column, b)| add_scaled(column, factor * b, a));
-    }
-
     /// The lower triangle `L` for which `L Lᵀ` is this matrix, if it is positive definite.
     pub fn cholesky(mut self) -> Option<Matrix> {
-        let size = self.rows;
-        for index in 0..size {
-            let (done, rest) = self.cells.split_at_mut(index * size);
-            rest[..index].fill(0.0);
-            let column = &mut rest[index..size];
-            done.chunks_exact(size).for_each(|earlier| add_scaled(column, -earlier[index], &earlier[index..]));
-            let pivot = Some(column[0].sqrt()).filter(|pivot| pivot.is_normal())?;
-            scale(column, pivot.recip());
-        }
-        Some(self)
-    }
-
-    /// Solves `L x = b` in place, for a lower triangle.
-    pub fn solve_lower(&self, vector: &mut [f64]) {
-        for (index, column) in self.columns().enumerate() {
-            vector[index] /= column[index];
-            let (known, rest) = vector.split_at_mut(index + 1);
-            add_scaled(rest, -known[index], &column[index + 1..]);
-        }
-    }
-
-    /// Solves `Lᵀ x = b` in place, for a lower triangle. A short vector stands for one that goes on with zeros.
-    pub fn solve_transposed(&self, vector: &mut [f64]) {
-        for index in (0..vector.len()).rev() {
-            let column = self.column(index);
-            vector[index] = (vector[index] - dot(&vector[index + 1..], &column[index + 1..])) / column[index];
-        }
+        self.factorise().then_some(self)
     }
 }
 

@@ -6,11 +6,12 @@ mod rng;
 mod space;
 mod terrain;
 
-pub use crew::{Answers, Crew};
+pub use crew::{Answers, Crew, Traveller};
 pub use rng::BatchRng;
 pub use space::{Axis, Scaling, Space};
 pub use terrain::{Extent, Insight, KernelFacts, Mapping, Terrain};
 
+use crate::backend::FleetSize;
 use crate::outcome::{Error, ErrorDetail, EvaluatedPoint, Score, Stop, require};
 use crate::problem::Order;
 use crate::stored::checkpoint as stored;
@@ -83,6 +84,11 @@ pub trait Optimizer: Send {
 
     /// Follows a round in which every crew has had its share.
     fn end_round(&mut self, _space: &Space) {}
+
+    /// What its crews' descents need of a device, if they can take their steps on one.
+    fn fleet_size(&self, _space: &Space) -> Option<FleetSize> {
+        None
+    }
 
     /// How many of its evaluations came with exact derivatives.
     fn gradients(&self) -> u64 {

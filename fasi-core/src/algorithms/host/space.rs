@@ -1,8 +1,9 @@
 //! The coordinates that host algorithms work in.
 
 use super::terrain::{Extent, Insight, Mapping, Terrain};
+use crate::algorithms::portable::Chart;
 use crate::problem::{Domain, Problem, Scale};
-use crate::real::Real;
+use crate::real::{Real, widened};
 use crate::stored::{portfolio as stored, stored_as};
 use fasi_lang::math::{asinh_f64 as asinh, sinh_f64 as sinh};
 
@@ -111,6 +112,21 @@ impl Space {
             }
         }
         points
+    }
+
+    /// What a device needs in order to decode and to score. No variable may be an integer.
+    pub(crate) fn chart<T: Real>(&self, domain: &Domain<T>) -> Chart {
+        let Terrain { scorer, extents, .. } = &self.terrain;
+        let factor = |extent: &Extent| if let Mapping::Linear(factor) = extent.mapping { factor } else { 0.0 };
+        Chart {
+            is_maximised: scorer.is_maximised,
+            constraints: scorer.outputs.constraints as u64,
+            equality_tolerance: scorer.equality_tolerance,
+            variables: extents.iter().map(|extent| extent.dim as f64).collect(),
+            factors: extents.iter().map(factor).collect(),
+            least: widened(&domain.limits().low),
+            most: widened(&domain.limits().high),
+        }
     }
 
     /// The coordinates of one of the user's points.

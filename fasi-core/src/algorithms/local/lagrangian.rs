@@ -1,9 +1,8 @@
 //! The augmented Lagrangian of Powell, Hestenes and Rockafellar, minimised by L-BFGS. A step is linear in the Jacobian's size.
 
-use super::lbfgs::Lbfgs;
-use super::rows::{Row, are_met, leeway, magnitude};
-use super::{Frame, Iterate, Need, Slopes};
 use crate::algorithms::host::matrix::{add_scaled, difference, dot, largest};
+use crate::algorithms::portable::rows::{Row, magnitude};
+use crate::algorithms::portable::{Frame, Iterate, Lbfgs, Need, Slopes, Store};
 use serde::{Deserialize, Serialize};
 
 const MOST_UPDATES: u32 = 80;
@@ -53,10 +52,10 @@ struct Sample {
 }
 
 impl Lagrangian {
-    pub fn new(start: Vec<f64>, reach: f64) -> Lagrangian {
+    pub fn new(at: Iterate, reach: f64) -> Lagrangian {
         Lagrangian {
-            at: Iterate::at(start.clone()),
-            inner: Lbfgs::new(start, reach),
+            inner: Lbfgs::new(at.clone(), reach, &mut Store::default()),
+            at,
             known: Sample::default(),
             multipliers: Vec::new(),
             weights: Vec::new(),
@@ -77,12 +76,13 @@ impl Lagrangian {
         if self.restorations > 0 {
             return self.at.rest();
         }
-        let need = self.inner.tell_value(frame, value);
+        let need = self.tell_inner_value(frame, value);
         if self.at.value.is_nan() { need } else { self.follow(frame, need) }
     }
 
-    pub fn tell_slopes(&mut self, frame: &Frame, value: f64, values: &[f64], slopes: Slopes<'_>) -> Need {
-        let sample = self.unfolded(frame, value, values, slopes);
+    pub fn tell_slopes(&mut self, frame: &Frame, outputs: &[f64], slopes: &[f64]) -> Need {
+        let (value, values) = (outputs[0], &outputs[1..]);
+        let sample = self.unfolded(frame, value, values, Slopes::of(slopes, frame.low.len()));
         if self.restorations > 0 {
             self.at.accept(value);
             self.known = sample;
@@ -98,17 +98,25 @@ impl Lagrangian {
         }
         let (merit, gradient) = self.merit(&sample);
         let mut need =
-            if self.at.trial == self.at.position { Need::Slopes } else { self.inner.tell_value(frame, merit) };
+            if self.at.trial == self.at.position { Need::Slopes } else { self.tell_inner_value(frame, merit) };
         if need == Need::Slopes {
             self.at.accept(value);
             self.at.steepness = largest(&sample.gradient);
             self.known = sample;
-            need = self.inner.tell_gradient(frame, merit, &gradient);
+            self.inner.tell_gradient(frame, merit, &gradient);
+            need = self.inner.aim(frame);
         }
         if is_start {
             self.due_at = INNER_PROGRESS * self.inner.at.residual.min(self.at.steepness);
         }
         self.follow(frame, need)
+    }
+
+    fn tell_inner_value(&mut self, frame: &Frame, merit: f64) -> Need {
+        match self.inner.tell_value(frame, merit) {
+            Need::Step => self.inner.aim(frame),
+            need => need,
+        }
     }
 
     fn unfolded(&self, frame: &Frame, value: f64, values: &[f64], slopes: Slopes<'_>) -> Sample {
@@ -119,12 +127,12 @@ impl Lagrangian {
             values: values.to_vec(),
             jacobian: slopes.jacobian.to_vec(),
             limits: Vec::new(),
-            is_feasible: are_met(&frame.rows, values),
+            is_feasible: frame.rows.are_met(values),
         };
         for (index, normal) in sample.jacobian.chunks_exact_mut(dims).enumerate() {
             let margin = self.margin * frame.epsilon * magnitude(normal, &self.at.position);
-            let mut limits = frame.rows[index].limits(margin);
-            if let Row::Band(half) = frame.rows[index] {
+            let mut limits = frame.rows.at(index).limits(margin);
+            if let Row::Band(half) = frame.rows.at(index) {
                 limits = limits.map(|limit| limit + half);
                 sample.values[index] += half;
                 if self.known.jacobian.chunks_exact(dims).nth(index).is_some_and(|old| dot(normal, old) < 0.0) {
@@ -181,8 +189,7 @@ impl Lagrangian {
             let size = self.at.value.abs() + magnitude(&self.known.gradient, &self.at.position);
             // Its values are less exact than those of SQP, and that must not make them different minima.
             let inexactness = frame.epsilon.sqrt() * size;
-            self.at.leeway =
-                if at_stake < 100.0 * inexactness { leeway(&frame.rows, &pulls) + inexactness } else { 0.0 };
+            self.at.leeway = if at_stake < 100.0 * inexactness { frame.rows.leeway(&pulls) + inexactness } else { 0.0 };
             let is_stationary = need == Need::Nothing || self.at.residual < frame.epsilon.sqrt() * self.at.steepness;
             let is_settled = is_stationary && frame.is_negligible(1e-5 * at_stake, size);
             idle_updates += u32::from(need == Need::Nothing);
@@ -198,7 +205,10 @@ impl Lagrangian {
             self.weigh(&self.known.jacobian.clone());
             self.updates += 1;
             let (merit, gradient) = self.merit(&self.known);
-            need = self.inner.change_function(frame, merit, &gradient);
+            // It goes on from its position with another function, whose curvature is like the last one's.
+            self.inner.at.rest();
+            self.inner.tell_gradient(frame, merit, &gradient);
+            need = self.inner.aim(frame);
             self.due_at = INNER_PROGRESS * self.inner.at.residual.min(self.at.steepness);
         }
         self.at.trial.copy_from_slice(&self.inner.at.trial);

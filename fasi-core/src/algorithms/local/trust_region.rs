@@ -3,10 +3,10 @@
 //! The radius follows Powell's NEWUOA: it never falls below a resolution, which is lowered only once the points are close together.
 
 use super::model::Interpolation;
-use super::qp::{Minimiser, Program};
-use super::rows::{are_met, leeway, magnitude};
-use super::{Frame, Iterate, Need};
+use super::program::{Minimiser, Program};
 use crate::algorithms::host::matrix::{Matrix, add_scaled, difference, dot, largest, norm, scale};
+use crate::algorithms::portable::rows::magnitude;
+use crate::algorithms::portable::{Frame, Iterate, Need};
 use serde::{Deserialize, Serialize};
 
 /// The points that are kept for each variable, if a full quadratic has room for so many.
@@ -50,10 +50,10 @@ struct Models {
 }
 
 impl TrustRegion {
-    pub fn new(frame: &Frame, start: Vec<f64>, reach: f64) -> TrustRegion {
+    pub fn new(frame: &Frame, at: Iterate, reach: f64) -> TrustRegion {
         TrustRegion {
-            hessians: vec![Matrix::diagonal(start.len(), 0.0); 1 + frame.rows.len()],
-            at: Iterate::at(start),
+            hessians: vec![Matrix::diagonal(at.position.len(), 0.0); 1 + frame.rows.len()],
+            at,
             points: Vec::new(),
             multipliers: vec![0.0; frame.rows.len()],
             penalties: vec![0.0; frame.rows.len()],
@@ -246,7 +246,7 @@ impl TrustRegion {
                 continue;
             }
             self.at.expected_gain = predicted.max(self.at.residual * self.radius);
-            let is_violated = !are_met(&frame.rows, &self.points[best].1[1..]);
+            let is_violated = !frame.rows.are_met(&self.points[best].1[1..]);
             let is_worth_trying = norm(&step) >= 0.5 * self.resolution || (is_violated && predicted > 0.0);
             if is_worth_trying && (is_violated || !frame.is_negligible(predicted, self.at.value)) && predicted > 0.0 {
                 frame.place(&mut self.at.trial, &self.at.position, 1.0, &step);
@@ -284,7 +284,7 @@ impl TrustRegion {
                 let margin = 16.0 * frame.epsilon * magnitude(normal, position)
                     + 0.01 * norm(normal) * self.resolution * self.resolution;
                 let bent = outputs[1 + index] + 0.5 * self.hessians[1 + index].form(&found.step);
-                frame.rows[index].limits(margin).map(|limit| limit - bent)
+                frame.rows.at(index).limits(margin).map(|limit| limit - bent)
             });
             let limits = reachable(
                 Program { gradient, low: &low, high: &high, jacobian, limits: &limits.collect::<Vec<_>>() },
@@ -303,7 +303,7 @@ impl TrustRegion {
         let mut lagrangian = gradient.clone();
         for (index, normal) in jacobian.chunks_exact(dims).enumerate() {
             add_scaled(&mut lagrangian, found.multipliers[index], normal);
-            let least = if frame.rows[index].is_met(outputs[1 + index]) {
+            let least = if frame.rows.at(index).is_met(outputs[1 + index]) {
                 0.0
             } else {
                 norm(gradient).max(f64::MIN_POSITIVE.sqrt()) / norm(normal)
@@ -314,7 +314,7 @@ impl TrustRegion {
             }
         }
         self.at.residual = frame.free_slope(position, &lagrangian);
-        self.at.leeway = leeway(&frame.rows, &found.multipliers);
+        self.at.leeway = frame.rows.leeway(&found.multipliers);
         self.multipliers = found.multipliers;
         Some((found.step, self.merit(frame, outputs) - self.merit(frame, &predicted)))
     }

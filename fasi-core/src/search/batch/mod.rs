@@ -2,6 +2,7 @@
 
 mod collector;
 mod journal;
+mod lockstep;
 mod record;
 mod remote;
 mod run;

@@ -41,18 +41,19 @@ impl<'a, T: Real> WaveRunner<'_, 'a, T> {
             Strategy::Swarm(plan) if compute.most_together(plan) > 1 && !self.wave.iter().any(is_noisy) => {
                 self.share_launches(plan, compute.most_together(plan))
             }
+            Strategy::Host(_) if self.setup.capabilities.runs_descents => self.step_together(),
             _ => self.share_out(),
         }
     }
 
-    fn begin(&self, place: usize) -> SearchLoop<'a, T> {
+    pub(super) fn begin(&self, place: usize) -> SearchLoop<'a, T> {
         let Entry { problem, seed, .. } = &self.wave[place];
         let mut search = SearchLoop::new(self.setup.clone(), problem.clone(), Some(*seed), Callbacks::default());
         search.begin();
         search
     }
 
-    fn finish(&self, place: usize, search: &mut SearchLoop<'a, T>, executor: &mut Executor<T>) {
+    pub(super) fn finish(&self, place: usize, search: &mut SearchLoop<'a, T>, executor: &mut Executor<T>) {
         executor.forget_evaluator();
         executor.run(search);
         self.results.take(place, search.outcome().cloned());
@@ -97,7 +98,7 @@ impl<'a, T: Real> WaveRunner<'_, 'a, T> {
         let mut fused = Vec::new();
         for search in &mut searches {
             executor.forget_evaluator();
-            executor.evaluate_points(search);
+            executor.evaluate_start_points(search);
             let problem = &search.context.problem;
             fused.push(executor.fuse(problem.objective.body(), problem.transform()));
         }

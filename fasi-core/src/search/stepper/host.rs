@@ -2,6 +2,7 @@
 
 use super::{StepEnd, Stepper, best_of};
 use crate::algorithms::host::{Batch, BatchRng, HostAlgorithm, Initial, Optimizer, Space};
+use crate::backend::FleetSize;
 use crate::outcome::{Error, EvaluatedPoint, Score, Solution, Tradeoff};
 use crate::problem::Body;
 use crate::real::{Real, widened};
@@ -34,6 +35,7 @@ struct HostRun {
     is_cut_short: bool,
     /// The outcome of a round.
     tally: Tally,
+    fleet_size: Option<FleetSize>,
 }
 
 impl HostStepper {
@@ -62,7 +64,10 @@ impl HostStepper {
         self.algorithm.start(space, initial)
     }
 
-    fn begin<T: Real>(&mut self, context: &mut Context<'_, T>, run: HostRun) {
+    fn begin<T: Real>(&mut self, context: &mut Context<'_, T>, mut run: HostRun) {
+        if context.setup.capabilities.runs_descents {
+            run.fleet_size = run.optimizer.fleet_size(&run.space);
+        }
         if !self.algorithm.stops_by_itself() {
             context.monitor.ensure_a_budget();
         }
@@ -83,6 +88,7 @@ impl HostRun {
             rng,
             is_cut_short: false,
             tally: Tally::default(),
+            fleet_size: None,
         }
     }
 
@@ -223,7 +229,16 @@ impl<T: Real> Stepper<T> for HostStepper {
         Request::Work(Round {
             evaluations_left: (left < run.optimizer.largest_batch(&run.space) as u64).then_some(left),
             crews: run.optimizer.crews(&run.space),
-            setting: Setting { space: &run.space, problem, bound, derivatives, inputs: *inputs, to_beat },
+            setting: Setting {
+                space: &run.space,
+                problem,
+                bound,
+                derivatives,
+                inputs: *inputs,
+                to_beat,
+                fleet_size: run.fleet_size.as_ref(),
+                is_saved: setup.checkpoint.is_some(),
+            },
             tally: &mut run.tally,
         })
     }
@@ -241,6 +256,10 @@ impl<T: Real> Stepper<T> for HostStepper {
         context.monitor.end_iteration(run.last_improved, context.callbacks.observer());
         run.apply_own_stop(context);
         if run.is_cut_short { StepEnd::Unsaveable } else { StepEnd::Whole }
+    }
+
+    fn fleet_size(&self) -> Option<&FleetSize> {
+        self.run.as_ref()?.fleet_size.as_ref()
     }
 
     fn race_round(&self) -> Option<u64> {

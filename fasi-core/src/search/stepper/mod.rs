@@ -5,6 +5,7 @@ mod swarm;
 
 use super::context::{Context, Request};
 use super::strategy::Strategy;
+use crate::backend::FleetSize;
 use crate::outcome::{Error, EvaluatedPoint, Solution};
 use crate::real::Real;
 use crate::stored::checkpoint::State;
@@ -52,6 +53,11 @@ pub(super) trait Stepper<T: Real>: Send {
 
     /// Goes on once that has been done.
     fn tell(&mut self, context: &mut Context<'_, T>) -> StepEnd;
+
+    /// What its descents need of the platform, if that could take their steps.
+    fn fleet_size(&self) -> Option<&FleetSize> {
+        None
+    }
 
     /// Counts the moments at which a noisy search could race for its target, if this is one of them.
     fn race_round(&self) -> Option<u64>;

@@ -2,6 +2,7 @@
 
 mod shares;
 mod stopping;
+mod travel;
 
 use super::census::Census;
 use super::choice::{Record, solver_for};
@@ -13,6 +14,7 @@ use super::work::Work;
 use crate::algorithms::host::{Answers, Batch, BatchRng, Crew, Initial, Optimizer, Space};
 use crate::algorithms::local::Kind;
 use crate::algorithms::portfolio::patience;
+use crate::backend::FleetSize;
 use crate::outcome::Stop;
 use crate::problem::Order;
 use crate::simd::LANES;
@@ -20,7 +22,7 @@ use crate::stored::checkpoint::{self as stored, Transient};
 use serde::{Deserialize, Serialize};
 
 /// Raise this with any change to the fields of what a [`Team`] holds, or to their meaning.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// Descents get this many evaluations for each that a leading portfolio has made in vain.
 const DESCENTS_TURN: u64 = 3;
 
@@ -126,6 +128,7 @@ impl Team {
         let work = self.work(space);
         let mut has_gained = false;
         for family in &mut self.families {
+            family.end_round(&space.terrain);
             let report = std::mem::take(&mut family.report);
             self.spent.descending += report.evaluations;
             let tiles = report.batches.max(report.evaluations / LANES as u64);
@@ -162,6 +165,11 @@ impl Team {
         }
     }
 
+    /// Where Gauss-Newton has not passed the test, its model of the curvature may be the reason. This has another.
+    fn second_solver(&self) -> Option<Kind> {
+        (self.solver.is_none() && self.order == Order::Curvature).then_some(Kind::Sqp)
+    }
+
     /// Has the best minimum tested, and shows it to the portfolio.
     fn pass_on_the_best(&mut self, space: &Space) {
         let Some(best) = &self.census.best else { return };
@@ -171,13 +179,8 @@ impl Team {
         if self.census.wants_confirmation(self.is_frugal(space)) && !self.is_confirming {
             let terrain = &space.terrain;
             let mut rng = BatchRng::new(self.seed, self.census.ended + 1);
-            // Where Gauss-Newton has not passed the test, its model of the curvature may be the reason.
-            let is_retry = self.solver.is_none() && self.census.confirmations % 2 == 1 && best.finding.is_resolved;
-            let solver = solver_for(
-                terrain,
-                self.solver.or(is_retry.then_some(Kind::Sqp).filter(|_| self.order == Order::Curvature)),
-                1.0,
-            );
+            let is_retry = self.census.confirmations % 2 == 1 && best.finding.is_resolved;
+            let solver = solver_for(terrain, self.second_solver().filter(|_| is_retry).or(self.solver), 1.0);
             let start = Start::confirming(terrain, best, self.census.confirmations + 1, &mut rng);
             self.families[0].send(Descent::new(terrain, solver, start));
             self.census.confirmations += 1;
@@ -218,6 +221,10 @@ impl Optimizer for Team {
         self.take_reports(space);
         self.recruit(space);
         self.pass_on_the_best(space);
+    }
+
+    fn fleet_size(&self, space: &Space) -> Option<FleetSize> {
+        self.needs_of_a_device(space)
     }
 
     fn save(&self) -> stored::Optimizer {

@@ -17,11 +17,15 @@ const MOST_EVOLUTIONS: usize = 12;
 const TRAILING_SHARE: f64 = 0.1;
 /// The lanes hold at most about this many numbers between them.
 const MOST_NUMBERS: usize = 1 << 23;
-/// A round adds at most this share to the work so far, so that a target is not overshot by much.
+/// A lane may take this many times the steps of a typical descent in a round, and at least so many. Most descents then
+/// begin and end in one round, and few lanes wait long for the rest.
+const TYPICAL_DESCENTS: f64 = 1.5;
+const FEWEST_STEPS: f64 = 16.0;
+/// The most work in a round of up to [`MOST_CREWS`], since nothing stops a search within one.
+const MOST_WORK_A_ROUND: f64 = 2e8;
+/// A round of a portfolio that leads adds about this share to the work so far, and at most so many steps' worth.
 const ROUND_GROWTH: f64 = 0.1;
-/// The most work that a crew does in a round, and the most steps, each of which a device has to launch.
-const MOST_WORK_A_ROUND: f64 = 3e6;
-const MOST_STEPS_A_ROUND: f64 = 64.0;
+const MOST_STEPS_WORTH: f64 = 64.0;
 /// A portfolio that leads does this many times the work of the descents.
 const LEADING_SHARE: usize = 3;
 /// Above this chance that a fresh start finds a new minimum, there are too many to count, and hops matter more.
@@ -40,11 +44,12 @@ struct Shares {
 }
 
 impl Team {
-    fn wanted_lanes(&self, space: &Space) -> usize {
+    /// The lanes that there should be once so many descents have ended.
+    pub(super) fn lanes_after(&self, ended: u64, space: &Space) -> usize {
         let (Some(work), None, None) = (self.work(space), self.solver, self.population) else {
             return self.population.unwrap_or(1);
         };
-        let ended = self.census.ended as usize;
+        let ended = ended as usize;
         let wanted = match self.is_thrifty {
             true => ended / 4,
             // Lanes that cost next to nothing are filled from the start.
@@ -60,7 +65,7 @@ impl Team {
 
     /// Adds the lanes and the runs of the portfolio that the search has grown into.
     pub(super) fn recruit(&mut self, space: &Space) {
-        let lanes = self.wanted_lanes(space);
+        let lanes = self.lanes_after(self.census.ended, space);
         for number in 0..lanes.div_ceil(LANES) {
             if number == self.families.len() {
                 self.families.push(Family::new(self.seed, number as u32));
@@ -98,13 +103,18 @@ impl Team {
             None => MOST_CREWS - evolutions,
         };
         let families = families.clamp(1, self.families.len());
-        let each = (ROUND_GROWTH * self.spent.work / (families + evolutions) as f64).min(MOST_WORK_A_ROUND);
-        let steps = (each / work.family_step()).clamp(1.0, MOST_STEPS_A_ROUND).floor();
+        let under_way = self.families.iter().flat_map(Family::scores).count();
+        let typical = (self.spent.descending as f64 / (self.census.ended as f64 + 0.5 * under_way as f64)).max(1.0);
+        let crews = (families + evolutions).min(MOST_CREWS) as f64;
+        let affordable = (MOST_WORK_A_ROUND / crews / work.family_step()).max(1.0);
+        let steps = (TYPICAL_DESCENTS * typical).max(FEWEST_STEPS).min(affordable).floor();
+        let grown = (ROUND_GROWTH * self.spent.work / crews / work.family_step()).min(MOST_STEPS_WORTH);
+        let steps_worth = typical.max(if is_favoured { grown } else { 1.0 }).min(affordable);
         let families_worth = match is_favoured {
             true => (LEADING_SHARE as f64 / evolutions.max(1) as f64).max(1.0),
             false => families as f64 / (MOST_CREWS - 1) as f64,
         };
-        let credit = families_worth * steps * work.family_step() / work.evolved_point;
+        let credit = families_worth * steps_worth * work.family_step() / work.evolved_point;
         Shares { families, steps: steps as u64, evolutions, credit }
     }
 
@@ -119,7 +129,7 @@ impl Team {
         let Some(work) = self.work(space) else { return self.take_turns(space, &brief) };
         let shares = self.shares(work, space);
         for (number, family) in self.families.iter_mut().enumerate() {
-            let allowance = if number < shares.families { shares.steps * family.lanes() as u64 } else { 0 };
+            let allowance = if number < shares.families { shares.steps } else { 0 };
             family.brief = Brief { allowance, ..brief.clone() };
         }
         self.evolutions[..shares.evolutions].iter_mut().for_each(|evolution| evolution.credit += shares.credit);

@@ -1,10 +1,11 @@
 //! A line search that needs only values: it backtracks to a sufficient decrease, and goes on where a parabola promises much more.
 
+use super::{Shelf, Stow};
 use serde::{Deserialize, Serialize};
 
 /// A step must gain this share of what the slope promises.
 const SUFFICIENT: f64 = 1e-4;
-const MOST_TRIES: u32 = 24;
+const MOST_TRIES: u64 = 24;
 const MOST_GROWTH: f64 = 8.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -16,9 +17,9 @@ pub struct Line {
     slope: f64,
     /// A step that is good enough is taken if the parabola's lowest point is within this factor of it.
     latitude: f64,
-    /// The best length that was good enough, with its value.
-    fallback: Option<(f64, f64)>,
-    tries: u32,
+    /// The best length that was good enough, with its value. That is NaN if there is none.
+    fallback: (f64, f64),
+    tries: u64,
 }
 
 pub enum Verdict {
@@ -31,7 +32,7 @@ pub enum Verdict {
 impl Line {
     /// With an infinite `latitude` it takes the first step that is good enough.
     pub fn new(length: f64, value: f64, slope: f64, latitude: f64) -> Line {
-        Line { length, value, slope, latitude, fallback: None, tries: 0 }
+        Line { length, value, slope, latitude, fallback: (0.0, f64::NAN), tries: 0 }
     }
 
     pub fn is_first_try(&self) -> bool {
@@ -44,7 +45,9 @@ impl Line {
         let promised = self.slope * self.length;
         let bend = value - self.value - promised;
         let best_share = if bend > 0.0 { -promised / (2.0 * bend) } else { f64::INFINITY };
-        if let Some((length, _)) = self.fallback.take_if(|(_, best)| *best <= value) {
+        let (length, best) = self.fallback;
+        if best <= value {
+            self.fallback = (0.0, f64::NAN);
             if length == self.length || value == self.value + promised {
                 return Verdict::Accept;
             }
@@ -62,7 +65,7 @@ impl Line {
         if !(is_short || is_long) || self.tries >= MOST_TRIES {
             return Verdict::Accept;
         }
-        self.fallback = Some((self.length, value));
+        self.fallback = (self.length, value);
         self.length *= best_share.min(MOST_GROWTH);
         // One parabola is enough, unless it was too flat to follow.
         if best_share < MOST_GROWTH {
@@ -74,5 +77,17 @@ impl Line {
     /// What the slope promises at the present length.
     pub fn promise(&self) -> f64 {
         -self.slope * self.length
+    }
+}
+
+impl Stow for Line {
+    fn stow(&mut self, shelf: &mut impl Shelf) {
+        shelf.number(&mut self.length);
+        shelf.number(&mut self.value);
+        shelf.number(&mut self.slope);
+        shelf.number(&mut self.latitude);
+        shelf.number(&mut self.fallback.0);
+        shelf.number(&mut self.fallback.1);
+        shelf.count(&mut self.tries);
     }
 }
