@@ -92,8 +92,9 @@ fn meet() {
 /// the swarm's one tree of sums, and back.
 fn mirrored_in_run(index: u32) -> u32 {
     let within = SUM_RUN as u32 - 1;
-    let swapped = |bits: u32, mask: u32, distance: u32| (bits & mask) << distance | bits >> distance & mask;
-    let byte = swapped(swapped(swapped(index & within, 0x55, 1), 0x33, 2), 0x0f, 4);
+    // Compilers turn the usual swaps into an instruction that Oclgrind lacks. These products fan the bits out and gather them.
+    let bits = index & within;
+    let byte = (bits * 0x0802 & 0x2_2110 | bits * 0x8020 & 0x8_8440).wrapping_mul(0x1_0101) >> 16 & 0xff;
     index & !within | byte >> (8 - (SUM_RUN as u32).trailing_zeros())
 }
 

@@ -1,7 +1,7 @@
 //! Prints a linked program as OpenCL C 1.2.
 
 use fasi_lang::c::{Conversions, Dialect, Printer, table, var_name};
-use fasi_lang::group::{Function, Memory, Parameter, Program, Routine, Space};
+use fasi_lang::group::{Function, Memory, Parameter, Program, Routine, Space, predicate_barriers};
 use fasi_lang::ir::{AtomicOp, Effect, Input, Launch, Type, UnaryOp};
 
 /// Without this option, division and square roots in `f32` may be off by a few ULP.
@@ -11,7 +11,9 @@ struct OpenClC<'a>(&'a Program);
 
 /// A source file that holds the program's kernel.
 pub fn print(program: &Program) -> String {
-    print_with(program, "")
+    let mut program = program.clone();
+    predicate_barriers(&mut program.entry.kernel);
+    print_with(&program, "")
 }
 
 /// How Intel's FPGA compiler is to widen a kernel.

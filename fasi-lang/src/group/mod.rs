@@ -23,6 +23,8 @@ mod maths;
 #[cfg(feature = "printers")]
 mod pack;
 #[cfg(feature = "printers")]
+mod predicate;
+#[cfg(feature = "printers")]
 mod spread;
 #[cfg(feature = "printers")]
 mod verify;
@@ -35,6 +37,8 @@ pub use link::{Lane, Linker};
 pub use maths::Maths;
 #[cfg(feature = "printers")]
 pub use pack::{Extent, Packed};
+#[cfg(feature = "printers")]
+pub use predicate::predicate_barriers;
 #[cfg(feature = "printers")]
 pub use spread::{Parallelism, Team};
 

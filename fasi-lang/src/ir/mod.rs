@@ -19,7 +19,7 @@ mod walk;
 pub use effect::{AtomicOp, Effect, Launch};
 pub use ops::{BinaryOp, CompareOp, MathFn, UnaryOp};
 pub use scalar::{Primitive, Scalar, Type};
-pub use walk::{walk, walk_mut};
+pub use walk::{rename, walk, walk_mut};
 
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};

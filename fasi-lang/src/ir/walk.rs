@@ -1,5 +1,6 @@
 //! Traversals that the passes and printers share.
 
+use rustc_hash::FxHashMap;
 use super::{Array, Expr, Label, LaneOp, Site, Stmt, Value, Var};
 
 /// Calls `visit` on every statement, each before those nested in it.
@@ -16,6 +17,17 @@ pub fn walk_mut(block: &mut Vec<Stmt>, visit: &mut impl FnMut(&mut Vec<Stmt>)) {
         stmt.blocks_mut().for_each(|nested| walk_mut(nested, visit));
     }
     visit(block);
+}
+
+/// Replaces values wherever a block defines or reads them.
+pub fn rename(block: &mut Vec<Stmt>, names: &FxHashMap<Value, Value>) {
+    let name = |value: Value| *names.get(&value).unwrap_or(&value);
+    walk_mut(block, &mut |block| {
+        for stmt in block {
+            stmt.map_operands(name);
+            stmt.defined_mut().into_iter().for_each(|value| *value = name(*value));
+        }
+    });
 }
 
 impl Expr {

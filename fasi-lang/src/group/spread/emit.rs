@@ -5,7 +5,7 @@ use super::plan::{Head, Part, plan};
 use super::terms::{Division, can_fail, contains, inputs};
 use crate::group::{Memory, Space};
 use crate::ir::builder::{Builder, rewrite_block};
-use crate::ir::{AtomicOp, BinaryOp, CompareOp, Effect, Expr, Input, Launch, Site, Stmt, Type, Value, Var, walk_mut};
+use crate::ir::{AtomicOp, BinaryOp, CompareOp, Effect, Expr, Input, Launch, Site, Stmt, Type, Value, Var, rename};
 use crate::passes::ENDLESS;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -86,17 +86,6 @@ fn hands_over(parts: &[Part], is_wanted: &dyn Fn(Value) -> bool) -> bool {
 fn new_memory(memories: &mut Vec<Memory>, name: &str, ty: Type, len: usize) -> u32 {
     memories.push(Memory { name: format!("{name}{}", memories.len()), ty, space: Space::Group(len as u64) });
     memories.len() as u32 - 1
-}
-
-/// Replaces values wherever a block defines or reads them.
-fn rename(block: &mut Vec<Stmt>, names: &FxHashMap<Value, Value>) {
-    let name = |value: Value| *names.get(&value).unwrap_or(&value);
-    walk_mut(block, &mut |block| {
-        for stmt in block {
-            stmt.map_operands(name);
-            stmt.defined_mut().into_iter().for_each(|value| *value = name(*value));
-        }
-    });
 }
 
 /// New names for the values that a block defines outside its nested blocks.
