@@ -17,6 +17,10 @@ impl Failure {
         Failure { message: message.to_string(), status: 2 }
     }
 
+    pub fn is_bad_input(&self) -> bool {
+        self.status == 2
+    }
+
     pub fn other(message: impl Display) -> Failure {
         Failure { message: message.to_string(), status: 1 }
     }

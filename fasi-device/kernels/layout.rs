@@ -76,9 +76,20 @@ fn among_threads(count: usize, visit: impl Fn(usize)) {
     every(thread(), WIDTH, count, visit);
 }
 
-/// Copies this thread's share of a member's coordinates.
+/// Visits this thread's share of a member's coordinates.
+fn own_dims(visit: impl Fn(usize)) {
+    if !IS_IN_GROUP || IS_LOOPING || SLICES == 1 {
+        return every(slice(), SLICES, DIMS, visit);
+    }
+    // Global memory is waited for in every iteration here. With no branch in the first rounds, their loads overlap.
+    (0..DIMS / SLICES).for_each(|round| visit(round * SLICES + slice()));
+    if slice() < DIMS % SLICES {
+        visit(DIMS / SLICES * SLICES + slice());
+    }
+}
+
 fn copy(from: View<Real>, to: View<Real>) {
-    every(slice(), SLICES, DIMS, |dim| to.set(dim, from.get(dim)));
+    own_dims(|dim| to.set(dim, from.get(dim)));
 }
 
 /// Lets a member's threads see what each other have stored. The whole group must call it.

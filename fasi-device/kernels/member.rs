@@ -71,7 +71,7 @@ impl Member {
         let mut record = Record { best_value: Real::NAN, has_failed: false, has_improved: false, is_at_best: false };
         if IS_RESIDENT {
             let is_at_best = place.row(POSITION).get(0).is_nan();
-            every(slice(), SLICES, DIMS, |dim| {
+            own_dims(|dim| {
                 let position = place.row(POSITION).get(dim);
                 let best = place.row(BEST).get(dim);
                 self.position.set(dim, if is_at_best { best } else { position });
@@ -121,8 +121,8 @@ impl Member {
         let trials = if (TRIALS > 1) & (iteration == 0) { 1 } else { END_TRIAL - FIRST_TRIAL };
         for step in 0..trials {
             let trial = FIRST_TRIAL + step;
-            let affordable = BUDGET.saturating_sub((earlier_trials + trial) * POPULATION as u64).min(POPULATION as u64);
-            let is_wanted = (place.member() < affordable as u32) & !record.has_failed;
+            let earlier = (earlier_trials + trial) * POPULATION as u64 + place.member() as u64;
+            let is_wanted = place.is_taken() & (earlier < BUDGET) & !record.has_failed;
             self.attempt(record, iteration, iteration | trial << TRIAL_SHIFT, is_wanted);
         }
     }

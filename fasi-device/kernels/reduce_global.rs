@@ -77,7 +77,11 @@ impl Posts {
         });
         let take_position = |rank: Rank, to: View<Real>| {
             let from = self.position_of(run, rank);
-            among_threads(rows, |row| to.set(first + row, from.get(first + row)));
+            among_threads(MERGED_DIMS, |row| {
+                if row < rows {
+                    to.set(first + row, from.get(first + row));
+                }
+            });
         };
         let best = self.best(|rank| rank);
         take_position(best, leader(run));
@@ -97,13 +101,17 @@ impl Posts {
 
 fn merge_sums(run: usize, first: usize, rows: usize) {
     let runs = REDUCERS.div_ceil(32);
-    let set_mean = |row: usize, total: Real| mean(run).set(first + row, mean_of(total));
-    sum_runs(MERGED_TERMS, rows, REDUCERS, |row, place, sum| {
+    let set_mean = |row: usize, total: Real| {
+        if row < rows {
+            mean(run).set(first + row, mean_of(total));
+        }
+    };
+    sum_runs(MERGED_TERMS, MERGED_DIMS, REDUCERS, |row, place, sum| {
         if runs == 1 { set_mean(row, sum) } else { MERGED_SUBTOTALS.set(row * pitch(runs) + place, sum) }
     });
     if runs > 1 {
         barrier();
-        sum_runs(MERGED_SUBTOTALS, rows, runs, |row, _, total| set_mean(row, total));
+        sum_runs(MERGED_SUBTOTALS, MERGED_DIMS, runs, |row, _, total| set_mean(row, total));
     }
 }
 

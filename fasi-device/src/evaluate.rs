@@ -63,6 +63,8 @@ impl<T: Real> Evaluator<T> {
         })?;
         buffers.write(kernels::POINTS, &transposed(positions, dims).collect::<Vec<T>>())?;
         if objectives.len() > 1 {
+            // A run that fails leaves its outputs unwritten, and they are read with the others.
+            buffers.clear(kernels::VALUES)?;
             buffers.write(kernels::RUNS, &runs.iter().map(|run| *run as u32).collect::<Vec<_>>())?;
         }
         let failures = loop {
@@ -84,6 +86,9 @@ impl<T: Real> Evaluator<T> {
                 break failures;
             }
         };
+        if objectives.len() == 1 && !failures.is_empty() {
+            return Ok(failures);
+        }
         let values = buffers.read(kernels::VALUES, outputs.len())?;
         outputs.iter_mut().zip(transposed(&values, count)).for_each(|(place, value)| *place = value);
         Ok(failures)

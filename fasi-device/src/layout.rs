@@ -170,7 +170,8 @@ impl Merge {
     /// By `reduce_global`. Every swarm of up to 256 groups shares one form of it.
     fn apart(groups: usize, device: &Properties) -> Merge {
         let posts = groups.next_power_of_two();
-        let width = if posts <= RUN * LEAVES { RUN * LEAVES } else { RUN * RUN }.min(power_below(device.most_threads));
+        let width =
+            if posts <= RUN * LEAVES { RUN * LEAVES } else { 2 * RUN * LEAVES }.min(power_below(device.most_threads));
         let reducers = (posts / LEAVES).max(RUN).min(width);
         Merge { width, dims: width / reducers, reducers, leaves: posts.div_ceil(reducers) }
     }

@@ -144,9 +144,8 @@ impl<T: Real> Chooser<'_, T> {
             return 1;
         }
         let to_fill_the_device = (units as usize * unit_threads * 9 / 10).div_ceil(self.members());
-        // Members with their terms must leave room for three quarters of a multiprocessor's threads.
-        let to_fill_a_unit =
-            ((self.member_bytes() + self.position_bytes()) * unit_threads * 3 / 4).div_ceil(group_memory);
+        // Members with their terms must leave room for half of a multiprocessor's threads.
+        let to_fill_a_unit = ((self.member_bytes() + self.position_bytes()) * unit_threads / 2).div_ceil(group_memory);
         let wanted = to_fill_the_device.max(to_fill_a_unit).max(SLICES[0]).next_power_of_two();
         Some(wanted.min(useful_threads(self.trial()))).filter(|slices| *slices >= SLICES[0]).unwrap_or(1)
     }

@@ -3,12 +3,12 @@
 use fasi_device::Properties;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// The widest floats that a check's kernels use.
+/// The widest floats that a check needs. A device's local solvers do not count, since the host can stand in for those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     /// Only `f32`.
     Single,
-    /// Also `f64`, as `sin`, `cos` and `tan` do in either type.
+    /// Also `f64`.
     Double,
 }
 

@@ -12,6 +12,7 @@ mod algorithms;
 pub mod applications;
 mod compare;
 pub mod conformance;
+pub mod descents;
 mod grey_wolf;
 mod platform;
 pub mod shapes;

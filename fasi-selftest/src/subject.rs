@@ -7,6 +7,11 @@ use crate::platform::capabilities;
 use fasi::builtins::sphere;
 use fasi::{Bounds, ErrorKind, Knobs, Real, Search, Solution};
 use fasi_core::platform::AnyPlatform;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+/// The algorithms that are tried even in a hurry: the default, and one swarm.
+const ESSENTIAL: [&str; 2] = ["auto", "qpso"];
 
 /// A platform, with the reference that it must agree with and the algorithms to try on it.
 pub struct Subject {
@@ -16,12 +21,21 @@ pub struct Subject {
     pub reference: AnyPlatform,
     only: Option<&'static [&'static str]>,
     knobs: Knobs,
+    hurried_after: Option<Instant>,
+    left_out: AtomicUsize,
 }
 
 impl Subject {
     /// With every algorithm.
     pub fn new(platform: AnyPlatform, reference: AnyPlatform) -> Self {
-        Subject { platform, reference, only: None, knobs: Knobs::default() }
+        Subject {
+            platform,
+            reference,
+            only: None,
+            knobs: Knobs::default(),
+            hurried_after: None,
+            left_out: AtomicUsize::new(0),
+        }
     }
 
     /// With only these algorithms, for a simulator that is too slow for all.
@@ -40,14 +54,31 @@ impl Subject {
         Subject { knobs, ..self }
     }
 
+    /// With only the default algorithm and one swarm, once this moment has passed.
+    #[must_use]
+    pub fn hurried_after(self, hurried_after: Option<Instant>) -> Self {
+        Subject { hurried_after, ..self }
+    }
+
+    /// How many algorithms the last check left out for that reason.
+    pub fn take_left_out(&self) -> usize {
+        self.left_out.swap(0, Ordering::Relaxed)
+    }
+
     /// Calls `check` with each algorithm that the platform should run, and requires it to refuse the others.
     ///
     /// It goes on past a failure, and then panics with every algorithm that failed.
     pub fn for_each_algorithm<T: Real>(&self, check: &dyn Fn(&Algorithm<T>)) {
         let unsupported = capabilities(&self.platform).unsupported_reads;
         let mut failures = Vec::new();
+        let mut left_out = 0;
         for (mut algorithm, in_f32) in Algorithm::all().into_iter().zip(Algorithm::all()) {
             if self.only.is_some_and(|names| !names.contains(&algorithm.name)) {
+                continue;
+            }
+            if self.hurried_after.is_some_and(|moment| Instant::now() > moment) && !ESSENTIAL.contains(&algorithm.name)
+            {
+                left_out += 1;
                 continue;
             }
             algorithm.knobs = self.knobs;
@@ -57,6 +88,7 @@ impl Subject {
                 failures.push(format!("{}: {cause}", algorithm.name));
             }
         }
+        self.left_out.store(left_out, Ordering::Relaxed);
         assert!(failures.is_empty(), "{}", failures.join("\n"));
     }
 

@@ -106,7 +106,7 @@ fn kernels_are_written_without_a_device_or_data() {
 
 #[test]
 fn the_selftest_checks_measures_and_can_fail() {
-    for (only, expected) in [("nan", "ok "), ("sphere_64x10", "% of copy bandwidth")] {
+    for (only, expected) in [("nan", "ok "), ("qpso_64x10", "| qpso 64x10 ")] {
         let output = with_stand_in()
             .setting("FASI_STAND_IN_MEMORY", "9000000")
             .fasi(&format!("selftest --platform cuda --only {only}"));

@@ -29,10 +29,14 @@ impl Printer<'_> {
                     self.temporary(Type::U64, "cvta.to.global.u64", generic)
                 }
                 Space::Group(_) if is_dynamic => {
-                    let all = self.temporary(Type::U64, "mov.u64", super::DYNAMIC_SHARED);
-                    self.temporary(Type::U64, "add.u64", format!("{all}, {shared_bytes}"))
+                    let all = self.temporary(Type::U32, "mov.u32", super::DYNAMIC_SHARED);
+                    self.temporary(Type::U32, "add.u32", format!("{all}, {shared_bytes}"))
                 }
-                Space::Group(len) | Space::Private(len) => {
+                Space::Group(len) => {
+                    self.line(super::array(space(memory), memory, len));
+                    self.temporary(Type::U32, "mov.u32", &memory.name)
+                }
+                Space::Private(len) => {
                     self.line(super::array(space(memory), memory, len));
                     self.temporary(Type::U64, "mov.u64", &memory.name)
                 }
@@ -133,11 +137,21 @@ impl Printer<'_> {
 
     /// The address of an element, in its brackets.
     fn place(&mut self, memory: Value, index: Value, offset: u32) -> String {
-        let Memory { name, ty, .. } = self.routine.memory(memory);
+        let Memory { name, ty, space } = self.routine.memory(memory);
         let base = self.bases[name.as_str()];
         let size = ty.bytes() as u64;
         let (address, elements) = match (self.routine.kernel[index].constant, self.addresses.get(&(name, index))) {
             (Some(index), _) if index < LARGEST_DIRECT_INDEX => (base, index + u64::from(offset)),
+            // From a 64-bit address, `ptxas` would not fold the constants of an unrolled loop into offsets.
+            (_, None) if matches!(space, Space::Group(_)) => {
+                let low_half = self.narrow.get(&index).copied().unwrap_or_else(|| {
+                    let wide = self.register(index);
+                    self.temporary(Type::U32, "cvt.u32.u64", wide)
+                });
+                let address = self.temporary(Type::U32, "mad.lo.u32", format!("{low_half}, {size}, {base}"));
+                self.addresses.insert((name, index), address);
+                (address, offset.into())
+            }
             (_, Some(known)) => (*known, offset.into()),
             _ => {
                 let address = if let Some(&narrow) = self.narrow.get(&index) {

@@ -1,7 +1,7 @@
 //! Traversals that the passes and printers share.
 
-use rustc_hash::FxHashMap;
 use super::{Array, Expr, Label, LaneOp, Site, Stmt, Value, Var};
+use rustc_hash::FxHashMap;
 
 /// Calls `visit` on every statement, each before those nested in it.
 pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {

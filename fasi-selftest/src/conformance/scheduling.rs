@@ -147,6 +147,6 @@ pub fn growing_vec(subject: &Subject) {
         };
         let found = subject.run_and_compare(&search, "a growing `Vec`");
         assert!(found.stop() == Stop::Target, "{found:?} is too far out for a long `Vec`");
-        assert!(found.iterations() > 0, "the `Vec` was long from the start");
+        assert!(found.evaluations() > algorithm.few_or_many() as u64, "the `Vec` was long from the start");
     });
 }

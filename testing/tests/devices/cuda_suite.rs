@@ -25,7 +25,8 @@ fn run_once<S>(check: &Check<S>, subject: fn(Accelerator) -> S) -> Modules {
             with_programs(stand_in().accelerator(), move |program| record.lock().unwrap().push(program.clone()));
         (check.run)(&subject(device));
         let programs = programs.lock().unwrap();
-        let uses_f64 = programs.iter().any(|program| program.uses_f64());
+        let is_a_solvers = |name: &str| name == "descend" || name.ends_with("_descents");
+        let uses_f64 = programs.iter().any(|program| program.uses_f64() && !is_a_solvers(&program.entry.name));
         assert_eq!(uses_f64, check.precision == Precision::Double, "`{}` is wrong about f64", check.name);
         programs.iter().map(ptx::print).collect()
     };

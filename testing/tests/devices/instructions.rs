@@ -74,11 +74,28 @@ impl Code {
         ((draw..end).find(is_barrier).unwrap_or(end) - (start..draw).rfind(is_barrier).unwrap_or(start) + 1) as f64
     }
 
-    /// The move's loop with the one before it and the one after, which load a coordinate and make its term.
-    fn for_a_coordinate(&self) -> f64 {
-        let moving = self.smallest_loop_with(DRAW).unwrap();
-        let place = self.loops.iter().position(|stretch| stretch == moving).unwrap();
-        self.loops[place - 1..=place + 1].iter().map(|stretch| self.count(stretch, "")).sum::<usize>() as f64
+    /// What the peer's inner loop does for a coordinate, which for FASI is in stages with barriers between them: move
+    /// it and make its term. If it is in global memory between iterations, also load it with its best, and store it.
+    fn for_a_coordinate(&self, is_streamed: bool) -> f64 {
+        let barriers = (0..self.instructions.len()).filter(|index| self.instructions[*index].contains("BAR.SYNC"));
+        let barriers: Vec<usize> = barriers.collect();
+        let stages: Vec<_> = barriers.windows(2).map(|ends| ends[0]..=ends[1]).collect();
+        let moving = stages.iter().position(|stage| self.count(stage, DRAW) > 0).unwrap();
+        let after = |text: &str, least: usize| {
+            stages[moving + 1..].iter().find(|stage| self.count(stage, text) >= least).unwrap()
+        };
+        let resident = self.for_each(&stages[moving], "STS") + self.for_each(after("STS", 1), "STS");
+        let streaming = || 2.0 * self.for_each(&stages[moving - 1], "STS") + self.for_each(after("STG", 8), "STG");
+        if is_streamed { resident + streaming() } else { resident }
+    }
+
+    /// The instructions for each one of some kind: in a stage's loop, or in all of it if that has been unrolled.
+    fn for_each(&self, stage: &RangeInclusive<usize>, text: &str) -> f64 {
+        let is_inside =
+            |stretch: &&RangeInclusive<usize>| stage.contains(stretch.start()) && stage.contains(stretch.end());
+        let stretch =
+            self.loops.iter().filter(is_inside).find(|stretch| self.count(stretch, text) > 0).unwrap_or(stage);
+        self.count(stretch, "") as f64 / self.count(stretch, text) as f64
     }
 
     /// The smallest loop that has some instruction, over the number of a second that it has.
@@ -88,13 +105,12 @@ impl Code {
     }
 }
 
-/// `pragma` goes at the top of the module.
-fn ours<T: Real>(search: Search<'_, T>, pragma: &str) -> Code {
+fn ours<T: Real>(search: Search<'_, T>) -> Code {
     let card = Properties { group_memory: 227 << 10, ..fasi_cuda::any_device() };
     let programs = fasi_device::programs_of(search, &card).unwrap();
     let text = ptx::print(programs.iter().find(|program| program.entry.name == "map_particle").unwrap());
     let file = tempfile::Builder::new().suffix(".ptx").tempfile().unwrap();
-    std::fs::write(&file, text.replace(".address_size 64\n", &format!(".address_size 64\n{pragma}\n"))).unwrap();
+    std::fs::write(&file, text).unwrap();
     Code::of(&listing("ptxas", &["-v"], file.path()), "map_particle")
 }
 
@@ -119,17 +135,19 @@ fn inner_loops_are_about_as_short_as_those_written_by_hand() {
         let by_hand = Code::of(&qpso, &format!("by_memberILi{dims}ELb0ELb{}E", u8::from(is_in_registers)));
         compare(
             &format!("{population} x {dims}"),
-            ours(swarm(population, dims), "").for_a_member(),
+            ours(swarm(population, dims)).for_a_member(),
             by_hand.for_a_member(),
         );
     }
     // The peer's loop takes four coordinates.
     let sliced = Code::of(&qpso, "slicedILb0E");
     let by_hand = sliced.count(sliced.smallest_loop_with(DRAW).unwrap(), "") as f64 / 4.0;
-    for (population, dims) in [(1024, 32), (4096, 1000), (2100, 100), (65_536, 100)] {
-        let rolled = ours(swarm(population, dims), ".pragma \"nounroll\";");
-        compare(&format!("{population} x {dims}"), rolled.for_a_coordinate(), by_hand);
+    for (population, dims, is_streamed) in
+        [(1024, 32, false), (2100, 100, false), (4096, 1000, true), (65_536, 100, true)]
+    {
+        let ours = ours(swarm(population, dims)).for_a_coordinate(is_streamed);
+        compare(&format!("{population} x {dims}"), ours, by_hand);
     }
-    let [ours, by_hand] = [ours(fit(100_000), ""), Code::of(&fits, "block_in_order")];
+    let [ours, by_hand] = [ours(fit(100_000)), Code::of(&fits, "block_in_order")];
     compare("a row of the fit", ours.loop_with("DFMA", "STS"), by_hand.loop_with("DFMA", "STS"));
 }

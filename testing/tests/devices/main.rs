@@ -8,6 +8,7 @@ mod child;
 mod counters;
 mod cuda;
 mod cuda_suite;
+mod descents;
 mod instructions;
 mod nsfnet;
 mod oclgrind;

@@ -4,7 +4,7 @@
 
 use crate::altered::{remove_barriers, with_programs, with_properties};
 use crate::child::in_a_child;
-use fasi::builtins::{rastrigin, sphere};
+use fasi::builtins::sphere;
 use fasi::{BatchRun, Bounds, Cpu, OpenCl};
 use fasi_selftest::assert_same;
 use fasi_testing::AnyPlatform;
@@ -15,11 +15,12 @@ use std::env;
 const LIBRARY: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 
 /// What Oclgrind reports of `work`. The child gets `None`.
-fn reports(work: impl FnOnce(&OpenCl)) -> Option<String> {
+fn reports(build_options: &str, work: impl FnOnce(&OpenCl)) -> Option<String> {
     let vendors = tempfile::tempdir().unwrap();
     std::fs::write(vendors.path().join("oclgrind.icd"), env::var("FASI_OCLGRIND_ICD").as_deref().unwrap_or(LIBRARY))
         .unwrap();
     let mut variables = vec![("OCL_ICD_VENDORS", vendors.path().as_os_str()), ("FASI_CACHE_DIR", "".as_ref())];
+    variables.push(("OCLGRIND_BUILD_OPTIONS", build_options.as_ref()));
     variables.extend(
         ["OCLGRIND_DATA_RACES", "OCLGRIND_UNIFORM_WRITES", "OCLGRIND_CHECK_API"].map(|name| (name, "1".as_ref())),
     );
@@ -31,7 +32,12 @@ fn reports(work: impl FnOnce(&OpenCl)) -> Option<String> {
 }
 
 pub fn assert_clean(work: impl FnOnce(&OpenCl)) {
-    assert_eq!(reports(work).unwrap_or_default(), "");
+    assert_eq!(reports("", work).unwrap_or_default(), "");
+}
+
+/// For kernels of which the optimiser makes an instruction that Oclgrind lacks, such as a saturating subtraction.
+pub fn assert_clean_unoptimised(work: impl FnOnce(&OpenCl)) {
+    assert_eq!(reports("-cl-opt-disable", work).unwrap_or_default(), "");
 }
 
 #[test]
@@ -44,6 +50,10 @@ fn no_algorithm_has_a_race() {
             let subject = suite::subject(AnyPlatform::new(device));
             let bounds = Bounds::uniform(dims, -5.0..=5.0);
             subject.for_each_algorithm(&|algorithm| {
+                // `descents.rs` has the others' kernels.
+                if !algorithm.is_swarm() {
+                    return;
+                }
                 let batch = |platform| {
                     // A race is between threads, and the objective is each thread's own, so a cheap one serves.
                     let search = algorithm.minimize(sphere::objective(), &bounds, population).iterations(2);
@@ -77,8 +87,8 @@ fn stopping_failing_and_growing_have_no_race() {
 #[test]
 #[ignore = "needs Oclgrind"]
 fn a_planted_race_is_reported() {
-    let search = by_qpso(rastrigin::objective(), Bounds::uniform(1, -5.0..=5.0)).population(32).iterations(1);
-    let reported = reports(|device| drop(search.run(&with_programs(device.accelerator(), remove_barriers))));
+    let search = by_qpso(sphere::objective(), Bounds::uniform(1, -5.0..=5.0)).population(32).iterations(1);
+    let reported = reports("", |device| drop(search.run(&with_programs(device.accelerator(), remove_barriers))));
     assert!(reported.is_none_or(|text| text.contains("data race")));
 }
 

@@ -38,7 +38,7 @@ fn assert_grows_and_fails(platform: &impl Platform) {
 
 #[test]
 fn cuda_gives_every_output_in_one_launch() {
-    let device = stand_in();
+    let device = stand_in().accelerator().clone().threads_for_each_point(1);
     assert_eq!(counted(|| assert_gives_every_output(&device, 3)).of(Count::Launches), 1);
     assert_grows_and_fails(&device);
 }

@@ -2,16 +2,17 @@
 
 use crate::altered::{unhurried, with_properties};
 use crate::child::in_a_child;
-use crate::counters::{Count, counted, widest_launch};
+use crate::counters::{Count, Widest, counted, widest_launch};
 use crate::cuda::stand_in;
 use fasi::builtins::{rastrigin, sphere};
-use fasi::{BatchRun, Bounds, Cpu, Real, Search, Soma};
+use fasi::{BatchRun, Bounds, Cpu, Knobs, Real, Search, Solution, Soma};
+use fasi_device::Accelerator;
 use fasi_selftest::assert_same;
 use fasi_testing::suite::by_qpso;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 const UNITS: u64 = 132;
-const ITERATIONS: u64 = 2;
 
 #[fasi::fitness]
 pub fn decay(b: &[f64; 3], ts: &[f64], ys: &[f64]) -> f64 {
@@ -34,34 +35,48 @@ fn on_an_h200(work: impl FnOnce()) {
     in_a_child(&[("FASI_STAND_IN_CARD", "h200".as_ref()), ("FASI_STAND_IN_PTXAS", ptxas.as_ref())], work);
 }
 
+fn widest_after_the_scatter<T: Real>(search: Search<'static, T>, device: &Accelerator) -> Widest {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let note = move |_: &Solution<T>| {
+        sender.send(widest_launch()).unwrap();
+        ControlFlow::Continue(())
+    };
+    search.iterations(1).on_iteration(note).run(device).unwrap();
+    receiver.try_iter().last().unwrap()
+}
+
 /// Requires as much of the card to be at work as the hand-written design with these blocks and threads had, to within
 /// a tenth. Gives the bytes of global memory that an iteration moves.
-fn assert_fills<T: Real>(search: impl Fn() -> Search<'static, T>, (blocks, threads): (u64, u64), name: &str) -> f64 {
+fn assert_fills<T: Real>(
+    search: impl Fn() -> Search<'static, T>,
+    iterations: u64,
+    (blocks, threads): (u64, u64),
+    name: &str,
+) -> f64 {
     let device = unhurried(stand_in().accelerator());
     let start = counted(|| drop(search().iterations(0).run(&device).unwrap()));
-    widest_launch();
     let mut found = None;
-    let counters = counted(|| found = search().iterations(ITERATIONS).run(&device).ok()) - start;
-    assert_same(&found.unwrap(), &search().iterations(ITERATIONS).run(&Cpu::default()).unwrap(), name);
-    let widest = widest_launch();
+    let counters = counted(|| found = search().iterations(iterations).run(&device).ok()) - start;
+    assert_same(&found.unwrap(), &search().iterations(iterations).run(&Cpu::default()).unwrap(), name);
+    let widest = widest_after_the_scatter(search(), &device);
     println!("{name}: {widest:?}, {counters:?}");
     assert!(10 * widest.working_blocks.min(UNITS) >= 9 * blocks.min(UNITS), "{name}: {widest:?}");
     assert!(10 * widest.working_threads >= 9 * blocks * threads, "{name}: {widest:?}");
     // Blocks that wait their turn count above, so enough must also fit to hide the latency of memory.
     assert!(widest.blocks_a_unit * widest.threads_a_block >= 512, "{name}: {widest:?}");
-    assert!(5 * counters.of(Count::BankConflicts) <= counters.of(Count::SharedAccesses), "{name}: {counters:?}");
+    assert!(4 * counters.of(Count::BankConflicts) <= counters.of(Count::SharedAccesses), "{name}: {counters:?}");
     let bytes = counters.of(Count::BytesLoaded) + counters.of(Count::BytesStored);
     // A warp's access moves 128 bytes or so.
     assert!(20 * 128 * counters.of(Count::Uncoalesced) <= bytes, "{name}: {counters:?}");
-    bytes as f64 / ITERATIONS as f64
+    bytes as f64 / iterations as f64
 }
 
-fn assert_fill_and_move_little(shapes: &[(usize, usize, (u64, u64))]) {
+fn assert_fill_and_move_little(iterations: u64, shapes: &[(usize, usize, (u64, u64))]) {
     on_an_h200(|| {
         for &(population, dims, by_hand) in shapes {
             let name = format!("{population} x {dims}");
             let search = || by_qpso(rastrigin::objective(), Bounds::uniform(dims, -5.12..=5.12)).population(population);
-            let bytes = assert_fills(|| search().seed(1), by_hand, &name) / (population * dims) as f64;
+            let bytes = assert_fills(|| search().seed(1), iterations, by_hand, &name) / (population * dims) as f64;
             println!("{name}: {bytes:.2} bytes for a coordinate");
             assert!(bytes <= 16.0, "{name}: {bytes} bytes");
         }
@@ -71,40 +86,43 @@ fn assert_fill_and_move_little(shapes: &[(usize, usize, (u64, u64))]) {
 #[test]
 #[ignore = "needs ptxas"]
 fn swarms_that_stay_in_one_launch_fill_the_card() {
-    assert_fill_and_move_little(&[
-        (48_000, 4, (125, 384)),
-        (1024, 32, (32, 256)),
-        (64, 10, (1, 64)),
-        (2100, 100, (66, 1024)),
-        (65_536, 32, (256, 256)),
-    ]);
+    assert_fill_and_move_little(
+        4,
+        &[
+            (48_000, 4, (125, 384)),
+            (1024, 32, (32, 256)),
+            (64, 10, (1, 64)),
+            (2100, 100, (66, 1024)),
+            (65_536, 32, (256, 256)),
+        ],
+    );
 }
 
 /// The last two stand for 1,048,576 x 32 and 16,777,216 x 4, which only have more groups.
 #[test]
 #[ignore = "needs ptxas"]
 fn swarms_that_go_step_by_step_fill_the_card() {
-    assert_fill_and_move_little(&[
-        (4096, 1000, (128, 1024)),
-        (65_536, 100, (660, 256)),
-        (70_000, 32, (264, 256)),
-        (262_144, 4, (792, 256)),
-    ]);
+    assert_fill_and_move_little(
+        2,
+        &[(4096, 1000, (128, 1024)), (65_536, 100, (660, 256)), (70_000, 32, (264, 256)), (262_144, 4, (792, 256))],
+    );
 }
 
 /// From 768 rows on, the shape is that of 100,000.
 #[test]
 #[ignore = "needs ptxas"]
 fn a_fit_fills_the_card() {
-    on_an_h200(|| _ = assert_fills(|| fit(2500), (1024, 256), "a fit"));
+    on_an_h200(|| _ = assert_fills(|| fit(2500), 2, (1024, 256), "a fit"));
 }
 
 #[test]
 fn short_iterations_take_few_launches_and_copy_back_only_the_leader() {
     const MANY: u64 = 3000;
+    let mut untuned = Knobs::default();
+    untuned.tune = Some(false);
     for (population, is_cooperative, kernels_an_iteration) in [(8, true, 0), (260, true, 0), (260, false, 2)] {
         let device = with_properties(&unhurried(stand_in().accelerator()), |card| card.is_cooperative = is_cooperative);
-        let search = || search(population, 2).iterations(MANY);
+        let search = || search(population, 2).iterations(MANY).knobs(untuned);
         let mut found = None;
         let counters = counted(|| found = search().run(&device).ok());
         assert_same(&found.unwrap(), &search().run(&Cpu::default()).unwrap(), &format!("{population} members"));

@@ -1,5 +1,6 @@
 //! `fasi selftest`: the conformance suite, and then throughput.
 
+mod table;
 mod timings;
 
 use crate::failure::{Failure, bad_input};
@@ -10,7 +11,10 @@ use fasi::{Board, Platform};
 use fasi_device::Accelerator;
 use fasi_selftest::{Check, Subject, applications, conformance, reference_for};
 use std::panic;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// After this long, the checks that are left try only a few algorithms. Most of the time goes in compiling their kernels.
+const UNHURRIED: Duration = Duration::from_secs(90);
 
 #[derive(clap::Args)]
 pub struct Selftest {
@@ -19,9 +23,12 @@ pub struct Selftest {
     /// Run only the steps whose names contain this, such as `throughput`
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
+    /// Try every algorithm in every check, however long that takes
+    #[arg(long)]
+    thorough: bool,
 }
 
-pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
+pub fn run(Selftest { place, only, thorough }: &Selftest) -> Result<(), Failure> {
     if place.platform == PlatformName::Fpga {
         bad_input!(
             "a bitstream holds one search, and the suite has hundreds; compare that search with --platform fpga-sim"
@@ -37,25 +44,28 @@ pub fn run(Selftest { place, only }: &Selftest) -> Result<(), Failure> {
     let is_wanted =
         |name: &str| only.as_ref().is_none_or(|text| name.replace('_', " ").contains(&text.replace('_', " ")));
     let subject = Subject::new(platform.backend(), reference_for(&platform.backend()));
+    let subject = subject.hurried_after((!thorough).then(|| Instant::now() + UNHURRIED));
     let mut checks = steps(&subject, platform.accelerator());
     checks.retain(|step| is_wanted(step.name));
-    let mut timings = timings::all(&platform);
+    let mut timings = timings::all(platform.accelerator().is_some());
     // A simulation's speed says nothing of a chip's.
-    timings.retain(|(name, _)| is_wanted(name) && place.platform != PlatformName::FpgaSim);
+    timings
+        .retain(|timing| is_wanted(&format!("throughput {}", timing.name)) && place.platform != PlatformName::FpgaSim);
     if checks.is_empty() && timings.is_empty() {
         bad_input!("--only {}: no step has that in its name", only.as_deref().unwrap_or_default());
     }
     print(platform.accelerator().map_or(place.platform.name(), |device| &device.properties().name))?;
-    match check_all(&checks)? {
+    match check_all(&checks, &subject)? {
         0 => {}
         failed => return Err(Failure::other(format!("{failed} of {} checks failed", checks.len()))),
     }
-    let bandwidth =
-        platform.accelerator().filter(|_| !timings.is_empty()).map(Accelerator::copy_bandwidth).transpose()?;
-    if let Some(bandwidth) = bandwidth {
-        print(&format!("copy bandwidth {:.1} GB/s, read and written", bandwidth / 1e9))?;
+    if timings.is_empty() {
+        return Ok(());
     }
-    timings.into_iter().try_for_each(|(name, time)| print(&format!("{name:40} {}", time(bandwidth)?)))
+    if let Some(device) = platform.accelerator() {
+        print(&format!("copy bandwidth {:.1} GB/s, read and written", device.copy_bandwidth()? / 1e9))?;
+    }
+    table::print_table(&timings, place.platform.name(), &platform)
 }
 
 /// A check that is bound to what it checks.
@@ -80,13 +90,16 @@ fn steps<'a>(subject: &'a Subject, device: Option<&'a Accelerator>) -> Vec<Step<
 }
 
 /// Gives the number that failed.
-fn check_all(steps: &[Step<'_>]) -> Result<usize, Failure> {
+fn check_all(steps: &[Step<'_>], subject: &Subject) -> Result<usize, Failure> {
     let mut failed = 0;
     for step in steps {
         let started = Instant::now();
         let (verdict, detail) = match (!step.is_skipped).then(|| without_panic_messages(&step.run)) {
             None => ("skipped", ": it needs f64".to_owned()),
-            Some(Ok(())) => ("ok", String::new()),
+            Some(Ok(())) => match subject.take_left_out() {
+                0 => ("ok", String::new()),
+                count => ("ok", format!(", but {count} algorithms were left out to save time; see --thorough")),
+            },
             Some(Err(cause)) => {
                 failed += 1;
                 ("FAILED", format!(": {cause}"))

@@ -365,14 +365,15 @@ impl Emitter<'_> {
                 (stmt, _) => builder.out.push(stmt),
             });
             let body = builder.block(|builder| {
-                builder.out.push(Stmt::Let(batch.head.counter, Expr::Binary(BinaryOp::Add, batch.first, step)));
                 builder.out.append(&mut terms);
                 for (which, value) in handed.iter().enumerate() {
                     let place = self.place(builder, step, which * batch.size);
                     put(builder, self.handover, place, *value);
                 }
             });
-            let exists = builder.test(CompareOp::Lt, step, batch.len);
+            // In this form it also shows that an index is within its array.
+            builder.out.push(Stmt::Let(batch.head.counter, Expr::Binary(BinaryOp::Add, batch.first, step)));
+            let exists = builder.test(CompareOp::Lt, batch.head.counter, batch.head.count);
             builder.when(exists, Stmt::Block { label, body });
         };
         only_if(builder, is_active, |builder| repeat(builder, rounds, batch.head.site, each_round));

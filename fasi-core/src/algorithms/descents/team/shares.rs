@@ -91,6 +91,12 @@ impl Team {
         }
     }
 
+    /// As many as would finish the survey, if it is under way. It may be all that the search needs.
+    fn families_for_the_survey(&self, space: &Space) -> Option<usize> {
+        let starts = self.survey_size(space).checked_sub(self.census.fresh).filter(|starts| *starts > 0)?;
+        Some((starts as f64 / FRESH_SHARES[0] / LANES as f64).ceil() as usize)
+    }
+
     /// Each crew gets about the same work, so that threads end a round together.
     fn shares(&self, work: Work, space: &Space) -> Shares {
         let is_favoured = self.favours_evolution(space);
@@ -100,7 +106,7 @@ impl Team {
             // The first family has the confirmation, which is all that the search still needs.
             None if self.is_awaited(space) && !self.is_overtaken() => 1,
             None if is_favoured && !self.is_overtaken() => evolutions.div_ceil(LEADING_SHARE),
-            None => MOST_CREWS - evolutions,
+            None => self.families_for_the_survey(space).unwrap_or(MOST_CREWS).min(MOST_CREWS - evolutions),
         };
         let families = families.clamp(1, self.families.len());
         let under_way = self.families.iter().flat_map(Family::scores).count();
