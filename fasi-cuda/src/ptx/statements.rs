@@ -2,13 +2,15 @@
 
 use super::registers::{Register, Registers, immediate, typed};
 use fasi_lang::group::{Program, Routine};
-use fasi_lang::ir::{Label, Scalar, Stmt, Type, Value, Var};
+use fasi_lang::ir::{Effect, Label, Scalar, Stmt, Type, Value, Var};
 use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write};
 use std::mem::{replace, take};
 
 /// The most statements with no branch among them, in a kernel that must keep to few registers.
 const LONGEST_RUN: usize = 300;
+/// A step with so many loads hides their latency already. `ptxas` would unroll its loop even so, and then spill.
+const ENOUGH_LOADS: usize = 16;
 
 pub struct Printer<'a> {
     pub program: &'a Program,
@@ -214,6 +216,10 @@ impl<'a> Printer<'a> {
         let name = typed(ty);
         let step = self.temporary(ty, format_args!("mov.{name}"), 0);
         self.label(&head);
+        let is_a_load = |stmt: &&Stmt| matches!(stmt, Stmt::Effect { effect: Effect::Load { .. }, .. });
+        if body.iter().filter(is_a_load).count() >= ENOUGH_LOADS {
+            self.line(".pragma \"nounroll\"");
+        }
         let is_done = self.temporary(Type::Bool, format_args!("setp.ge.{name}"), format!("{step}, {count}"));
         self.line(format!("@{is_done} bra {end}"));
         if ty == Type::U32 {

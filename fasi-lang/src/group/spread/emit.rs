@@ -371,9 +371,12 @@ impl Emitter<'_> {
                     put(builder, self.handover, place, *value);
                 }
             });
-            // In this form it also shows that an index is within its array.
             builder.out.push(Stmt::Let(batch.head.counter, Expr::Binary(BinaryOp::Add, batch.first, step)));
-            let exists = builder.test(CompareOp::Lt, batch.head.counter, batch.head.count);
+            // The first form also shows that an index is within its array, and the second has only 32 bits.
+            let exists = match builder.kernel[batch.head.count].constant {
+                Some(_) => builder.test(CompareOp::Lt, batch.head.counter, batch.head.count),
+                None => builder.test(CompareOp::Lt, step, batch.len),
+            };
             builder.when(exists, Stmt::Block { label, body });
         };
         only_if(builder, is_active, |builder| repeat(builder, rounds, batch.head.site, each_round));
