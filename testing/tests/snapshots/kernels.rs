@@ -43,14 +43,16 @@ fn fpga() -> Fpga {
     Fpga::simulated(Board::Kcu105).lanes(2)
 }
 
-/// The swarm is too large for one group, so it needs every kernel.
+/// The swarm is too large to run at once, so it needs every kernel.
 #[test]
 fn sphere_under_qpso() {
     let search = || {
-        fasi::minimize(sphere::objective(), Bounds::uniform(2, -5.0..=5.0)).algorithm(Qpso::default()).population(2048)
+        fasi::minimize(sphere::objective(), Bounds::uniform(2, -5.0..=5.0))
+            .algorithm(Qpso::default())
+            .population(1 << 19)
     };
     let device = device_code(search, &["scatter", "map_particle", "reduce_global", "evaluate"]);
-    let hls = hls_code(&fpga().project(search()).unwrap());
+    let hls = hls_code(&fpga().project(search().population(2048)).unwrap());
     assert_snapshots("sphere", [listings(&sphere::objective()), device, hls].concat());
 }
 
