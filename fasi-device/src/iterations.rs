@@ -3,9 +3,8 @@
 use crate::kernels;
 use crate::launch::Launch;
 use crate::layout::{Layout, Schedule};
-use crate::swarms::Swarms;
+use crate::swarms::{Recording, Swarms};
 use fasi_core::platform::Rules;
-use fasi_core::platform::device::Graph;
 use fasi_core::{Error, Real};
 use fasi_lang::group::handle::Scalars;
 use std::ops::Range;
@@ -14,14 +13,6 @@ use std::time::{Duration, Instant};
 /// The iterations in a graph, and the fewest for which it is worth the launches past them, which do nothing.
 const GRAPH_ITERATIONS: u64 = 64;
 const FEWEST_FOR_A_GRAPH: u64 = 8;
-
-/// The graph of a swarm that goes step by step, with all that was fixed when it was recorded.
-#[derive(Default)]
-pub struct Recording<T> {
-    graph: Option<Box<dyn Graph>>,
-    scalars: Scalars<T>,
-    allocations: u64,
-}
 
 impl<T: Real> Swarms<T> {
     fn all_groups(&self) -> u64 {

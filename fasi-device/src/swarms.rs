@@ -2,20 +2,29 @@
 
 use crate::accelerator::Accelerator;
 use crate::buffers::Buffers;
-use crate::iterations::Recording;
 use crate::layout::{Layout, STATUS_WORDS};
 use crate::pace::Pace;
 use crate::pools::Pools;
 use crate::shape::{Chooser, Wishes};
 use crate::swarm_kernels::SwarmKernels;
 use crate::{kernels, programs};
+use fasi_core::platform::device::Graph;
 use fasi_core::platform::{BoundKernel, Plan, Program, Run};
 use fasi_core::{Error, Real};
 use fasi_lang::group::Parallelism;
+use fasi_lang::group::handle::Scalars;
 use std::time::{Duration, Instant};
 
 /// The threads in a group of `scatter`.
 const SCATTER_WIDTH: usize = 128;
+
+/// The graph of a swarm that goes step by step, with all that was fixed when it was recorded.
+#[derive(Default)]
+pub struct Recording<T> {
+    pub graph: Option<Box<dyn Graph>>,
+    pub scalars: Scalars<T>,
+    pub allocations: u64,
+}
 
 pub struct Swarms<T: Real> {
     pub accelerator: Accelerator,

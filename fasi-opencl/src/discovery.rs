@@ -64,7 +64,7 @@ fn examine(platform: PlatformId, id: DeviceId) -> Option<Found> {
     let name = info!(Name)?.trim().to_owned();
     let arithmetic = info!(SingleFpConfig)?;
     let is_cpu = !info!(Type)?.intersects(DeviceType::GPU | DeviceType::ACCELERATOR);
-    let usual = crate::any_device();
+    let usual = crate::properties::any_device();
     let properties = Properties {
         is_cpu,
         // OpenCL does not say. A core runs one group at a time.

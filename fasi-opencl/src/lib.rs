@@ -7,8 +7,12 @@ mod discovery;
 #[cfg(not(feature = "linked"))]
 mod forwarders;
 mod host;
+mod properties;
 #[doc(hidden)]
 pub mod source;
+
+#[doc(hidden)]
+pub use properties::any_device;
 
 use fasi_core::Error;
 use fasi_device::{Accelerator, Properties};
@@ -57,23 +61,4 @@ fasi_device::platform!(OpenCl);
 #[doc(hidden)]
 pub fn devices() -> Result<Vec<Properties>, Error> {
     Ok(discovery::all()?.into_iter().map(|found| found.properties).collect())
-}
-
-/// What a typical OpenCL GPU has, for printing kernels where there is none.
-#[doc(hidden)]
-pub fn any_device() -> Properties {
-    Properties {
-        name: "any OpenCL device".to_owned(),
-        is_cpu: false,
-        units: 64,
-        unit_threads: 2048,
-        is_cooperative: false,
-        launch_time: Properties::LAUNCH_TIME,
-        group_memory: 32 << 10,
-        has_f64: true,
-        has_shuffles: false,
-        most_threads: 256,
-        memory: u64::MAX,
-        largest_buffer: u64::MAX,
-    }
 }

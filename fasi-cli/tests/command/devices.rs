@@ -93,11 +93,12 @@ fn devices_are_listed() {
 #[test]
 fn kernels_are_written_without_a_device_or_data() {
     let folder = folder();
-    for (language, extension, entry) in
-        [("ptx", "ptx", ".entry map_particle("), ("opencl", "cl", "__kernel void map_particle(")]
+    // On CUDA, `map_particle` runs whole iterations, and so there is no `reduce_global`.
+    for (language, extension, entry, count) in
+        [("ptx", "ptx", ".entry map_particle(", 3), ("opencl", "cl", "__kernel void map_particle(", 4)]
     {
         let files = folder.json(&format!("emit {language} line.rs --out kernels"))["files"].clone();
-        assert_eq!(files.as_array().unwrap().len(), 4);
+        assert_eq!(files.as_array().unwrap().len(), count);
         let text = fs::read_to_string(folder.path().join("kernels/map_particle").with_extension(extension)).unwrap();
         assert!(text.contains(entry) && text.contains("// objective"), "{text}");
     }

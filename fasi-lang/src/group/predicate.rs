@@ -133,6 +133,8 @@ impl Predicator {
             builder.out.push(Stmt::If { condition, then: Vec::new(), otherwise: vec![Stmt::Break(label)] });
         });
         builder.out.push(Stmt::Block { label, body: vec![Stmt::Loop { body, site }] });
+        // LLVM may give the loop an exit for each state, and PoCL aborts unless those meet at a barrier.
+        builder.effect(Effect::Barrier, None, &[]);
     }
 
     /// Code with no barrier in it. Later code finds its values through variables.

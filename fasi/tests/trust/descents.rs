@@ -244,15 +244,16 @@ fn each_local_solver_follows_a_valley_and_a_constraint_from_a_start() {
 
 #[test]
 fn residuals_and_derivatives_save_evaluations_and_are_counted() {
-    let to_target = |objective, algorithm: crate::Choice| {
+    // A target is heard only as a round ends, but a budget is kept to exactly.
+    let within = |budget, objective, algorithm: crate::Choice| {
         let search = fasi::minimize(objective, Bounds::uniform(8, -1.0..=3.0)).start_at(&[0.0; 8]);
-        run(algorithm(search).target(4.0 + 1e-10).seed(1))
+        run(algorithm(search).evaluations(budget).seed(1))
     };
-    let marquardt = to_target(models::string::objective(), &|search| search);
-    let lbfgs = to_target(models::string::objective(), &|search| search.algorithm(Lbfgs::default()));
-    let opaque = to_target(closure(models::string), &|search| search.algorithm(Lbfgs::default()));
-    assert!([&marquardt, &lbfgs, &opaque].iter().all(|found| found.stop() == Stop::Target));
-    assert!(marquardt.iterations() < 8 && 3 * lbfgs.evaluations() < opaque.evaluations(), "{marquardt:?} {lbfgs:?}");
+    let marquardt = within(8, models::string::objective(), &|search| search);
+    let lbfgs = within(20, models::string::objective(), &|search| search.algorithm(Lbfgs::default()));
+    let opaque = within(3 * 20, closure(models::string), &|search| search.algorithm(Lbfgs::default()));
+    let has_arrived = [&marquardt, &lbfgs, &opaque].map(|found| found.value() <= 4.0 + 1e-10);
+    assert_eq!(has_arrived, [true, true, false], "{marquardt:?} {lbfgs:?} {opaque:?}");
     assert_eq!((lbfgs.gradients(), opaque.gradients()), (lbfgs.evaluations() - 1, 0));
 }
 

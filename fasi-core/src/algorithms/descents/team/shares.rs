@@ -113,7 +113,9 @@ impl Team {
         let typical = (self.spent.descending as f64 / (self.census.ended as f64 + 0.5 * under_way as f64)).max(1.0);
         let crews = (families + evolutions).min(MOST_CREWS) as f64;
         let affordable = (MOST_WORK_A_ROUND / crews / work.family_step()).max(1.0);
-        let steps = (TYPICAL_DESCENTS * typical).max(FEWEST_STEPS).min(affordable).floor();
+        // The first round only evaluates the starts, so that a search which fails soon after has a best point to give.
+        let wanted = if self.spent.descending == 0 { 1.0 } else { (TYPICAL_DESCENTS * typical).max(FEWEST_STEPS) };
+        let steps = wanted.min(affordable).floor();
         let grown = (ROUND_GROWTH * self.spent.work / crews / work.family_step()).min(MOST_STEPS_WORTH);
         let steps_worth = typical.max(if is_favoured { grown } else { 1.0 }).min(affordable);
         let families_worth = match is_favoured {

@@ -2,18 +2,20 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 __kernel void evaluate(
-    __global const float *restrict points,
     __global float *values,
+    __global const float *restrict points,
     __global ulong *faults,
+    const ulong first_point,
+    const ulong end_point,
     const ulong count,
     const ulong dims
 ) {
     float r0 = 0.0f;
     const ulong v1 = count;
     const ulong v12 = dims;
-    const ulong v21 = ((ulong)((uint)get_group_id(0))) * ((ulong)((uint)get_local_size(0)));
-    const ulong v3 = v21 + ((ulong)((uint)get_local_id(0)));
-    if (v3 < v1) {
+    const ulong v23 = ((ulong)((uint)get_group_id(0))) * ((ulong)((uint)get_local_size(0)));
+    const ulong v3 = first_point + (v23 + ((ulong)((uint)get_local_id(0))));
+    if (v3 < end_point) {
         // objective
         r0 = (-0.0f);
         for (ulong v0 = 0; v0 < v12; v0++) {
@@ -22,8 +24,8 @@ __kernel void evaluate(
             r0 = v9 + (v7 * v7);
         }
         const float v13 = r0;
-        // end of objective
         values[v3] = v13;
+        // end of objective
         faults[v3] = 0ul;
     }
 }
