@@ -5,10 +5,12 @@ use crate::design::Settings;
 use crate::host::{Bitstreams, BuiltDesign, FpgaEvaluator, FpgaSwarm, SharedCard, Simulators, Target};
 use crate::xrt::Card;
 use crate::{HlsProject, failure, plan};
+use fasi_core::platform::DEFAULT_STEP_CAP;
 use fasi_core::platform::{
     AnyPlatform, Backend, Body, Capabilities, Compute, Evaluate, Hardware, Plan, Swarm, inspect, require,
 };
 use fasi_core::{Error, Objective, Platform, Real, Search};
+use fasi_lang::Inputs;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -128,7 +130,9 @@ impl Fpga {
         objective: &Objective<'_, T>,
         example: &[T],
     ) -> Result<HlsProject, Error> {
-        let objective = objective.body_for(example.len())?.kernel()?;
+        let inputs = Inputs { seed: 0, iteration: 0, step_cap: DEFAULT_STEP_CAP, member: 0 };
+        let measured = objective.measured(example, inputs)?;
+        let objective = measured.body().kernel()?;
         HlsProject::of_evaluation(
             &BuiltDesign::new(plan::for_evaluation(&self.settings, objective, example.len())?),
             objective,

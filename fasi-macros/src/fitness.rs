@@ -3,7 +3,7 @@
 use crate::runtime::runtime;
 use crate::{data, embed};
 use fasi_lang::Outputs;
-use fasi_lang::front::{Entry, Origin, Role, Size, Source, Translated};
+use fasi_lang::front::{Assumption, Entry, Origin, Role, Size, Source, Translated};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
@@ -78,6 +78,7 @@ fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
     let (names, types): (Vec<_>, Vec<_>) = data::parameters(sig, translated).into_iter().unzip();
     let embedded = embed::kernel(&translated.kernel, &real);
     let filling = data::filling(translated, &names);
+    let proofs = translated.assumptions.iter().map(Assumption::proof);
     let columns = translated.columns.iter().map(|ty| format_ident!("{ty:?}"));
     let dims = match translated.interface.dims {
         Some(Size::Known(dims)) => quote!(Known(#dims)),
@@ -97,6 +98,7 @@ fn functions(function: &syn::ItemFn, translated: &Translated) -> TokenStream {
         #vis fn load #lifetimes (__objective: &mut #rt::Objective<'_, #real>, #(#names: #types),*) {
             // The function is in use, though only as a kernel.
             let _ = #name;
+            #(#proofs)*
             static __KERNEL: #rt::Embedded<#real> = #embedded;
             let __columns = #rt::reload(__objective, &__KERNEL, ::core::file!(), (#rt::Dims::#dims, #rt::Outputs { objectives: #objectives, constraints: #constraints, equalities: #equalities }), &[#(#rt::Type::#columns),*]);
             #filling

@@ -48,11 +48,12 @@ fn evaluate<T: Real + FromStr>(eval: &Eval, problem: &Problem<T>, mut settings: 
     let tolerance = equality_tolerance::<T>(settings.number("equality_tolerance")?)?;
     let platform = platform::open(&eval.place, None, settings)?;
     let dims = position.len();
+    let objective = objective.measured(&position, inputs)?;
     let row = match eval.gradient {
         true => objective.differentiate_batch(&position, dims, inputs, &platform)?,
         false => objective.evaluate_batch(&position, dims, inputs, &platform)?,
     };
-    let shape = objective.body_for(dims)?.outputs();
+    let shape = objective.body().outputs();
     let (outputs, slopes) = row.split_at(shape.count());
     let gradient = slopes.get(..dims);
     if !eval.format.json {

@@ -6,16 +6,27 @@ use crate::settings::Settings;
 use crate::values::Assignment;
 use fasi_lang::Column;
 use fasi_lang::front::{Extent, Layout, Prim, Size, Translated};
+use fasi_lang::ir::{Expr, Home, Kernel, Stmt, walk};
+use std::collections::HashSet;
 
 pub fn bind(
     translated: &Translated,
+    kernel: &Kernel,
     data: &[Assignment],
     tables: &Tables,
     group: Option<&str>,
     settings: &mut Settings,
 ) -> Result<Vec<Column>, Failure> {
     let columns = translated.columns.iter().map(|ty| Column::new(*ty)).collect();
-    let mut binder = Binder { columns, data: Settings::new(data)?, settings, tables, group, missing: None };
+    let mut binder = Binder {
+        columns,
+        read: columns_read(kernel),
+        data: Settings::new(data)?,
+        settings,
+        tables,
+        group,
+        missing: None,
+    };
     for parameter in &translated.interface.parameters {
         binder.parameter(&parameter.name, &parameter.layout)?;
     }
@@ -26,6 +37,8 @@ pub fn bind(
 
 struct Binder<'a> {
     columns: Vec<Column>,
+    /// The columns that the objective reads. The others may stay empty.
+    read: HashSet<usize>,
     data: Settings,
     settings: &'a mut Settings,
     tables: &'a Tables,
@@ -40,6 +53,27 @@ fn member_name(member: &syn::Member) -> String {
     }
 }
 
+fn columns_read(kernel: &Kernel) -> HashSet<usize> {
+    let mut read = HashSet::new();
+    walk(&kernel.body, &mut |stmt| {
+        if let Stmt::Let(_, Expr::Load(array, _) | Expr::Len(array)) = stmt
+            && let Home::Data(column) = kernel[*array].home
+        {
+            read.insert(column);
+        }
+    });
+    read
+}
+
+/// Whether a value holds no number, as a `String` or a `Vec` of them does not.
+fn is_text(layout: &Layout) -> bool {
+    match layout {
+        Layout::Number { .. } | Layout::Choice { .. } => false,
+        Layout::Record(fields) => fields.iter().all(|(_, field)| is_text(field)),
+        Layout::Sequence { item, .. } => is_text(item),
+    }
+}
+
 /// How many numbers a value has, if its type says.
 fn width(layout: &Layout) -> Option<usize> {
     match layout {
@@ -51,6 +85,41 @@ fn width(layout: &Layout) -> Option<usize> {
 }
 
 impl Binder<'_> {
+    fn is_read(&self, layout: &Layout) -> bool {
+        match layout {
+            Layout::Number { column, .. } | Layout::Choice { column, .. } => self.read.contains(column),
+            Layout::Record(fields) => fields.iter().any(|(_, field)| self.is_read(field)),
+            Layout::Sequence { extent: Extent::Ends(column), .. } if self.read.contains(column) => true,
+            Layout::Sequence { item, .. } => self.is_read(item),
+        }
+    }
+
+    /// Leaves out the unread fields that are text, and those of the outermost struct that `is_absent` names.
+    fn trimmed(&self, layout: &Layout, is_absent: &dyn Fn(&syn::Member) -> bool) -> Layout {
+        match layout {
+            Layout::Record(fields) => {
+                let kept = fields
+                    .iter()
+                    .filter(|(member, field)| self.is_read(field) || !(is_text(field) || is_absent(member)));
+                Layout::Record(kept.map(|(member, field)| (member.clone(), self.trimmed(field, &|_| false))).collect())
+            }
+            Layout::Sequence { item, extent } => {
+                Layout::Sequence { item: Box::new(self.trimmed(item, is_absent)), extent: *extent }
+            }
+            _ => layout.clone(),
+        }
+    }
+
+    /// A field that the objective never reads may be given, but need not be.
+    fn field(&mut self, name: &str, layout: &Layout) -> Result<(), Failure> {
+        let missing_before = self.missing.is_some();
+        self.parameter(name, layout)?;
+        if !missing_before && !self.is_read(layout) {
+            self.missing = None;
+        }
+        Ok(())
+    }
+
     fn parameter(&mut self, name: &str, layout: &Layout) -> Result<(), Failure> {
         if let Layout::Choice { column, variants, .. } = layout {
             let choices: Vec<_> = variants.iter().map(ToString::to_string).zip(0u32..).collect();
@@ -64,11 +133,11 @@ impl Binder<'_> {
             (Some(_), Some(_), _) => bad_input!("`{name}` is given by both --data and --set"),
             (Some(source), None, _) => self.fill_from_table(name, layout, &source)?,
             (None, Some(text), _) => self
-                .fill_from_text(layout, &text)
+                .fill_from_text(&self.trimmed(layout, &|_| false), &text)
                 .map_err(|cause| Failure::input(format!("--set {name}={text}: {cause}")))?,
             (None, None, Layout::Record(fields)) => fields
                 .iter()
-                .try_for_each(|(member, field)| self.parameter(&format!("{name}.{}", member_name(member)), field))?,
+                .try_for_each(|(member, field)| self.field(&format!("{name}.{}", member_name(member)), field))?,
             (None, None, Layout::Sequence { .. }) => self.note_missing(name, &format!("--data {name}=FILE:COLUMN")),
             (None, None, _) => self.note_missing(name, &format!("--set {name}=VALUE")),
         }
@@ -108,6 +177,8 @@ impl Binder<'_> {
         let (part, selectors) = self.tables.part(source, self.group)?;
         let file = part.file;
         let table = part.table();
+        let is_by_name = selectors.is_none() && names_a_column(&part, layout);
+        let layout = &self.trimmed(layout, &|member| is_by_name && !table.has_column_named(&member_name(member)));
         let (row, extent) = match layout {
             Layout::Sequence { item, extent } => (&**item, Some(*extent)),
             _ => (layout, None),
@@ -151,6 +222,17 @@ impl Binder<'_> {
     }
 }
 
+/// Whether a struct, or the struct of each row, has a field that is named as one of the table's columns.
+fn names_a_column(part: &GroupRows<'_>, layout: &Layout) -> bool {
+    let row = if let Layout::Sequence { item, .. } = layout { item } else { layout };
+    let is_column = |(member, field): &(syn::Member, Layout)| {
+        matches!(member, syn::Member::Named(_))
+            && !is_text(field)
+            && part.table().has_column_named(&member_name(member))
+    };
+    matches!(row, Layout::Record(fields) if fields.iter().any(is_column))
+}
+
 /// Chooses a parameter's columns: those that the user named, or else those named as a struct's fields, or else all.
 fn select(part: &GroupRows<'_>, selectors: Option<&str>, row: &Layout) -> Result<Vec<usize>, Failure> {
     let table = part.table();
@@ -158,11 +240,7 @@ fn select(part: &GroupRows<'_>, selectors: Option<&str>, row: &Layout) -> Result
     let names: Vec<String> = match (selectors, row) {
         (Some(whole), _) if is_named(whole) => vec![whole.to_owned()],
         (Some(list), _) => list.split(',').map(|selector| selector.trim().to_owned()).collect(),
-        (None, Layout::Record(fields))
-            if fields
-                .iter()
-                .any(|(member, _)| matches!(member, syn::Member::Named(_)) && is_named(&member_name(member))) =>
-        {
+        (None, Layout::Record(fields)) if names_a_column(part, row) => {
             fields.iter().map(|(member, _)| member_name(member)).collect()
         }
         (None, _) => return Ok(part.data_columns(width(row))),

@@ -137,8 +137,8 @@ impl<T: Real> GroupedProblem<'_, T> {
     pub fn bind(&self, group: Option<&str>) -> Result<(Objective<'static, T>, Settings), Failure> {
         let mut left = self.settings.clone();
         let columns = match self.problem {
-            Problem::File { translated, .. } => {
-                data::bind(translated, &self.flags.data, &self.tables, group, &mut left)?
+            Problem::File { translated, program, .. } => {
+                data::bind(translated, program.kernel(), &self.flags.data, &self.tables, group, &mut left)?
             }
             Problem::Builtin(..) | Problem::Command(_) => Vec::new(),
         };

@@ -1,9 +1,10 @@
 //! Reads a `.rs` file, picks its objective, and shows where a translation failed.
 
 use crate::failure::{Failure, bad_input};
-use fasi_lang::front::{Entry, Role, Source, Translated, limits};
+use fasi_lang::front::{Entry, ModuleFile, Role, Source, Translated, limits};
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 /// How much of a long line is shown on each side of an error.
 const CONTEXT: usize = 60;
@@ -16,8 +17,14 @@ pub fn translate(file: &str, function: Option<&str>) -> Result<Translated, Failu
         bad_input!("{file} is larger than the limit of {} bytes; pass large tables with --data", limits::SOURCE_BYTES);
     }
     let text = fasi_table::decode_text(&bytes);
-    let located = |error: syn::Error| Failure::input(excerpt(file, &text, &error));
-    let source = Source::from_text(&text).map_err(located)?;
+    let in_file = |module: Option<&ModuleFile>, error: &syn::Error| {
+        let (file, text) = module.map_or((file, &text), |module| (&module.name, &module.text));
+        Failure::input(excerpt(file, text, error))
+    };
+    let mut source = Source::from_text(&text).map_err(|error| in_file(None, &error))?;
+    let reading = source.read_modules(Path::new(file), bytes.len(), fasi_table::decode_text);
+    reading.map_err(|failure| in_file(failure.file.as_ref(), &failure.error))?;
+    let located = |error: syn::Error| in_file(source.file_of(error.span()), &error);
     source.translate(&choose(&source, file, function)?, Role::Objective).map_err(located)
 }
 
@@ -30,7 +37,8 @@ fn full_name(entry: &Entry<'_>) -> String {
     names.map(ToString::to_string).collect::<Vec<_>>().join("::")
 }
 
-/// The named function; or else the only one that fits, among the annotated ones first and then the public ones.
+/// The named function; or else the only one that fits, among the annotated ones first, then those of the file itself,
+/// and then the public ones.
 fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<Entry<'a>, Failure> {
     let is_public = |entry: &Entry<'_>| !matches!(entry.function.vis, syn::Visibility::Inherited);
     let is_annotated = |entry: &Entry<'_>| {
@@ -54,8 +62,9 @@ fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<En
     } else {
         // A function that returns an array is more often a helper than an objective.
         let is_single = |entry: &Entry<'a>| source.fits(entry, |outputs| outputs.objectives == 1);
-        let preferences: [&dyn Fn(&Entry<'a>) -> bool; 4] =
-            [&is_annotated, &|entry| source.fits(entry, |_| true), &is_public, &is_single];
+        let is_in_first_file = |entry: &Entry<'a>| source.file_of(entry.function.sig.ident.span()).is_none();
+        let preferences: [&dyn Fn(&Entry<'a>) -> bool; 5] =
+            [&is_annotated, &|entry| source.fits(entry, |_| true), &is_in_first_file, &is_public, &is_single];
         for is_preferred in preferences {
             let preferred: Vec<_> = candidates.iter().filter(|entry| is_preferred(entry)).cloned().collect();
             candidates = if preferred.is_empty() { candidates } else { preferred };

@@ -172,3 +172,21 @@ fn a_usage_error_shows_no_secret() {
         assert!(complaint.contains("***@head") && !complaint.contains("hush"), "{complaint}");
     }
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn workers_get_the_modules_of_a_file_and_the_length_of_its_constraints() {
+    let main = "mod part; fn f(x: &[f64], scale: f64) -> (f64, Vec<f64>) { (part::value(x, scale), x.to_vec()) }";
+    let part = "\npub fn value(x: &[f64], scale: f64) -> f64 { x[(scale * x[0].abs()) as usize].sin() }";
+    let nats = Nats::start(&[]);
+    // The worker's folder has none of the files.
+    let elsewhere = Folder::with(&[("slow.sh", SLOW)]);
+    let _crew = workers(&elsewhere, &nats.url(), 1);
+    let folder = Folder::with(&[("main.rs", main), ("part.rs", part)]);
+    let search = "run main.rs --bounds -1:1 --dims 3 --algorithm de --population 12 --iterations 6 --seed 1";
+    let remote = format!("{search} --cluster {}", nats.url());
+    let [there, here] = [&remote, search].map(|search| folder.json(&format!("{search} --set scale=2")));
+    assert_eq!((essence(&there), &there["constraints"]), (essence(&here), &here["constraints"]));
+    let message = String::from_utf8(folder.fasi(&format!("{remote} --set scale=9")).stderr).unwrap();
+    assert!(message.contains("part.rs:2:47: index out of range"), "{message}");
+}

@@ -14,7 +14,11 @@ pub struct Folder {
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = TempDir::new().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
         Folder { folder, environment: Vec::new() }
     }
 

@@ -9,6 +9,8 @@ mod folder;
 mod fpga;
 mod gradients;
 mod long_searches;
+mod modelling;
+mod modules;
 #[cfg(unix)]
 mod networks;
 #[cfg(unix)]

@@ -177,8 +177,9 @@ impl<T: Real> Objective<'_, T> {
     /// As [`Objective::gradient`], with a row for each output: the objectives, and then the constraints.
     pub fn jacobian(&self, position: &[T], platform: &impl Platform) -> Result<Vec<Vec<T>>, Error> {
         let inputs = Inputs { seed: 0, iteration: 0, step_cap: DEFAULT_STEP_CAP, member: 0 };
-        let row = self.differentiate_batch(position, position.len(), inputs, platform)?;
-        Ok(row[self.body().outputs().count()..].chunks(position.len()).map(<[T]>::to_vec).collect())
+        let measured = self.measured(position, inputs)?;
+        let row = measured.differentiate_batch(position, position.len(), inputs, platform)?;
+        Ok(row[measured.body().outputs().count()..].chunks(position.len()).map(<[T]>::to_vec).collect())
     }
 
     /// For each of some consecutive members, its outputs and then their Jacobian.
@@ -190,7 +191,8 @@ impl<T: Real> Objective<'_, T> {
         inputs: Inputs,
         platform: &impl Platform,
     ) -> Result<Vec<T>, Error> {
-        let Body::Kernel(bound) = self.body_for(dims)? else {
+        let measured = self.measured_at_first(positions, dims, inputs)?;
+        let Body::Kernel(bound) = measured.body() else {
             return Err(Error::new(
                 ErrorKind::InvalidInput,
                 "a closure or a command has no exact derivatives; they need the source of a function, in a file or under `#[fasi::fitness]`",

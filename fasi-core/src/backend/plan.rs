@@ -143,7 +143,7 @@ pub struct Stage<T: Real> {
 impl<T: Real> Stage<T> {
     /// The error for a move that failed at a site of one of its programs.
     pub fn failure(&self, site: &SiteInfo) -> Error {
-        let SiteInfo { line, column, ref fault } = *site;
+        let SiteInfo { line, column, ref fault, .. } = *site;
         let file = self.file.unwrap_or("FASI").to_owned();
         let message = format!("{file}:{line}:{column}: {fault} (in the algorithm `{}`)", self.name);
         Error::new(ErrorKind::Objective, message).about(ErrorDetail::Fault { file, line, column, position: None })

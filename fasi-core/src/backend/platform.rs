@@ -87,7 +87,8 @@ impl<T: Real> Objective<'_, T> {
         inputs: Inputs,
         platform: &impl Platform,
     ) -> Result<Vec<T>, Error> {
-        let body = self.body_for(dims)?;
+        let measured = self.measured_at_first(positions, dims, inputs)?;
+        let body = measured.body();
         let mut outputs = vec![T::default(); positions.len() / dims * body.outputs().count()];
         let mut evaluator = platform.backend().compute().evaluator(body, dims)?;
         evaluator.evaluate(body, positions, inputs, &mut outputs)?;

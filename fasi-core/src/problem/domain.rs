@@ -96,6 +96,13 @@ impl<T: Real> Domain<T> {
         &self.start_region
     }
 
+    /// The point that the objective is given for the middle of the searched region.
+    pub fn middle(&self) -> Vec<T> {
+        let Region { low, high } = &self.searched;
+        let half = |limit: T| -> f64 { 0.5 * limit.into() };
+        (0..self.dims()).map(|dim| self.decode(dim, half(low[dim]) + half(high[dim]))).collect()
+    }
+
     /// Where a swarm's first member starts, if anywhere in particular.
     pub fn centre(&self) -> Option<&[T]> {
         self.is_centred.then_some(&self.centre)

@@ -4,6 +4,7 @@ mod bounds;
 mod derivatives;
 mod domain;
 mod fusion;
+mod lengths;
 mod lists;
 mod objective;
 mod observe;

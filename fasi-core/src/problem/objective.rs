@@ -127,7 +127,7 @@ pub struct BoundKernel<T: Real> {
     pub program: Program<T>,
     /// Its data columns, which clones share.
     pub data: Arc<Vec<Column>>,
-    /// The file that its line numbers are in.
+    /// The file that its line numbers are in, unless a site names another.
     pub file: Cow<'static, str>,
     /// How many variables it takes.
     pub dims: Dims,
@@ -248,13 +248,13 @@ impl<T: Real> BoundKernel<T> {
         const MOST_SHOWN: usize = 12;
         let decoded = position.zip(self.decoder.as_ref()).map(|(position, decoder)| decoder.decoded(position));
         let position = decoded.as_deref().or(position);
-        let SiteInfo { line, column, ref fault } = self.program.kernel()[trap.site];
+        let SiteInfo { ref file, line, column, ref fault } = self.program.kernel()[trap.site];
         let remark = match position {
             Some(position) if position.len() <= MOST_SHOWN => format!(" (evaluating {position:?})"),
             None if *fault == Fault::Index => "; check the number of variables and the lengths of the data".to_owned(),
             _ => String::new(),
         };
-        let file = self.file.to_string();
+        let file = file.as_deref().unwrap_or(&self.file).to_owned();
         let error = Error::new(ErrorKind::Objective, format!("{file}:{line}:{column}: {fault}{remark}"));
         error.about(ErrorDetail::Fault { file, line, column, position: position.map(widened) })
     }

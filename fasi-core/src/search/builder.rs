@@ -10,8 +10,9 @@ use crate::algorithms::exports::{Auto, Qpso};
 use crate::algorithms::{Algorithm, BuiltIn, Method};
 use crate::backend::{Capabilities, Knobs};
 use crate::outcome::{Error, ErrorDetail, Schedule, Solution, require};
-use crate::problem::{BestSeen, Bounds, Objective, Scorer, Start, equality_tolerance};
+use crate::problem::{BestSeen, Bounds, Domain, Objective, Scorer, Start, equality_tolerance};
 use crate::real::{Real, widened};
+use fasi_lang::{Inputs, Outputs};
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -260,9 +261,24 @@ impl<'a, T: Real> Search<'a, T> {
         Ok(Search { objective: seen.watch(self.objective, scorer), ..self })
     }
 
+    /// What the objective gives. The length of a `Vec` is found at a start, or else in the middle of the bounds.
+    #[doc(hidden)]
+    pub fn measure(&mut self) -> Result<Outputs, Error> {
+        if self.objective.is_unmeasured() {
+            let domain = Domain::<T>::new(&self.bounds, &self.start)?;
+            let point = match self.settings.start_points.first().or(self.start.point()) {
+                Some(start) => domain.admissible(start)?,
+                None => domain.middle(),
+            };
+            let inputs = Inputs { seed: 0, iteration: 0, step_cap: self.settings.step_cap, member: 0 };
+            self.objective = self.objective.measured(&point, inputs)?.into_owned();
+        }
+        Ok(self.objective.body().outputs())
+    }
+
     /// Checks the settings against a platform, and fills in the defaults.
-    pub(super) fn setup(&self, capabilities: Capabilities) -> Result<Setup<T>, Error> {
-        let outputs = self.objective.body().outputs();
+    pub(super) fn setup(&mut self, capabilities: Capabilities) -> Result<Setup<T>, Error> {
+        let outputs = self.measure()?;
         self.settings.check(outputs)?;
         let has_several = outputs.objectives > 1;
         let mut method = match &self.method {
@@ -287,6 +303,7 @@ impl<'a, T: Real> Search<'a, T> {
             settings: self.settings.clone(),
             capabilities,
             dims,
+            outputs,
             derivatives: Default::default(),
             checkpoint: self.checkpoint.clone(),
             interrupt: self.interrupt.clone(),

@@ -141,6 +141,7 @@ impl<'a, T: Real> SearchLoop<'a, T> {
     /// Checks the problem, which may have changed since the last solve, and opens the checkpoint.
     fn reset(&mut self) -> Result<(), Error> {
         let Context { setup, problem, monitor, callbacks, samples, observed_objective, .. } = &mut self.context;
+        problem.objective.expect_lengths(setup.outputs);
         setup.strategy.check(&problem.objective, problem.dims())?;
         problem.domain.place_start(&problem.start)?;
         *samples = setup.settings.noise.samples(&problem.objective);

@@ -8,6 +8,7 @@ use crate::backend::Capabilities;
 use crate::outcome::{Error, require};
 use crate::problem::{Bounds, Domain, Objective, Problem, Start, equality_tolerance};
 use crate::real::Real;
+use fasi_lang::Outputs;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -17,6 +18,8 @@ pub struct Setup<T: Real> {
     pub strategy: Strategy<T>,
     pub capabilities: Capabilities,
     pub dims: usize,
+    /// Those of the search's own objective, whose lengths a `Vec` of constraints or equalities must keep.
+    pub outputs: Outputs,
     pub derivatives: DerivativeCache<T>,
     pub checkpoint: Option<Checkpoint>,
     pub interrupt: Option<Arc<AtomicBool>>,
@@ -26,7 +29,7 @@ impl<T: Real> Setup<T> {
     /// Checks one run's objective, bounds and start.
     pub fn problem<'a>(
         &self,
-        objective: Objective<'a, T>,
+        mut objective: Objective<'a, T>,
         bounds: &Bounds,
         start: Start,
     ) -> Result<Problem<'a, T>, Error> {
@@ -37,6 +40,7 @@ impl<T: Real> Setup<T> {
             bounds.dims()
         );
         let domain = Domain::new(bounds, &start)?;
+        objective.expect_lengths(self.outputs);
         self.strategy.check(&objective, self.dims)?;
         let equality_tolerance = equality_tolerance::<T>(self.settings.equality_tolerance)?;
         Ok(Problem { objective, domain, start, is_maximised: self.settings.is_maximised, equality_tolerance })

@@ -59,7 +59,7 @@ impl<'a, T: Real> Search<'a, T> {
     }
 
     /// Checks the search, and makes its loop.
-    pub(super) fn into_loop(self, capabilities: Capabilities) -> Result<SearchLoop<'a, T>, Error> {
+    pub(super) fn into_loop(mut self, capabilities: Capabilities) -> Result<SearchLoop<'a, T>, Error> {
         let setup = self.setup(capabilities)?;
         let mut problem = setup.problem(self.objective, &self.bounds, self.start)?;
         // A start that is set later must not allocate.

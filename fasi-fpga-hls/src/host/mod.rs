@@ -186,7 +186,7 @@ impl Results<'_> {
         if fault & OUTGROWN == 0 {
             return Err(objective.failure(Trap { site, member: None }, Some(&position())));
         }
-        let place = format!("{}:{}:{}", objective.file, info.line, info.column);
+        let place = format!("{}:{}:{}", info.file.as_deref().unwrap_or(&objective.file), info.line, info.column);
         Err(Error::new(
             ErrorKind::Objective,
             format!("{place}: a `Vec` has outgrown its room on the FPGA; raise vec_capacity"),

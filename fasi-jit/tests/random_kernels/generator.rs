@@ -91,7 +91,12 @@ impl Generator<'_> {
     }
 
     fn site(&mut self) -> Site {
-        self.kernel.sites.push(SiteInfo { line: self.kernel.sites.len() as u32, column: 1, fault: Fault::Index });
+        self.kernel.sites.push(SiteInfo {
+            file: None,
+            line: self.kernel.sites.len() as u32,
+            column: 1,
+            fault: Fault::Index,
+        });
         Site(self.kernel.sites.len() as u32 - 1)
     }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 /// A site for added loops and reservations, none of which can fail.
 pub fn own_site(kernel: &mut Kernel) -> Site {
-    kernel.sites.push(SiteInfo { line: 1, column: 1, fault: Fault::ScratchLimit });
+    kernel.sites.push(SiteInfo { file: None, line: 1, column: 1, fault: Fault::ScratchLimit });
     Site(kernel.sites.len() as u32 - 1)
 }
 

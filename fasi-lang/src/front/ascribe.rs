@@ -22,7 +22,12 @@ impl<'a> Lowerer<'a> {
         if let syn::Expr::MethodCall(call) = expr {
             return self.at(expr, || call.method.span(), env, |this| this.method_expression(call, spec, env));
         }
-        let value = self.value(expr, env)?;
+        let value = match (expr, spec) {
+            (syn::Expr::Call(call), Spec::Struct(def, _)) if def.env.is_library() => {
+                self.at(expr, || super::expr::anchor(expr), env, |this| this.call_expression(call, spec, env))?
+            }
+            _ => self.value(expr, env)?,
+        };
         self.at(expr, || super::expr::anchor(expr), env, |this| this.ascribe(value, spec))
     }
 
@@ -116,8 +121,14 @@ impl<'a> Lowerer<'a> {
                 self.ascribe_all(fields.collect(), specs).map(Val::tuple)
             }
             (Spec::Struct(def, _), Val::Record(Kind::Struct(found), fields)) if def.is(&found) => {
-                let specs = self.field_specs(spec, 0)?;
-                Ok(Val::Record(Kind::Struct(found), self.ascribe_all(fields, &specs)?))
+                let specs = self.each_field_spec(spec, 0)?;
+                let typed = fields.into_iter().zip(specs).map(|(field, spec)| match spec {
+                    Ok(spec) if spec.may_be_data() => self.ascribe(field, &spec),
+                    // It stands for a field that the data has left out.
+                    _ if matches!(field, Val::Text(_)) => Ok(field),
+                    spec => self.ascribe(field, &spec?),
+                });
+                Ok(Val::Record(Kind::Struct(found), typed.collect::<Flow<_>>()?))
             }
             (Spec::Struct(def, _), Val::Outer(path, index)) => {
                 let fields = def.item.fields.members().map(|member| Val::Outer(Rc::new(path.field(&member)), index));
@@ -166,13 +177,25 @@ impl<'a> Lowerer<'a> {
 
     /// Equates the generic arguments of two spellings of one type.
     pub fn same_arguments(&mut self, a: &Spec<'a>, b: &Spec<'a>) -> Flow<()> {
-        let (Spec::Struct(_, a), Spec::Struct(_, b)) = (a, b) else { return Ok(()) };
+        let (Spec::Struct(def, a), Spec::Struct(_, b)) = (a, b) else { return Ok(()) };
         a.iter().zip(b.iter()).try_for_each(|pair| match pair {
-            (Argument::Const(a), Argument::Const(b)) => self.same_length(*a, *b),
+            (Argument::Const(a), Argument::Const(b)) => {
+                // All the prelude's constant parameters are lengths, which gives a bare literal its type.
+                if def.env.is_library() {
+                    self.same_type(*a, *b)?;
+                }
+                self.same_length(*a, *b)
+            }
             (
                 Argument::Type(Spec::Number(a) | Spec::Generic(a)),
                 Argument::Type(Spec::Number(b) | Spec::Generic(b)),
             ) => self.unify(*a, *b),
+            (Argument::Type(Spec::Generic(ty)), Argument::Type(named @ Spec::Struct(def, _)))
+                if def.env.is_library() =>
+            {
+                self.generic_types.insert(*ty, named.clone());
+                Ok(())
+            }
             _ => Ok(()),
         })
     }

@@ -64,12 +64,16 @@ impl<'a> Lowerer<'a> {
         Val::func(Func::Function(Function { signature: &function.sig, body: &function.block, env, generics }))
     }
 
-    pub fn call_expression(&mut self, call: &'a syn::ExprCall, env: &Env<'a>) -> Flow<Val<'a>> {
+    /// `expected` is the type that the context wants, which tells `Matrix2::identity()` what its items are.
+    pub fn call_expression(&mut self, call: &'a syn::ExprCall, expected: &Spec<'a>, env: &Env<'a>) -> Flow<Val<'a>> {
         if let syn::Expr::Path(path) = &*call.func
             && !env.is_library()
             && let Resolved::Unseen(full) = self.resolve_expression(path.qself.as_ref(), &path.path, env)?
         {
             self.span = path.span();
+            if let Some(reason) = super::crates::lacking(&full) {
+                return self.refuse(reason);
+            }
             return match full.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
                 ["std", "io" | "fs" | "env" | "net" | "process" | "time" | "thread", ..] => {
                     self.refuse(super::macros::INPUT_OUTPUT)
@@ -83,6 +87,14 @@ impl<'a> Lowerer<'a> {
         // Calling a closure does not copy it.
         let callee = self.place(&call.func, env).and_then(|place| self.view(&place))?;
         let arguments = self.values(&call.args, env)?;
+        if let Val::Func(func) = &callee
+            && let Func::Associated { owner: owner @ Owner::Item(_), name, lookup } = &**func
+            && *owner == Owner::of_spec(expected)
+            && ["zeros", "identity"].contains(&name.as_str())
+        {
+            self.same_arguments(&lookup.owner, expected)?;
+            return self.call_associated(owner, name, &Lookup { owner: expected.clone(), ..lookup.clone() }, arguments);
+        }
         self.call(callee, arguments)
     }
 
@@ -143,8 +155,12 @@ impl<'a> Lowerer<'a> {
         self.fail(format!("wrong number of arguments: expected {expected}, found {}", arguments.len()))
     }
 
-    fn inline_function(&mut self, function: &Function<'a>, arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
+    fn inline_function(&mut self, function: &Function<'a>, mut arguments: Vec<Val<'a>>) -> Flow<Val<'a>> {
         let Function { signature, body, env, generics } = function;
+        // A function of the prelude that ends in `...` gets all its arguments as one array.
+        if signature.variadic.is_some() && env.is_library() {
+            arguments = vec![self.sequence_of(arguments, true)?];
+        }
         let receivers = usize::from(signature.receiver().is_some()).min(arguments.len());
         self.arity(signature.inputs.len() - receivers, &arguments[receivers..])?;
         let mut inner = self.with_generics(&signature.generics, generics.clone(), &env.with(Entry::Barrier))?;

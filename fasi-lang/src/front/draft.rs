@@ -218,7 +218,8 @@ impl Lowerer<'_> {
     /// The user's code being translated, as a place where `fault` can happen.
     pub fn site(&mut self, fault: Fault) -> Site {
         let start = self.span.start();
-        let info = SiteInfo { line: start.line as u32, column: start.column as u32 + 1, fault };
+        let file = super::modules::file_of(self.files, self.span).map(|file| file.name.clone());
+        let info = SiteInfo { file, line: start.line as u32, column: start.column as u32 + 1, fault };
         let Draft { sites, kernel, .. } = &mut self.draft;
         *sites.entry(info).or_insert_with_key(|info| {
             kernel.sites.push(info.clone());

@@ -7,8 +7,9 @@ use super::lower::{Flow, Lowerer};
 use super::paths::{Resolved, names, spelling};
 use super::read::Through;
 use super::scope::{Def, Entry, Env, Namespace};
+use super::slots::Slot;
 use super::types::Spec;
-use super::value::{Kind, Place, Val, Variant, field_position};
+use super::value::{Cell, Kind, Place, Val, Variant, field_position};
 use crate::ir::{BinaryOp, CompareOp, Value};
 use proc_macro2::Span;
 use syn::Expr;
@@ -43,6 +44,19 @@ pub fn anchor(expr: &Expr) -> Span {
         Expr::While(repeat) => repeat.while_token.span,
         _ => expr.span(),
     }
+}
+
+/// The struct that a place holds, if it holds one.
+fn struct_in<'a>(place: &Place<'a>) -> Option<Def<'a, syn::ItemStruct>> {
+    let kind = match place {
+        Place::Named(Val::Record(kind, _)) | Place::Temporary(Val::Record(kind, _)) => kind,
+        Place::Cell(cell) => match cell.slot.filled()? {
+            Slot::Record(kind, _) => kind,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    if let Kind::Struct(def) = kind { Some(def.clone()) } else { None }
 }
 
 impl<'a> Lowerer<'a> {
@@ -98,7 +112,7 @@ impl<'a> Lowerer<'a> {
             Expr::Cast(cast) => self.cast_expression(cast, env),
             Expr::Assign(assign) => self.assignment(assign, env),
             Expr::Reference(reference) => self.reference(reference, env),
-            Expr::Call(call) => self.call_expression(call, env),
+            Expr::Call(call) => self.call_expression(call, &Spec::Any, env),
             Expr::MethodCall(call) => self.method_expression(call, &Spec::Any, env),
             Expr::Closure(closure) => self.closure(closure, env),
             Expr::Macro(call) => self.macro_call(&call.mac, env),
@@ -150,7 +164,24 @@ impl<'a> Lowerer<'a> {
     fn field_expression(&mut self, field: &'a syn::ExprField, env: &Env<'a>) -> Flow<Place<'a>> {
         let base = self.place(&field.base, env)?;
         let (base, _) = self.follow_all(base, Through::Value)?;
-        self.field(base, &field.member)
+        let Some(def) = struct_in(&base) else { return self.field(base, &field.member) };
+        let Some(position) = field_position(&def.item.fields, &field.member) else {
+            return match super::crates::element_named(&def, &field.member) {
+                Some(element) => {
+                    let mut index: Vec<_> = element.into_iter().map(|index| Val::Num(self.draft.size(index))).collect();
+                    self.user_index(base, if index.len() == 1 { index.remove(0) } else { Val::tuple(index) })
+                }
+                None => self.field(base, &field.member),
+            };
+        };
+        let place = self.field(base, &field.member)?;
+        if let Place::Named(Val::Text(_)) | Place::Temporary(Val::Text(_)) | Place::Cell(Cell { slot: Slot::Text, .. }) =
+            place
+            && !self.each_field_spec(&Spec::Struct(def, [].into()), 0)?.swap_remove(position)?.may_be_data()
+        {
+            return self.refuse("data cannot hold this field's type, so it cannot be read; use numbers, fieldless enums, tuples, structs, arrays and `Vec`s");
+        }
+        Ok(place)
     }
 
     fn index_expression(&mut self, index: &'a syn::ExprIndex, env: &Env<'a>) -> Flow<Place<'a>> {

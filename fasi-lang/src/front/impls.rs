@@ -266,14 +266,17 @@ impl<'a> Lowerer<'a> {
             candidates
                 .retain(|candidate| candidate.of_trait.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(wanted)));
         }
-        if candidates.len() > 1 {
+        // The prelude's operators on numbers are for one type of operand each.
+        if candidates.len() > 1 || candidates.iter().any(|only| only.env.is_library() && only.of_trait.is_some()) {
             let mut scored = Vec::new();
             for candidate in candidates {
                 scored.extend(self.misfit(&candidate, arguments)?.map(|misfit| (misfit, candidate)));
             }
             // Among the impls of one trait the closest wins; otherwise the order stands.
             let first_trait = scored.first().map(|(_, candidate)| candidate.of_trait.clone());
-            scored.sort_by_key(|(misfit, candidate)| (Some(&candidate.of_trait) != first_trait.as_ref(), *misfit));
+            scored.sort_by_key(|(misfit, candidate)| {
+                (Some(&candidate.of_trait) != first_trait.as_ref(), candidate.env.is_library(), *misfit)
+            });
             candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
         }
         let Some((first, others)) = candidates.split_first() else { return Ok(None) };
@@ -306,6 +309,11 @@ impl<'a> Lowerer<'a> {
     /// them are references where values are wanted or the other way round.
     fn misfit(&mut self, candidate: &Candidate<'a>, arguments: &[Val<'a>]) -> Flow<Option<usize>> {
         let Body::Function(signature, _) = candidate.body else { return Ok(None) };
+        // The prelude tells a vector's constructor from a matrix's by the number of arguments.
+        let is_overload = candidate.env.is_library() && signature.receiver().is_none() && signature.variadic.is_none();
+        if is_overload && signature.inputs.len() != arguments.len() {
+            return Ok(None);
+        }
         let env = self.with_generics(&signature.generics, Vec::new(), &candidate.env)?;
         let mut misfit = 0;
         for (input, argument) in signature.inputs.iter().zip(arguments) {

@@ -51,6 +51,13 @@ impl<'a> Lowerer<'a> {
                     && self.probe_item(iterator.clone())?.is_some_and(|item| item.holds_unique());
                 Ok(Val::Num(self.draft.truth(lends)))
             }
+            ("is_number" | "is_scalar", [value]) => {
+                let qualifies = match self.referent(value.clone())? {
+                    Val::Record(Kind::Struct(def), _) => name == "is_scalar" && def.item.ident == "Complex",
+                    other => matches!(other, Val::Num(_) | Val::Outer(..)),
+                };
+                Ok(Val::Num(self.draft.truth(qualifies)))
+            }
             ("is_range", [value]) => {
                 Ok(Val::Num(self.draft.truth(matches!(value, Val::Record(Kind::Range { .. }, _)))))
             }
@@ -168,6 +175,10 @@ impl<'a> Lowerer<'a> {
                 .arithmetic(BinaryOp::CopySign, Val::Num(x), Val::Num(sign))
                 .and_then(|result| self.number(result))?,
             ("fma", &[a, b, c]) => self.float_operation(numbers, Expr::Fma(a, b, c))?,
+            // The coefficients come lowest first.
+            ("polynomial", &[x, ref lower @ .., highest]) => lower
+                .iter()
+                .try_rfold(highest, |sum, &next| self.float_operation(&[x, sum, next], Expr::Fma(sum, x, next)))?,
             ("is_float", &[x]) => {
                 let class = self.draft.class(x);
                 self.rely_on(x, Reliance::Rounding);

@@ -2,9 +2,13 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// The most bytes in a source file.
+/// The most bytes in a source file, together with the files of its modules.
 pub const SOURCE_BYTES: usize = 1 << 20;
-/// The most tokens in one source.
+/// The most files that `mod name;` may add to a source.
+pub const MODULE_FILES: usize = 256;
+/// How deeply a module that has its own file may lie among other modules.
+pub const MODULE_DEPTH: usize = 16;
+/// The most tokens in one file or annotated item.
 pub const TOKENS: usize = 200_000;
 /// The most tokens in one statement or list item, a finished bracketed group counting as one.
 pub const TOKEN_RUN: usize = 4_000;

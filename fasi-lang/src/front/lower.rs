@@ -1,10 +1,12 @@
 //! The state of one translation, and its limits and errors.
 
+use super::crates::Assumption;
 use super::draft::Draft;
 use super::group::Declared;
 use super::impls::Impls;
 use super::infer::Ty;
 use super::limits;
+use super::modules::ModuleFile;
 use super::outer::Captured;
 use super::scope::Env;
 use super::slots::Hints;
@@ -74,6 +76,9 @@ pub struct Lowerer<'a> {
     /// The type of each data column.
     pub columns: Vec<Ty>,
     pub captured: Vec<Captured>,
+    pub assumptions: Vec<Assumption>,
+    /// The source's files other than the first.
+    pub files: &'a [ModuleFile],
     /// Variables that start as an outer constant, with its name.
     pub outer_starts: HashMap<Var, String>,
     /// The values of `const` items, by the address of their expression.
@@ -110,6 +115,8 @@ impl<'a> Lowerer<'a> {
             span: Span::call_site(),
             columns: Vec::new(),
             captured: Vec::new(),
+            assumptions: Vec::new(),
+            files: &[],
             outer_starts: HashMap::new(),
             constants: HashMap::new(),
             generic_types: HashMap::new(),

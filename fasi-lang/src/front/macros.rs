@@ -1,10 +1,11 @@
-//! The macros of `std` that numeric code uses.
+//! The macros of `std` and `nalgebra` that numeric code uses.
 
 use super::lower::{Flow, Lowerer};
-use super::scope::Env;
+use super::paths::{Resolved, names};
+use super::scope::{Env, Namespace};
 use super::value::Val;
 use crate::ir::{CompareOp, Fault};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
@@ -44,11 +45,25 @@ impl<'a> Lowerer<'a> {
                 self.arguments(call, listed).map(|arguments| Val::Text(message(arguments.first()).unwrap_or_default()))
             }
             "matches" => self.arguments(call, matching).and_then(|test| self.value(&test[0], env)),
+            "matrix" | "vector" if self.is_nalgebras(&call.path, env)? => {
+                let parser = if name == "matrix" { matrix } else { vector };
+                self.arguments(call, parser).and_then(|built| self.value(&built[0], env))
+            }
             "print" | "println" | "eprint" | "eprintln" | "write" | "writeln" | "dbg" => self.refuse(INPUT_OUTPUT),
             _ => self.refuse(format!(
                 "the macro `{name}!` cannot be expanded here; write it out, or make it a helper function"
             )),
         }
+    }
+
+    /// Whether a macro is plainly that crate's, by its path or by a `use`.
+    fn is_nalgebras(&mut self, path: &syn::Path, env: &Env<'a>) -> Flow<bool> {
+        let names = names(path);
+        let is_globbed =
+            env.globs_before(&names[0], Namespace::Values).iter().any(|(prefix, _)| prefix == &["nalgebra"]);
+        Ok(
+            matches!(self.resolve(&names, env, Namespace::Values)?, Resolved::Unseen(full) if is_globbed || full.first().is_some_and(|root| root == "nalgebra")),
+        )
     }
 
     fn assertion(&mut self, name: &str, call: &'a syn::Macro, env: &Env<'a>) -> Flow<Val<'a>> {
@@ -93,6 +108,27 @@ fn repeated(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
     input.parse::<Token![;]>()?;
     let len = input.parse()?;
     Ok(vec![item, len])
+}
+
+/// `vector!` as the call that it stands for.
+fn vector(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+    let items = listed(input)?;
+    let rows = items.len();
+    Ok(vec![syn::parse2(quote_spanned!(input.span()=> nalgebra::SMatrix::<_, #rows, 1usize>::new(#(#items),*)))?])
+}
+
+/// `matrix!`, likewise.
+fn matrix(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+    let rows = input.parse_terminated(Punctuated::<Expr, Token![,]>::parse_separated_nonempty, Token![;])?;
+    let (count, columns) = (rows.len(), rows.first().map_or(0, Punctuated::len));
+    if let Some(uneven) = rows.iter().find(|row| row.len() != columns) {
+        return Err(syn::Error::new_spanned(
+            uneven,
+            format!("the first row has {columns} items, and so must this one"),
+        ));
+    }
+    let items = rows.iter().flatten();
+    Ok(vec![syn::parse2(quote_spanned!(input.span()=> nalgebra::SMatrix::<_, #count, #columns>::new(#(#items),*)))?])
 }
 
 /// `matches!` as the `match` that it stands for.

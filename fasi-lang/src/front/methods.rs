@@ -57,7 +57,13 @@ impl<'a> Lowerer<'a> {
         if let Place::Cell(cell) = &receiver
             && matches!(
                 cell.slot.filled(),
-                Some(Slot::Var(_) | Slot::Array(_) | Slot::Record(Kind::Struct(_), _) | Slot::Variant(..))
+                Some(
+                    Slot::Var(_)
+                        | Slot::Array(_)
+                        | Slot::Chosen(_)
+                        | Slot::Record(Kind::Struct(_), _)
+                        | Slot::Variant(..)
+                )
             )
             && !call.args.is_empty()
         {
@@ -103,14 +109,24 @@ impl<'a> Lowerer<'a> {
                 return self.call_helper("until_failure", vec![value, consume, wrap]).map(Some);
             }
             _ if name == "collect" => (owner, "from_iter"),
-            Spec::Any if self.impls.is_implemented_by_user(name) => {
+            Spec::Any if self.impls.is_implemented_by_user(name) || self.impls.has(&format!("{name}_of")) => {
                 (self.probe_item(value.clone())?.map_or(Owner::Unknown, |item| Owner::of_value(&item)), name)
             }
             _ => (owner, name),
         };
         let lookup = Lookup { owner: output.clone(), ..Lookup::default() };
-        match self.find_function(&owner, function, std::slice::from_ref(&value), &lookup)? {
-            Some(found) if !found.library && (owner != NUMBER || Owner::of_value(&value) != NUMBER) => {
+        let given = std::slice::from_ref(&value);
+        // The prelude spells `Sum::sum` as `sum_of`, since a matrix has a `sum` of its own.
+        let found = match self.find_function(&owner, &format!("{function}_of"), given, &lookup)? {
+            Some(found) if found.library => Some(found),
+            _ => self.find_function(&owner, function, given, &lookup)?,
+        };
+        let is_defined_type = matches!(owner, Owner::Item(_));
+        match found {
+            Some(found)
+                if is_defined_type || (!found.library && (owner != NUMBER || Owner::of_value(&value) != NUMBER)) =>
+            {
+                self.same_arguments(&found.owner, output)?;
                 let value = self.read(receiver)?;
                 self.call(found.callee, vec![value]).map(Some)
             }

@@ -3,11 +3,13 @@
 //! The translator walks the syntax tree as an interpreter would, but where an interpreter would
 //! compute a number it emits IR. Closures, iterators, calls, tuples, structs and enums exist only in
 //! the translator, so they cost nothing. What we support of `std` is written in Rust, in `prelude/`,
-//! and is inlined like the user's own helpers.
+//! and is inlined like the user's own helpers. So is what we support of other crates, in `crates/`.
 
 mod ascribe;
 mod calls;
+mod choices;
 mod control;
+mod crates;
 mod draft;
 mod expr;
 mod finish;
@@ -20,12 +22,14 @@ pub mod limits;
 mod lower;
 mod macros;
 mod methods;
+mod modules;
 mod numbers;
 mod operators;
 mod outer;
 mod paths;
 mod pattern;
 mod read;
+mod results;
 mod scope;
 mod signature;
 mod slots;
@@ -34,8 +38,10 @@ mod types;
 mod value;
 mod write;
 
+pub use crates::Assumption;
 pub use infer::Prim;
 pub use lower::Origin;
+pub use modules::{ModuleError, ModuleFile};
 pub use outer::{Capture, OuterPath, Step};
 pub use signature::{Extent, Interface, Layout, Parameter, Role, Size};
 pub use source::{Entry, Source, Translated};

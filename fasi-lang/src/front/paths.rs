@@ -55,7 +55,12 @@ impl<'a> Lowerer<'a> {
                 through_glob => return Ok(through_glob),
             }
         }
-        self.resolve_without_globs(path, env, space)
+        match self.resolve_without_globs(path, env, space)? {
+            Resolved::Unseen(full) if self.origin == Origin::Macro && !env.is_library() => {
+                Ok(self.assume_crate(&full, space)?.unwrap_or(Resolved::Unseen(full)))
+            }
+            found => Ok(found),
+        }
     }
 
     fn resolve_without_globs(&mut self, path: &[String], env: &Env<'a>, space: Namespace) -> Flow<Resolved<'a>> {
@@ -71,8 +76,10 @@ impl<'a> Lowerer<'a> {
             Some(None) => return Ok(Resolved::Unseen(path.to_vec())),
             None => {}
         }
+        // In `use beam::beam;` the path begins with the module, and not with the function that it imports.
+        let is_value = rest.is_empty() && space == Namespace::Values;
         let found = match env.lookup(first, if rest.is_empty() { space } else { Namespace::Types }) {
-            Some(Meaning::Import(prefix, env)) if prefix.first() != Some(first) => {
+            Some(Meaning::Import(prefix, env)) if prefix.first() != Some(first) || (is_value && prefix.len() > 1) => {
                 return self.deeper(|this| this.resolve_without_globs(&[&prefix, rest].concat(), &env, space));
             }
             Some(Meaning::Local(place)) => Resolved::Local(place),
@@ -98,6 +105,9 @@ impl<'a> Lowerer<'a> {
 
     fn resolve_standard(&mut self, path: &[String], space: Namespace) -> Flow<Resolved<'a>> {
         let words: Vec<&str> = path.iter().map(String::as_str).collect();
+        if let Some(found) = self.resolve_in_crate(&words, space)? {
+            return Ok(found);
+        }
         let local = match words.as_slice() {
             [
                 root,
@@ -258,6 +268,9 @@ impl<'a> Lowerer<'a> {
         if super::numbers::mathematical_constant(name).is_some() {
             return self.fail(format!("cannot find `{name}`; import it, as with `use std::f64::consts::{name};`"));
         }
+        if self.origin == Origin::Macro && ["erf", "erfc", "tgamma", "lgamma"].contains(&name) {
+            return self.refuse(format!("cannot see where `{name}` comes from; if it is `libm`'s, write `libm::{name}`, and otherwise put it and the objective in one `#[fasi::fitness] mod`"));
+        }
         if ["min", "max", "swap", "from_fn", "zip", "once", "repeat"].contains(&name) {
             return self.refuse(format!("cannot see where `{name}` comes from; if it is `std`'s, write its whole path, or `use` it inside the item"));
         }
@@ -270,7 +283,7 @@ impl<'a> Lowerer<'a> {
             Origin::Macro => self.refuse(format!(
                 "`{name}` is outside the annotated item, where the macro cannot see it; put it and the objective in one `#[fasi::fitness] mod`"
             )),
-            Origin::File => self.refuse(format!("cannot find `{name}`: only this file and the arithmetic of `std` are available; define it here")),
+            Origin::File => self.refuse(format!("cannot find `{name}`: only this file, its modules, and parts of `std`, `num_complex`, `nalgebra`, `libm` and `statrs` are available; define it here")),
         }
     }
 

@@ -71,7 +71,9 @@ impl<'a> Lowerer<'a> {
                 value.frozen()
             }
             Slot::UniqueView(view) => Val::Unique(Box::new(Place::Named(self.view_cell(&cell.part(view))?))),
-            Slot::Pointer { target, index } => {
+            Slot::Choice(choice) => self.view_choice(choice)?,
+            Slot::Chosen(options) => Val::Num(self.view_chosen(options)?),
+            Slot::Pointer { target, index, .. } => {
                 let index = index.as_ref().map(|slot| self.number_in(cell, slot)).transpose()?;
                 Val::Unique(Box::new(Place::Cell(Cell { slot: Slot::clone(target), index, access: Access::Writable })))
             }
@@ -154,7 +156,10 @@ impl<'a> Lowerer<'a> {
     /// Follows one reference, if the place holds one.
     pub fn follow(&mut self, place: &Place<'a>) -> Flow<Option<(Place<'a>, Through)>> {
         if let Place::Cell(cell) = place
-            && !matches!(cell.slot.filled(), Some(Slot::Shared(_) | Slot::UniqueView(_) | Slot::Pointer { .. }))
+            && !matches!(
+                cell.slot.filled(),
+                Some(Slot::Shared(_) | Slot::UniqueView(_) | Slot::Pointer { .. } | Slot::Choice(_))
+            )
         {
             return Ok(None);
         }

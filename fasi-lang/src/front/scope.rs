@@ -106,6 +106,10 @@ impl<'a> Items<'a> {
                     table.import(&item.tree, Vec::new());
                     continue;
                 }
+                Item::ExternCrate(syn::ItemExternCrate { ident, rename: Some((_, alias)), .. }) => {
+                    table.imports.insert(alias.to_string(), vec![ident.to_string()]);
+                    continue;
+                }
                 _ => continue,
             };
             table.named.extend(spaces.iter().map(|space| ((*space, name.to_string()), item)));
@@ -181,7 +185,8 @@ impl<'a> Env<'a> {
         globs
     }
 
-    fn meaning_here(&self, name: &str, space: Namespace) -> Option<Meaning<'a>> {
+    /// What this link alone says of a name.
+    pub fn meaning_here(&self, name: &str, space: Namespace) -> Option<Meaning<'a>> {
         match (&self.0.entry, space) {
             (Entry::Local(known, place), Namespace::Values) if known == name => Some(Meaning::Local(place.clone())),
             (Entry::ConstParameter(known, len), Namespace::Values) if known == name => Some(Meaning::Length(*len)),

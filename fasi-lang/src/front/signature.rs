@@ -100,6 +100,10 @@ fn stage_input(pattern: &syn::Pat) -> Option<(Prim, Input)> {
     }
 }
 
+fn is_generator(spec: &Spec<'_>) -> bool {
+    matches!(spec, Spec::Struct(def, _) if def.env.is_library() && def.item.ident == "Rng")
+}
+
 impl<'a> Lowerer<'a> {
     /// Emits a call of the function on the caller's buffers.
     pub fn enter(&mut self, function: &'a syn::ItemFn, env: &Env<'a>, role: Role) -> Flow<Interface> {
@@ -149,7 +153,8 @@ impl<'a> Lowerer<'a> {
             return self.fail(format!(
                 "an objective must return `{real}`, the type of the candidate's coordinates, or `[{real}; M]` with M objectives; \
                  N constraints may follow either, as in `({real}, [{real}; N])`, and E equalities may follow those, as in \
-                 `({real}, [{real}; N], [{real}; E])`, where M, N and E are numbers or constants of the annotated item"
+                 `({real}, [{real}; N], [{real}; E])`, where M, N and E are numbers or constants of the annotated item; \
+                 the constraints or the equalities may also be a `Vec<{real}>`"
             ));
         };
         self.span = signature.ident.span();
@@ -167,6 +172,9 @@ impl<'a> Lowerer<'a> {
             if let Spec::Number(_) = output {
                 let result = this.number(result)?;
                 return this.store(out, start, result);
+            }
+            if super::results::has_vec(&output) {
+                return this.put_counted(out, result, &signature.output);
             }
             let len = this.draft.size(outputs.count() as _);
             let all =
@@ -198,9 +206,14 @@ impl<'a> Lowerer<'a> {
             Spec::Seq { item, len: Some(len) } if is_real(item) => self.draft.fold(*len).map(|len| len as usize),
             _ => None,
         };
+        // A `Vec` counts as empty until its length has been measured.
+        let count_or_vec = |spec: &Spec<'a>| match spec {
+            Spec::Seq { item, len: None } if is_real(item) => Some(0),
+            _ => count(spec),
+        };
         let (first, constraints, equalities) = match returned {
-            Spec::Tuple(parts) if parts.len() == 2 => (&parts[0], count(&parts[1])?, 0),
-            Spec::Tuple(parts) if parts.len() == 3 => (&parts[0], count(&parts[1])?, count(&parts[2])?),
+            Spec::Tuple(parts) if parts.len() == 2 => (&parts[0], count_or_vec(&parts[1])?, 0),
+            Spec::Tuple(parts) if parts.len() == 3 => (&parts[0], count_or_vec(&parts[1])?, count_or_vec(&parts[2])?),
             _ => (returned, 0, 0),
         };
         let objectives = if is_real(first) { 1 } else { count(first).filter(|count| *count > 0)? };
@@ -257,7 +270,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_rng(&self, spec: &Spec<'a>) -> bool {
-        matches!(spec, Spec::Ref { to, mutable: true } if matches!(&**to, Spec::Struct(def, _) if def.env.is_library()))
+        matches!(spec, Spec::Ref { to, mutable: true } if is_generator(to))
     }
 
     /// Whether only a helper could take this: a closure, or a `&mut` that is not the generator.
@@ -326,11 +339,9 @@ impl<'a> Lowerer<'a> {
                 Ok((Slot::Seq(length, Rc::new(slot)), Layout::Sequence { item: Box::new(item), extent }))
             }
             Spec::Tuple(_) | Spec::Struct(..) => {
-                let specs = this.field_specs(spec, 0)?;
+                let specs = this.data_field_specs(spec)?;
                 let (kind, members): (_, Vec<syn::Member>) = match spec {
-                    Spec::Struct(def, _) if def.env.is_library() => {
-                        return this.fail("take the generator as `&mut fasi::Rng`");
-                    }
+                    _ if is_generator(spec) => return this.fail("take the generator as `&mut fasi::Rng`"),
                     Spec::Struct(def, _) => (Kind::Struct(def.clone()), def.item.fields.members().collect()),
                     _ => (Kind::Tuple, (0..specs.len()).map(Into::into).collect()),
                 };

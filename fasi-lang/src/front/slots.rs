@@ -5,6 +5,7 @@
 //! seen yet. Such a slot starts out [`Slot::Lazy`]; the first write notes its shape as a hint, and
 //! the whole translation runs again with the hints until it learns no more.
 
+use super::choices::{self, Choice};
 use super::function_values::Options;
 use super::infer::{Class, Inference, Prim, Ty};
 use super::lower::{Flow, Key, Lowerer};
@@ -41,7 +42,12 @@ pub enum Slot<'a> {
     Pointer {
         target: Rc<Slot<'a>>,
         index: Option<Rc<Slot<'a>>>,
+        key: Key,
     },
+    /// `&mut T` into one of several slots.
+    Choice(Rc<Choice<'a>>),
+    /// A number behind such a reference.
+    Chosen(Rc<choices::Options<'a>>),
     /// A counted iterator, and how many items have been taken from it.
     Cursor(Rc<Iter<'a>>, Var),
     /// One of several functions that capture nothing, held as a number.
@@ -95,6 +101,8 @@ pub struct Hints<'a> {
     pub copied: HashSet<Key>,
     /// Views that began as a whole array and turned out to take other lengths.
     pub resized: HashSet<Key>,
+    /// Pointers that turned out to have more than one target.
+    pub redirected: HashSet<Key>,
     /// Outer constants that start a variable and turned out to be arrays.
     pub outer_sequences: HashSet<String>,
     /// The types of the numbers in each lazy slot, which may be read before they are written.
@@ -116,7 +124,7 @@ impl Hints<'_> {
 
     /// How much is known of shapes. Code that was translated with less may be wrong.
     pub fn count(&self) -> usize {
-        self.shapes.len() + self.copied.len() + self.resized.len() + self.outer_sequences.len()
+        self.shapes.len() + self.copied.len() + self.resized.len() + self.redirected.len() + self.outer_sequences.len()
     }
 }
 
@@ -129,8 +137,8 @@ pub enum Purpose {
     Merge,
 }
 
-pub const CHOSEN_AT_RUN_TIME: &str = "closures that capture variables, iterators, and `&mut` references to different things cannot be chosen, replaced or \
-    collected at run time; branch around the code that uses them, or keep an index instead";
+pub const CHOSEN_AT_RUN_TIME: &str = "closures that capture variables, iterators, and `&mut` references to different arrays, `Vec`s or enums \
+    cannot be chosen at run time, nor can any of them or another `&mut` be collected, or replaced once it has been used; branch around the code that uses them, or keep an index instead";
 
 impl<'a> Slot<'a> {
     /// The slot behind any lazy ones, or `None` if nothing has been written to it.
@@ -152,6 +160,8 @@ impl<'a> Slot<'a> {
             | (Slot::UniqueView(a), Slot::UniqueView(b))
             | (Slot::Function(a, _), Slot::Function(b, _)) => Rc::ptr_eq(a, b),
             (Slot::Pointer { target: a, .. }, Slot::Pointer { target: b, .. }) => Rc::ptr_eq(a, b),
+            (Slot::Choice(a), Slot::Choice(b)) => Rc::ptr_eq(a, b),
+            (Slot::Chosen(a), Slot::Chosen(b)) => Rc::ptr_eq(a, b),
             (Slot::Cursor(_, a), Slot::Cursor(_, b)) => a == b,
             (Slot::Static(a), Slot::Static(b)) => Rc::ptr_eq(a, b),
             (Slot::Text, Slot::Text) => true,
@@ -313,9 +323,15 @@ impl<'a> Lowerer<'a> {
             Val::Shared(inner) => Slot::Shared(Rc::new(self.slot_like(inner, key, purpose, true)?)),
             Val::Seq(seq) if borrowed && !self.hints.copied.contains(&key) => view(self, seq),
             Val::Unique(place) => match &**place {
+                Place::Cell(cell)
+                    if self.hints.redirected.contains(&key) || choices::options_of(&cell.slot).is_some() =>
+                {
+                    self.choice_slot()
+                }
                 Place::Cell(cell) => Slot::Pointer {
                     target: Rc::new(cell.slot.clone()),
                     index: cell.index.map(|_| Rc::new(size_slot(self))),
+                    key,
                 },
                 Place::Named(Val::Seq(seq)) if seq.access == Access::Writable => {
                     Slot::UniqueView(Rc::new(view(self, seq)))

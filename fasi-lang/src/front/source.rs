@@ -1,6 +1,8 @@
 //! A parsed source: which of its functions are objectives, and their translation.
 
+use super::crates::{self, Assumption};
 use super::lower::{Lowerer, MacroArguments, Origin, Stop};
+use super::modules::ModuleFile;
 use super::outer::Capture;
 use super::scope::{Env, Items};
 use super::signature::{Interface, Role};
@@ -27,8 +29,9 @@ const MOST_ATTEMPTS: usize = 32;
 
 /// Rust items, ready to translate.
 pub struct Source {
-    items: Vec<syn::Item>,
-    prelude: Rc<[syn::Item]>,
+    pub(super) items: Vec<syn::Item>,
+    pub(super) prelude: Rc<[syn::Item]>,
+    pub(super) files: Vec<ModuleFile>,
     origin: Origin,
 }
 
@@ -51,6 +54,8 @@ pub struct Translated {
     pub columns: Vec<Type>,
     /// The columns that hold constants from outside the annotated item.
     pub captures: Vec<Capture>,
+    /// The types from outside the annotated item that were taken for those of a crate.
+    pub assumptions: Vec<Assumption>,
     /// What group code has declared.
     pub declared: Declarations,
 }
@@ -62,15 +67,16 @@ fn parse_own(sources: &[&str]) -> Vec<syn::Item> {
 impl Source {
     /// Parses items.
     pub fn new(tokens: TokenStream, origin: Origin) -> syn::Result<Source> {
-        Source { items: Vec::new(), prelude: parse_own(&PRELUDE).into(), origin }.with_items(tokens)
+        Source { items: Vec::new(), prelude: parse_own(&PRELUDE).into(), files: Vec::new(), origin }.with_items(tokens)
     }
 
     /// Other items with this source's prelude, which takes longer to parse than most of them.
     pub fn with_items(&self, tokens: TokenStream) -> syn::Result<Source> {
         limits::check_tokens(tokens.clone())?;
         Ok(Source {
+            prelude: crates::extended(&self.prelude, &tokens, self.origin),
             items: syn::parse2::<syn::File>(tokens)?.items,
-            prelude: self.prelude.clone(),
+            files: Vec::new(),
             origin: self.origin,
         })
     }
@@ -84,19 +90,13 @@ impl Source {
             );
             return Err(syn::Error::new(Span::call_site(), message));
         }
-        let unbalanced = |error: proc_macro2::LexError| {
-            syn::Error::new(
-                error.span(),
-                "this is not valid Rust: a bracket or quote is unmatched, or a character is stray",
-            )
-        };
-        Source::new(text.parse().map_err(unbalanced)?, Origin::File)
+        Source::new(super::modules::tokens_of(text)?, Origin::File)
     }
 
     /// The source of [`crate::math`].
     pub fn maths() -> Source {
         let items = parse_own(&[math::single::SOURCE, math::double::SOURCE]);
-        Source { items, prelude: parse_own(&PRELUDE).into(), origin: Origin::File }
+        Source { items, prelude: parse_own(&PRELUDE).into(), files: Vec::new(), origin: Origin::File }
     }
 
     /// Translates a function of [`Source::maths`].
@@ -114,7 +114,7 @@ impl Source {
             items.extend(syn::parse_file(file)?.items);
         }
         let prelude = parse_own(&[&PRELUDE[..], &[include_str!("prelude/group.rs")]].concat());
-        Ok(Source { items, prelude: prelude.into(), origin: Origin::File })
+        Ok(Source { items, prelude: prelude.into(), files: Vec::new(), origin: Origin::File })
     }
 
     /// The same source, with a generator that needs no multiplier.
@@ -124,7 +124,12 @@ impl Source {
         let replacements = parse_own(&[include_str!("prelude/fpga_random.rs")]);
         let replaced: Vec<_> = replacements.iter().map(name).collect();
         let kept = self.prelude.iter().filter(|item| !replaced.contains(&name(item))).cloned();
-        Source { items: self.items.clone(), prelude: kept.chain(replacements).collect(), origin: self.origin }
+        Source {
+            items: self.items.clone(),
+            prelude: kept.chain(replacements).collect(),
+            files: self.files.clone(),
+            origin: self.origin,
+        }
     }
 
     /// Every free function, those of nested modules too.
@@ -172,7 +177,9 @@ impl Source {
     }
 
     fn lowerer<'a>(&'a self, macros: &'a MacroArguments<'a>, hints: Hints<'a>) -> Lowerer<'a> {
-        Lowerer::new(self.origin, Env::root(Items::of(&*self.prelude), true), macros, hints)
+        let mut lowerer = Lowerer::new(self.origin, Env::root(Items::of(&*self.prelude), true), macros, hints);
+        lowerer.files = &self.files;
+        lowerer
     }
 
     fn scope<'a>(&'a self, lowerer: &mut Lowerer<'a>, entry: &Entry<'a>) -> Result<Env<'a>, Stop> {
@@ -225,5 +232,5 @@ fn finish(lowerer: Lowerer<'_>, interface: Interface, role: Role) -> syn::Result
         }
         _ => optimise(&mut kernel, role != Role::Math),
     }
-    Ok(Translated { kernel, interface, columns, captures, declared })
+    Ok(Translated { kernel, interface, columns, captures, assumptions: lowerer.assumptions, declared })
 }

@@ -39,6 +39,19 @@ pub enum Spec<'a> {
     },
 }
 
+impl Spec<'_> {
+    /// Whether a field of data can have this type.
+    pub fn may_be_data(&self) -> bool {
+        match self {
+            Spec::Any | Spec::Items(_) | Spec::Callable { .. } => false,
+            Spec::Enum(def, _) => def.item.variants.iter().all(|variant| variant.fields.is_empty()),
+            Spec::Ref { to: inner, .. } | Spec::Seq { item: inner, .. } => inner.may_be_data(),
+            Spec::Tuple(parts) => parts.iter().all(Spec::may_be_data),
+            Spec::Number(_) | Spec::Text | Spec::Generic(_) | Spec::Struct(..) => true,
+        }
+    }
+}
+
 /// What a generic parameter stands for.
 #[derive(Clone)]
 pub enum Argument<'a> {
@@ -183,7 +196,9 @@ impl<'a> Lowerer<'a> {
                     | "BinaryHeap"),
                     _,
                 ) => self.refuse(format!("`{name}` is not supported; keep plain values in arrays or `Vec`s")),
-                _ => self.unseen(&names.join("::")),
+                _ => {
+                    super::crates::lacking(&full).map_or_else(|| self.unseen(&names.join("::")), |why| self.refuse(why))
+                }
             },
             // An associated type, such as `Self::Output`.
             _ => Ok(Spec::Any),
@@ -302,13 +317,35 @@ impl<'a> Lowerer<'a> {
 
     /// The types of the fields of a struct, or of one variant of an enum.
     pub fn field_specs(&mut self, spec: &Spec<'a>, variant: usize) -> Flow<Rc<[Spec<'a>]>> {
+        self.each_field_spec(spec, variant)?.into_iter().collect()
+    }
+
+    /// The types of the fields of data. One that data cannot hold is kept as text is: it may be there, but not be read.
+    pub fn data_field_specs(&mut self, spec: &Spec<'a>) -> Flow<Vec<Spec<'a>>> {
+        if let Spec::Struct(def, _) = spec
+            && def.env.is_library()
+            && !["Complex", "SMatrix", "Columns"].iter().any(|name| def.item.ident == name)
+        {
+            let name = &def.item.ident;
+            return self.refuse(format!("data cannot hold a `{name}`; pass a slice, and make the `{name}` from it"));
+        }
+        let kept = |field: Flow<Spec<'a>>| match field {
+            _ if matches!(spec, Spec::Tuple(_)) => field,
+            Ok(field) if field.may_be_data() => Ok(field),
+            _ => Ok(Spec::Text),
+        };
+        self.each_field_spec(spec, 0)?.into_iter().map(kept).collect()
+    }
+
+    /// As [`Lowerer::field_specs`], with an error for each type that we do not have.
+    pub fn each_field_spec(&mut self, spec: &Spec<'a>, variant: usize) -> Flow<Vec<Flow<Spec<'a>>>> {
         let (generics, fields, env, arguments) = match spec {
             Spec::Struct(def, arguments) => (&def.item.generics, &def.item.fields, &def.env, arguments),
             Spec::Enum(def, arguments) => (&def.item.generics, &def.item.variants[variant].fields, &def.env, arguments),
-            Spec::Tuple(fields) => return Ok(fields.clone()),
+            Spec::Tuple(fields) => return Ok(fields.iter().cloned().map(Ok).collect()),
             _ => return self.fail("expected a struct"),
         };
         let env = self.with_generics(generics, arguments.to_vec(), env)?;
-        self.specs(fields.iter().map(|field| &field.ty), &env)
+        Ok(fields.iter().map(|field| self.spec(&field.ty, &env)).collect())
     }
 }

@@ -106,13 +106,22 @@ impl<'a> Lowerer<'a> {
                 let seq = self.sequence(value)?;
                 self.write(&cell.part(view), Val::Seq(seq), when)
             }
-            (Slot::Pointer { target, index }, Val::Unique(place)) => match (*place, index) {
+            (Slot::Pointer { target, index, key }, Val::Unique(place)) => match (*place, index) {
                 (Place::Cell(Cell { slot, index: Some(at), .. }), Some(index)) if slot.is(target) => {
                     self.write(&cell.part(index), Val::Num(at), when)
                 }
                 (Place::Cell(Cell { slot, .. }), None) if slot.is(target) => Ok(()),
+                (Place::Cell(_), _) => {
+                    self.hints.redirected.insert(*key);
+                    Ok(())
+                }
                 _ => self.refuse(CHOSEN_AT_RUN_TIME),
             },
+            (Slot::Choice(choice), Val::Unique(place)) => match &*place {
+                Place::Cell(target) => self.point(choice, target),
+                _ => self.refuse(CHOSEN_AT_RUN_TIME),
+            },
+            (Slot::Chosen(options), value) => self.write_chosen(options, value, when),
             (Slot::Function(slot, options), value) => {
                 let tag = self.function_tag(value, options)?;
                 self.write(&cell.part(slot), Val::Num(tag), when)

@@ -124,7 +124,7 @@ fn used_arguments(kernel: &Kernel) -> impl Iterator<Item = usize> {
 
 /// Makes private memories scratch arrays, which the passes can move into variables.
 fn expose_private_memory(Routine { kernel, memories, .. }: &mut Routine) {
-    kernel.sites.push(SiteInfo { line: 0, column: 0, fault: Fault::ScratchLimit });
+    kernel.sites.push(SiteInfo { file: None, line: 0, column: 0, fault: Fault::ScratchLimit });
     let site = Site(kernel.sites.len() as u32 - 1);
     let mut arrays = HashMap::new();
     prepend(kernel, |builder| {

@@ -13,6 +13,9 @@ impl Display for Fault {
                 f.write_str("this loop ran past the step cap; raise `step_cap` if it is meant to run that long")
             }
             Fault::ScratchLimit => write!(f, "an array or Vec needs more than {SCRATCH_LIMIT} elements"),
+            Fault::Length { .. } => f.write_str(
+                "the number of constraints or equalities has changed: a `Vec` of them must keep the length that it had when the search was prepared",
+            ),
             Fault::Panic(message) => f.write_str(message),
         }
     }

@@ -120,6 +120,8 @@ pub enum Home {
 /// A place in the source where an evaluation can fail, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SiteInfo {
+    /// The file of a module, if the place is not in the source's first file.
+    pub file: Option<String>,
     /// The line, from 1.
     pub line: u32,
     /// The column, from 1.
@@ -141,6 +143,12 @@ pub enum Fault {
     ScratchLimit,
     /// Rust would have panicked with this message.
     Panic(String),
+    /// A `Vec` in the result does not have the expected length.
+    Length {
+        /// The data column that holds the numbers of constraints and of equalities. While it is empty, the kernel
+        /// writes the numbers that it finds in place of its outputs.
+        column: usize,
+    },
 }
 
 /// What the caller tells a kernel besides its arrays.

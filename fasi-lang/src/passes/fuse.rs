@@ -86,7 +86,7 @@ fn rank_outputs(kernel: &mut Kernel, ranking: &Ranking<'_>) {
     kernel[outputs].home = Home::Scratch;
     let result = new_array(kernel, real, Home::Member(1));
     let site = Site(kernel.sites.len() as u32);
-    kernel.sites.push(SiteInfo { line: 0, column: 0, fault: Fault::ScratchLimit });
+    kernel.sites.push(SiteInfo { file: None, line: 0, column: 0, fault: Fault::ScratchLimit });
     prepend(kernel, |builder| {
         let len = builder.constant(ranking.outputs as u64);
         builder.out.push(Stmt::Reserve { array: outputs, len, site });

@@ -72,7 +72,7 @@ impl Trial<'_> {
         }
 
         let site = Site(kernel.sites.len() as u32);
-        kernel.sites.push(SiteInfo { line: 0, column: 0, fault: Fault::ScratchLimit });
+        kernel.sites.push(SiteInfo { file: None, line: 0, column: 0, fault: Fault::ScratchLimit });
         let mut body = Vec::new();
         let builder = &mut Builder { kernel: &mut kernel, out: &mut body };
         for (array, len) in scratch {

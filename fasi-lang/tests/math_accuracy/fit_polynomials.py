@@ -1,4 +1,4 @@
-"""Derives the polynomial coefficients in src/math. Needs mpmath, numpy and scipy.
+"""Derives the polynomial coefficients in src/math and src/front/crates/special.rs. Needs mpmath, numpy and scipy.
 
 Usage: fit_polynomials.py [NAME...]
 
@@ -36,6 +36,36 @@ def pow_log(z):
     return (p - mp.mpf(1) / 12) / z, weight * z
 
 
+def erf_near_zero(z):
+    """P in erf(r) = r + r P(r^2)."""
+    ratio = mp.erf(sqrt(z)) / sqrt(z)
+    return ratio - 1, 1 / ratio
+
+
+def erfc_tail(t):
+    """P in erfc(x) = exp(-x^2) P(t) / (x + 1/2), where t = (x - 4) / (x + 4)."""
+    x = 4 * (1 + t) / (1 - t)
+    p = mp.erfc(x) * exp(x * x) * (x + 0.5)
+    return p, 1 / p
+
+
+def gamma_near_two(r):
+    """P in gamma(2 + r) = 1 + r P(r)."""
+    return (mp.gamma(2 + r) - 1) / r, r / mp.gamma(2 + r)
+
+
+def stirling_rest(x):
+    """What Stirling's formula leaves of ln gamma(x)."""
+    return mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * pi) / 2
+
+
+def ln_gamma_between_zeros(t):
+    """P in ln gamma(x) = (x - 1) (x - 2) P(t), where t = (x - 2) / (x + 2)."""
+    x = 2 * (1 + t) / (1 - t)
+    p = mp.loggamma(x) / (x - 1) / (x - 2)
+    return p, 1 / p
+
+
 # name: (x -> (target, weight), low, high, number of coefficients for each type)
 FITS = {
     "sin_half_turn": (odd(sin), 0, 1.585**2, {"f32": 4}),
@@ -54,6 +84,12 @@ FITS = {
     "ln_ratio": (lambda z: (2 * odd(atanh)(z)[0], z / 2), 0, 0.1716**2, {"f64": 7}),
     "pow_ln": (pow_log, 0, 0.3432**2, {"f32": 3, "f64": 7}),
     "cbrt": (lambda f: (1 / mp.cbrt(1 + f), mp.cbrt(1 + f)), -0.2929, 0.4143, {"f32": 5, "f64": 5}),
+    "erf": (erf_near_zero, 0, 1, {"f32": 7, "f64": 13}),
+    "erfc": (erfc_tail, -0.778, 0.75, {"f32": 11, "f64": 23}),
+    "gamma": (gamma_near_two, -0.5, 0.5, {"f32": 9, "f64": 19}),
+    "gamma_large": (lambda w: (sqrt(2 * pi) * exp(stirling_rest(1 / w)), 0.4), 0, 0.125, {"f32": 4, "f64": 10}),
+    "ln_gamma": (ln_gamma_between_zeros, -0.6, 0.6, {"f32": 15, "f64": 33}),
+    "ln_gamma_large": (lambda z: (stirling_rest(1 / sqrt(z)) / sqrt(z), sqrt(z) / 8), 0, 1 / 64, {"f32": 2, "f64": 6}),
 }
 
 

@@ -49,8 +49,8 @@ pub fn run<T: Real>(run: &Run, problem: &Problem<T>, mut settings: Settings) -> 
     if !(1..=MOST_RUNS).contains(&count) {
         bad_input!("a batch has from 1 to {MOST_RUNS} runs, not {count}");
     }
-    let outputs = first.body().outputs();
-    let search = search::describe(run, first, &variables, &mut settings)?;
+    let mut search = search::describe(run, first, &variables, &mut settings)?;
+    let outputs = search.measure()?;
     let file = checkpoint::claim(run, &mut OutputFiles::new(run.inputs(), run.force))?;
     let platform = platform::open(&run.place, run.local_threads(), settings)?;
     let saved = file.map(|file| checkpoint::begin(run, &file)).transpose()?;

@@ -82,6 +82,11 @@ impl slice {
     fn eq(&self, other: _) { length(self) == length(other) && self.iter().zip(other).all(|(a, b)| a == b) }
     fn is_sorted(&self) { self.windows(2).all(|pair| pair[0] <= pair[1]) }
 
+    fn partial_cmp(&self, other: _) {
+        let common = self.iter().zip(other).fold(tie(), |so_far, (a, b)| break_tie(so_far, a, b));
+        break_tie(common, length(self), length(other))
+    }
+
     fn try_into(&self) {
         let len = inferred_length();
         result_if(len == length(self), *as_array(self, len))
