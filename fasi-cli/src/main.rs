@@ -14,7 +14,7 @@ mod simulator;
 mod values;
 
 use clap::{Parser, Subcommand};
-use commands::{devices, emit, eval, hls_report, nn, route, run, selftest, tsp, worker};
+use commands::{devices, emit, eval, fit, hls_report, nn, route, run, selftest, tsp, worker};
 use failure::{Failure, tell};
 use platform::cluster;
 use std::process::ExitCode;
@@ -36,6 +36,9 @@ enum Command {
     /// Search for an objective's best value
     #[command(after_help = run::NOTES)]
     Run(Box<run::Run>),
+    /// Fit a model to a table, and give its parameters with their errors
+    #[command(after_help = fit::NOTES)]
+    Fit(Box<fit::FitFlags>),
     /// Evaluate an objective at one point
     Eval(Box<eval::Eval>),
     /// Write a search's kernels for a device, or its Vitis HLS project for an FPGA
@@ -77,6 +80,7 @@ fn main() -> ExitCode {
 fn execute(command: &Command) -> Result<(), Failure> {
     match command {
         Command::Run(flags) => run::run(flags),
+        Command::Fit(flags) => fit::run(flags),
         Command::Eval(flags) => eval::run(flags),
         Command::Emit(flags) => emit::run(flags),
         Command::HlsReport(flags) => hls_report::run(flags),

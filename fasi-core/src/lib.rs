@@ -41,6 +41,8 @@ mod algorithms;
 
 mod search;
 
+mod fit;
+
 #[doc(hidden)]
 pub mod platform;
 
@@ -48,7 +50,8 @@ pub use algorithms::Algorithm;
 pub use algorithms::exports::*;
 pub use backend::{Knobs, Platform};
 pub use fasi_lang::random::Rng;
-pub use fasi_macros::{algorithm, fitness};
+pub use fasi_macros::{algorithm, fitness, model};
+pub use fit::{DataSet, Each, Fit, Fitter, Loss, Model, Curve, Rival, Standing, fit, fit_each, fit_residuals};
 pub use outcome::{
     CheckpointProblem, DeviceReport, Engine, Error, ErrorDetail, ErrorKind, Improvement, Schedule, Solution, Stop,
     Tradeoff,
@@ -66,6 +69,7 @@ pub use algorithms::exports as __algorithms;
 pub mod __generated {
     pub use crate::algorithms::{Algorithm, Custom};
     pub use crate::backend::Stage;
+    pub use crate::fit::{Form, Model, model};
     pub use crate::problem::{Dims, Objective, empty_objective, reload};
     pub use crate::program::{Embedded, Program, choose};
     pub use crate::real::Real;

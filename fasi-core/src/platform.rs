@@ -6,6 +6,7 @@ pub use crate::backend::{
     FleetSize, Hardware, IN_MOVE, Job, LocalSolver, Plan, Pool, RemoteBatch, RemoteRunner, Results, Run, SUM_RUN,
     Stage, Swarm, Task, device, side_by_side,
 };
+pub use crate::fit::Form;
 pub use crate::outcome::require;
 pub use crate::problem::{
     BestSeen, Body, BoundKernel, Closure, DEFAULT_STEP_CAP, Decoder, Dims, MOST_DIMS, Ranking, Region, Transform,

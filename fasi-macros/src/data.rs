@@ -1,6 +1,8 @@
 //! Writes the code that copies data parameters and outer constants into a kernel's columns.
 
-use fasi_lang::front::{Capture, Extent, Layout, Step, Translated};
+use crate::runtime::runtime;
+use fasi_lang::Outputs;
+use fasi_lang::front::{Assumption, Capture, Extent, Layout, Size, Step, Translated};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
@@ -21,14 +23,37 @@ pub fn parameters<'a>(signature: &'a syn::Signature, translated: &Translated) ->
     typed.map(|(position, typed)| (name(position, &typed.pat), &*typed.ty)).collect()
 }
 
-/// Statements that fill `__columns`.
-pub fn filling(translated: &Translated, names: &[Ident]) -> TokenStream {
-    let parameters = translated
-        .interface
-        .parameters
-        .iter()
-        .zip(names)
-        .map(|(parameter, name)| fill(&parameter.layout, &quote!(#name), translated));
+/// Statements that make `__objective` this function's kernel, and name its emptied columns `__columns`.
+pub fn loading(function: &Ident, translated: &Translated, embedded: &TokenStream) -> TokenStream {
+    let rt = runtime();
+    let real = format_ident!("{}", translated.interface.real.name());
+    let proofs = translated.assumptions.iter().map(Assumption::proof);
+    let columns = translated.columns.iter().map(|ty| format_ident!("{ty:?}"));
+    let dims = match translated.interface.dims {
+        Some(Size::Known(dims)) => quote!(Known(#dims)),
+        Some(Size::Captured(column)) => quote!(InColumn(#column)),
+        Some(Size::Computed) | None => quote!(Any),
+    };
+    let Outputs { objectives, constraints, equalities } = translated.interface.outputs;
+    let outputs = quote!(#rt::Outputs { objectives: #objectives, constraints: #constraints, equalities: #equalities });
+    quote! {
+        // The function is in use, though only as a kernel.
+        let _ = #function;
+        #(#proofs)*
+        static __KERNEL: #rt::Embedded<#real> = #embedded;
+        let __columns = #rt::reload(__objective, &__KERNEL, ::core::file!(), (#rt::Dims::#dims, #outputs), &[#(#rt::Type::#columns),*]);
+    }
+}
+
+/// Statements that fill `__columns`. A parameter that `is_repeated` is given as a slice of what the function takes.
+pub fn filling(translated: &Translated, names: &[Ident], is_repeated: &[bool]) -> TokenStream {
+    let parameters = translated.interface.parameters.iter().zip(names).enumerate().map(|(index, (parameter, name))| {
+        let mut layout = parameter.layout.clone();
+        if is_repeated.get(index) == Some(&true) {
+            layout = Layout::Sequence { item: Box::new(layout), extent: Extent::Whole };
+        }
+        fill(&layout, &quote!(#name), translated)
+    });
     let captures = translated.captures.iter().map(|capture| {
         let root = &capture.path.root;
         fill_capture(capture, &quote!((#root)), &capture.path.steps, translated)

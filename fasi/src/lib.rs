@@ -47,6 +47,7 @@ pub use fasi_core::{
     Improvement, Knobs, Objective, Output, Platform, Real, Rng, Schedule, Search, Solution, Solver, Stop, Tradeoff,
     builtins, from_fn, maximize, minimize,
 };
+pub use fasi_core::{Curve, DataSet, Each, Fit, Fitter, Loss, Model, Rival, Standing, fit, fit_each, fit_residuals};
 pub use fasi_cpu::{Cpu, Engine, InstructionSet};
 #[cfg(feature = "cuda")]
 pub use fasi_cuda::Cuda;
@@ -86,6 +87,21 @@ pub use fasi_core::algorithm;
 /// ```
 ///
 pub use fasi_core::fitness;
+
+/// ```
+/// #[fasi::model]
+/// fn decay(&[height, rate]: &[f64; 2], t: f64) -> f64 {
+///     height * (-rate * t).exp()
+/// }
+///
+/// let ts = [0.0, 1.0, 2.0, 3.0, 4.0];
+/// let fit = fasi::fit(decay::model(&ts), &[8.1, 3.9, 2.0, 1.1, 0.5]).run(&fasi::Cpu::default())?;
+/// assert!((fit.position()[1] - 0.7).abs() < 2.0 * fit.standard_errors()[1]);
+/// println!("{fit}");
+/// # Ok::<(), fasi::Error>(())
+/// ```
+///
+pub use fasi_core::model;
 
 /// What most searches name.
 pub mod prelude {

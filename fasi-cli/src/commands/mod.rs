@@ -3,6 +3,7 @@
 pub mod devices;
 pub mod emit;
 pub mod eval;
+pub mod fit;
 pub mod hls_report;
 pub mod nn;
 pub mod route;

@@ -5,13 +5,15 @@ use crate::failure::{Failure, bad_input};
 use crate::settings::Settings;
 use crate::values::Assignment;
 use fasi_lang::Column;
-use fasi_lang::front::{Extent, Layout, Prim, Size, Translated};
+use fasi_lang::front::{Extent, Layout, Parameter, Prim, Size, Translated};
 use fasi_lang::ir::{Expr, Home, Kernel, Stmt, walk};
 use std::collections::HashSet;
 
+/// Gives all of a function's data columns, with those of these parameters filled.
 pub fn bind(
     translated: &Translated,
     kernel: &Kernel,
+    parameters: &[Parameter],
     data: &[Assignment],
     tables: &Tables,
     group: Option<&str>,
@@ -20,14 +22,14 @@ pub fn bind(
     let columns = translated.columns.iter().map(|ty| Column::new(*ty)).collect();
     let mut binder = Binder {
         columns,
-        read: columns_read(kernel),
+        read: if parameters.is_empty() { HashSet::new() } else { columns_read(kernel) },
         data: Settings::new(data)?,
         settings,
         tables,
         group,
         missing: None,
     };
-    for parameter in &translated.interface.parameters {
+    for parameter in parameters {
         binder.parameter(&parameter.name, &parameter.layout)?;
     }
     // Unknown names are reported first, because a parameter most often lacks a value when its name was misspelt.
@@ -263,7 +265,7 @@ fn close(columns: &mut [Column], extent: Extent, len: usize) -> Result<(), Strin
 }
 
 /// Appends one value, whose numbers are given in order.
-fn fill(columns: &mut [Column], layout: &Layout, numbers: &[f64]) -> Result<(), String> {
+pub fn fill(columns: &mut [Column], layout: &Layout, numbers: &[f64]) -> Result<(), String> {
     if let Some(wanted) = width(layout).filter(|wanted| *wanted != numbers.len()) {
         return Err(format!("found {} numbers where the type holds {wanted}", numbers.len()));
     }

@@ -2,6 +2,7 @@
 
 mod choices;
 mod data;
+pub mod fit;
 mod flags;
 mod params;
 pub mod problem;

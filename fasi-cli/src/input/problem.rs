@@ -138,7 +138,8 @@ impl<T: Real> GroupedProblem<'_, T> {
         let mut left = self.settings.clone();
         let columns = match self.problem {
             Problem::File { translated, program, .. } => {
-                data::bind(translated, program.kernel(), &self.flags.data, &self.tables, group, &mut left)?
+                let parameters = &translated.interface.parameters;
+                data::bind(translated, program.kernel(), parameters, &self.flags.data, &self.tables, group, &mut left)?
             }
             Problem::Builtin(..) | Problem::Command(_) => Vec::new(),
         };

@@ -10,6 +10,11 @@ use std::path::Path;
 const CONTEXT: usize = 60;
 
 pub fn translate(file: &str, function: Option<&str>) -> Result<Translated, Failure> {
+    translate_as(file, function, Role::Objective).map(|(translated, _)| translated)
+}
+
+/// Also gives the function that was chosen.
+pub fn translate_as(file: &str, function: Option<&str>, role: Role) -> Result<(Translated, syn::ItemFn), Failure> {
     let mut bytes = Vec::new();
     let reading =
         File::open(file).and_then(|opened| opened.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes));
@@ -25,7 +30,8 @@ pub fn translate(file: &str, function: Option<&str>) -> Result<Translated, Failu
     let reading = source.read_modules(Path::new(file), bytes.len(), fasi_table::decode_text);
     reading.map_err(|failure| in_file(failure.file.as_ref(), &failure.error))?;
     let located = |error: syn::Error| in_file(source.file_of(error.span()), &error);
-    source.translate(&choose(&source, file, function)?, Role::Objective).map_err(located)
+    let entry = choose(&source, file, function, role)?;
+    Ok((source.translate(&entry, role).map_err(located)?, entry.function.clone()))
 }
 
 fn has_attribute(attributes: &[syn::Attribute], name: &str) -> bool {
@@ -39,11 +45,16 @@ fn full_name(entry: &Entry<'_>) -> String {
 
 /// The named function; or else the only one that fits, among the annotated ones first, then those of the file itself,
 /// and then the public ones.
-fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<Entry<'a>, Failure> {
+fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>, role: Role) -> Result<Entry<'a>, Failure> {
+    let is_model = role == Role::Model;
+    let (noun, attribute, example) = match is_model {
+        true => ("model", "model", "fn line(b: &[f64; 2], x: f64) -> f64"),
+        false => ("objective", "fitness", "fn cost(x: &[f64]) -> f64"),
+    };
     let is_public = |entry: &Entry<'_>| !matches!(entry.function.vis, syn::Visibility::Inherited);
     let is_annotated = |entry: &Entry<'_>| {
-        has_attribute(&entry.function.attrs, "fitness")
-            || (is_public(entry) && entry.modules.last().is_some_and(|module| has_attribute(&module.attrs, "fitness")))
+        has_attribute(&entry.function.attrs, attribute)
+            || (is_public(entry) && entry.modules.last().is_some_and(|module| has_attribute(&module.attrs, attribute)))
     };
     let list = |entries: &[Entry<'_>]| entries.iter().map(full_name).collect::<Vec<_>>().join(", ");
     let mut candidates = source.functions();
@@ -51,7 +62,7 @@ fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<En
         !entry.function.sig.inputs.is_empty() && !entry.modules.iter().any(|module| has_attribute(&module.attrs, "cfg"))
     });
     if candidates.is_empty() {
-        bad_input!("{file} has no objective: write a function such as `fn cost(x: &[f64]) -> f64`");
+        bad_input!("{file} has no {noun}: write a function such as `{example}`");
     }
     if let Some(wanted) = wanted {
         let all = list(&candidates);
@@ -61,10 +72,11 @@ fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<En
         }
     } else {
         // A function that returns an array is more often a helper than an objective.
-        let is_single = |entry: &Entry<'a>| source.fits(entry, |outputs| outputs.objectives == 1);
+        let is_single = |entry: &Entry<'a>| is_model || source.fits(entry, |outputs| outputs.objectives == 1);
+        let fits = |entry: &Entry<'a>| if is_model { source.is_model(entry) } else { source.fits(entry, |_| true) };
         let is_in_first_file = |entry: &Entry<'a>| source.file_of(entry.function.sig.ident.span()).is_none();
         let preferences: [&dyn Fn(&Entry<'a>) -> bool; 5] =
-            [&is_annotated, &|entry| source.fits(entry, |_| true), &is_in_first_file, &is_public, &is_single];
+            [&is_annotated, &fits, &is_in_first_file, &is_public, &is_single];
         for is_preferred in preferences {
             let preferred: Vec<_> = candidates.iter().filter(|entry| is_preferred(entry)).cloned().collect();
             candidates = if preferred.is_empty() { candidates } else { preferred };
@@ -73,7 +85,7 @@ fn choose<'a>(source: &'a Source, file: &str, wanted: Option<&str>) -> Result<En
     match candidates.as_slice() {
         [only] => Ok(only.clone()),
         _ => bad_input!(
-            "{file} has several functions that could be the objective: {}; choose one with --function",
+            "{file} has several functions that could be the {noun}: {}; choose one with --function",
             list(&candidates)
         ),
     }

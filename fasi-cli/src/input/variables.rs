@@ -1,7 +1,7 @@
 //! The variables that the flags or `--params` describe.
 
 use super::choices::{self, Choices};
-use super::params::{Params, Scale, Variable};
+use super::params::{Ends, Params, Scale, Variable};
 use super::problem::Problem;
 use super::{ProblemFlags, tables};
 use crate::failure::{Failure, bad_input, tell};
@@ -152,8 +152,12 @@ impl Variables {
 
     fn from_table(path: &Path, problem_flags: &ProblemFlags) -> Result<Variables, Failure> {
         let Params { variables, start, summary, warnings } =
-            Params::read(path, &problem_flags.params_options(path)).map_err(Failure::input)?;
+            Params::read(path, &problem_flags.params_options(path), Ends::Finite).map_err(Failure::input)?;
         tables::report(&summary, &warnings);
+        Ok(Variables::of_rows(variables, start))
+    }
+
+    pub(super) fn of_rows(variables: Vec<Variable>, start: Option<Vec<f64>>) -> Variables {
         let mut bounds = Bounds::new(variables.iter().map(|variable| variable.low..=variable.high));
         let mut names = Vec::new();
         let mut lists = BTreeMap::new();
@@ -168,7 +172,7 @@ impl Variables {
             names.push(name);
             lists.extend(choices.map(|choices| (index, choices)));
         }
-        Ok(Variables { bounds, names: Some(names), starts: start.into_iter().collect(), lists })
+        Variables { bounds, names: Some(names), starts: start.into_iter().collect(), lists }
     }
 
     /// Variables that have only bounds.
@@ -203,7 +207,7 @@ impl Variables {
         self.words(index)?.get(value.into() as usize).map(String::as_str)
     }
 
-    fn warn_of_starts_outside(&self) {
+    pub(super) fn warn_of_starts_outside(&self) {
         for start in &self.starts {
             let mut coordinates = start.iter().zip(self.bounds.ranges()).enumerate();
             if let Some((index, (x, range))) =

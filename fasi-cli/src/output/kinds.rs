@@ -4,6 +4,12 @@ use super::tabular::{HISTORY_COLUMNS, as_text};
 use csv::StringRecord;
 use fasi_core::output::Kind;
 
+/// The last columns of what `fasi fit --out` writes for a model, for a function of residuals, and for groups.
+pub const FITTED_COLUMNS: [&str; 4] = ["fitted", "residual", "band_low", "band_high"];
+pub const RESIDUAL_COLUMNS: [&str; 2] = ["residual_number", "residual"];
+pub const GROUP_COLUMNS: [&str; 9] =
+    ["reduced_chi_square", "r_squared", "rows", "rows_left_out", "evaluations", "seed", "stop", "warning", "error"];
+
 /// The header and the first row of CSV.
 fn first_records(head: &[u8]) -> (StringRecord, StringRecord) {
     let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(head);
@@ -32,6 +38,15 @@ pub fn history(variables: &[String]) -> Kind {
         let (objectives, rest) = names.split_at(count_numbered(&names, 'f'));
         let has_variables = !rest.is_empty() && (rest == variables || count_numbered(rest, 'x') == rest.len());
         names.starts_with(&HISTORY_COLUMNS) || (objectives.len() > 1 && has_variables && row.iter().all(is_own_number))
+    })
+}
+
+/// What `fasi fit --out` writes.
+pub fn fit() -> Kind {
+    Kind::new("the table of a fit", |head| {
+        let (header, _) = first_records(head);
+        let names: Vec<&str> = header.iter().collect();
+        names.ends_with(&FITTED_COLUMNS) || names == RESIDUAL_COLUMNS || names.ends_with(&GROUP_COLUMNS)
     })
 }
 

@@ -13,6 +13,11 @@ pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Object {
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
+/// Fields as they follow others in an object that is written piece by piece.
+pub fn trailing_fields(fields: &Object) -> String {
+    fields.iter().map(|(key, value)| format!(",{}:{value}", json!(key))).collect()
+}
+
 /// An objective's value for JSON, with a warning if JSON cannot hold it.
 pub fn json_number<T: Real>(value: T) -> f64 {
     let value: f64 = value.into();

@@ -25,6 +25,11 @@ pub fn numbers<'a, T: Real>(numbers: impl IntoIterator<Item = &'a T>) -> Vec<Str
     numbers.into_iter().map(|number| format!("{number:?}")).collect()
 }
 
+/// A number, or an empty cell for NaN.
+pub fn cell<T: Real>(number: T) -> String {
+    if number.into().is_nan() { String::new() } else { format!("{number:?}") }
+}
+
 /// A point's values, with a word in place of its index.
 pub fn point<T: Real>(position: &[T], variables: &Variables) -> Vec<String> {
     let cell = |(index, x): (usize, &T)| variables.word(index, *x).map_or_else(|| format!("{x:?}"), as_text);
@@ -66,7 +71,11 @@ pub fn printable(text: &str) -> String {
 
 /// Rounds a number to six significant digits, for people to read.
 pub fn rounded(number: f64) -> String {
-    let number = format!("{number:.5e}").parse().unwrap_or(number);
+    rounded_to(number, 6)
+}
+
+pub fn rounded_to(number: f64, digits: usize) -> String {
+    let number = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
     if number.fract() == 0.0 && number.abs() < 1e15 { number.to_string() } else { format!("{number:?}") }
 }
 

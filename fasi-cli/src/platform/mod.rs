@@ -60,10 +60,15 @@ pub fn open(place: &PlatformFlags, threads: Option<usize>, mut settings: Setting
 
 impl AppPlatformFlags {
     pub fn open(&self) -> Result<ChosenPlatform, Failure> {
+        self.open_with(Settings::new(&[])?)
+    }
+
+    /// Takes what is left of `--set`.
+    pub fn open_with(&self, settings: Settings) -> Result<ChosenPlatform, Failure> {
         if self.device.is_some() && self.platform == PlatformName::Cpu {
             bad_input!("--device is for --platform cuda or opencl");
         }
-        open(&self.place(), self.threads, Settings::new(&[])?)
+        open(&self.place(), self.threads, settings)
     }
 }
 

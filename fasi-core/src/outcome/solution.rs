@@ -33,6 +33,9 @@ pub struct Solution<T> {
     pub(crate) schedule: Schedule,
     /// Whether the algorithm reads its progress.
     pub(crate) has_schedule: bool,
+    /// For a fit, the best few minima that descents have ended at, each after its value.
+    #[serde(skip, default = "Vec::new")]
+    pub(crate) minima: Vec<(f64, Vec<T>)>,
 }
 
 /// The best point at some moment of a search.
@@ -155,6 +158,7 @@ impl<T: Real> Solution<T> {
             is_maximised,
             schedule: self.schedule,
             has_schedule: self.has_schedule,
+            minima: Vec::new(),
         }
     }
 
@@ -180,6 +184,7 @@ impl<T: Real> Solution<T> {
             is_maximised,
             schedule: Schedule::endless(),
             has_schedule: false,
+            minima: Vec::new(),
         }
     }
 

@@ -166,7 +166,20 @@ impl Bounds {
         Ok((rules.into_iter().map(|rule| rule.map_or(Scale::Linear, Rule::scale)).collect(), lists))
     }
 
-    fn range(&self, dim: usize) -> &RangeInclusive<f64> {
+    /// How a variable is searched.
+    pub(crate) fn scale(&self, dim: usize) -> Scale {
+        self.scales.iter().find(|(variable, _)| *variable == dim).map_or(Scale::Linear, |(_, rule)| rule.scale())
+    }
+
+    /// The same scales with other ranges. A variable that those fix loses its scale.
+    pub(crate) fn with_ranges(&self, ranges: impl IntoIterator<Item = RangeInclusive<f64>>) -> Bounds {
+        let mut bounds = Bounds::new(ranges);
+        let is_free = |dim: usize| bounds.ranges.get(dim).is_none_or(|range| range.start() < range.end());
+        bounds.scales = self.scales.iter().filter(|(dim, _)| is_free(*dim)).cloned().collect();
+        bounds
+    }
+
+    pub(crate) fn range(&self, dim: usize) -> &RangeInclusive<f64> {
         &self.ranges[dim.min(self.ranges.len() - 1)]
     }
 

@@ -146,6 +146,8 @@ pub enum Dims {
     Known(usize),
     /// As many as the first element of this data column says.
     InColumn(usize),
+    /// What a member holds is a record of FASI's own, which would mean nothing in a message.
+    NoPoint,
 }
 
 /// An objective that calls any closure. It runs on CPU threads, one candidate at a time.
@@ -166,7 +168,7 @@ impl<'a, T: Real> Objective<'a, T> {
     pub fn dims(&self) -> Option<usize> {
         let Body::Kernel(bound) = &self.0 else { return None };
         match bound.dims {
-            Dims::Any => None,
+            Dims::Any | Dims::NoPoint => None,
             Dims::Known(dims) => Some(dims),
             Dims::InColumn(column) => Some(bound.data[column].get(0).bits as usize),
         }
@@ -247,7 +249,7 @@ impl<T: Real> BoundKernel<T> {
         /// More coordinates than this would bury the message.
         const MOST_SHOWN: usize = 12;
         let decoded = position.zip(self.decoder.as_ref()).map(|(position, decoder)| decoder.decoded(position));
-        let position = decoded.as_deref().or(position);
+        let position = decoded.as_deref().or(position).filter(|_| !matches!(self.dims, Dims::NoPoint));
         let SiteInfo { ref file, line, column, ref fault } = self.program.kernel()[trap.site];
         let remark = match position {
             Some(position) if position.len() <= MOST_SHOWN => format!(" (evaluating {position:?})"),

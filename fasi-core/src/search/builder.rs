@@ -205,6 +205,12 @@ impl<'a, T: Real> Search<'a, T> {
         self
     }
 
+    /// Keeps the best few minima that its descents end at, among which a fit looks for rivals.
+    pub(crate) fn keeping_minima(mut self) -> Self {
+        self.settings.keeps_minima = true;
+        self
+    }
+
     /// Saves the search from time to time and when it ends, and goes on from the file if it exists.
     pub fn checkpoint(mut self, checkpoint: Checkpoint) -> Self {
         self.checkpoint = Some(checkpoint);

@@ -25,6 +25,9 @@ pub struct Settings {
     pub equality_tolerance: Option<f64>,
     pub noise: Noise,
     pub keeps_history: bool,
+    /// Only a fit asks for this, and it never uses another machine.
+    #[serde(skip)]
+    pub keeps_minima: bool,
 }
 
 impl Default for Settings {
@@ -40,6 +43,7 @@ impl Default for Settings {
             equality_tolerance: None,
             noise: Noise::Detected,
             keeps_history: false,
+            keeps_minima: false,
         }
     }
 }

@@ -7,6 +7,8 @@
 mod activity;
 mod directions;
 mod forward;
+mod link;
+mod residuals;
 mod reverse;
 mod rules;
 mod squares;
@@ -14,6 +16,7 @@ mod sweep;
 mod tape;
 mod tidy;
 
+pub use link::{Gives, Length, Linking, Place, link};
 pub use tape::TAPE_LIMIT;
 
 use crate::ir::Kernel;
@@ -93,4 +96,14 @@ pub fn gauss_newton(objective: &Kernel, shape: Shape, care: Care) -> Option<Kern
         }
     }
     None
+}
+
+/// For a sum of squares in this many variables, a kernel that lists the residuals as [`Gives::List`] describes.
+///
+/// A weight on a square becomes its root on the residual. The kernel fails at a point where the squares of the residuals
+/// do not add up to the objective's sum, as when a condition drops some of them.
+pub fn residuals(objective: &Kernel, dims: usize) -> Option<Kernel> {
+    let source = tidy::prepared(objective, Shape { dims, outputs: 1 }, Unrolling::NONE);
+    let activity = Activity::of(&source);
+    residuals::list(&source, &activity, &Squares::of(&source, &activity)?)
 }

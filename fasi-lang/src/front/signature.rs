@@ -65,6 +65,8 @@ pub enum Size {
 pub enum Role {
     /// The candidate is member buffer 0 and the result is buffer 1. Later parameters are data.
     Objective,
+    /// As an objective, but a list that it returns is written after its length, as far as buffer 1 has room.
+    Model,
     /// A stage of an algorithm, whose first parameters are this many member buffers.
     Stage(usize),
     /// A maths function: a buffer for each argument, then one for the result.
@@ -81,6 +83,8 @@ pub struct Interface {
     pub dims: Option<Size>,
     /// What it returns.
     pub outputs: Outputs,
+    /// Whether that is a model's list of predictions, or an objective's list of residuals, whose squares are added up.
+    pub returns_list: bool,
     /// The data parameters, in order.
     pub parameters: Vec<Parameter>,
 }
@@ -114,10 +118,12 @@ impl<'a> Lowerer<'a> {
             return self
                 .refuse("an objective cannot be generic; call the generic function from one with concrete types");
         }
+        let is_model = role == Role::Model;
+        let role = if is_model { Role::Objective } else { role };
         // Group code has no member buffers to settle this.
         let real = self.draft.types.fresh(if role == Role::Group { Prim::F32.into() } else { Class::FLOAT });
         let buffers = match role {
-            Role::Objective => 1,
+            Role::Objective | Role::Model => 1,
             Role::Stage(buffers) => buffers,
             Role::Math => signature.inputs.len(),
             Role::Group => 0,
@@ -145,11 +151,23 @@ impl<'a> Lowerer<'a> {
         }
         let Some(prim) = self.draft.types.class(real).only() else { return self.fail(CANDIDATE) };
         let output = self.return_spec(&signature.output, env)?;
-        let outputs = if role == Role::Objective { self.outputs(&output, prim) } else { Some(Outputs::VALUE) };
+        // An objective's array is of several objectives.
+        let returns_list = self.is_list(&output, prim) && (is_model || matches!(output, Spec::Seq { len: None, .. }));
+        let outputs = match role {
+            Role::Objective if !returns_list => {
+                self.outputs(&output, prim).filter(|_| !is_model || matches!(output, Spec::Number(_)))
+            }
+            _ => Some(Outputs::VALUE),
+        };
         let Some(outputs) = outputs else {
             self.span =
                 if let syn::ReturnType::Type(_, ty) = &signature.output { ty.span() } else { signature.ident.span() };
             let real = prim.name();
+            if is_model {
+                return self.fail(format!(
+                    "a model must return one prediction as `{real}`, the type of its parameters, or all of them as `Vec<{real}>`"
+                ));
+            }
             return self.fail(format!(
                 "an objective must return `{real}`, the type of the candidate's coordinates, or `[{real}; M]` with M objectives; \
                  N constraints may follow either, as in `({real}, [{real}; N])`, and E equalities may follow those, as in \
@@ -172,6 +190,12 @@ impl<'a> Lowerer<'a> {
             if let Spec::Number(_) = output {
                 let result = this.number(result)?;
                 return this.store(out, start, result);
+            }
+            if returns_list {
+                let len = this.draft.define_as(Prim::U64, Expr::Len(out));
+                let room = Seq { item: Rc::new(Slot::Array(out)), start, len, fixed: false, access: Access::Writable };
+                let room = this.borrow(Place::Named(Val::Seq(room)), Through::Unique)?;
+                return this.call_helper(if is_model { "put_list" } else { "put_squares" }, vec![room, result]).map(drop);
             }
             if super::results::has_vec(&output) {
                 return this.put_counted(out, result, &signature.output);
@@ -196,7 +220,12 @@ impl<'a> Lowerer<'a> {
         })?;
         self.draft.block.append(&mut call);
         self.check_captures()?;
-        Ok(Interface { real: prim, dims, outputs, parameters })
+        Ok(Interface { real: prim, dims, outputs, returns_list, parameters })
+    }
+
+    /// Whether this is a `Vec` or an array of that type of number.
+    pub fn is_list(&self, spec: &Spec<'a>, real: Prim) -> bool {
+        matches!(spec, Spec::Seq { item, .. } if matches!(**item, Spec::Number(ty) if self.draft.types.resolve(ty) == real))
     }
 
     /// What a function of this return type gives, if an objective may have it.

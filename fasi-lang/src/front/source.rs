@@ -1,6 +1,7 @@
 //! A parsed source: which of its functions are objectives, and their translation.
 
 use super::crates::{self, Assumption};
+use super::infer::Prim;
 use super::lower::{Lowerer, MacroArguments, Origin, Stop};
 use super::modules::ModuleFile;
 use super::outer::Capture;
@@ -152,6 +153,20 @@ impl Source {
 
     /// Whether a function takes a candidate and data, and returns numbers of the candidate's type in a wanted shape.
     pub fn fits<'a>(&'a self, entry: &Entry<'a>, is_wanted: impl Fn(Outputs) -> bool) -> bool {
+        self.returns(entry, |lowerer, output, real| lowerer.outputs(output, real).is_some_and(&is_wanted))
+    }
+
+    /// Whether a function takes a candidate and data, and returns a list of numbers of the candidate's type.
+    pub fn returns_list<'a>(&'a self, entry: &Entry<'a>) -> bool {
+        self.returns(entry, |lowerer, output, real| lowerer.is_list(output, real))
+    }
+
+    /// Whether a function has the signature of a model.
+    pub fn is_model<'a>(&'a self, entry: &Entry<'a>) -> bool {
+        self.returns_list(entry) || self.fits(entry, |outputs| outputs == Outputs::VALUE)
+    }
+
+    fn returns<'a>(&'a self, entry: &Entry<'a>, is_wanted: impl for<'b> Fn(&Lowerer<'b>, &Spec<'b>, Prim) -> bool) -> bool {
         let macros = MacroArguments::default();
         let mut lowerer = self.lowerer(&macros, Hints::default());
         let signature = &entry.function.sig;
@@ -170,7 +185,7 @@ impl Source {
             let is_helper =
                 types.flatten().any(|ty| lowerer.spec(ty, &env).is_ok_and(|spec| lowerer.is_for_helpers(&spec)));
             let real = lowerer.draft.types.resolve(real);
-            Some(!is_helper && real.held_as().is_float() && lowerer.outputs(&output, real).is_some_and(&is_wanted))
+            Some(!is_helper && real.held_as().is_float() && is_wanted(&lowerer, &output, real))
         };
         signature.generics.type_params().count() + signature.generics.const_params().count() == 0
             && fits() == Some(true)

@@ -24,6 +24,8 @@ impl Unrolling {
     pub const TRIAL: Unrolling = Unrolling { most_plain_steps: 4, ..Unrolling::LANES };
     /// Enough to hold a member's coordinates in a GPU's registers.
     pub const DEVICE: Unrolling = Unrolling { most_steps: 64, largest: 5000, budget: 14_000, most_plain_steps: 0 };
+    /// Enough to keep the triangle of a fit of up to fourteen parameters out of memory.
+    pub const FIT: Unrolling = Unrolling { most_steps: 128, largest: 6000, budget: 14_000, most_plain_steps: 0 };
     /// Every loop whose count is known, for a pipeline in hardware.
     pub const WHOLE: Unrolling =
         Unrolling { most_steps: 1024, largest: 20_000, budget: 20_000, most_plain_steps: 1024 };

@@ -1,6 +1,6 @@
 //! `fasi run`.
 
-mod algorithm;
+pub mod algorithm;
 mod batch;
 mod checkpoint;
 mod progress;

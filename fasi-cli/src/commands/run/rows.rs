@@ -60,7 +60,7 @@ impl<'a> Printer<'a> {
 
     /// Ends the output. In JSON, `fields` follow the list of runs; CSV has no place for them.
     pub fn end(&mut self, fields: Object) {
-        let fields: String = fields.iter().map(|(key, value)| format!(",{}:{value}", json!(key))).collect();
+        let fields = report::trailing_fields(&fields);
         self.print(&if self.columns.is_some() { String::new() } else { format!("]{fields}}}\n") });
     }
 

@@ -1,6 +1,7 @@
 //! Which column of a table of variables holds what.
 
 use super::switch::Switch;
+use super::variable::Ends;
 use fasi_table::{Table, excerpt};
 
 /// What a column holds. A file with no header has the first five roles, in this order.
@@ -48,7 +49,7 @@ const EXPECTED: &str = "name, low, high and optionally scale, step, values, star
 
 pub struct Columns {
     pub name: usize,
-    /// The bounds may be absent only if there is a column of values.
+    /// The bounds may be absent only if they may be open, or if there is a column of values.
     pub low: Option<usize>,
     pub high: Option<usize>,
     pub step: Option<usize>,
@@ -63,13 +64,14 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn of(table: &Table, notes: &mut Vec<String>) -> Result<Columns, String> {
+    pub fn of(table: &Table, ends: Ends, notes: &mut Vec<String>) -> Result<Columns, String> {
         let roles = roles(table, notes)?;
         let find = |role| roles.iter().position(|found| *found == Some(role));
         let required = |role| {
             find(role).ok_or_else(|| format!("there is no column `{}`; the columns must be {EXPECTED}", heading(role)))
         };
-        let bound = |role| if find(Role::Values).is_some() { Ok(find(role)) } else { required(role).map(Some) };
+        let are_optional = ends == Ends::MayBeOpen || find(Role::Values).is_some();
+        let bound = |role| if are_optional { Ok(find(role)) } else { required(role).map(Some) };
         let mut columns = Columns {
             name: required(Role::Name)?,
             low: bound(Role::Low)?,

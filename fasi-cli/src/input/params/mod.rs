@@ -6,7 +6,7 @@ mod switch;
 mod tests;
 mod variable;
 
-pub use variable::{Scale, Variable};
+pub use variable::{Ends, Scale, Variable};
 
 use super::choices::{self, Choices};
 use columns::Columns;
@@ -37,20 +37,20 @@ pub enum ParamsError {
 }
 
 impl Params {
-    pub fn read(path: &Path, options: &TableOptions) -> Result<Params, ParamsError> {
-        Params::from_content(&Content::read(path)?, options)
+    pub fn read(path: &Path, options: &TableOptions, ends: Ends) -> Result<Params, ParamsError> {
+        Params::from_content(&Content::read(path)?, options, ends)
     }
 
-    fn from_content(content: &Content, options: &TableOptions) -> Result<Params, ParamsError> {
+    fn from_content(content: &Content, options: &TableOptions, ends: Ends) -> Result<Params, ParamsError> {
         // The row of a choice may have no number, by which a table's rows are otherwise found.
         let with_choices = Table::of_list_under(content, options, columns::names_values);
-        Params::from_table(content.name(), &with_choices.unwrap_or_else(|| Table::of_list(content, options))?)
+        Params::from_table(content.name(), &with_choices.unwrap_or_else(|| Table::of_list(content, options))?, ends)
     }
 
-    fn from_table(file: &str, table: &Table) -> Result<Params, ParamsError> {
+    fn from_table(file: &str, table: &Table, ends: Ends) -> Result<Params, ParamsError> {
         let mut notes = Vec::new();
         let columns =
-            Columns::of(table, &mut notes).map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
+            Columns::of(table, ends, &mut notes).map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
         let numbers = |column: Option<usize>| match column {
             Some(column) => table.numbers(column).map(|numbers| numbers.values),
             None => Ok(vec![f64::NAN; table.rows()]),
@@ -119,7 +119,7 @@ impl Params {
                 // A fixed variable's value must not count as a sign that the file gives a start point.
                 starts[row] = f64::NAN;
             }
-            variable.check_bounds().and_then(|()| variable.check_start(starts[row])).map_err(named)?;
+            variable.close(ends).and_then(|()| variable.check_start(starts[row])).map_err(named)?;
             variables.push(variable);
         }
 
@@ -139,7 +139,8 @@ fn check_name(name: &str, earlier_line: Option<usize>) -> Result<(), String> {
     }
 }
 
-fn complete_start(variables: &[Variable], given: &[f64], notes: &mut Vec<String>) -> Option<Vec<f64>> {
+/// A start for every variable, if any is given one. NaN is a start that was not given.
+pub fn complete_start(variables: &[Variable], given: &[f64], notes: &mut Vec<String>) -> Option<Vec<f64>> {
     const MAX_LISTED: usize = 10;
     let rows = || variables.iter().zip(given);
     if given.iter().all(|start| start.is_nan()) {
@@ -150,7 +151,9 @@ fn complete_start(variables: &[Variable], given: &[f64], notes: &mut Vec<String>
     if !lacking.is_empty() {
         let (listed, rest) = lacking.split_at(lacking.len().min(MAX_LISTED));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        notes.push(format!("no start is given for {}{more}, so the middle of the range is used", listed.join(", ")));
+        let is_open = rows().any(|(each, start)| start.is_nan() && (each.high - each.low).is_infinite());
+        let instead = if is_open { "the middle of the range, or 1 where that is open," } else { "the middle of the range" };
+        notes.push(format!("no start is given for {}{more}, so {instead} is used", listed.join(", ")));
     }
     Some(rows().map(|(variable, &start)| if start.is_nan() { variable.middle() } else { start }).collect())
 }

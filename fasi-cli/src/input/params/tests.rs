@@ -1,8 +1,8 @@
-use super::{Choices, Params, ParamsError, Scale};
+use super::{Choices, Ends, Params, ParamsError, Scale};
 use fasi_table::{Content, TableOptions};
 
 fn parse(text: &str) -> Result<Params, ParamsError> {
-    Params::from_content(&Content::of_text("p.csv", text)?, &TableOptions::default())
+    Params::from_content(&Content::of_text("p.csv", text)?, &TableOptions::default(), Ends::Finite)
 }
 
 fn rows(params: &Params) -> Vec<(&str, f64, f64, Scale)> {

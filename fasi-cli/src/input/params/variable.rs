@@ -15,7 +15,14 @@ pub enum Scale {
     Choice,
 }
 
-/// One row of the table. Its bounds are finite and in order, but may be equal.
+/// Whether a range needs both of its ends. A search does, and a fit does not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ends {
+    Finite,
+    MayBeOpen,
+}
+
+/// One row of the table. Its bounds are in order, but may be equal.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
     pub name: String,
@@ -104,18 +111,21 @@ impl Variable {
         Ok(())
     }
 
-    pub(super) fn check_bounds(&self) -> Result<(), String> {
-        let Variable { low, high, scale, .. } = *self;
-        for (bound, side) in [(low, "lower"), (high, "upper")] {
-            if bound.is_nan() {
+    /// Checks the bounds. Where they may be open, one that was not given becomes infinite.
+    pub(super) fn close(&mut self, ends: Ends) -> Result<(), String> {
+        for (bound, side, open) in [(&mut self.low, "lower", f64::NEG_INFINITY), (&mut self.high, "upper", f64::INFINITY)] {
+            if ends == Ends::MayBeOpen {
+                *bound = if bound.is_nan() { open } else { *bound };
+            } else if bound.is_nan() {
                 return Err(format!("has no {side} bound"));
             } else if bound.is_infinite() {
                 return Err(format!("has an infinite {side} bound; give a finite one, however wide"));
             }
         }
+        let Variable { low, high, scale, .. } = *self;
         if low > high {
             Err(format!("has its lower bound, {low:?}, above its upper bound, {high:?}"))
-        } else if scale == Scale::Log && low <= 0.0 {
+        } else if scale == Scale::Log && low <= 0.0 && ends == Ends::Finite {
             Err(format!("is on a log scale, so its lower bound must be above 0, not {low:?}"))
         } else if scale == Scale::Integer && low.ceil() > high {
             Err(format!("is an integer, but there is none from {low:?} to {high:?}"))
@@ -136,9 +146,11 @@ impl Variable {
     }
 
     pub(super) fn middle(&self) -> f64 {
+        let is_open = self.low.is_infinite() || self.high.is_infinite() || (self.scale == Scale::Log && self.low <= 0.0);
         match self.scale {
+            _ if is_open => 1f64.max(self.low).min(self.high),
             Scale::Linear | Scale::Step(_) | Scale::Choice => self.low.midpoint(self.high),
-            Scale::Log => (self.low.sqrt() * self.high.sqrt()).clamp(self.low, self.high),
+            Scale::Log => (self.low.sqrt() * self.high.sqrt()).max(self.low).min(self.high),
             Scale::Integer => self.low.ceil().midpoint(self.high.floor()).floor(),
         }
     }

@@ -118,6 +118,10 @@ impl Tables {
         group: Option<&str>,
     ) -> Result<(GroupRows<'a>, Option<&'a str>), Failure> {
         let (file, selectors) = split_source(source);
+        Ok((self.rows_of(file, group)?, selectors))
+    }
+
+    pub fn rows_of<'a>(&'a self, file: &'a str, group: Option<&str>) -> Result<GroupRows<'a>, Failure> {
         let Some(whole) = self.files.get(file) else { bad_input!("{file} changed while it was being read") };
         let rows = match whole.split.as_ref().zip(group) {
             Some(((_, rows), group)) if !rows.contains_key(group) => {
@@ -125,7 +129,7 @@ impl Tables {
             }
             split => split.map(|((_, rows), group)| rows[group].as_slice()),
         };
-        Ok((GroupRows { file, whole, rows }, selectors))
+        Ok(GroupRows { file, whole, rows })
     }
 
     pub fn warn_of_missing_cells(&self) {
@@ -176,17 +180,27 @@ impl<'a> GroupRows<'a> {
         }
     }
 
+    fn rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).map(|position| self.row(position))
+    }
+
+    /// A column's numbers. Its empty cells are NaN, and are noted for [`Tables::warn_of_missing_cells`].
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, Failure> {
-        let rows = || (0..self.len()).map(|position| self.row(position));
-        let numbers = self.table().numbers_in(column, rows())?;
+        let numbers = self.numbers_with_gaps(column)?;
+        if numbers.iter().any(|number| number.is_nan()) {
+            let empty = self.rows().zip(&numbers).filter(|(_, value)| value.is_nan()).map(|(row, _)| row);
+            self.whole.missing.borrow_mut().entry(column).or_default().extend(empty);
+        }
+        Ok(numbers)
+    }
+
+    /// The same for a reader that expects empty cells.
+    pub fn numbers_with_gaps(&self, column: usize) -> Result<Vec<f64>, Failure> {
+        let numbers = self.table().numbers_in(column, self.rows())?;
         if let Some(note) = &numbers.note {
             let is_clock = matches!(self.table().kind(column), ColumnKind::Date | ColumnKind::Time);
             let per_group = if is_clock && self.rows.is_some() { "; each group counts from its own first" } else { "" };
             self.note(column, &format!("{note}{per_group}"));
-        }
-        if numbers.missing > 0 {
-            let empty = rows().zip(&numbers.values).filter(|(_, value)| value.is_nan()).map(|(row, _)| row);
-            self.whole.missing.borrow_mut().entry(column).or_default().extend(empty);
         }
         Ok(numbers.values)
     }

@@ -1,9 +1,10 @@
-//! Writes `--plot FILE`: how a search converged, a Pareto front or a map, as SVG or PNG.
+//! Writes `--plot FILE`: how a search converged, a Pareto front, a fit or a map, as SVG or PNG.
 
 mod axis;
 mod canvas;
 mod convergence;
 mod embedding;
+mod fit;
 mod front;
 mod image;
 mod map;
@@ -12,6 +13,7 @@ mod recognise;
 mod tests;
 
 pub use embedding::embed;
+pub use fit::{CurvePoint, FitPlot, Observation};
 pub use map::Map;
 
 use crate::failure::{Failure, bad_input};
@@ -66,6 +68,10 @@ impl PlotFile {
     /// Each point has one value for each objective. Those with no name are numbered.
     pub fn front(&self, title: &str, names: &[&str], points: &[Vec<f64>]) -> Result<(), Failure> {
         self.write(&Front { title, names, points })
+    }
+
+    pub fn fit(&self, fit: &FitPlot<'_>) -> Result<(), Failure> {
+        self.write(fit)
     }
 
     pub fn map(&self, map: &Map<'_>) -> Result<(), Failure> {

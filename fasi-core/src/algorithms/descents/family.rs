@@ -189,6 +189,11 @@ impl Family {
         }
     }
 
+    /// The minima that it hops from.
+    pub fn kept(&self) -> &[Minimum] {
+        &self.kept
+    }
+
     fn take_in(&mut self, terrain: &Terrain, minimum: Minimum, generation: u32) {
         let finding = minimum.finding;
         let is_own = generation == self.generation && finding.origin != Move::Confirm;

@@ -108,6 +108,11 @@ pub trait Optimizer: Send {
         Vec::new()
     }
 
+    /// The local minima that it has in hand, each as its score and its coordinates.
+    fn minima(&self) -> Vec<(Score, &[f64])> {
+        Vec::new()
+    }
+
     /// Its population, best first, if that is its result. A noisy search tries these at its end, in place of the centres.
     fn members(&self) -> Vec<&EvaluatedPoint> {
         Vec::new()

@@ -68,6 +68,7 @@ fn variant<E: DeserializeOwned>(name: &str) -> Option<E> {
 /// `None` if it is not a result that FASI could have stored.
 pub fn solution<T: Real>(record: Record, problem: &Problem<'_, T>) -> Option<Solution<T>> {
     Some(Solution {
+        minima: Vec::new(),
         value: T::nearest(record.value),
         position: narrowed(&record.position),
         evaluations: record.evaluations,

@@ -138,6 +138,19 @@ impl HostRun {
         }
     }
 
+    /// Merges the optimizer's minima into the solution's, since a family forgets its own when it starts again.
+    fn note_minima<T: Real>(&self, context: &mut Context<'_, T>) {
+        const KEPT: usize = 8;
+        let known = &mut context.monitor.solution.minima;
+        for (Score { value, .. }, coordinates) in self.optimizer.minima() {
+            let place = known.partition_point(|(other, _)| *other < value);
+            if place < KEPT && known.iter().all(|(other, _)| (other - value).abs() > 1e-5 * value.abs()) {
+                known.insert(place, (value, self.space.decode(&context.problem.domain, coordinates)));
+                known.truncate(KEPT);
+            }
+        }
+    }
+
     fn apply_own_stop<T: Real>(&self, context: &mut Context<'_, T>) {
         let monitor = &mut context.monitor;
         if monitor.is_running()
@@ -253,6 +266,9 @@ impl<T: Real> Stepper<T> for HostStepper {
         }
         run.batches += 1;
         run.show(&mut context.monitor.solution, is_best_new);
+        if context.setup.settings.keeps_minima {
+            run.note_minima(context);
+        }
         context.monitor.end_iteration(run.last_improved, context.callbacks.observer());
         run.apply_own_stop(context);
         if run.is_cut_short { StepEnd::Unsaveable } else { StepEnd::Whole }

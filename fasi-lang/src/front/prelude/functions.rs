@@ -78,6 +78,15 @@ fn put_objectives(out: _, values: _) {
     }
 }
 
+fn put_list(out: _, values: _) {
+    for i in 0..values.len().min(out.len().saturating_sub(1)) {
+        out[i + 1] = values[i];
+    }
+    out[0] = values.len() as _;
+}
+
+fn put_squares(out: _, residuals: _) { out[0] = residuals.iter().map(|residual| residual * residual).sum(); }
+
 fn put_constrained(out: _, (value, constraints): _) {
     out[0] = value;
     for i in 0..constraints.len() {

@@ -15,7 +15,7 @@ use crate::algorithms::host::{Answers, Batch, BatchRng, Crew, Initial, Optimizer
 use crate::algorithms::local::Kind;
 use crate::algorithms::portfolio::patience;
 use crate::backend::FleetSize;
-use crate::outcome::Stop;
+use crate::outcome::{Score, Stop};
 use crate::problem::Order;
 use crate::simd::LANES;
 use crate::stored::checkpoint::{self as stored, Transient};
@@ -233,6 +233,10 @@ impl Optimizer for Team {
 
     fn largest_batch(&self, space: &Space) -> usize {
         self.most_evaluations_in_a_round(space)
+    }
+
+    fn minima(&self) -> Vec<(Score, &[f64])> {
+        self.families.iter().flat_map(Family::kept).map(|minimum| (minimum.finding.score, &minimum.point[..])).collect()
     }
 
     fn gradients(&self) -> u64 {
