@@ -16,6 +16,7 @@ mod quality;
 mod routing;
 mod scaling;
 mod soma;
+mod spots;
 mod study;
 mod tables;
 mod throughput;
@@ -35,6 +36,8 @@ fn main() -> Outcome<()> {
         ["gradients"] => gradients::run(),
         ["engines"] => engines::run(),
         ["lone-point"] => lone_point::run(),
+        ["spots", count] => spots::run(count.parse()?),
+        ["spots", count, file] => spots::write(count.parse()?, file.as_ref()),
         ["tables"] => tables::run(),
         ["limit"] => limit::run(),
         ["study", folder] => study::run(folder.as_ref()),

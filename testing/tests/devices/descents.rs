@@ -23,19 +23,19 @@ fn fit() -> Search<'static, f64> {
     fasi::minimize(problems::decay::objective(&readings(6, 0.2)), Bounds::uniform(3, 0.0..=9.0)).population(8).seed(1)
 }
 
-/// The first three rounds have about 16, 48 and 190 steps. Nothing else runs in them, since the solver is named.
+/// The first four rounds have about 1, 16, 48 and 190 steps. Nothing else runs in them, since the solver is named.
 #[test]
 fn nothing_comes_back_between_steps() {
     let device = unhurried(stand_in().accelerator());
-    let search = || cluster().algorithm(Lbfgs::default()).iterations(2);
+    let search = || cluster().algorithm(Lbfgs::default()).iterations(3);
     let mut found = None;
     let counters = counted(|| found = search().run(&device).ok());
     let found = found.unwrap();
-    assert_same(&found, &search().run(&Cpu::default()).unwrap(), "three rounds");
+    assert_same(&found, &search().run(&Cpu::default()).unwrap(), "four rounds");
     assert!(found.evaluations() > 80 * LANES as u64, "{found:?}");
     // After each round: whether all is well, each descent's progress, and the survivors' points.
     // The tape outgrows its first room too, and that takes four copies each time.
-    assert!(counters.of(Count::CopiesToHost) <= 3 * 3 + 4 * 4, "{counters:?}");
+    assert!(counters.of(Count::CopiesToHost) <= 4 * 3 + 4 * 4, "{counters:?}");
     assert!(counters.of(Count::BytesToHost) < found.evaluations() * 3 * ATOMS as u64, "{counters:?}");
 }
 
