@@ -38,10 +38,13 @@ pub fn run(count: usize) -> Outcome<()> {
     let [xs, ys] = places();
     let mut converged = 0;
     let began = Instant::now();
-    fasi::fit_each(spot::model(&xs, &ys), pixels.chunks(PIXELS)).start_at(&START).stream(&Cpu::default().threads(1), |_, fit| {
-        converged += usize::from(fit.is_ok_and(|fit| fit.stop() == Stop::Converged));
-        ControlFlow::Continue(())
-    })?;
+    fasi::fit_each(spot::model(&xs, &ys), pixels.chunks(PIXELS)).start_at(&START).stream(
+        &Cpu::default().threads(1),
+        |_, fit| {
+            converged += usize::from(fit.is_ok_and(|fit| fit.stop() == Stop::Converged));
+            ControlFlow::Continue(())
+        },
+    )?;
     println!(r#"{{"seconds": {}, "converged": {converged}}}"#, began.elapsed().as_secs_f64());
     Ok(())
 }

@@ -51,7 +51,7 @@ pub use algorithms::exports::*;
 pub use backend::{Knobs, Platform};
 pub use fasi_lang::random::Rng;
 pub use fasi_macros::{algorithm, fitness, model};
-pub use fit::{DataSet, Each, Fit, Fitter, Loss, Model, Curve, Rival, Standing, fit, fit_each, fit_residuals};
+pub use fit::{Curve, DataSet, Each, Fit, Fitter, Loss, Model, Rival, Standing, fit, fit_each, fit_residuals};
 pub use outcome::{
     CheckpointProblem, DeviceReport, Engine, Error, ErrorDetail, ErrorKind, Improvement, Schedule, Solution, Stop,
     Tradeoff,

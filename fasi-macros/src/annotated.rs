@@ -43,7 +43,8 @@ pub fn expand<A: Attribute>(tokens: TokenStream) -> syn::Result<TokenStream> {
                 entry.modules.is_empty() && !matches!(entry.function.vis, syn::Visibility::Inherited)
             };
             let functions = source.functions();
-            let mut chosen: Vec<_> = functions.iter().filter(is_public).filter(|entry| A::suits(&source, entry)).collect();
+            let mut chosen: Vec<_> =
+                functions.iter().filter(is_public).filter(|entry| A::suits(&source, entry)).collect();
             if chosen.is_empty() {
                 // Beside another objective, a function that returns a `Vec` is more likely a helper than one of residuals.
                 chosen = functions.iter().filter(is_public).filter(|entry| source.returns_list(entry)).collect();
@@ -61,9 +62,10 @@ pub fn expand<A: Attribute>(tokens: TokenStream) -> syn::Result<TokenStream> {
             items.extend(chosen.into_iter().map(|entry| syn::Item::Verbatim(companions::<A>(&source, entry))));
             Ok(module.into_token_stream())
         }
-        other => {
-            Err(syn::Error::new_spanned(other, format!("`#[{name}]` goes on a function, or on a module with its items inline")))
-        }
+        other => Err(syn::Error::new_spanned(
+            other,
+            format!("`#[{name}]` goes on a function, or on a module with its items inline"),
+        )),
     }
 }
 

@@ -24,11 +24,15 @@ impl Attribute for Model {
         let rt = runtime();
         let lifetimes = &sig.generics;
         let real = format_ident!("{}", interface.real.name());
-        let columns: Vec<_> = interface.parameters.iter().map(|parameter| row_column(sig, interface.returns_list, parameter)).collect();
+        let columns: Vec<_> =
+            interface.parameters.iter().map(|parameter| row_column(sig, interface.returns_list, parameter)).collect();
         // A model of whole columns takes its slices already.
         let is_repeated: Vec<_> = columns.iter().map(|column| column.is_some() && !interface.returns_list).collect();
         let (names, types): (Vec<_>, Vec<_>) = data::parameters(sig, translated).into_iter().unzip();
-        let types = types.iter().zip(&is_repeated).map(|(ty, is_repeated)| if *is_repeated { quote!(&[#ty]) } else { quote!(#ty) });
+        let types = types
+            .iter()
+            .zip(&is_repeated)
+            .map(|(ty, is_repeated)| if *is_repeated { quote!(&[#ty]) } else { quote!(#ty) });
         // It runs only inside the kernels that fit it, which are built at run time.
         let loading = data::loading(&sig.ident, translated, &embed::without_simd(&translated.kernel));
         let filling = data::filling(translated, &names, &is_repeated);

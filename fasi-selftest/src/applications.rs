@@ -12,6 +12,7 @@ checks! {
     the_first_failure_of_a_shared_loop_is_reported: Single, crate::shapes::the_first_failure_of_a_shared_loop_is_reported;
     each_local_solver_gives_the_cpus_bits: Double, crate::descents::each_solver_gives_the_cpus_bits;
     a_batch_of_descents_gives_the_cpus_bits: Double, crate::descents::a_batch_gives_the_cpus_bits;
+    fits_give_the_cpus_bits: Double, crate::fits::fits_give_the_cpus_bits;
     tsp_tours_and_deposits_are_right: Single, |device| tsp::tours_and_deposits_are_right(device, 70);
     tsp_columns_may_be_longer_than_a_word: Single, tsp::a_long_tour_is_right;
     tsp_ss_roulette_passes_a_chi_square_test: Single, |device| tsp::roulette_is_exact(device, 100, 20_000);

@@ -13,6 +13,7 @@ pub mod applications;
 mod compare;
 pub mod conformance;
 pub mod descents;
+pub mod fits;
 mod grey_wolf;
 mod platform;
 pub mod shapes;

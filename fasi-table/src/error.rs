@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::limits::MAX_BYTES;
+use crate::limits::{MAX_BYTES, MAX_WORKBOOK_BYTES};
 
 /// Why a table or a column could not be read. Displays as `file:line: cause; what to do`.
 #[derive(Debug)]
@@ -70,7 +70,7 @@ pub(crate) enum Cause {
     DamagedWorkbook(String),
     #[error("the file is over the limit of {} MiB; keep only the data you need", MAX_BYTES >> 20)]
     TooLarge,
-    #[error("the workbook unpacks to over the limit of {} MiB; save the sheet that you need as CSV", MAX_BYTES >> 20)]
+    #[error("the workbook unpacks to over the limit of {} MiB; save the sheet that you need as CSV", MAX_WORKBOOK_BYTES >> 20)]
     UnpacksTooLarge,
     #[error("the table is over the limit of {0} {1}; keep only the data you need")]
     TooMany(usize, &'static str),

@@ -5,6 +5,7 @@ mod cluster;
 mod devices;
 #[cfg(target_os = "linux")]
 mod engines;
+mod fits;
 mod folder;
 mod fpga;
 mod gradients;

@@ -71,7 +71,11 @@ fn stream<T: Real>(
     }
 }
 
-fn read<'a, T: Real>(sets: &mut dyn Iterator<Item = DataSet<'a, T>>, most_sets: usize, most_numbers: usize) -> Vec<DataSet<'a, T>> {
+fn read<'a, T: Real>(
+    sets: &mut dyn Iterator<Item = DataSet<'a, T>>,
+    most_sets: usize,
+    most_numbers: usize,
+) -> Vec<DataSet<'a, T>> {
     let mut wave = Vec::new();
     let mut numbers = 0;
     while wave.len() < most_sets
@@ -87,7 +91,11 @@ fn read<'a, T: Real>(sets: &mut dyn Iterator<Item = DataSet<'a, T>>, most_sets: 
 /// What one part of the platform has made of its sets.
 type Share<T> = Result<Vec<Outcome<T>>, Error>;
 
-fn fit_wave<T: Real>(plan: &Arc<Plan<T>>, platform: &AnyPlatform, mut wave: Vec<DataSet<'_, T>>) -> Result<Vec<Share<T>>, Error> {
+fn fit_wave<T: Real>(
+    plan: &Arc<Plan<T>>,
+    platform: &AnyPlatform,
+    mut wave: Vec<DataSet<'_, T>>,
+) -> Result<Vec<Share<T>>, Error> {
     let parts = platform.split(wave.len())?;
     let mut shares: Vec<Share<T>> = parts.iter().map(|_| Ok(Vec::new())).collect();
     let mut tasks = Vec::new();

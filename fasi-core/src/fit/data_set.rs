@@ -124,7 +124,10 @@ impl<'a, T: Real> Sample<'a, T> {
         let mut is_kept = Vec::new();
         for column in model.row_columns.iter().map(|column| &data[*column]) {
             let len = column.len();
-            require!(len == rows || model.form != Form::Row, "an input of the model has {len} rows, where {rows} are needed");
+            require!(
+                len == rows || model.form != Form::Row,
+                "an input of the model has {len} rows, where {rows} are needed"
+            );
             for row in missing_rows(column).filter(|_| len == rows) {
                 is_kept.resize(rows, true);
                 is_kept[row] = false;
@@ -140,7 +143,15 @@ impl<'a, T: Real> Sample<'a, T> {
             }
         }
         let left_out = is_kept.iter().filter(|is_kept| !**is_kept).count();
-        Ok(Sample { data, observed: Cow::default(), weights: Vec::new(), is_kept, left_out, start: None, loss_scale: 1.0 })
+        Ok(Sample {
+            data,
+            observed: Cow::default(),
+            weights: Vec::new(),
+            is_kept,
+            left_out,
+            start: None,
+            loss_scale: 1.0,
+        })
     }
 
     pub fn check_enough(&self, plan: &Plan<T>) -> Result<(), Error> {
@@ -149,7 +160,8 @@ impl<'a, T: Real> Sample<'a, T> {
         if used >= free.max(1) {
             return Ok(());
         }
-        let missing = if self.left_out > 0 { format!(", after {} with a missing value", self.left_out) } else { String::new() };
+        let missing =
+            if self.left_out > 0 { format!(", after {} with a missing value", self.left_out) } else { String::new() };
         Err(Error::input(format!("there are too few rows to fit {free} parameters: {used}{missing}")))
     }
 
@@ -199,8 +211,16 @@ fn weights<T: Real>(observed: &[T], sigmas: Option<&[T]>, loss: Loss) -> Result<
         return Ok(Vec::new());
     }
     if let Some(sigmas) = sigmas {
-        require!(loss != Loss::Poisson, "the noise of a count follows from its mean, so the Poisson loss takes no sigmas");
-        require!(sigmas.len() == observed.len(), "there are {} sigmas for {} observations", sigmas.len(), observed.len());
+        require!(
+            loss != Loss::Poisson,
+            "the noise of a count follows from its mean, so the Poisson loss takes no sigmas"
+        );
+        require!(
+            sigmas.len() == observed.len(),
+            "there are {} sigmas for {} observations",
+            sigmas.len(),
+            observed.len()
+        );
     }
     let weight = |(row, y): (usize, &T)| {
         let sigma = sigmas.map_or(1.0, |sigmas| sigmas[row].into());
@@ -209,9 +229,15 @@ fn weights<T: Real>(observed: &[T], sigmas: Option<&[T]>, loss: Loss) -> Result<
             return Ok(T::default());
         }
         require!((*y).into().is_finite(), "observation {number} is infinite");
-        require!(is_usable(y), "observation {number} is {y}, but the Poisson loss needs counts, which are not negative");
+        require!(
+            is_usable(y),
+            "observation {number} is {y}, but the Poisson loss needs counts, which are not negative"
+        );
         let weight = T::nearest(sigma.recip());
-        require!(sigma > 0.0 && weight.into().is_finite(), "the sigma of observation {number} is {sigma:?}, but it must be above 0");
+        require!(
+            sigma > 0.0 && weight.into().is_finite(),
+            "the sigma of observation {number} is {sigma:?}, but it must be above 0"
+        );
         Ok(weight)
     };
     observed.iter().enumerate().map(weight).collect()

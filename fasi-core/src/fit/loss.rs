@@ -68,7 +68,12 @@ impl Loss {
     }
 
     /// Huber's estimate for a robust fit, whose `JᵀJ` has each row's last weight in it.
-    pub(super) fn robust_noise(self, residuals: impl Iterator<Item = f64>, scale: f64, degrees_of_freedom: f64) -> Noise {
+    pub(super) fn robust_noise(
+        self,
+        residuals: impl Iterator<Item = f64>,
+        scale: f64,
+        degrees_of_freedom: f64,
+    ) -> Noise {
         let [mut weights, mut influences, mut curvatures, mut rows] = [0.0; 4];
         for residual in residuals {
             let excess = (residual / scale).powi(2);

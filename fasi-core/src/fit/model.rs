@@ -57,7 +57,9 @@ impl<T: Real> Model<T> {
     /// It fails for a closure, and for an objective with constraints or with several values.
     pub fn residuals_of(objective: &Objective<'_, T>) -> Result<Model<T>, Error> {
         let Body::Kernel(kernel) = objective.body() else {
-            return Err(Error::input("a fit needs the source of its function, so annotate that in place of the closure"));
+            return Err(Error::input(
+                "a fit needs the source of its function, so annotate that in place of the closure",
+            ));
         };
         require!(
             kernel.outputs == Outputs::VALUE && !objective.is_unmeasured(),

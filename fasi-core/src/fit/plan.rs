@@ -180,7 +180,11 @@ impl<T: Real> Plan<T> {
     }
 }
 
-fn count_parameters<T: Real>(model: &Model<T>, settings: &Settings<T>, first_start: Option<usize>) -> Result<usize, Error> {
+fn count_parameters<T: Real>(
+    model: &Model<T>,
+    settings: &Settings<T>,
+    first_start: Option<usize>,
+) -> Result<usize, Error> {
     let counts = [
         ("the model has", model.dims()),
         ("the bounds have", settings.bounds.as_ref().map(Bounds::dims)),

@@ -8,7 +8,11 @@ pub use kernels::*;
 #[fasi_macros::lane_kernels(templates)]
 #[allow(dead_code, reason = "the host calls only some of this as plain Rust")]
 #[allow(clippy::too_many_arguments, reason = "each is a buffer or a column of the kernel")]
-#[allow(clippy::needless_range_loop, clippy::manual_memcpy, reason = "counted loops unroll, and then the arrays are registers")]
+#[allow(
+    clippy::needless_range_loop,
+    clippy::manual_memcpy,
+    reason = "counted loops unroll, and then the arrays are registers"
+)]
 mod kernels {
     /// The numbers of the losses.
     pub const SQUARES: u32 = 0;
@@ -142,7 +146,14 @@ mod kernels {
     }
 
     /// How many predictions the model has at the point in the input, and then each row's, with any slopes.
-    pub fn predict(_input: &[Real], output: &mut [Real], _point: &[Real], model: &mut [Real], count: &mut [Real], observed: &[Real]) {
+    pub fn predict(
+        _input: &[Real],
+        output: &mut [Real],
+        _point: &[Real],
+        model: &mut [Real],
+        count: &mut [Real],
+        observed: &[Real],
+    ) {
         count[0] = observed.len() as Real;
         output[0] = count[0];
         for index in 0..observed.len() {
@@ -203,12 +214,18 @@ mod kernels {
             for dim in 0..dims {
                 // This keeps the step of a parameter that has next to no effect in proportion to its size.
                 let modest = (self.pulls[dim] / self.point[dim]).abs();
-                let scale = if (self.scales[dim] < modest) & (modest < Real::INFINITY) { modest } else { self.scales[dim] };
+                let scale =
+                    if (self.scales[dim] < modest) & (modest < Real::INFINITY) { modest } else { self.scales[dim] };
                 let is_free = pins[dim].is_nan();
                 let mut row = vec![0.0; dims + 1];
                 row[dim] = 1.0;
                 row[dims] = if is_free { 0.0 } else { pins[dim] - self.point[dim] };
-                include(&mut system, &mut row, if is_free { damping * scale } else { self.norms[dim] / Real::EPSILON }, dim);
+                include(
+                    &mut system,
+                    &mut row,
+                    if is_free { damping * scale } else { self.norms[dim] / Real::EPSILON },
+                    dim,
+                );
             }
             let mut step = vec![0.0; dims];
             for row in (0..dims).rev() {
@@ -243,7 +260,13 @@ mod kernels {
                     let ceiling = if is_bold { high[dim] } else { x + CAUTION * (high[dim] - x) };
                     let is_below = is_bounded & (wanted < floor);
                     let is_above = is_bounded & (wanted > ceiling);
-                    trial[dim] = if is_below { floor } else if is_above { ceiling } else { wanted };
+                    trial[dim] = if is_below {
+                        floor
+                    } else if is_above {
+                        ceiling
+                    } else {
+                        wanted
+                    };
                     pins[dim] = if is_below | is_above { trial[dim] } else { pins[dim] };
                 }
             }

@@ -41,6 +41,9 @@ struct Owner {
     place: usize,
 }
 
+/// Orders the points of a round: by score, then by crew, and then by step.
+type Rank = (Score, usize, u64);
+
 impl<'r, T: Real> Part<'r, T> {
     pub fn new(run: usize, round: Round<'r, T>) -> Self {
         Part { run, shift: Shift::new(round.crews.len(), round.evaluations_left), round, failure: None }
@@ -172,7 +175,7 @@ impl<T: Real> DeviceRounds<T> {
 
         let reports = self.fleet.fetch(slots, 0..progress_words)?;
         // Of equal scores, the host would keep that of the first crew, and of its earliest step.
-        let mut leaders: Vec<Option<((Score, usize, u64), usize)>> = vec![None; parties.len()];
+        let mut leaders: Vec<Option<(Rank, usize)>> = vec![None; parties.len()];
         let mut is_survivor = Vec::new();
         for (task, (owner, words)) in owners.iter().zip(reports.chunks(progress_words)).enumerate() {
             let Party { travellers, setting, shift, .. } = &mut parties[owner.party];

@@ -152,7 +152,9 @@ impl Callee {
                 (Stmt::Let(value, Expr::Len(_)), OUTPUTS) => return alias_count(b, *value, self.shape.outputs),
                 (Stmt::Let(_, Expr::Load(array, _)), POINT) => *array = self.point,
                 (Stmt::Store { array, .. }, OUTPUTS) => *array = self.results,
-                (Stmt::Let(_, Expr::Load(_, index)), Home::Data(column)) if row_columns.contains(&column) => *index = row,
+                (Stmt::Let(_, Expr::Load(_, index)), Home::Data(column)) if row_columns.contains(&column) => {
+                    *index = row
+                }
                 _ => {}
             }
             b.out.push(stmt);

@@ -72,7 +72,9 @@ impl<'a> Uses<'a> {
     /// What an expression scales, and by which weight, if that is all it does.
     fn scaling(&self, expr: Expr) -> Option<(Value, (BinaryOp, Value))> {
         match expr {
-            Expr::Binary(op @ (Mul | Div), scaled, weight) if !self.activity.value(weight) => Some((scaled, (op, weight))),
+            Expr::Binary(op @ (Mul | Div), scaled, weight) if !self.activity.value(weight) => {
+                Some((scaled, (op, weight)))
+            }
             Expr::Binary(Mul, weight, scaled) if !self.activity.value(weight) => Some((scaled, (Mul, weight))),
             _ => None,
         }

@@ -195,7 +195,9 @@ impl<'a> Lowerer<'a> {
                 let len = this.draft.define_as(Prim::U64, Expr::Len(out));
                 let room = Seq { item: Rc::new(Slot::Array(out)), start, len, fixed: false, access: Access::Writable };
                 let room = this.borrow(Place::Named(Val::Seq(room)), Through::Unique)?;
-                return this.call_helper(if is_model { "put_list" } else { "put_squares" }, vec![room, result]).map(drop);
+                return this
+                    .call_helper(if is_model { "put_list" } else { "put_squares" }, vec![room, result])
+                    .map(drop);
             }
             if super::results::has_vec(&output) {
                 return this.put_counted(out, result, &signature.output);

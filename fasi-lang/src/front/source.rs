@@ -166,7 +166,11 @@ impl Source {
         self.returns_list(entry) || self.fits(entry, |outputs| outputs == Outputs::VALUE)
     }
 
-    fn returns<'a>(&'a self, entry: &Entry<'a>, is_wanted: impl for<'b> Fn(&Lowerer<'b>, &Spec<'b>, Prim) -> bool) -> bool {
+    fn returns<'a>(
+        &'a self,
+        entry: &Entry<'a>,
+        is_wanted: impl for<'b> Fn(&Lowerer<'b>, &Spec<'b>, Prim) -> bool,
+    ) -> bool {
         let macros = MacroArguments::default();
         let mut lowerer = self.lowerer(&macros, Hints::default());
         let signature = &entry.function.sig;

@@ -9,7 +9,7 @@ use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets
 use crate::error::{Cause, Problem, excerpt};
 use crate::grid::{Grid, Origin};
 use crate::layout::{self, Form};
-use crate::limits::{MAX_BYTES, MAX_WORKBOOK_CELLS};
+use crate::limits::{MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS};
 use crate::options::TableOptions;
 
 const MAX_LISTED: usize = 50;
@@ -103,7 +103,7 @@ impl<'a> Workbook<'a> {
             *bytes += text.len();
             *cells += 1;
             filled.push(FilledCell { row, column, text, origin });
-            match (*bytes > MAX_BYTES, *cells > MAX_WORKBOOK_CELLS) {
+            match (*bytes > MAX_WORKBOOK_BYTES, *cells > MAX_WORKBOOK_CELLS) {
                 (true, _) => Err(Cause::UnpacksTooLarge),
                 (_, true) => Err(Cause::TooMany(MAX_WORKBOOK_CELLS, "cells")),
                 _ => Ok(()),

@@ -7,7 +7,7 @@ use zip::ZipArchive;
 
 use super::damaged;
 use crate::error::Cause;
-use crate::limits::{MAX_BYTES, MAX_WORKBOOK_CELLS};
+use crate::limits::{MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS};
 
 pub(super) enum Archive {
     Xlsx,
@@ -19,11 +19,11 @@ pub(super) fn check_archive(bytes: &[u8]) -> Result<Option<Archive>, Cause> {
     let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else {
         return Ok(None);
     };
-    if archive.decompressed_size().is_some_and(|declared| declared > MAX_BYTES as u128) {
+    if archive.decompressed_size().is_some_and(|declared| declared > MAX_WORKBOOK_BYTES as u128) {
         return Err(Cause::UnpacksTooLarge);
     }
     // The declared sizes may be false.
-    let mut room = MAX_BYTES as u64;
+    let mut room = MAX_WORKBOOK_BYTES as u64;
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(damaged)?;
         let size = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(damaged)?;
@@ -83,7 +83,7 @@ fn check_repeats(content: impl BufRead) -> Result<(), Cause> {
         if cells_of_other_sheets.saturating_add(sheet.cells()) > MAX_WORKBOOK_CELLS as u64 {
             return Err(Cause::TooMany(MAX_WORKBOOK_CELLS, "cells"));
         }
-        if bytes > MAX_BYTES as u64 {
+        if bytes > MAX_WORKBOOK_BYTES as u64 {
             return Err(Cause::UnpacksTooLarge);
         }
     }

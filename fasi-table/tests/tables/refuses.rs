@@ -100,11 +100,11 @@ fn selectors() {
 fn limits_and_unreadable_files() {
     let message = |text: String| try_read(&text, &options()).unwrap_err().to_string();
     assert!(message("1,".repeat(100_001)).contains("100000 columns"));
-    assert!(message("\n".repeat(10_000_001)).contains("10000000 lines"));
+    assert!(message("\n".repeat(30_000_001)).contains("30000000 lines"));
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    file.as_file().set_len((256 << 20) + 1).unwrap();
+    file.as_file().set_len((1 << 30) + 1).unwrap();
     let message = |path| Content::read(path).unwrap_err().to_string();
-    assert!(message(file.path()).contains("256 MiB"));
+    assert!(message(file.path()).contains("1024 MiB"));
     assert!(message("absent.csv".as_ref()).starts_with("absent.csv: cannot read"));
 }

@@ -56,7 +56,8 @@ impl<'a, T: Real> Printer<'a, T> {
         let suffixes = if job.flags.profile { &["", "_error", "_low", "_high"][..] } else { &["", "_error"] };
         let labels = job.variables.labels();
         let parameters = labels.iter().flat_map(|name| suffixes.iter().map(move |suffix| format!("{name}{suffix}")));
-        let header = ["group", "value"].map(String::from).into_iter().chain(parameters).chain(tabular::names(GROUP_COLUMNS));
+        let header =
+            ["group", "value"].map(String::from).into_iter().chain(parameters).chain(tabular::names(GROUP_COLUMNS));
         Printer {
             job,
             waiting: VecDeque::new(),
@@ -158,7 +159,9 @@ impl<'a, T: Real> Printer<'a, T> {
             let mut fields = report::place(&flags.place.place(), platform);
             match &outcome {
                 Err(failure) => fields.extend(object([("error", json!(failure.message))])),
-                Ok(()) if self.rows < count || self.is_interrupted => fields.extend(object([("stop", json!("interrupted"))])),
+                Ok(()) if self.rows < count || self.is_interrupted => {
+                    fields.extend(object([("stop", json!("interrupted"))]))
+                }
                 Ok(()) => {}
             }
             _ = writeln!(self.pending, "]{}}}", report::trailing_fields(&fields));
@@ -172,7 +175,9 @@ impl<'a, T: Real> Printer<'a, T> {
             tell("warning", &format!("{} of {count} fits have a warning in their rows", self.warned));
         }
         let failures = match self.first_failure {
-            Some(first) if self.failed == count => Err(Failure { message: format!("every fit failed: {}", first.message), ..first }),
+            Some(first) if self.failed == count => {
+                Err(Failure { message: format!("every fit failed: {}", first.message), ..first })
+            }
             Some(_) => Ok(tell("warning", &format!("{} of {count} fits failed; their rows say why", self.failed))),
             None => Ok(()),
         };

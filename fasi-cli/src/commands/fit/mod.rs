@@ -8,6 +8,7 @@ use super::run::algorithm;
 use crate::failure::Failure;
 use crate::input::fit::{Binding, Loaded, ModelFlags, ParameterFlags};
 use crate::input::variables::Variables;
+use crate::interrupt;
 use crate::output::FormatFlags;
 use crate::output::files::{Force, OutputFiles};
 use crate::output::kinds;
@@ -15,7 +16,6 @@ use crate::output::plot::{PlotFile, PlotFlag};
 use crate::platform::{AppPlatformFlags, ChosenPlatform};
 use crate::settings::{Settings, given};
 use crate::values::{count, seconds};
-use crate::interrupt;
 use fasi::{Fitter, Loss, Real};
 use fasi_core::output::OutputFile;
 use fasi_core::platform::{BuiltIn, fresh_seed};
@@ -142,9 +142,13 @@ impl<T: Real> Job<'_, T> {
         for start in &variables.starts {
             fitter = fitter.start_at(&start.iter().map(|x| T::nearest(*x)).collect::<Vec<_>>());
         }
-        let switches: [(bool, fn(_) -> _); 3] =
-            [(flags.local, Fitter::local), (flags.absolute_sigma, Fitter::absolute_sigma), (flags.profile, Fitter::profile)];
-        fitter = switches.into_iter().fold(fitter, |fitter, (is_on, switch)| if is_on { switch(fitter) } else { fitter });
+        let switches: [(bool, fn(_) -> _); 3] = [
+            (flags.local, Fitter::local),
+            (flags.absolute_sigma, Fitter::absolute_sigma),
+            (flags.profile, Fitter::profile),
+        ];
+        fitter =
+            switches.into_iter().fold(fitter, |fitter, (is_on, switch)| if is_on { switch(fitter) } else { fitter });
         fitter = given(fitter, flags.loss_scale, Fitter::loss_scale);
         fitter = given(fitter, self.algorithm, Fitter::algorithm);
         fitter = given(fitter, flags.evaluations, Fitter::evaluations);

@@ -44,13 +44,19 @@ fn sheet<T: Real>(job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>) -> Result<Stri
         return Ok(tabular::sheet(&tabular::names(RESIDUAL_COLUMNS), fit.residuals().iter().enumerate().map(line)));
     };
     let (inputs, observed, sigmas) = job.binding.headings()?;
-    let header: Vec<String> = inputs.into_iter().chain(observed).chain(sigmas).chain(tabular::names(FITTED_COLUMNS)).collect();
+    let header: Vec<String> =
+        inputs.into_iter().chain(observed).chain(sigmas).chain(tabular::names(FITTED_COLUMNS)).collect();
     let line = |row: usize| {
         // An input of a model of whole columns has as many rows as the table.
         let inputs = rows.inputs.iter().map(|input| tabular::cell(input[row]));
         let fitted = fit.fitted()[row];
         let band = [-1.0, 1.0].map(|side| T::nearest(fitted.into() + side * at(&curve.margins, row)));
-        let own = [Some(rows.observed[row]), rows.sigmas.as_ref().map(|sigmas| sigmas[row]), Some(fitted), Some(fit.residuals()[row])];
+        let own = [
+            Some(rows.observed[row]),
+            rows.sigmas.as_ref().map(|sigmas| sigmas[row]),
+            Some(fitted),
+            Some(fit.residuals()[row]),
+        ];
         inputs.chain(own.into_iter().flatten().chain(band).map(tabular::cell)).collect()
     };
     Ok(tabular::sheet(&header, (0..rows.observed.len()).map(line)))
@@ -79,7 +85,11 @@ fn draw<T: Real>(file: &PlotFile, job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>
         (xs, curve_at_rows(job, rows, fit)?)
     };
     let points = |curve: &Curve<T>| {
-        let point = |(row, x): (usize, &f64)| CurvePoint { x: *x, y: at(&curve.values, row).into(), margin: at(&curve.margins, row) };
+        let point = |(row, x): (usize, &f64)| CurvePoint {
+            x: *x,
+            y: at(&curve.values, row).into(),
+            margin: at(&curve.margins, row),
+        };
         places.iter().enumerate().map(point).collect::<Vec<_>>()
     };
     let mut curve = curve.as_ref().map(points).unwrap_or_default();
@@ -114,7 +124,11 @@ fn grid(observations: &[Observation], is_logarithmic: bool) -> Vec<f64> {
     let greatest = xs().fold(f64::NEG_INFINITY, f64::max);
     let place = |step: usize| {
         let share = step as f64 / (GRID - 1) as f64;
-        let x = if is_logarithmic { least.powf(1.0 - share) * greatest.powf(share) } else { least * (1.0 - share) + greatest * share };
+        let x = if is_logarithmic {
+            least.powf(1.0 - share) * greatest.powf(share)
+        } else {
+            least * (1.0 - share) + greatest * share
+        };
         x.clamp(least, greatest)
     };
     (0..GRID).map(place).collect()

@@ -89,7 +89,9 @@ impl std::fmt::Display for Operand {
 impl Formula {
     pub fn parse(text: &str) -> Result<Formula, String> {
         if text.len() > MOST_BYTES {
-            return Err(format!("the formula is longer than the limit of {MOST_BYTES} bytes; write the model in a .rs file"));
+            return Err(format!(
+                "the formula is longer than the limit of {MOST_BYTES} bytes; write the model in a .rs file"
+            ));
         }
         let mut parser = Parser { rest: text, names: Vec::new(), steps: Vec::new(), depth: 0 };
         let response = parser.response();
@@ -152,9 +154,12 @@ impl<'t> Parser<'t> {
             None => Ok(()),
             Some(')') => Err("there is a `)` with no `(`".to_owned()),
             Some(next) if next.is_alphanumeric() || matches!(next, '(' | '`') => {
-                Err("an operator is missing; write a product with `*`, and put a name with spaces in backquotes".to_owned())
+                Err("an operator is missing; write a product with `*`, and put a name with spaces in backquotes"
+                    .to_owned())
             }
-            Some(next) => Err(format!("{} has no meaning; the operators are + - * / and ^", excerpt(&next.to_string()))),
+            Some(next) => {
+                Err(format!("{} has no meaning; the operators are + - * / and ^", excerpt(&next.to_string())))
+            }
         }
     }
 
@@ -203,7 +208,9 @@ impl<'t> Parser<'t> {
         }
         match exponent {
             None => Ok(base),
-            Some(Operand::Number(whole)) if whole.fract() == 0.0 && whole.abs() <= 64.0 => self.step(format!("{base}.powi({whole})")),
+            Some(Operand::Number(whole)) if whole.fract() == 0.0 && whole.abs() <= 64.0 => {
+                self.step(format!("{base}.powi({whole})"))
+            }
             Some(exponent) => self.step(format!("{base}.powf({exponent})")),
         }
     }
@@ -222,7 +229,10 @@ impl<'t> Parser<'t> {
             let Some((_, rust)) = FUNCTIONS.iter().find(|(names, _)| names_it(names)) else {
                 self.rest = start;
                 let known = FUNCTIONS.map(|(names, _)| names[0]).join(", ");
-                return Err(format!("{} is no function; write a product with `*`, or use one of {known}", excerpt(word)));
+                return Err(format!(
+                    "{} is no function; write a product with `*`, or use one of {known}",
+                    excerpt(word)
+                ));
             };
             return self.call(word, rust);
         }
@@ -252,12 +262,15 @@ impl<'t> Parser<'t> {
 
     fn number(&mut self) -> Result<Option<f64>, String> {
         let text = self.rest.trim_start();
-        let digits = |from: usize| text[from..].find(|c: char| !c.is_ascii_digit() && c != '.').map_or(text.len(), |end| from + end);
+        let digits = |from: usize| {
+            text[from..].find(|c: char| !c.is_ascii_digit() && c != '.').map_or(text.len(), |end| from + end)
+        };
         let mut end = digits(0);
         if end == 0 {
             return Ok(None);
         }
-        if let Some(exponent) = text[end..].strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['+', '-']).unwrap_or(rest))
+        if let Some(exponent) =
+            text[end..].strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['+', '-']).unwrap_or(rest))
             && exponent.starts_with(|c: char| c.is_ascii_digit())
         {
             end = digits(text.len() - exponent.len());

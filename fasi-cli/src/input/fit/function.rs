@@ -48,7 +48,10 @@ fn optional_column(table: &Table, flag: &str, selector: Option<&str>) -> Result<
 
 /// The columns of `--x`. One column's name may hold a comma.
 fn listed_columns(flags: &ModelFlags, table: &Table) -> Result<Vec<usize>, Failure> {
-    let selectors = flags.x.iter().flat_map(|list| if table.has_column_named(list) { vec![&list[..]] } else { list.split(',').collect() });
+    let selectors = flags
+        .x
+        .iter()
+        .flat_map(|list| if table.has_column_named(list) { vec![&list[..]] } else { list.split(',').collect() });
     selectors.map(|selector| column(table, "--x", selector)).collect()
 }
 
@@ -97,7 +100,8 @@ impl Function {
             let entry = source.functions().remove(0);
             Ok((source.translate(&entry, Role::Model)?, entry.function.sig.clone()))
         };
-        let (translated, signature) = translate().map_err(|error: syn::Error| Failure::input(format!("the formula: {error}")))?;
+        let (translated, signature) =
+            translate().map_err(|error: syn::Error| Failure::input(format!("the formula: {error}")))?;
         let input = |(parameter, source)| Input::new(&signature, false, parameter, source);
         Ok(Function {
             inputs: translated.interface.parameters.iter().zip(sources).filter_map(input).collect(),
@@ -116,10 +120,12 @@ impl Function {
     fn of_file(flags: &ModelFlags, table: &Table) -> Result<Function, Failure> {
         let (translated, function) = source::translate_as(&flags.model, flags.function.as_deref(), Role::Model)?;
         let interface = &translated.interface;
-        let is_given = |parameter: &Parameter| flags.set.iter().chain(&flags.data).any(|given| given.name == parameter.name);
+        let is_given =
+            |parameter: &Parameter| flags.set.iter().chain(&flags.data).any(|given| given.name == parameter.name);
         let open = || interface.parameters.iter().filter(|parameter| !is_given(parameter));
         let takes_a_row = open().any(|parameter| row_column(&function.sig, false, parameter).is_some());
-        let takes_columns = interface.parameters.iter().any(|parameter| matches!(parameter.layout, Layout::Sequence { .. }));
+        let takes_columns =
+            interface.parameters.iter().any(|parameter| matches!(parameter.layout, Layout::Sequence { .. }));
         let is_of_one_row = !interface.returns_list && (takes_a_row || (!takes_columns && flags.y.is_some()));
 
         let mut listed = listed_columns(flags, table)?.into_iter();
@@ -137,8 +143,15 @@ impl Function {
                 others.push(parameter.clone());
                 continue;
             }
-            let advice = |error| Failure::input(format!("for the model's `{name}`, {error}\nchoose its column with --x, or give it one value with --set {name}=VALUE"));
-            let source = listed.next().map_or_else(|| table.column(name).inspect(|source| by_name.push(*source)), Ok).map_err(advice)?;
+            let advice = |error| {
+                Failure::input(format!(
+                    "for the model's `{name}`, {error}\nchoose its column with --x, or give it one value with --set {name}=VALUE"
+                ))
+            };
+            let source = listed
+                .next()
+                .map_or_else(|| table.column(name).inspect(|source| by_name.push(*source)), Ok)
+                .map_err(advice)?;
             inputs.extend(Input::new(&function.sig, !is_of_one_row, parameter, source));
         }
         if listed.len() > 0 {
@@ -193,7 +206,9 @@ impl Input {
 fn column_named(name: &Name, listed: &[usize], table: &Table) -> Result<Option<usize>, Failure> {
     let place = match name.text.strip_prefix('x') {
         Some("") if listed.len() == 1 => Some(0),
-        Some(number) => number.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|_| listed.len() > 1),
+        Some(number) => {
+            number.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|_| listed.len() > 1)
+        }
         None => None,
     };
     // A formula may well have both `k` and `K`, so its names match in their own case only.
@@ -204,11 +219,21 @@ fn column_named(name: &Name, listed: &[usize], table: &Table) -> Result<Option<u
     }
 }
 
-fn check_formula(table: &Table, names: &[String], sources: &[usize], listed: &[usize], observed: usize) -> Result<(), Failure> {
-    let label = |column: usize| table.header().map_or_else(|| (column + 1).to_string(), |header| excerpt(&header[column]));
+fn check_formula(
+    table: &Table,
+    names: &[String],
+    sources: &[usize],
+    listed: &[usize],
+    observed: usize,
+) -> Result<(), Failure> {
+    let label =
+        |column: usize| table.header().map_or_else(|| (column + 1).to_string(), |header| excerpt(&header[column]));
     let labels = |columns: &mut dyn Iterator<Item = usize>| columns.map(label).collect::<Vec<_>>().join(", ");
     if let Some(unused) = listed.iter().find(|column| !sources.contains(column)) {
-        bad_input!("the formula does not use the column {} of --x; call it `x`, or several `x1`, `x2` and so on", label(*unused));
+        bad_input!(
+            "the formula does not use the column {} of --x; call it `x`, or several `x1`, `x2` and so on",
+            label(*unused)
+        );
     } else if names.is_empty() {
         bad_input!("the formula has no parameter to fit, since each of its names is a column");
     } else if sources.is_empty() && names.len() > 1 {
@@ -221,9 +246,18 @@ fn check_formula(table: &Table, names: &[String], sources: &[usize], listed: &[u
     let inputs = if sources.is_empty() { "no column".to_owned() } else { labels(&mut sources.iter().copied()) };
     tell("note", &format!("the formula reads {inputs}, and its parameters are {}", names.join(", ")));
     if sources.contains(&observed) {
-        tell("warning", &format!("the formula reads {}, which is the column to fit; if it means a parameter, rename that", label(observed)));
+        tell(
+            "warning",
+            &format!(
+                "the formula reads {}, which is the column to fit; if it means a parameter, rename that",
+                label(observed)
+            ),
+        );
     }
-    for name in names.iter().filter(|name| table.column(name).is_ok_and(|column| column != observed && !sources.contains(&column))) {
+    for name in names
+        .iter()
+        .filter(|name| table.column(name).is_ok_and(|column| column != observed && !sources.contains(&column)))
+    {
         tell("warning", &format!("`{name}` is a parameter, although a column has that name in another case"));
     }
     Ok(())

@@ -64,7 +64,9 @@ struct List {
 
 impl ParameterFlags {
     pub fn variables<T: Real>(&self, model: &ModelFlags, binding: &Binding<'_, T>) -> Result<Variables, Failure> {
-        let read = |path: &Path| Params::read(path, &model.tables.options_naming(path), Ends::MayBeOpen).map_err(Failure::input);
+        let read = |path: &Path| {
+            Params::read(path, &model.tables.options_naming(path), Ends::MayBeOpen).map_err(Failure::input)
+        };
         let params = self.params.as_deref().map(read).transpose()?;
         let own_names = binding.function.names.as_ref();
         let counts = [
@@ -78,7 +80,8 @@ impl ParameterFlags {
             bad_input!("the model takes a slice, so say how many parameters it has with --start, --bounds or --params");
         };
         let open = |index: usize| {
-            let name = own_names.and_then(|names| names.get(index).cloned()).unwrap_or_else(|| format!("x{}", index + 1));
+            let name =
+                own_names.and_then(|names| names.get(index).cloned()).unwrap_or_else(|| format!("x{}", index + 1));
             Variable { name, low: f64::NEG_INFINITY, high: f64::INFINITY, scale: Scale::Linear, choices: None }
         };
         let mut list = List { variables: (0..dims).map(open).collect(), start: vec![f64::NAN; dims] };
@@ -130,8 +133,10 @@ impl List {
     }
 
     fn index(&self, flag: &str, name: &str) -> Result<usize, Failure> {
-        let numbered = || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.variables.len());
-        let unknown = || Failure::input(format!("{flag}: there is no parameter {}; they are {}", excerpt(name), self.names()));
+        let numbered =
+            || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.variables.len());
+        let unknown =
+            || Failure::input(format!("{flag}: there is no parameter {}; they are {}", excerpt(name), self.names()));
         self.position(name.trim()).or_else(numbered).ok_or_else(unknown)
     }
 
@@ -139,7 +144,10 @@ impl List {
     fn placed<V: Copy>(&self, flag: &str, values: &[Named<V>]) -> Result<Vec<(usize, V)>, Failure> {
         if let Some(count) = in_order(values) {
             if count != self.variables.len() {
-                bad_input!("{flag} has {count} values, but the parameters are {}; give one for each, or name them", self.names());
+                bad_input!(
+                    "{flag} has {count} values, but the parameters are {}; give one for each, or name them",
+                    self.names()
+                );
             }
             return Ok(values.iter().map(|(_, value)| *value).enumerate().collect());
         }
@@ -156,14 +164,28 @@ impl List {
     }
 
     /// The rows go by name if the model has their names. Otherwise they go in order, and name the parameters.
-    fn take_table(&mut self, Params { variables, start, .. }: Params, has_names: bool, is_formula: bool) -> Result<(), Failure> {
-        let known: Vec<Option<usize>> = variables.iter().map(|row| self.position(&row.name).filter(|_| has_names)).collect();
+    fn take_table(
+        &mut self,
+        Params { variables, start, .. }: Params,
+        has_names: bool,
+        is_formula: bool,
+    ) -> Result<(), Failure> {
+        let known: Vec<Option<usize>> =
+            variables.iter().map(|row| self.position(&row.name).filter(|_| has_names)).collect();
         let is_misplaced = known.iter().enumerate().any(|(row, index)| index.is_some_and(|index| index != row));
         if let Some(row) = known.iter().position(Option::is_none) {
             if is_formula || is_misplaced {
-                bad_input!("--params: there is no parameter {}; they are {}", excerpt(&variables[row].name), self.names());
+                bad_input!(
+                    "--params: there is no parameter {}; they are {}",
+                    excerpt(&variables[row].name),
+                    self.names()
+                );
             } else if variables.len() != self.variables.len() {
-                bad_input!("--params has {} rows, but the model has {} parameters", variables.len(), self.variables.len());
+                bad_input!(
+                    "--params has {} rows, but the model has {} parameters",
+                    variables.len(),
+                    self.variables.len()
+                );
             }
         }
         for (row, (variable, index)) in variables.into_iter().zip(known).enumerate() {

@@ -92,7 +92,8 @@ impl<'a, T: Real> Binding<'a, T> {
         let mut columns = self.shared_data(group, &mut self.settings.clone()).map_err(|failure| (None, failure))?;
         for (input, numbers) in function.inputs.iter().zip(inputs) {
             for (row, number) in numbers.iter().enumerate() {
-                data::fill(&mut columns, &input.item, &[*number]).map_err(|cause| (Some(row), Failure::input(cause)))?;
+                data::fill(&mut columns, &input.item, &[*number])
+                    .map_err(|cause| (Some(row), Failure::input(cause)))?;
             }
         }
         let kernel = BoundKernel {
@@ -109,7 +110,8 @@ impl<'a, T: Real> Binding<'a, T> {
     /// Whether it is a function of one row that can be evaluated between the rows.
     pub fn is_a_curve(&self) -> bool {
         let Function { form, inputs, translated, .. } = &self.function;
-        *form == fasi_core::platform::Form::Row && matches!(&inputs[..], [only] if translated.columns[only.column].is_float())
+        *form == fasi_core::platform::Form::Row
+            && matches!(&inputs[..], [only] if translated.columns[only.column].is_float())
     }
 
     /// The headings of the inputs, of the observations and of the sigmas.

@@ -49,8 +49,8 @@ impl Params {
 
     fn from_table(file: &str, table: &Table, ends: Ends) -> Result<Params, ParamsError> {
         let mut notes = Vec::new();
-        let columns =
-            Columns::of(table, ends, &mut notes).map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
+        let columns = Columns::of(table, ends, &mut notes)
+            .map_err(|cause| ParamsError::Columns { file: file.to_owned(), cause })?;
         let numbers = |column: Option<usize>| match column {
             Some(column) => table.numbers(column).map(|numbers| numbers.values),
             None => Ok(vec![f64::NAN; table.rows()]),
@@ -152,7 +152,8 @@ pub fn complete_start(variables: &[Variable], given: &[f64], notes: &mut Vec<Str
         let (listed, rest) = lacking.split_at(lacking.len().min(MAX_LISTED));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let is_open = rows().any(|(each, start)| start.is_nan() && (each.high - each.low).is_infinite());
-        let instead = if is_open { "the middle of the range, or 1 where that is open," } else { "the middle of the range" };
+        let instead =
+            if is_open { "the middle of the range, or 1 where that is open," } else { "the middle of the range" };
         notes.push(format!("no start is given for {}{more}, so {instead} is used", listed.join(", ")));
     }
     Some(rows().map(|(variable, &start)| if start.is_nan() { variable.middle() } else { start }).collect())

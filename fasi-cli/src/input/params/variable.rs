@@ -113,7 +113,9 @@ impl Variable {
 
     /// Checks the bounds. Where they may be open, one that was not given becomes infinite.
     pub(super) fn close(&mut self, ends: Ends) -> Result<(), String> {
-        for (bound, side, open) in [(&mut self.low, "lower", f64::NEG_INFINITY), (&mut self.high, "upper", f64::INFINITY)] {
+        for (bound, side, open) in
+            [(&mut self.low, "lower", f64::NEG_INFINITY), (&mut self.high, "upper", f64::INFINITY)]
+        {
             if ends == Ends::MayBeOpen {
                 *bound = if bound.is_nan() { open } else { *bound };
             } else if bound.is_nan() {
@@ -146,7 +148,8 @@ impl Variable {
     }
 
     pub(super) fn middle(&self) -> f64 {
-        let is_open = self.low.is_infinite() || self.high.is_infinite() || (self.scale == Scale::Log && self.low <= 0.0);
+        let is_open =
+            self.low.is_infinite() || self.high.is_infinite() || (self.scale == Scale::Log && self.low <= 0.0);
         match self.scale {
             _ if is_open => 1f64.max(self.low).min(self.high),
             Scale::Linear | Scale::Step(_) | Scale::Choice => self.low.midpoint(self.high),

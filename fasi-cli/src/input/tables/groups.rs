@@ -3,6 +3,7 @@
 use crate::failure::{Failure, bad_input, tell};
 use fasi_table::{Table, excerpt, without_zero_fraction};
 use std::collections::HashMap;
+use std::fmt::Arguments;
 
 const MOST_WARNINGS: usize = 3;
 
@@ -20,19 +21,23 @@ impl Groups {
     /// The rows of each group of one more table.
     pub fn split(&mut self, file: &str, table: &Table, column: usize) -> Result<HashMap<String, Vec<usize>>, Failure> {
         let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
-        for row in 0..table.rows() {
+        // A group's rows mostly follow one another, and each such run is looked up once.
+        let mut row = 0;
+        while row < table.rows() {
             let group = table.text(row, column);
             let line = table.line(row);
+            let run = row..(row..table.rows()).find(|next| table.text(*next, column) != group).unwrap_or(table.rows());
+            row = run.end;
             if group.is_empty() {
                 bad_input!(
                     "{file}:{line}: --group-by finds no group in this row; if cells were merged, fill them down"
                 );
             }
             match rows.get_mut(group) {
-                Some(rows) => rows.push(row),
+                Some(rows) => rows.extend(run),
                 None => {
-                    self.add(group, &format!("{file}:{line}"));
-                    rows.insert(group.to_owned(), vec![row]);
+                    self.add(group, format_args!("{file}:{line}"));
+                    rows.insert(group.to_owned(), run.collect());
                 }
             }
         }
@@ -43,7 +48,7 @@ impl Groups {
         self.names
     }
 
-    fn add(&mut self, group: &str, place: &str) {
+    fn add(&mut self, group: &str, place: Arguments<'_>) {
         let is_spelling = |c: &char| !c.is_whitespace() && *c != '_';
         let plain =
             without_zero_fraction(group.trim_end_matches('.')).to_lowercase().chars().filter(is_spelling).collect();

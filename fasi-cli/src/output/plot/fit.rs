@@ -1,7 +1,9 @@
 //! A fit: the data and the curve with its band, above the residuals.
 
 use super::axis::Axis;
-use super::canvas::{self, BLUE, CHAR_WIDTH, Canvas, Chart, DrawResult, Figure, GREY, HEADING_HEIGHT, INK, ORANGE, X_LABELS_HEIGHT};
+use super::canvas::{
+    self, BLUE, CHAR_WIDTH, Canvas, Chart, DrawResult, Figure, GREY, HEADING_HEIGHT, INK, ORANGE, X_LABELS_HEIGHT,
+};
 use plotters::prelude::*;
 use std::collections::HashSet;
 
@@ -47,7 +49,8 @@ impl Figure for FitPlot<'_> {
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> DrawResult<B> {
         canvas.heading(self.title, &self.notes)?;
         let xs = self.observations.iter().map(|point| point.x);
-        let x = self.is_logarithmic.then(|| Axis::log(xs.clone(), 10)).flatten().unwrap_or_else(|| Axis::linear(xs, 10));
+        let x =
+            self.is_logarithmic.then(|| Axis::log(xs.clone(), 10)).flatten().unwrap_or_else(|| Axis::linear(xs, 10));
         let x = x.thinned((SIZE.0 - 120) / CHAR_WIDTH);
         let y = Axis::linear(self.heights(), 8);
         let residuals = Axis::linear(self.observations.iter().flat_map(|point| [point.residual, -point.residual]), 5);
@@ -97,7 +100,13 @@ impl FitPlot<'_> {
         places.map(|place| Circle::new(place, radius * zoom, BLUE.mix(0.8).filled())).collect()
     }
 
-    fn draw_fit<'a, B: DrawingBackend + 'a>(&self, chart: &mut Chart<'a, B>, x: &Axis, y: &Axis, canvas: &Canvas<B>) -> DrawResult<B> {
+    fn draw_fit<'a, B: DrawingBackend + 'a>(
+        &self,
+        chart: &mut Chart<'a, B>,
+        x: &Axis,
+        y: &Axis,
+        canvas: &Canvas<B>,
+    ) -> DrawResult<B> {
         let zoom = canvas.zoom;
         let reach = 22 * zoom as i32;
         let place = |across: f64, up: f64| (x.place(across).clamp(0.0, 1.0), y.place(up).clamp(0.0, 1.0));
@@ -109,18 +118,21 @@ impl FitPlot<'_> {
         let shade = ORANGE.mix(0.3).filled();
         let line = INK.stroke_width(zoom + zoom / 2);
 
-        let bands = self.curve.split(|point| !(point.y + point.margin).is_finite()).filter(|part| part.len() > 1).map(|part| {
-            let upper = part.iter().map(|point| place(point.x, point.y + point.margin));
-            let lower = part.iter().rev().map(|point| place(point.x, point.y - point.margin));
-            Polygon::new(thinned(&mut upper.chain(lower)), shade)
-        });
+        let bands =
+            self.curve.split(|point| !(point.y + point.margin).is_finite()).filter(|part| part.len() > 1).map(|part| {
+                let upper = part.iter().map(|point| place(point.x, point.y + point.margin));
+                let lower = part.iter().rev().map(|point| place(point.x, point.y - point.margin));
+                Polygon::new(thinned(&mut upper.chain(lower)), shade)
+            });
         let bands: Vec<_> = bands.collect();
         if !bands.is_empty() {
             let label = format!("{}% band", (1e6 * self.confidence).round() / 1e4);
             let sample = move |(x, y)| Rectangle::new([(x, y - reach / 4), (x + reach, y + reach / 4)], shade);
             chart.draw_series(bands)?.label(label).legend(sample);
         }
-        let bars = self.bars().map(|(across, ends)| PathElement::new(ends.map(|up| place(across, up)), BLUE.mix(0.6).stroke_width(zoom)));
+        let bars = self
+            .bars()
+            .map(|(across, ends)| PathElement::new(ends.map(|up| place(across, up)), BLUE.mix(0.6).stroke_width(zoom)));
         chart.draw_series(bars)?;
         let sample = move |(x, y)| Circle::new((x + reach / 2, y), 3 * zoom, BLUE.filled());
         chart.draw_series(self.dots(|point| place(point.x, point.y), zoom))?.label("data").legend(sample);

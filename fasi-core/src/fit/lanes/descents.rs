@@ -121,11 +121,17 @@ impl<T: Real> Descents<T> {
     }
 
     /// As [`Descents::run`], with at most so many steps, and within the time limit if that counts from some moment.
-    pub fn run_within(&mut self, lanes: &mut Lanes<'_, T>, own_limit: u64, timed_from: Option<Instant>) -> Result<(), Error> {
+    pub fn run_within(
+        &mut self,
+        lanes: &mut Lanes<'_, T>,
+        own_limit: u64,
+        timed_from: Option<Instant>,
+    ) -> Result<(), Error> {
         let budget = lanes.plan.settings.evaluations.map(|budget| budget - 1).filter(|budget| *budget <= own_limit);
         let (mut left, at_the_limit) = budget.map_or((own_limit, Stop::Effort), |budget| (budget, Stop::Evaluations));
         let mut steps = (FIRST_ROWS / lanes.layout.rows.max(1)).clamp(1, FIRST_STEPS) as u64;
-        let mut running: Vec<usize> = (0..self.len()).filter(|index| self.courses[*index].stop == Stop::Running).collect();
+        let mut running: Vec<usize> =
+            (0..self.len()).filter(|index| self.courses[*index].stop == Stop::Running).collect();
         while !running.is_empty() {
             let began = Instant::now();
             steps = steps.min(left);
@@ -147,7 +153,8 @@ impl<T: Real> Descents<T> {
         let records = lanes.launch(Template::Descend, &running.iter().map(state).collect::<Vec<_>>(), steps + 1)?;
         for (lane, index) in running.iter().enumerate() {
             let new = records.get(lane);
-            let [trials, ending]: [f64; 2] = [record::TRIALS, record::ENDING].map(|field| new[2 * self.dims + field].into());
+            let [trials, ending]: [f64; 2] =
+                [record::TRIALS, record::ENDING].map(|field| new[2 * self.dims + field].into());
             let course = &mut self.courses[*index];
             course.evaluations += trials as u64;
             course.stop = match ending {

@@ -24,7 +24,10 @@ pub enum Home {
     /// Every weight is 1.
     Unit,
     /// In each lane's record. If the lengths differ, the length comes first.
-    Own { capacity: usize, is_ragged: bool },
+    Own {
+        capacity: usize,
+        is_ragged: bool,
+    },
 }
 
 /// Divides samples into sets that can share a kernel, and that are alike in size. Each keeps its number.
@@ -77,7 +80,8 @@ impl Layout {
             false => own(samples.iter().map(move |sample| sample.data[column].len())),
         };
         let mut homes: Vec<Home> = (0..samples[0].data.len()).map(of_model).collect();
-        let observed = if samples.len() == 1 { Home::Shared } else { own(samples.iter().map(|sample| sample.observed.len())) };
+        let observed =
+            if samples.len() == 1 { Home::Shared } else { own(samples.iter().map(|sample| sample.observed.len())) };
         homes.push(observed);
         homes.push(if samples.iter().all(|sample| sample.weights.is_empty()) { Home::Unit } else { observed });
         let rows = if let Home::Own { capacity, .. } = observed { capacity } else { samples[0].observed.len() };
@@ -86,7 +90,9 @@ impl Layout {
 
     /// The numbers that a lane holds of its own.
     pub fn width(&self) -> usize {
-        let width = |home: &Home| if let Home::Own { capacity, is_ragged } = *home { capacity + usize::from(is_ragged) } else { 0 };
+        let width = |home: &Home| {
+            if let Home::Own { capacity, is_ragged } = *home { capacity + usize::from(is_ragged) } else { 0 }
+        };
         self.homes.iter().map(width).sum()
     }
 

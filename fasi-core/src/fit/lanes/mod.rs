@@ -129,7 +129,8 @@ impl<'a, T: Real> Lanes<'a, T> {
     pub fn objective(&self, sample: usize) -> Result<Objective<'static, T>, Error> {
         let sample = &self.samples[sample..=sample];
         let layout = Layout { rows: self.layout.rows, ..Layout::of(sample) };
-        Ok(BoundKernel { dims: Dims::Known(self.plan.dims()), ..self.bind(Template::Total, &layout, &sample[0])? }.into())
+        Ok(BoundKernel { dims: Dims::Known(self.plan.dims()), ..self.bind(Template::Total, &layout, &sample[0])? }
+            .into())
     }
 
     /// The linked kernel, with whatever data its lanes share taken from this sample.
@@ -142,13 +143,19 @@ impl<'a, T: Real> Lanes<'a, T> {
             data.push(column);
         };
         let constant = |number: u32| (Place::Constant(number.into()), Column::new(T::TYPE));
-        let limits = |side: usize| plan.parameters.iter().map(|parameter| T::nearest(parameter.range()[side])).collect();
+        let limits =
+            |side: usize| plan.parameters.iter().map(|parameter| T::nearest(parameter.range()[side])).collect();
         let settings = match template {
             Template::Total => vec![(Place::Shared, Column::from_iter([T::nearest(sample.loss_scale)]))],
-            Template::Descend => vec![constant(plan.is_bounded().into()), (Place::Shared, limits(0)), (Place::Shared, limits(1))],
+            Template::Descend => {
+                vec![constant(plan.is_bounded().into()), (Place::Shared, limits(0)), (Place::Shared, limits(1))]
+            }
             Template::Predict { .. } => Vec::new(),
         };
-        [constant(plan.settings.loss.number())].into_iter().chain(settings).for_each(|(place, column)| add(place, column));
+        [constant(plan.settings.loss.number())]
+            .into_iter()
+            .chain(settings)
+            .for_each(|(place, column)| add(place, column));
 
         let gives = match plan.model.form {
             Form::Row => Gives::Row(plan.model.row_columns.to_vec()),
@@ -160,7 +167,8 @@ impl<'a, T: Real> Lanes<'a, T> {
                 )));
             }
         };
-        let linking = Linking { dims, has_slopes: template.has_slopes(), gives, model_columns: sample.data.len(), places };
+        let linking =
+            Linking { dims, has_slopes: template.has_slopes(), gives, model_columns: sample.data.len(), places };
         Ok(BoundKernel {
             program: kernels::linked(template, &plan.model, linking)?,
             data: Arc::new(data),
@@ -190,7 +198,9 @@ impl<'a, T: Real> Lanes<'a, T> {
         let inputs = Inputs { seed: 0, iteration: evaluations, step_cap: self.plan.settings.step_cap, member: 0 };
         let at_once = (self.launch_bytes / ((input_width + width) * size_of::<T>())).next_power_of_two().max(2 * LANES);
         let mut input = Vec::with_capacity(at_once.min(lanes.len()) * input_width);
-        for (number, (lanes, output)) in lanes.chunks(at_once).zip(records.numbers.chunks_mut(at_once * width)).enumerate() {
+        for (number, (lanes, output)) in
+            lanes.chunks(at_once).zip(records.numbers.chunks_mut(at_once * width)).enumerate()
+        {
             input.clear();
             for (sample, head) in lanes {
                 input.extend_from_slice(head);

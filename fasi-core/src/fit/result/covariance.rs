@@ -106,7 +106,9 @@ impl Factors {
         let share = pow_f64(epsilon, 1.6);
         let stiffer = self.with_ridge(4.0 * share, norms).variances();
         *self = self.with_ridge(share, norms);
-        let judged = |(variance, stiffer): (f64, f64)| if stiffer >= (1.0 - FROM_THE_RIDGE) * variance { variance } else { f64::INFINITY };
+        let judged = |(variance, stiffer): (f64, f64)| {
+            if stiffer >= (1.0 - FROM_THE_RIDGE) * variance { variance } else { f64::INFINITY }
+        };
         self.variances().into_iter().zip(stiffer).map(judged).collect()
     }
 }

@@ -24,6 +24,7 @@ pub struct Fit<T: Real> {
     pub(super) plan: Arc<Plan<T>>,
     pub(super) solution: Solution<T>,
     pub(super) is_global: bool,
+    pub(super) may_not_be_best: bool,
     pub(super) standings: Vec<Standing>,
     pub(super) standard_errors: Vec<f64>,
     pub(super) factors: Factors,
@@ -128,14 +129,17 @@ impl<T: Real> Fit<T> {
     pub fn correlations(&self) -> Vec<Vec<f64>> {
         self.by_pairs(|inverse, row, column| match row == column {
             true => 1.0,
-            false => (inverse[row][column] / (inverse[row][row].sqrt() * inverse[column][column].sqrt())).clamp(-1.0, 1.0),
+            false => {
+                (inverse[row][column] / (inverse[row][row].sqrt() * inverse[column][column].sqrt())).clamp(-1.0, 1.0)
+            }
         })
     }
 
     fn by_pairs(&self, entry: impl Fn(&[Vec<f64>], usize, usize) -> f64) -> Vec<Vec<f64>> {
         let inverse = self.factors.inverse();
         let has_error = |dim: usize| !self.standard_errors[dim].is_nan();
-        let entry = |row, column| if has_error(row) && has_error(column) { entry(&inverse, row, column) } else { f64::NAN };
+        let entry =
+            |row, column| if has_error(row) && has_error(column) { entry(&inverse, row, column) } else { f64::NAN };
         (0..inverse.len()).map(|row| (0..inverse.len()).map(|column| entry(row, column)).collect()).collect()
     }
 
@@ -149,7 +153,8 @@ impl<T: Real> Fit<T> {
         let reach = self.plan.quantile(self.rows);
         let interval = |dim: usize| {
             let [low, high] = self.plan.parameters[dim].range();
-            [-reach, reach].map(|reach| (self.position()[dim].into() + reach * self.standard_errors[dim]).clamp(low, high))
+            [-reach, reach]
+                .map(|reach| (self.position()[dim].into() + reach * self.standard_errors[dim]).clamp(low, high))
         };
         (0..self.plan.dims()).map(interval).collect()
     }
@@ -215,7 +220,8 @@ impl<T: Real> Fit<T> {
 
     /// The share of the observations' variance that the fit explains, with no weights. A function of residuals has none.
     pub fn r_squared(&self) -> f64 {
-        let rows = self.fitted().iter().zip(self.residuals()).map(|(fitted, residual)| ((*fitted).into(), (*residual).into()));
+        let rows =
+            self.fitted().iter().zip(self.residuals()).map(|(fitted, residual)| ((*fitted).into(), (*residual).into()));
         let rows = rows.filter(|(_, residual): &(f64, f64)| !residual.is_nan());
         let mean = rows.clone().map(|(fitted, residual)| fitted + residual).sum::<f64>() / self.rows as f64;
         let whole: f64 = rows.clone().map(|(fitted, residual)| (fitted + residual - mean).powi(2)).sum();

@@ -60,20 +60,31 @@ impl<T: Real> Fit<T> {
             Stop::Effort => warnings.push("the fit did not converge, so its values and errors may be wrong".to_owned()),
             stop => warnings.push(format!("the fit was stopped early ({stop}), so its values and errors may be wrong")),
         }
+        if self.may_not_be_best {
+            warnings.push(
+                "the global search could not confirm that this is the best fit; narrower bounds would help".to_owned(),
+            );
+        }
         if self.degrees_of_freedom() == 0 && !self.plan.knows_the_noise() {
-            warnings.push("there are no more rows than parameters, so nothing is known of the noise or the errors".to_owned());
+            warnings.push(
+                "there are no more rows than parameters, so nothing is known of the noise or the errors".to_owned(),
+            );
         }
         let standings = || self.names().zip(&self.standings);
         for (name, standing) in standings() {
             if matches!(standing, Standing::AtLowerBound | Standing::AtUpperBound) {
-                warnings.push(format!("`{name}` is {standing}, so it has no error, and the other errors take it as fixed there"));
+                warnings.push(format!(
+                    "`{name}` is {standing}, so it has no error, and the other errors take it as fixed there"
+                ));
             }
         }
         let undetermined = standings().filter(|(_, standing)| **standing == Standing::Undetermined);
         let undetermined: Vec<_> = undetermined.map(|(name, _)| format!("`{name}`")).collect();
         if !undetermined.is_empty() {
             let names = undetermined.join(", ");
-            warnings.push(format!("the data cannot determine {names}: other values fit as well, so fix one or change the model"));
+            warnings.push(format!(
+                "the data cannot determine {names}: other values fit as well, so fix one or change the model"
+            ));
         }
         warnings.extend(self.rivals.iter().map(|rival| self.describe(rival)));
         warnings
@@ -117,7 +128,8 @@ impl<T: Real> Fit<T> {
 
     fn correlation_rows(&self) -> Vec<Vec<String>> {
         let correlations = self.correlations();
-        let shown: Vec<(usize, &str)> = self.names().enumerate().filter(|(dim, _)| !self.standard_errors[*dim].is_nan()).collect();
+        let shown: Vec<(usize, &str)> =
+            self.names().enumerate().filter(|(dim, _)| !self.standard_errors[*dim].is_nan()).collect();
         if shown.len() < 2 {
             return Vec::new();
         }
@@ -131,9 +143,13 @@ impl<T: Real> Fit<T> {
             return [header].into_iter().chain(shown.iter().enumerate().skip(1).map(row)).collect();
         }
         let pairs = shown.iter().enumerate().flat_map(|(place, a)| shown[..place].iter().map(move |b| (b, a)));
-        let mut pairs: Vec<_> = pairs.map(|(a, b)| (a.1, b.1, correlations[a.0][b.0])).filter(|pair| pair.2.abs() > STRONG).collect();
+        let mut pairs: Vec<_> =
+            pairs.map(|(a, b)| (a.1, b.1, correlations[a.0][b.0])).filter(|pair| pair.2.abs() > STRONG).collect();
         pairs.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
-        let rows = pairs.iter().take(MOST_LISTED).map(|(a, b, correlation)| vec![format!("{a}, {b}"), format!("{correlation:6.3}")]);
+        let rows = pairs
+            .iter()
+            .take(MOST_LISTED)
+            .map(|(a, b, correlation)| vec![format!("{a}, {b}"), format!("{correlation:6.3}")]);
         [vec![format!("strongest correlations above {STRONG}")]].into_iter().chain(rows).collect()
     }
 
@@ -143,10 +159,16 @@ impl<T: Real> Fit<T> {
             count => format!(", and {count} left out for a missing value"),
         };
         let chi_square = if self.loss() == Loss::Poisson { "deviance" } else { "chi-square" };
-        let robust = |scale| format!("{}, {} with the scale {}", figure(self.value().into(), 7), self.loss(), figure(scale, 4));
+        let robust =
+            |scale| format!("{}, {} with the scale {}", figure(self.value().into(), 7), self.loss(), figure(scale, 4));
         let solution = &self.solution;
-        let search = if self.is_global { format!("global, with the seed {}", solution.seed()) } else { "one descent".to_owned() };
-        let effort = format!("{} evaluations in {} s", solution.evaluations(), figure(solution.elapsed().as_secs_f64(), 2));
+        let search = if self.is_global {
+            format!("global, with the seed {}", solution.seed())
+        } else {
+            "one descent".to_owned()
+        };
+        let effort =
+            format!("{} evaluations in {} s", solution.evaluations(), figure(solution.elapsed().as_secs_f64(), 2));
         let rows = [
             ("rows", Some(format!("{}{left_out}", self.rows))),
             ("degrees of freedom", Some(self.degrees_of_freedom().to_string())),

@@ -16,7 +16,8 @@ pub fn quantile(probability: f64, degrees_of_freedom: usize) -> f64 {
         1 => 1.0,
         _ => exp_f64(0.5 * (freedom - 1.0) * ln_1p_f64(-sin_f64(angle).powi(2))),
     };
-    let mass = |from: f64, to: f64| (to - from) / 6.0 * (density(from) + 4.0 * density(from.midpoint(to)) + density(to));
+    let mass =
+        |from: f64, to: f64| (to - from) / 6.0 * (density(from) + 4.0 * density(from.midpoint(to)) + density(to));
     // Beyond ten standard deviations there is nothing left.
     let width = FRAC_PI_2.min(10.0 / freedom.sqrt()) / PANELS as f64;
     let masses: Vec<f64> = (0..PANELS).map(|panel| mass(panel as f64 * width, (panel + 1) as f64 * width)).collect();

@@ -10,7 +10,13 @@ use crate::outcome::{Solution, Stop};
 use crate::real::Real;
 use std::sync::Arc;
 
-pub fn assess<T: Real>(plan: &Arc<Plan<T>>, sample: &Sample<'_, T>, end: End<'_, T>, survey: &Survey<T>, predictions: &[T]) -> Fit<T> {
+pub fn assess<T: Real>(
+    plan: &Arc<Plan<T>>,
+    sample: &Sample<'_, T>,
+    end: End<'_, T>,
+    survey: &Survey<T>,
+    predictions: &[T],
+) -> Fit<T> {
     let loss = plan.settings.loss;
     let rows = sample.used();
     let freedom = if rows > plan.free() { (rows - plan.free()) as f64 } else { f64::NAN };
@@ -56,6 +62,7 @@ pub fn assess<T: Real>(plan: &Arc<Plan<T>>, sample: &Sample<'_, T>, end: End<'_,
         plan: plan.clone(),
         solution,
         is_global: survey.is_global,
+        may_not_be_best: false,
         standings,
         standard_errors,
         factors,

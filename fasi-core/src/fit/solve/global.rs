@@ -35,6 +35,8 @@ pub struct Survey<T> {
     pub iterations: u64,
     /// Why the search ended, if a limit cut it short.
     pub stop: Option<Stop>,
+    /// Whether the search gave up at its own limit, or at a point that it could not show to be a minimum.
+    pub is_unfinished: bool,
     pub failure: Option<Error>,
     /// Where descents have converged, the best first.
     minima: Vec<Rival<T>>,
@@ -96,7 +98,9 @@ fn search_all_over<T: Real>(
     let mut winners = vec![usize::MAX; samples.len()];
     for round in 0.. {
         finalists.run(lanes)?;
-        (tried..finalists.len()).map(|index| finalists.get(index)).for_each(|end| surveys[end.sample].evaluations += end.evaluations);
+        (tried..finalists.len())
+            .map(|index| finalists.get(index))
+            .for_each(|end| surveys[end.sample].evaluations += end.evaluations);
         tried = finalists.len();
         for ((order, winner), sizes) in ranked(&finalists, samples).iter().zip(&mut winners).zip(&sizes) {
             let end = finalists.get(order[0]);
@@ -115,14 +119,19 @@ fn search_all_over<T: Real>(
         let winner = finalists.get(order[0]);
         let minima = distinct(&finalists, &order).skip(1).filter(|end| end.stop == Stop::Converged);
         let survey = &mut surveys[winner.sample];
-        survey.minima = minima.map(|end| Rival { position: end.point.to_vec(), value: T::nearest(end.value()) }).collect();
+        survey.minima =
+            minima.map(|end| Rival { position: end.point.to_vec(), value: T::nearest(end.value()) }).collect();
         survey.evaluations -= winner.evaluations;
         best.adopt(&finalists, order[0]);
     }
     Ok(best)
 }
 
-fn scout<T: Real>(lanes: &mut Lanes<'_, T>, samples: &[usize], earlier: Option<&Descents<T>>) -> Result<Descents<T>, Error> {
+fn scout<T: Real>(
+    lanes: &mut Lanes<'_, T>,
+    samples: &[usize],
+    earlier: Option<&Descents<T>>,
+) -> Result<Descents<T>, Error> {
     let plan = lanes.plan;
     let is_open = plan.parameters.iter().any(|parameter| parameter.range().iter().any(|end| end.is_infinite()));
     let mut scouts = Descents::new(plan.dims());
@@ -138,7 +147,11 @@ fn scout<T: Real>(lanes: &mut Lanes<'_, T>, samples: &[usize], earlier: Option<&
 }
 
 /// Runs the ordinary search for each leader's sample.
-fn search<T: Real>(lanes: &Lanes<'_, T>, leaders: &[End<'_, T>], sizes: &[Sizes]) -> Result<Vec<Result<Solution<T>, Error>>, Error> {
+fn search<T: Real>(
+    lanes: &Lanes<'_, T>,
+    leaders: &[End<'_, T>],
+    sizes: &[Sizes],
+) -> Result<Vec<Result<Solution<T>, Error>>, Error> {
     let plan = lanes.plan;
     let settings = &plan.settings;
     let mut runs = Vec::new();
@@ -161,7 +174,9 @@ fn search<T: Real>(lanes: &Lanes<'_, T>, leaders: &[End<'_, T>], sizes: &[Sizes]
     if let [(.., start)] = runs[..] {
         return Ok(vec![search.seed(plan.seed).start(start, 1.0).run(lanes.platform)]);
     }
-    let run = |(objective, bounds, start)| BatchRun::default().objective(objective).bounds(bounds).start(start, 1.0).seed(plan.seed);
+    let run = |(objective, bounds, start)| {
+        BatchRun::default().objective(objective).bounds(bounds).start(start, 1.0).seed(plan.seed)
+    };
     search.run_batch(runs.into_iter().map(run), lanes.platform)
 }
 
@@ -179,6 +194,7 @@ impl<T: Real> Survey<T> {
         self.evaluations += found.evaluations;
         self.without_gradients += found.evaluations - found.gradients;
         self.iterations += found.iterations;
+        self.is_unfinished = found.stop == Stop::Effort;
         // A search spends any budget that it is given, so only an interrupt means that it was not done.
         self.stop = Some(found.stop).filter(|stop| *stop == Stop::Interrupted);
         [found.position].into_iter().chain(found.minima.into_iter().map(|(_, position)| position)).collect()
@@ -236,10 +252,14 @@ pub fn rivals<T: Real>(fit: &Fit<T>, survey: &Survey<T>) -> Vec<Rival<T>> {
     let reach = fit.plan.quantile(fit.rows);
     let limit = value * (1.0 + TIE) + reach * reach * fit.noise.rise;
     let is_apart = |rival: &Rival<T>| {
-        let mut distances = rival.position.iter().zip(fit.position()).map(|(a, b)| ((*a - *b).into().abs(), (*b).into().abs()));
-        fit.standard_errors.iter().any(|error| distances.next().is_some_and(|(distance, size)| distance > APART * error + 1e-6 * size))
+        let mut distances =
+            rival.position.iter().zip(fit.position()).map(|(a, b)| ((*a - *b).into().abs(), (*b).into().abs()));
+        fit.standard_errors
+            .iter()
+            .any(|error| distances.next().is_some_and(|(distance, size)| distance > APART * error + 1e-6 * size))
     };
-    let mut rivals: Vec<_> = survey.minima.iter().filter(|rival| rival.value.into() <= limit && is_apart(rival)).cloned().collect();
+    let mut rivals: Vec<_> =
+        survey.minima.iter().filter(|rival| rival.value.into() <= limit && is_apart(rival)).cloned().collect();
     rivals.dedup_by(|a, b| (a.value - b.value).into().abs() <= 1e-4 * fit.noise.rise + TIE * value);
     rivals.truncate(MOST_RIVALS);
     rivals

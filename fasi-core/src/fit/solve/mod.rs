@@ -10,7 +10,7 @@ use super::data_set::{DataSet, Sample};
 use super::lanes::{Descents, Lanes, buckets};
 use super::model::Form;
 use super::plan::Plan;
-use super::result::Fit;
+use super::result::{Fit, Standing};
 use crate::backend::AnyPlatform;
 use crate::outcome::{Error, ErrorKind, Stop};
 use crate::real::Real;
@@ -30,7 +30,11 @@ struct Progress<T> {
 }
 
 /// Fits each set. The outer error is for what concerns them all, such as a lost device.
-pub fn solve<T: Real>(plan: &Arc<Plan<T>>, platform: &AnyPlatform, sets: Vec<DataSet<'_, T>>) -> Result<Vec<Outcome<T>>, Error> {
+pub fn solve<T: Real>(
+    plan: &Arc<Plan<T>>,
+    platform: &AnyPlatform,
+    sets: Vec<DataSet<'_, T>>,
+) -> Result<Vec<Outcome<T>>, Error> {
     let mut outcomes: Vec<Option<Outcome<T>>> = sets.iter().map(|_| None).collect();
     let mut samples = Vec::with_capacity(sets.len());
     let mut admit = |samples: &mut Vec<_>, number: usize, checked| match checked {
@@ -128,6 +132,8 @@ fn fit_bucket<T: Real>(mut lanes: Lanes<'_, T>) -> Result<Vec<Outcome<T>>, Error
     for (outcome, survey) in outcomes.iter_mut().zip(&progress.surveys) {
         let Ok(fit) = outcome else { continue };
         fit.rivals = global::rivals(fit, survey);
+        // A search cannot vouch for a point on a plateau either, and there the report has a better word for it.
+        fit.may_not_be_best = survey.is_unfinished && !fit.standings.contains(&Standing::Undetermined);
         fit.solution.elapsed = elapsed;
         fit.solution.engine = engine;
     }
@@ -138,19 +144,28 @@ fn fit_bucket<T: Real>(mut lanes: Lanes<'_, T>) -> Result<Vec<Outcome<T>>, Error
 fn undefined<T: Real>(plan: &Plan<T>, sample: &Sample<'_, T>, point: &[T], predictions: &[T]) -> Error {
     let is_impossible = |row: usize| {
         let [observed, predicted]: [f64; 2] = [sample.observed[row].into(), predictions[row].into()];
-        let is_no_mean = plan.settings.loss == super::Loss::Poisson && (predicted < 0.0 || (predicted == 0.0 && observed > 0.0));
+        let is_no_mean =
+            plan.settings.loss == super::Loss::Poisson && (predicted < 0.0 || (predicted == 0.0 && observed > 0.0));
         sample.weight(row) != 0.0 && (!predicted.is_finite() || is_no_mean)
     };
     let cause = match (0..predictions.len()).find(|row| is_impossible(*row)) {
         Some(row) => {
-            let given = sample.is_kept.iter().enumerate().filter(|(_, is_kept)| **is_kept).nth(row).map_or(row, |(given, _)| given);
+            let given = sample
+                .is_kept
+                .iter()
+                .enumerate()
+                .filter(|(_, is_kept)| **is_kept)
+                .nth(row)
+                .map_or(row, |(given, _)| given);
             format!("it gives {:?} for row {}", predictions[row], given + 1)
         }
         None => "its residuals or its slopes overflow".to_owned(),
     };
     let message = match starts::is_global(plan, sample) {
         true => format!("the model has no usable value at any point that was tried; at {point:?}, {cause}"),
-        false => format!("the model has no usable value at the start {point:?}: {cause}; start elsewhere, or give no start"),
+        false => {
+            format!("the model has no usable value at the start {point:?}: {cause}; start elsewhere, or give no start")
+        }
     };
     Error::new(ErrorKind::NothingFound, message)
 }

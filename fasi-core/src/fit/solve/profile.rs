@@ -26,10 +26,15 @@ fn moved<T: Real>(point: &[T], dim: usize, to: f64) -> Vec<T> {
 }
 
 /// Takes the error from each parameter whose profile turns out to be flat.
-pub fn test_doubtful_errors<T: Real>(lanes: &mut Lanes<'_, T>, best: &Descents<T>, outcomes: &mut [Outcome<T>]) -> Result<(), Error> {
+pub fn test_doubtful_errors<T: Real>(
+    lanes: &mut Lanes<'_, T>,
+    best: &Descents<T>,
+    outcomes: &mut [Outcome<T>],
+) -> Result<(), Error> {
     let mut probes = Descents::new(lanes.plan.dims());
     let mut dims = Vec::new();
-    for (end, fit) in best.ends().zip(outcomes.iter()).filter_map(|(end, outcome)| Some((end, outcome.as_ref().ok()?))) {
+    for (end, fit) in best.ends().zip(outcomes.iter()).filter_map(|(end, outcome)| Some((end, outcome.as_ref().ok()?)))
+    {
         let rise = rise(fit, &end);
         let distances: Vec<f64>;
         let distances = if rise == fit.noise.rise {
@@ -38,10 +43,15 @@ pub fn test_doubtful_errors<T: Real>(lanes: &mut Lanes<'_, T>, best: &Descents<T
             distances = fit.factors.variances().iter().map(|variance| (variance * rise).sqrt()).collect();
             &distances
         };
-        for (dim, distance) in distances.iter().enumerate().filter(|(dim, _)| fit.standings[*dim] == Standing::Estimated) {
+        for (dim, distance) in
+            distances.iter().enumerate().filter(|(dim, _)| fit.standings[*dim] == Standing::Estimated)
+        {
             let x: f64 = end.point[dim].into();
             let [low, high] = lanes.plan.parameters[dim].range();
-            for to in [x - distance, x + distance].into_iter().filter(|to| *distance > DOUBTFUL * x.abs() && (low..=high).contains(to)) {
+            for to in [x - distance, x + distance]
+                .into_iter()
+                .filter(|to| *distance > DOUBTFUL * x.abs() && (low..=high).contains(to))
+            {
                 probes.add(lanes, end.sample, &moved(end.point, dim, to), Some(dim));
                 dims.push(dim);
             }
@@ -108,14 +118,22 @@ impl<T: Real> Walk<T> {
 }
 
 /// Gives each fit its profile-likelihood intervals.
-pub fn find_intervals<T: Real>(lanes: &mut Lanes<'_, T>, best: &Descents<T>, outcomes: &mut [Outcome<T>]) -> Result<(), Error> {
+pub fn find_intervals<T: Real>(
+    lanes: &mut Lanes<'_, T>,
+    best: &Descents<T>,
+    outcomes: &mut [Outcome<T>],
+) -> Result<(), Error> {
     let plan = lanes.plan;
     let mut walks = Vec::new();
-    for (end, fit) in best.ends().zip(outcomes.iter_mut()).filter_map(|(end, outcome)| Some((end, outcome.as_mut().ok()?))) {
+    for (end, fit) in
+        best.ends().zip(outcomes.iter_mut()).filter_map(|(end, outcome)| Some((end, outcome.as_mut().ok()?)))
+    {
         fit.profile_intervals = vec![[f64::NAN; 2]; plan.dims()];
         let reach = plan.quantile(fit.rows);
         let goal = reach * rise(fit, &end).sqrt();
-        for (dim, parameter) in plan.parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_continuous() && goal > 0.0) {
+        for (dim, parameter) in
+            plan.parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_continuous() && goal > 0.0)
+        {
             let from: f64 = end.point[dim].into();
             let guesses = [reach * fit.standard_errors[dim], 0.1 * from.abs(), 1e-3];
             let first = guesses.into_iter().find(|guess| *guess > 0.0).unwrap_or_default();
@@ -123,7 +141,18 @@ pub fn find_intervals<T: Real>(lanes: &mut Lanes<'_, T>, best: &Descents<T>, out
                 let room = (bound - from).abs();
                 let inner_point = end.point.to_vec();
                 let next = first.min(room);
-                walks.push(Walk { sample: end.sample, dim, side, from, room, goal, inner: (0.0, 0.0), outer: None, inner_point, next });
+                walks.push(Walk {
+                    sample: end.sample,
+                    dim,
+                    side,
+                    from,
+                    room,
+                    goal,
+                    inner: (0.0, 0.0),
+                    outer: None,
+                    inner_point,
+                    next,
+                });
             }
         }
     }
@@ -143,7 +172,8 @@ pub fn find_intervals<T: Real>(lanes: &mut Lanes<'_, T>, best: &Descents<T>, out
             let root = (probe.value() - best.get(walk.sample).value()).max(0.0).sqrt();
             let Some(distance) = walk.advance(root, probe.point, round) else { return true };
             let bound = plan.parameters[walk.dim].range()[walk.side];
-            fit.profile_intervals[walk.dim][walk.side] = if distance >= walk.room { bound } else { walk.place(distance) };
+            fit.profile_intervals[walk.dim][walk.side] =
+                if distance >= walk.room { bound } else { walk.place(distance) };
             false
         });
     }

@@ -80,7 +80,10 @@ impl Sizes {
             let number = |row| f64::from_bits(column.get(row).cast(Type::F64).bits);
             Spread::of((0..column.len() as u64).map(number))
         };
-        Sizes { inputs: columns.iter().filter_map(spread).collect(), observed: Spread::of(sample.observed.iter().map(|y| (*y).into())) }
+        Sizes {
+            inputs: columns.iter().filter_map(spread).collect(),
+            observed: Spread::of(sample.observed.iter().map(|y| (*y).into())),
+        }
     }
 
     fn draw(&self, rng: &mut Rng) -> f64 {
