@@ -27,9 +27,16 @@ fn every_form_of_a_model_gives_the_same_fit() {
     let sheet = DECAY.replace(',', ";").replace('.', ",").replace('\n', "\r\n").replace("t;y", "Time (s);Counts, net");
     std::fs::write(folder.path().join("sheet.csv"), sheet).unwrap();
     let expected = folder.json("fit a*exp(-b*t)+c decay.csv --y y");
-    assert_eq!([&expected["degrees_of_freedom"], &expected["rows_left_out"], &expected["correlations"][1][1]], [3.0, 1.0, 1.0]);
+    assert_eq!(
+        [&expected["degrees_of_freedom"], &expected["rows_left_out"], &expected["correlations"][1][1]],
+        [3.0, 1.0, 1.0]
+    );
     assert_relative_eq!(expected["reduced_chi_square"].as_f64().unwrap() * 3.0, expected["value"].as_f64().unwrap());
-    assert!(expected["stop"] == "converged" && expected["variables"]["b"] == expected["position"][1] && expected["global"] == true);
+    assert!(
+        expected["stop"] == "converged"
+            && expected["variables"]["b"] == expected["position"][1]
+            && expected["global"] == true
+    );
     for arguments in [
         "y=a*e^(-b*t)+c decay.csv",
         "a/np.exp(b*x)--c sheet.csv --x Time\t(s) --y Counts,\tnet --start b=1,a=2,c=0",
@@ -46,7 +53,9 @@ fn every_form_of_a_model_gives_the_same_fit() {
             assert_relative_eq!(numbers(&found[key])[..], numbers(&expected[key])[..], max_relative = 1e-3);
         }
     }
-    let run = folder.json("run models.rs --function residuals --bounds 0:9 --set t=0,1,2,4,5,6 --set y=3.52,1.95,1.27,0.66,0.61,0.52");
+    let run = folder.json(
+        "run models.rs --function residuals --bounds 0:9 --set t=0,1,2,4,5,6 --set y=3.52,1.95,1.27,0.66,0.61,0.52",
+    );
     assert_relative_eq!(run["value"].as_f64().unwrap(), expected["value"].as_f64().unwrap(), max_relative = 1e-8);
 }
 
@@ -70,11 +79,19 @@ fn a_formula_has_the_usual_precedence_and_functions() {
 #[test]
 fn a_table_of_parameters_goes_by_name_and_may_leave_ends_open() {
     let folder = folder();
-    std::fs::write(folder.path().join("p.csv"), "name,value,min,max,vary\nc,0.4,,,False\nb,1,0,inf,True\na,1,-inf,3,True\n").unwrap();
+    std::fs::write(
+        folder.path().join("p.csv"),
+        "name,value,min,max,vary\nc,0.4,,,False\nb,1,0,inf,True\na,1,-inf,3,True\n",
+    )
+    .unwrap();
     for model in ["a*exp(-b*t)+c", "models.rs --function row"] {
         let found = folder.json(&format!("fit {model} decay.csv --y y --params p.csv --profile"));
         assert_eq!(found["standings"], json!(["at its upper bound", "estimated", "fixed"]));
-        assert!(found["standard_errors"][0].is_null() && found["profile_intervals"][0][1] == 3.0 && found["position"][2] == 0.4);
+        assert!(
+            found["standard_errors"][0].is_null()
+                && found["profile_intervals"][0][1] == 3.0
+                && found["position"][2] == 0.4
+        );
     }
 }
 
@@ -84,7 +101,12 @@ fn the_rows_and_the_plot_are_written_and_replace_only_their_like() {
     for arguments in ["models.rs decay.csv --function residuals", "a*exp(-b*t)+c decay.csv --y y --sigma s"] {
         let output = folder.fasi(&format!("fit {arguments} --start 1,1,1 --out rows.csv --plot fit.svg"));
         let report = String::from_utf8(output.stdout).unwrap();
-        assert!(["standard error", "correlations", "reduced chi-square", "BIC", "1 left out"].iter().all(|part| report.contains(part)), "{report}");
+        assert!(
+            ["standard error", "correlations", "reduced chi-square", "BIC", "1 left out"]
+                .iter()
+                .all(|part| report.contains(part)),
+            "{report}"
+        );
         roxmltree::Document::parse(&folder.read("fit.svg")).unwrap();
     }
     assert!(["<polygon", "95% band", "residual / sigma"].iter().all(|part| folder.read("fit.svg").contains(part)));
@@ -105,7 +127,10 @@ fn groups_get_a_row_each_and_one_that_fails_leaves_the_others_be() {
     let runs = folder.json(&format!("{command} --out fits.csv"))["runs"].clone();
     let causes = [("bad", "g.csv:2"), ("=up", ""), ("short", "too few rows"), ("down", ""), ("last", "g.csv:12")];
     for (run, (group, cause)) in runs.as_array().unwrap().iter().zip(causes) {
-        assert!(run["group"] == group && run["error"].as_str().map_or(cause.is_empty(), |error| error.contains(cause)), "{run}");
+        assert!(
+            run["group"] == group && run["error"].as_str().map_or(cause.is_empty(), |error| error.contains(cause)),
+            "{run}"
+        );
     }
     assert_relative_eq!(runs[1]["position"][0].as_f64().unwrap(), 1.95, max_relative = 1e-6);
     let rows = String::from_utf8(folder.fasi(command).stdout).unwrap();
@@ -159,11 +184,14 @@ fn nist_fits_have_their_certified_residuals_and_errors_from_bounds_alone() {
     ] {
         let text = std::fs::read_to_string(folder.join(format!("{name}.dat"))).unwrap();
         // Each parameter's line has two starts, its value and its standard error.
-        let figures = |line: &str| line.trim().strip_prefix('b')?.split_once('=')?.1.split_whitespace().map(|word| word.parse().ok()).collect();
+        let figures = |line: &str| {
+            line.trim().strip_prefix('b')?.split_once('=')?.1.split_whitespace().map(|word| word.parse().ok()).collect()
+        };
         let certified: Vec<Vec<f64>> = text.lines().filter_map(figures).collect();
         let residual = text.lines().find_map(|line| line.strip_prefix("Residual Sum of Squares:")).unwrap();
         let bounds: Vec<_> = certified.iter().map(|row| format!("0:{}", 10.0 * row[0].max(row[1]))).collect();
-        let found = Folder::with(&[("n.dat", &text)]).json(&format!("fit {formula} n.dat --y y --seed 1 --bounds {}", bounds.join(",")));
+        let found = Folder::with(&[("n.dat", &text)])
+            .json(&format!("fit {formula} n.dat --y y --seed 1 --bounds {}", bounds.join(",")));
         assert_relative_eq!(found["value"].as_f64().unwrap(), residual.trim().parse().unwrap(), max_relative = 1e-6);
         // The two peaks of Gauss1 may come in either order.
         let mut errors = [numbers(&found["standard_errors"]), certified.iter().map(|row| row[3]).collect()];

@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 
 /// All of a fit but its time. The debug form of a float is exact.
 fn outcome(fit: Result<Fit<f64>, Error>) -> String {
-    let whole = |fit: Fit<f64>| format!("{fit:?} {:?} {:?} {}", fit.residuals(), fit.rivals(), fit.solution().evaluations());
+    let whole =
+        |fit: Fit<f64>| format!("{fit:?} {:?} {:?} {}", fit.residuals(), fit.rivals(), fit.solution().evaluations());
     fit.map_or_else(|error| error.to_string(), whole)
 }
 
@@ -37,7 +38,12 @@ fn each_fit_has_the_bits_that_it_has_alone_on_any_threads_and_engine() {
             fitter.run(cpu).unwrap().into_iter().map(outcome).collect::<Vec<_>>()
         };
         let alone: Vec<_> = (0..50).flat_map(|number| fits(&mut [number].into_iter(), &one)).collect();
-        assert!(alone[0].contains("too few rows") && alone[47].contains("no usable value") && alone[9].contains("Converged"), "{alone:?}");
+        assert!(
+            alone[0].contains("too few rows")
+                && alone[47].contains("no usable value")
+                && alone[9].contains("Converged"),
+            "{alone:?}"
+        );
         let sets = InstructionSet::available().map(|set| one.instruction_set(set).engine(Engine::Jit));
         for cpu in sets.chain([one.engine(Engine::Reference), Cpu::default().threads(3)]) {
             assert_eq!(fits(&mut (0..50), &cpu), alone, "{cpu:?}");
@@ -71,7 +77,9 @@ fn an_assertion_fails_only_its_own_set() {
         let fitter = fasi::fit_each(checked::model(&[], &[], &0.5), (1..40).map(set)).start_at(&[1.0]);
         for (number, fit) in (1..).zip(fitter.run(&Cpu::default()).unwrap()) {
             match fit {
-                Ok(fit) => assert!(number != 20 && (fit.position()[0] * copies(number) as f32 / f32::from(number) - 2.0).abs() < 1e-5),
+                Ok(fit) => assert!(
+                    number != 20 && (fit.position()[0] * copies(number) as f32 / f32::from(number) - 2.0).abs() < 1e-5
+                ),
                 Err(error) => assert!(number == 20 && error.to_string().contains("batches.rs:"), "{error}"),
             }
         }

@@ -8,8 +8,10 @@ fn a_weighted_line_has_the_statistics_of_the_closed_form() {
     let xs = times(12);
     let ys = noisy(&xs, |x| 2.0 * x - 1.0, 0.3, 1);
     let sigmas: Vec<f64> = xs.iter().map(|x| 0.2 + 0.05 * x).collect();
-    let sum = |term: &dyn Fn(f64, f64) -> f64| (0..12).map(|row| term(xs[row], ys[row]) / sigmas[row].powi(2)).sum::<f64>();
-    let [s, sx, sy, sxx, sxy] = [sum(&|_, _| 1.0), sum(&|x, _| x), sum(&|_, y| y), sum(&|x, _| x * x), sum(&|x, y| x * y)];
+    let sum =
+        |term: &dyn Fn(f64, f64) -> f64| (0..12).map(|row| term(xs[row], ys[row]) / sigmas[row].powi(2)).sum::<f64>();
+    let [s, sx, sy, sxx, sxy] =
+        [sum(&|_, _| 1.0), sum(&|x, _| x), sum(&|_, y| y), sum(&|x, _| x * x), sum(&|x, y| x * y)];
     let determinant = s * sxx - sx * sx;
     let best = [(s * sxy - sx * sy) / determinant, (sxx * sy - sx * sxy) / determinant];
     let chi_square = sum(&|x, y| (y - models::line(&best, x)).powi(2));
@@ -20,13 +22,22 @@ fn a_weighted_line_has_the_statistics_of_the_closed_form() {
     assert_close(fit.position(), &best, 1e-5);
     assert_close(fit.standard_errors(), &absolute.map(|error| error * (chi_square / 10.0).sqrt()), 1e-9);
     assert_close(run(fitter().absolute_sigma()).standard_errors(), &absolute, 1e-12);
-    assert_close(&[fit.covariance()[0][1], fit.correlations()[1][0]], &[-sx / determinant * chi_square / 10.0, -sx / (s * sxx).sqrt()], 1e-9);
+    assert_close(
+        &[fit.covariance()[0][1], fit.correlations()[1][0]],
+        &[-sx / determinant * chi_square / 10.0, -sx / (s * sxx).sqrt()],
+        1e-9,
+    );
     let deviance = 12.0 * (chi_square / 12.0).ln();
     let statistics = [fit.chi_square(), fit.reduced_chi_square(), fit.aic(), fit.bic()];
     assert_close(&statistics, &[chi_square, chi_square / 10.0, deviance + 4.0, deviance + 2.0 * 12f64.ln()], 1e-8);
     let mean = ys.iter().sum::<f64>() / 12.0;
-    let unexplained = fit.residuals().iter().map(|r| r * r).sum::<f64>() / ys.iter().map(|y| (y - mean).powi(2)).sum::<f64>();
-    assert_close(&[fit.r_squared(), fit.residuals()[3]], &[1.0 - unexplained, ys[3] - models::line(fit.position(), xs[3])], 1e-12);
+    let unexplained =
+        fit.residuals().iter().map(|r| r * r).sum::<f64>() / ys.iter().map(|y| (y - mean).powi(2)).sum::<f64>();
+    assert_close(
+        &[fit.r_squared(), fit.residuals()[3]],
+        &[1.0 - unexplained, ys[3] - models::line(fit.position(), xs[3])],
+        1e-12,
+    );
 
     // Student's t for 10 degrees of freedom. The profile of a linear model is the same parabola.
     let reach = 2.228_139 * fit.standard_errors()[0];
@@ -46,7 +57,9 @@ fn intervals_cover_the_truth_as_often_as_they_say() {
     for (dim, truth) in TRUTH.into_iter().enumerate() {
         let mut covered = [0.0; 2];
         for fit in fits.iter().flatten() {
-            for (covered, [low, high]) in covered.iter_mut().zip([fit.intervals()[dim], fit.profile_intervals().unwrap()[dim]]) {
+            for (covered, [low, high]) in
+                covered.iter_mut().zip([fit.intervals()[dim], fit.profile_intervals().unwrap()[dim]])
+            {
                 *covered += f64::from(low < truth && truth < high) / FITS as f64;
             }
         }
@@ -71,7 +84,8 @@ fn a_cubic_in_years_keeps_its_errors() {
     let offsets: Vec<f64> = (-15..=15).map(f64::from).collect();
     let years: Vec<f64> = offsets.iter().map(|offset| 2000.0 + offset).collect();
     let ys = noisy(&offsets, |x| 0.01 * x.powi(3) + x, 0.2, 2);
-    let [raw, centred] = [&years, &offsets].map(|xs| run(fasi::fit(models::polynomial::model(xs), &ys).start_at(&[1.0; 4])));
+    let [raw, centred] =
+        [&years, &offsets].map(|xs| run(fasi::fit(models::polynomial::model(xs), &ys).start_at(&[1.0; 4])));
     let leading = |fit: &fasi::Fit<f64>| [fit.value(), fit.position()[3], fit.standard_errors()[3]];
     assert_close(&leading(&raw), &leading(&centred), 1e-4);
 }
@@ -123,7 +137,10 @@ fn data_without_noise_or_without_a_row_to_spare_are_fitted() {
     assert!(exact.warnings().is_empty() && exact.standard_errors().iter().all(|error| *error < 1e-12), "{exact}");
     let bare = run(fasi::fit(models::decay::model(&ts[..3]), &ys[..3]).start_at(&START));
     assert_close(&bare.position()[..2], &[3.0, 0.7], 1e-9);
-    assert!(bare.standard_errors()[0].is_nan() && bare.warnings()[0].contains("no more rows than parameters"), "{bare}");
+    assert!(
+        bare.standard_errors()[0].is_nan() && bare.warnings()[0].contains("no more rows than parameters"),
+        "{bare}"
+    );
 }
 
 #[test]
@@ -150,11 +167,16 @@ mod objectives {
     }
 
     pub fn mean_square(b: &[f64; 3], ts: &[f64], ys: &[f64], sigmas: &[f64]) -> f64 {
-        (0..ts.len()).map(|row| misfit(b, ts[row], ys[row]).powi(2) / (sigmas[row] * sigmas[row])).sum::<f64>() / ts.len() as f64
+        (0..ts.len()).map(|row| misfit(b, ts[row], ys[row]).powi(2) / (sigmas[row] * sigmas[row])).sum::<f64>()
+            / ts.len() as f64
     }
 
     pub fn clipped(b: &[f64; 3], ts: &[f64], ys: &[f64]) -> f64 {
-        ts.iter().zip(ys).map(|(t, y)| misfit(b, *t, *y).powi(2)).map(|square| if square < 1.0 { square } else { 1.0 }).sum()
+        ts.iter()
+            .zip(ys)
+            .map(|(t, y)| misfit(b, *t, *y).powi(2))
+            .map(|square| if square < 1.0 { square } else { 1.0 })
+            .sum()
     }
 
     pub fn absolute(b: &[f64; 3], ts: &[f64], ys: &[f64]) -> f64 {

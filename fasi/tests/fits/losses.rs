@@ -14,7 +14,9 @@ fn each_robust_loss_is_at_a_minimum_of_its_formula() {
         (Loss::Cauchy, f64::ln_1p),
     ];
     for (loss, formula) in formulas {
-        let value = |b: &[f64; 3]| ts.iter().zip(&ys).map(|(t, y)| 0.01 * formula(((y - models::decay(b, *t)) / 0.1).powi(2))).sum::<f64>();
+        let value = |b: &[f64; 3]| {
+            ts.iter().zip(&ys).map(|(t, y)| 0.01 * formula(((y - models::decay(b, *t)) / 0.1).powi(2))).sum::<f64>()
+        };
         let fit = run(fasi::fit(models::decay::model(&ts), &ys).start_at(&START).loss(loss).loss_scale(0.1));
         let best: [f64; 3] = fit.position().try_into().unwrap();
         assert_close(&[fit.value()], &[value(&best)], 1e-12);
@@ -67,6 +69,10 @@ fn the_poisson_loss_gives_the_rate_and_the_error_of_the_closed_form() {
     let [exposure, count] = [&exposures, &counts].map(|numbers| numbers.iter().sum::<f64>());
     let fitter = || fasi::fit(proportional::model(&exposures), &counts).loss(Loss::Poisson);
     for fit in [run(fitter()), run(fitter().start_at(&[30.0]))] {
-        assert_close(&[fit.position()[0], fit.standard_errors()[0]], &[count / exposure, count.sqrt() / exposure], 1e-4);
+        assert_close(
+            &[fit.position()[0], fit.standard_errors()[0]],
+            &[count / exposure, count.sqrt() / exposure],
+            1e-4,
+        );
     }
 }

@@ -64,5 +64,8 @@ fn run(fitter: Fitter<f64, fasi::DataSet<'_, f64>>) -> Fit<f64> {
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64], share: f64) {
     let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= share * b.abs();
-    assert!(found.len() == expected.len() && found.iter().zip(expected).all(is_close), "{found:?} against {expected:?}");
+    assert!(
+        found.len() == expected.len() && found.iter().zip(expected).all(is_close),
+        "{found:?} against {expected:?}"
+    );
 }

@@ -37,7 +37,9 @@ fn a_minimum_that_fits_about_as_well_is_named() {
     // The times are so nearly even that an alias of the frequency is nearly as good.
     let ts = noisy(&Vec::from_iter((0..20).map(f64::from)), |t| t, 0.001, 3);
     let ys = noisy(&ts, |t| models::wave(&[2.0, 1.0, 0.4], t), 0.1, 4);
-    let within = |highest: f64| run(fasi::fit(models::wave::model(&ts), &ys).bounds(Bounds::new([0.0..=5.0, 0.1..=highest, 0.0..=1.0])));
+    let within = |highest: f64| {
+        run(fasi::fit(models::wave::model(&ts), &ys).bounds(Bounds::new([0.0..=5.0, 0.1..=highest, 0.0..=1.0])))
+    };
     let fit = within(9.0);
     let mut frequencies = [fit.position()[1], fit.rivals()[0].position[1]];
     frequencies.sort_by(f64::total_cmp);
