@@ -36,7 +36,7 @@ impl<T: Real> Evaluator<T> {
     pub fn prepare(&mut self, count: usize) -> Result<usize, Error> {
         let threads = self.accelerator.threads_for_a_point(self.work, count);
         if let Entry::Vacant(place) = self.forms.entry(threads) {
-            let points = if self.objectives.len() == 1 { Points::OfOneRun } else { Points::OfSeveralRuns };
+            let points = if self.objectives.len() == 1 { Points::OneRun } else { Points::SeveralRuns };
             let kernel = PointKernel::new(&self.accelerator, &self.objectives, points, threads)?;
             let pace = Pace::new(kernel.wave);
             place.insert((kernel, pace));

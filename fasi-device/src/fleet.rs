@@ -46,7 +46,7 @@ fn derived_kernel<T: Real>(
 ) -> Result<PointKernel<T>, Error> {
     let work = programs::parallelism(&objectives[0], plan.size.user_dims);
     let threads = accelerator.threads_for_a_point(work, objectives.len() * plan.size.lanes);
-    PointKernel::new(accelerator, objectives, Points::OfDescentsThatWant(want), threads)
+    PointKernel::new(accelerator, objectives, Points::DescentsThatWant(want), threads)
 }
 
 impl<T: Real> DeviceFleet<T> {

@@ -21,9 +21,9 @@ const REGISTERS_FOR_A_LONG_MEMBER: u32 = 128;
 /// Whose points a kernel evaluates.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Points {
-    OfOneRun,
-    OfSeveralRuns,
-    OfDescentsThatWant(u32),
+    OneRun,
+    SeveralRuns,
+    DescentsThatWant(u32),
 }
 
 fn stage<T: Real>(stage: &Stage<T>, team: Option<Team>) -> (Code, Lane<'_>) {
@@ -134,8 +134,8 @@ pub fn evaluate<T: Real>(
     device: &Properties,
 ) -> Program {
     let constants = Scalars::<T>::default()
-        .with(kernels::HAS_RUNS, points != Points::OfOneRun)
-        .with(kernels::SERVED, if let Points::OfDescentsThatWant(want) = points { want } else { WANTS_NOTHING })
+        .with(kernels::HAS_RUNS, points != Points::OneRun)
+        .with(kernels::SERVED, if let Points::DescentsThatWant(want) = points { want } else { WANTS_NOTHING })
         .with(kernels::OUTPUTS, outputs)
         .with(kernels::SLICES, threads)
         .with(kernels::EXTENT_WORDS, 2 * packed.extents.len());
@@ -172,6 +172,6 @@ pub fn programs_of<T: Real>(search: Search<'_, T>, device: &Properties) -> Resul
     let mut programs = vec![scatter(plan, device), map_particle(plan, &layout, &packed, device)];
     programs.extend(reduce_global(plan, &layout, device));
     let packed = Packed::new(objective.program.kernel(), None, false);
-    programs.push(evaluate::<T>(&packed, objective.outputs.count(), Points::OfOneRun, 1, device));
+    programs.push(evaluate::<T>(&packed, objective.outputs.count(), Points::OneRun, 1, device));
     Ok(programs)
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 const WAVE: Duration = Duration::from_millis(100);
 const FIRST_SHARE: usize = 32;
 /// The most sets and numbers in one part's share of a wave, on the CPU and on a device.
-const MOST_SETS: [usize; 2] = [1 << 10, 1 << 17];
+const MOST_SETS: [usize; 2] = [1 << 8, 1 << 17];
 const MOST_NUMBERS: [usize; 2] = [1 << 21, 1 << 25];
 
 pub type Stream<T> = for<'a> fn(

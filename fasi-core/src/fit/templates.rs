@@ -41,6 +41,8 @@ mod kernels {
     pub const STALLED: Real = 2.0;
     /// The model has no value at the start.
     pub const UNDEFINED: Real = 3.0;
+    /// A slope was not a number. Only a kernel that is not guarded ends so, and the guarded one must repeat the launch.
+    pub const UNGUARDED: Real = 4.0;
 
     pub const FIRST_DAMPING: Real = 1e-3;
     /// The growth of the damping after a step that succeeded. It doubles with each that fails.
@@ -291,7 +293,7 @@ mod kernels {
         }
     }
 
-    /// The loss at the model's point, whose slopes go into the triangle. It is NaN if they overflow.
+    /// The loss at the model's point, whose slopes go into the triangle.
     fn linearise(
         triangle: &mut [Real],
         model: &mut [Real],
@@ -300,6 +302,7 @@ mod kernels {
         weights: &[Real],
         loss: u32,
         loss_scale: Real,
+        is_guarded: bool,
     ) -> Real {
         let dims = model.len() - 1;
         let mut value = begin(count, observed.len());
@@ -312,14 +315,13 @@ mod kernels {
             for dim in 0..dims {
                 // An infinite slope, as of a root at zero, says nothing of a step that has any length.
                 let slope = model[1 + dim] * weight;
-                row[dim] = if is_counted & (slope.abs() < Real::INFINITY) { slope } else { 0.0 };
+                row[dim] = if is_counted & (!is_guarded | (slope.abs() < Real::INFINITY)) { slope } else { 0.0 };
             }
             row[dims] = if is_counted { (observed[index] - model[0]) * weight } else { 0.0 };
             include(triangle, &mut row, if is_counted { trust } else { 0.0 }, 0);
             value += if is_counted { term } else { 0.0 };
         }
-        let trace: Real = (0..dims).map(|dim| triangle[cell(dim, dim)]).sum();
-        if trace < Real::INFINITY { value } else { Real::NAN }
+        value
     }
 
     /// Goes on with a descent for at most `iteration` evaluations. The first is at the point that it had reached, so the
@@ -333,6 +335,7 @@ mod kernels {
         observed: &[Real],
         weights: &[Real],
         loss: u32,
+        is_guarded: bool,
         is_bounded: bool,
         low: &[Real],
         high: &[Real],
@@ -360,11 +363,17 @@ mod kernels {
         let mut ending = RUNNING;
         for evaluation in 0..iteration {
             let mut triangle = vec![0.0; cells];
-            let value = linearise(&mut triangle, model, count, observed, weights, loss, loss_scale);
-            let is_accepted = (value <= at.value) & (value < Real::INFINITY);
+            let value = linearise(&mut triangle, model, count, observed, weights, loss, loss_scale, is_guarded);
+            let trace: Real = (0..dims).map(|dim| triangle[cell(dim, dim)]).sum();
+            let is_better = (value <= at.value) & (value < Real::INFINITY);
+            let is_accepted = is_better & (trace < Real::INFINITY);
+            if is_better & !is_accepted & !is_guarded {
+                ending = UNGUARDED;
+                break;
+            }
             if evaluation > 0 {
                 // Nielsen's rule.
-                let excess = 2.0 * ((at.value - value) / gain).max(0.0).min(1.0) - 1.0;
+                let excess = 2.0 * ((at.value - value) / gain).clamp(0.0, 1.0) - 1.0;
                 let relaxed = (damping * (1.0 - excess * excess * excess).max(0.1)).max(LEAST_DAMPING);
                 damping = if is_accepted { relaxed } else { damping * growth };
                 growth = if is_accepted { FIRST_GROWTH } else { 2.0 * growth };

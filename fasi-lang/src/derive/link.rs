@@ -22,8 +22,8 @@ use crate::passes::{Unrolling, reduce};
 pub struct Linking {
     /// The model's parameters.
     pub dims: usize,
-    /// Whether the template reads slopes.
-    pub has_slopes: bool,
+    /// How the slopes are taken, if the template reads any.
+    pub slopes: Option<Care>,
     /// What one call of the model gives.
     pub gives: Gives,
     /// How many data columns the model has. Those of the template are numbered on from there.
@@ -85,8 +85,8 @@ pub fn link(template: &Kernel, model: &Kernel, linking: &Linking) -> Kernel {
         Gives::List(capacity) => (list, 1 + capacity),
     };
     let shape = Shape { dims: linking.dims, outputs };
-    let slopes = if linking.has_slopes { shape.dims } else { 0 };
-    let code = if linking.has_slopes { forward(model, shape, Care::Guarded) } else { model.clone() };
+    let slopes = if linking.slopes.is_some() { shape.dims } else { 0 };
+    let code = linking.slopes.map_or_else(|| model.clone(), |care| forward(model, shape, care));
     let callee = Callee { code, shape, point: if writes_point { point } else { input }, results };
     rewrite(&mut kernel, |b, stmt| match (&stmt, &linking.gives) {
         (&Stmt::Let(value, Expr::Len(array)), _) if array == point => alias_count(b, value, shape.dims),

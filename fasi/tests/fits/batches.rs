@@ -52,6 +52,22 @@ fn each_fit_has_the_bits_that_it_has_alone_on_any_threads_and_engine() {
 }
 
 #[test]
+fn slopes_that_need_guards_have_them_in_a_batch_too() {
+    // At 0 the slope by the exponent is 0 times infinity.
+    let set = |first: f64| {
+        let xs = [first, 1.0, 2.0, 3.0];
+        DataSet::new(vec![0.1, 1.1, 3.9, 9.2]).model(models::power_law::model(&xs))
+    };
+    let fits = |firsts: &[f64]| {
+        let fitter = fasi::fit_each(models::power_law::model(&[]), firsts.iter().copied().map(set));
+        Vec::from_iter(fitter.start_at(&[1.0, 1.0]).run(&Cpu::default().threads(1)).unwrap().into_iter().map(outcome))
+    };
+    let firsts = [0.1, 0.0, 0.2, 0.3, 0.4];
+    assert_eq!(fits(&firsts), firsts.map(|first| fits(&[first])).concat());
+    assert!(fits(&firsts).iter().all(|fit| fit.contains("Converged")));
+}
+
+#[test]
 fn global_fits_have_the_bits_that_they_have_alone() {
     let fits = |numbers: std::ops::Range<u32>| {
         let fitter = fasi::fit_each(models::decay::model(&[]), numbers.map(|number| set(models::decay::model, number)));

@@ -35,7 +35,7 @@ fn a_weighted_line_has_the_statistics_of_the_closed_form() {
         fit.residuals().iter().map(|r| r * r).sum::<f64>() / ys.iter().map(|y| (y - mean).powi(2)).sum::<f64>();
     assert_close(
         &[fit.r_squared(), fit.residuals()[3]],
-        &[1.0 - unexplained, ys[3] - models::line(fit.position(), xs[3])],
+        &[1.0 - unexplained, ys[3] - (fit.position()[0] * xs[3] + fit.position()[1])],
         1e-12,
     );
 

@@ -36,6 +36,10 @@ mod models {
         b.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
     }
 
+    pub fn power_law(&[scale, exponent]: &[f64; 2], x: f64) -> f64 {
+        scale * x.powf(exponent)
+    }
+
     pub fn wave(&[height, frequency, phase]: &[f64; 3], t: f64) -> f64 {
         height * (frequency * t + phase).sin()
     }

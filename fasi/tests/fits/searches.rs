@@ -1,7 +1,7 @@
 //! Which minimum a fit finds.
 
 use crate::{START, TRUTH, assert_close, models, noisy, readings, run, times};
-use fasi::{Bounds, Cpu, Standing, Stop};
+use fasi::{Bounds, Standing, Stop};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -48,19 +48,18 @@ fn a_minimum_that_fits_about_as_well_is_named() {
     assert!(within(3.0).warnings().is_empty());
 }
 
-#[fasi::model]
-fn power_law(&[scale, exponent]: &[f64; 2], x: f64) -> f64 {
-    scale * x.powf(exponent)
-}
-
 #[test]
 fn a_discrete_parameter_is_searched_and_has_no_error() {
     // The first row is at 0, where the slope by the exponent is 0 times infinity.
     let xs = times(10);
     let ys = noisy(&xs, |x| 0.5 * x.powi(3), 0.5, 5);
-    let fit = run(fasi::fit(power_law::model(&xs), &ys).bounds(Bounds::new([0.0..=9.0, 1.0..=6.0]).integer(1)));
+    let fit = run(fasi::fit(models::power_law::model(&xs), &ys).bounds(Bounds::new([0.0..=9.0, 1.0..=6.0]).integer(1)));
     assert_eq!((fit.position()[1], fit.standings()), (3.0, &[Standing::Estimated, Standing::Discrete][..]));
-    assert_close(run(fasi::fit(power_law::model(&xs), &ys).start_at(&[1.0, 1.0])).position(), &[0.5, 3.0], 0.05);
+    assert_close(
+        run(fasi::fit(models::power_law::model(&xs), &ys).start_at(&[1.0, 1.0])).position(),
+        &[0.5, 3.0],
+        0.05,
+    );
 }
 
 #[test]

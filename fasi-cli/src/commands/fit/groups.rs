@@ -178,7 +178,10 @@ impl<'a, T: Real> Printer<'a, T> {
             Some(first) if self.failed == count => {
                 Err(Failure { message: format!("every fit failed: {}", first.message), ..first })
             }
-            Some(_) => Ok(tell("warning", &format!("{} of {count} fits failed; their rows say why", self.failed))),
+            Some(_) => {
+                tell("warning", &format!("{} of {count} fits failed; their rows say why", self.failed));
+                Ok(())
+            }
             None => Ok(()),
         };
         files::all([outcome, failures, printed(self.state), written])

@@ -2,7 +2,7 @@
 
 use super::{Job, json};
 use crate::failure::{Failure, tell};
-use crate::input::fit::Rows;
+use crate::input::fit::{Headings, Rows};
 use crate::output::kinds::{FITTED_COLUMNS, RESIDUAL_COLUMNS};
 use crate::output::plot::{CurvePoint, FitPlot, Observation, PlotFile};
 use crate::output::{files, print, report, tabular};
@@ -43,7 +43,7 @@ fn sheet<T: Real>(job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>) -> Result<Stri
         let line = |(index, residual): (usize, &T)| vec![(index + 1).to_string(), tabular::cell(*residual)];
         return Ok(tabular::sheet(&tabular::names(RESIDUAL_COLUMNS), fit.residuals().iter().enumerate().map(line)));
     };
-    let (inputs, observed, sigmas) = job.binding.headings()?;
+    let Headings { inputs, observed, sigmas } = job.binding.headings()?;
     let header: Vec<String> =
         inputs.into_iter().chain(observed).chain(sigmas).chain(tabular::names(FITTED_COLUMNS)).collect();
     let line = |row: usize| {
@@ -63,7 +63,7 @@ fn sheet<T: Real>(job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>) -> Result<Stri
 }
 
 fn draw<T: Real>(file: &PlotFile, job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>) -> Result<(), Failure> {
-    let (inputs, observed, _) = job.binding.headings()?;
+    let Headings { inputs, observed, .. } = job.binding.headings()?;
     let count = fit.residuals().len();
     let (x_label, xs) = match &rows.inputs[..] {
         [only] if only.len() == count => (inputs[0].as_str(), only.clone()),

@@ -6,7 +6,7 @@ mod parameters;
 mod rows;
 
 pub use parameters::ParameterFlags;
-pub use rows::{Binding, Rows};
+pub use rows::{Binding, Headings, Rows};
 
 use super::tables::{TableFlags, Tables, split_source};
 use crate::failure::Failure;

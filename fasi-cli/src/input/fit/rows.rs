@@ -30,6 +30,13 @@ pub struct Rows<T: Real> {
     pub sigmas: Option<Vec<T>>,
 }
 
+/// What the table calls the columns of [`Rows`].
+pub struct Headings {
+    pub inputs: Vec<String>,
+    pub observed: Option<String>,
+    pub sigmas: Option<String>,
+}
+
 impl<T: Real> Rows<T> {
     pub fn into_data_set(self) -> DataSet<'static, T> {
         let set = DataSet::new(self.observed).model(self.model);
@@ -114,15 +121,15 @@ impl<'a, T: Real> Binding<'a, T> {
             && matches!(&inputs[..], [only] if translated.columns[only.column].is_float())
     }
 
-    /// The headings of the inputs, of the observations and of the sigmas.
-    pub fn headings(&self) -> Result<(Vec<String>, Option<String>, Option<String>), Failure> {
+    pub fn headings(&self) -> Result<Headings, Failure> {
         let table = self.tables.rows_of(self.file, None)?.table();
         let heading = |column: usize| {
             let name = table.header().map(|header| header[column].clone()).filter(|name| !name.is_empty());
             name.unwrap_or_else(|| format!("column {}", column + 1))
         };
         let Function { inputs, observed, sigmas, .. } = &self.function;
-        Ok((inputs.iter().map(|input| heading(input.source)).collect(), observed.map(heading), sigmas.map(heading)))
+        let inputs = inputs.iter().map(|input| heading(input.source)).collect();
+        Ok(Headings { inputs, observed: observed.map(heading), sigmas: sigmas.map(heading) })
     }
 }
 

@@ -5,6 +5,7 @@ use super::kernels::Template;
 use crate::fit::templates::double as record;
 use crate::outcome::{Error, Stop};
 use crate::real::Real;
+use fasi_lang::derive::Care;
 use std::time::{Duration, Instant};
 
 /// A launch should take about this long, so that a limit or Ctrl-C is heard and a desktop's watchdog is not woken.
@@ -63,7 +64,7 @@ impl<'a, T: Real> End<'a, T> {
 
 impl<T: Real> Descents<T> {
     pub fn new(dims: usize) -> Self {
-        let width = Template::Descend.output_width(dims, 0);
+        let width = Template::Descend(Care::Plain).output_width(dims, 0);
         Descents { dims, width, records: Vec::new(), courses: Vec::new(), failures: Vec::new() }
     }
 
@@ -135,7 +136,7 @@ impl<T: Real> Descents<T> {
         while !running.is_empty() {
             let began = Instant::now();
             steps = steps.min(left);
-            self.launch(lanes, &running, steps)?;
+            self.launch(lanes, &running, steps, lanes.care)?;
             left -= steps;
             running.retain(|index| self.courses[*index].stop == Stop::Running);
             if let Some(stop) = if left == 0 { Some(at_the_limit) } else { lanes.plan.reason_to_stop(timed_from) } {
@@ -147,14 +148,20 @@ impl<T: Real> Descents<T> {
         Ok(())
     }
 
-    fn launch(&mut self, lanes: &mut Lanes<'_, T>, running: &[usize], steps: u64) -> Result<(), Error> {
-        let head = Template::Descend.input_width(self.dims);
+    fn launch(&mut self, lanes: &mut Lanes<'_, T>, running: &[usize], steps: u64, care: Care) -> Result<(), Error> {
+        let head = Template::Descend(care).input_width(self.dims);
         let state = |index: &usize| (self.courses[*index].sample, &self.records[index * self.width..][..head]);
-        let records = lanes.launch(Template::Descend, &running.iter().map(state).collect::<Vec<_>>(), steps + 1)?;
+        let records =
+            lanes.launch(Template::Descend(care), &running.iter().map(state).collect::<Vec<_>>(), steps + 1)?;
+        let mut unguarded = Vec::new();
         for (lane, index) in running.iter().enumerate() {
             let new = records.get(lane);
             let [trials, ending]: [f64; 2] =
                 [record::TRIALS, record::ENDING].map(|field| new[2 * self.dims + field].into());
+            if ending == record::UNGUARDED {
+                unguarded.push(*index);
+                continue;
+            }
             let course = &mut self.courses[*index];
             course.evaluations += trials as u64;
             course.stop = match ending {
@@ -168,6 +175,9 @@ impl<T: Real> Descents<T> {
             }
         }
         self.failures.extend(records.failures.into_iter().map(|(lane, error)| (running[lane], error)));
-        Ok(())
+        if 4 * unguarded.len() > running.len() {
+            lanes.care = Care::Guarded;
+        }
+        if unguarded.is_empty() { Ok(()) } else { self.launch(lanes, &unguarded, steps, Care::Guarded) }
     }
 }

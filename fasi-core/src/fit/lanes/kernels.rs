@@ -5,7 +5,7 @@ use crate::fit::templates::{self, double};
 use crate::outcome::Error;
 use crate::program::Program;
 use crate::real::Real;
-use fasi_lang::derive::{Linking, link, residuals};
+use fasi_lang::derive::{Care, Linking, link, residuals};
 use fasi_lang::ir::Kernel;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -16,24 +16,29 @@ const MOST_KEPT: usize = 48;
 pub enum Template {
     Total,
     Predict { has_slopes: bool },
-    Descend,
+    Descend(Care),
 }
 
 impl Template {
-    pub fn has_slopes(self) -> bool {
-        matches!(self, Template::Descend | Template::Predict { has_slopes: true })
+    /// How it takes the model's slopes, if it needs them.
+    pub fn slopes(self) -> Option<Care> {
+        match self {
+            Template::Total => None,
+            Template::Predict { has_slopes } => has_slopes.then_some(Care::Guarded),
+            Template::Descend(care) => Some(care),
+        }
     }
 
     /// What it reads of a lane's record before the data.
     pub fn input_width(self, dims: usize) -> usize {
-        if self == Template::Descend { 2 * dims + double::VALUE } else { dims }
+        if let Template::Descend(_) = self { 2 * dims + double::VALUE } else { dims }
     }
 
     pub fn output_width(self, dims: usize, rows: usize) -> usize {
         match self {
             Template::Total => 1,
             Template::Predict { has_slopes } => 1 + rows * if has_slopes { 1 + dims } else { 1 },
-            Template::Descend => 2 * dims + double::TRIANGLE + double::cell(dims, dims),
+            Template::Descend(_) => 2 * dims + double::TRIANGLE + double::cell(dims, dims),
         }
     }
 
@@ -41,7 +46,7 @@ impl Template {
         match self {
             Template::Total => templates::total(),
             Template::Predict { .. } => templates::predict(),
-            Template::Descend => templates::descend(),
+            Template::Descend(_) => templates::descend(),
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::outcome::{Engine, Error, ErrorKind};
 use crate::problem::{Body, BoundKernel, Dims, Objective};
 use crate::real::Real;
 use crate::simd::LANES;
-use fasi_lang::derive::{Gives, Linking, Place};
+use fasi_lang::derive::{Care, Gives, Linking, Place};
 use fasi_lang::ir::SCRATCH_LIMIT;
 use fasi_lang::{Column, Inputs, Outputs};
 use kernels::Template;
@@ -39,6 +39,8 @@ pub struct Lanes<'a, T: Real> {
     pub began: Instant,
     layout: Layout,
     launch_bytes: usize,
+    /// How a descent first takes its slopes. Guards cost time in every row, and a second kernel pays only in a batch.
+    care: Care,
     runners: Vec<Runner<T>>,
 }
 
@@ -74,7 +76,8 @@ impl<'a, T: Real> Lanes<'a, T> {
     pub fn new(plan: &'a Arc<Plan<T>>, platform: &'a AnyPlatform, samples: Vec<Sample<'a, T>>) -> Result<Self, Error> {
         let launch_bytes = if is_device(platform)? { BYTES_ON_A_DEVICE } else { BYTES_ON_A_CPU };
         let layout = Layout::of(&samples);
-        Ok(Lanes { plan, platform, samples, began: Instant::now(), layout, launch_bytes, runners: Vec::new() })
+        let care = if samples.len() > 1 { Care::Plain } else { Care::Guarded };
+        Ok(Lanes { care, plan, platform, samples, began: Instant::now(), layout, launch_bytes, runners: Vec::new() })
     }
 
     /// What has run the kernels, on a CPU.
@@ -147,8 +150,13 @@ impl<'a, T: Real> Lanes<'a, T> {
             |side: usize| plan.parameters.iter().map(|parameter| T::nearest(parameter.range()[side])).collect();
         let settings = match template {
             Template::Total => vec![(Place::Shared, Column::from_iter([T::nearest(sample.loss_scale)]))],
-            Template::Descend => {
-                vec![constant(plan.is_bounded().into()), (Place::Shared, limits(0)), (Place::Shared, limits(1))]
+            Template::Descend(care) => {
+                vec![
+                    constant((care == Care::Guarded).into()),
+                    constant(plan.is_bounded().into()),
+                    (Place::Shared, limits(0)),
+                    (Place::Shared, limits(1)),
+                ]
             }
             Template::Predict { .. } => Vec::new(),
         };
@@ -167,8 +175,7 @@ impl<'a, T: Real> Lanes<'a, T> {
                 )));
             }
         };
-        let linking =
-            Linking { dims, has_slopes: template.has_slopes(), gives, model_columns: sample.data.len(), places };
+        let linking = Linking { dims, slopes: template.slopes(), gives, model_columns: sample.data.len(), places };
         Ok(BoundKernel {
             program: kernels::linked(template, &plan.model, linking)?,
             data: Arc::new(data),

@@ -35,11 +35,11 @@ pub fn solve<T: Real>(
     platform: &AnyPlatform,
     sets: Vec<DataSet<'_, T>>,
 ) -> Result<Vec<Outcome<T>>, Error> {
-    let mut outcomes: Vec<Option<Outcome<T>>> = sets.iter().map(|_| None).collect();
+    let mut outcomes = Vec::new();
     let mut samples = Vec::with_capacity(sets.len());
     let mut admit = |samples: &mut Vec<_>, number: usize, checked| match checked {
         Ok(sample) => samples.push((number, sample)),
-        Err(error) => outcomes[number] = Some(Err(error)),
+        Err(error) => outcomes.push((number, Err(error))),
     };
     for (number, set) in sets.into_iter().enumerate() {
         admit(&mut samples, number, Sample::new(plan, set));
@@ -51,12 +51,17 @@ pub fn solve<T: Real>(
             }
         }
     }
-    for (numbers, bucket) in buckets(samples) {
-        for (number, outcome) in numbers.into_iter().zip(fit_bucket(Lanes::new(plan, platform, bucket)?)?) {
-            outcomes[number] = Some(outcome);
+    let buckets = buckets(samples);
+    let is_one_bucket = outcomes.is_empty() && buckets.len() == 1;
+    for (numbers, bucket) in buckets {
+        let fits = fit_bucket(Lanes::new(plan, platform, bucket)?)?;
+        if is_one_bucket && numbers.is_sorted() {
+            return Ok(fits);
         }
+        outcomes.extend(numbers.into_iter().zip(fits));
     }
-    Ok(outcomes.into_iter().flatten().collect())
+    outcomes.sort_by_key(|(number, _)| *number);
+    Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
 }
 
 /// Asks a function that gives all its rows at once how many there are.
