@@ -121,11 +121,11 @@ fn the_rows_and_the_plot_are_written_and_replace_only_their_like() {
 
 #[test]
 fn groups_get_a_row_each_and_one_that_fails_leaves_the_others_be() {
-    let table = "g,x,y\nbad,1,oops\n=up,1,2.1\nshort,1,1\n=up,2,3.9\n=up,3,6\nbad,2,1\ndown,1,-1\ndown,2,-2.2\ndown,3,-3\ndown,4,-4\nlast,1,?x\n";
+    let table = "g,x,y\nbad,2,1\n=up,1,2.1\nshort,1,1\n=up,2,3.9\nbad,1,oops\n=up,3,6\ndown,1,-1\ndown,2,-2.2\nlast,1,?x\ndown,3,-3\ndown,4,-4\n";
     let folder = Folder::with(&[("g.csv", table)]);
     let command = "fit a*x+b g.csv --y y --group-by g --start 1,1";
     let runs = folder.json(&format!("{command} --out fits.csv"))["runs"].clone();
-    let causes = [("bad", "g.csv:2"), ("=up", ""), ("short", "too few rows"), ("down", ""), ("last", "g.csv:12")];
+    let causes = [("bad", "g.csv:6"), ("=up", ""), ("short", "too few rows"), ("down", ""), ("last", "g.csv:10")];
     for (run, (group, cause)) in runs.as_array().unwrap().iter().zip(causes) {
         assert!(
             run["group"] == group && run["error"].as_str().map_or(cause.is_empty(), |error| error.contains(cause)),
@@ -156,8 +156,13 @@ fn mistakes_are_named() {
         ("a*t decay.csv --y y --x s", "does not use the column `s`"),
         ("a*t+b decay.csv --y y --start 1", "the parameters are a, b"),
         ("a*t+b decay.csv --y y --bounds k=0:1", "no parameter `k`"),
-        ("a*t+b decay.csv --y y --sigma t", "sigma of observation 1"),
+        ("a*s+b decay.csv --y y --sigma t", "decay.csv:2: a sigma"),
         ("a*t+b decay.csv --y y --set k=1", "--set k"),
+        ("a*t+b decay.csv --y y --set b=1", "--fix b=1"),
+        ("a*exp(-t/s) decay.csv --y y --sigma s", "rename the parameter"),
+        ("a*e^(-b*t)+e decay.csv --y y", "both Euler's number and a parameter"),
+        ("log(y)=a*t decay.csv", "on the left"),
+        ("a*t decay.csv --y y --absolute-sigma", "no sigmas"),
         ("models.rs decay.csv --y y", "--function"),
         ("models.rs decay.csv --function gained --y y", "--set time=VALUE"),
         ("models.rs decay.csv --function whole --y y", "how many parameters"),

@@ -160,7 +160,7 @@ impl<T: Real, Data> Fitter<T, Data> {
         self
     }
 
-    /// The most time for a local fit, or the time that a global fit's search spends.
+    /// About the most time for a data set, leaving out its profiles. A global fit's search spends a third of it.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.settings.time_limit = Some(limit);
         self

@@ -106,6 +106,7 @@ impl<'a, T: Real> Sample<'a, T> {
             require!(plan.settings.loss != Loss::Poisson, "the Poisson loss needs counts and a model, not residuals");
             return Ok(Sample { start, ..sample });
         }
+        require!(sigmas.is_some() || !plan.settings.has_absolute_sigma, "there are no sigmas to take as absolute");
         sample.weights = weights(&observed, sigmas.as_deref(), plan.settings.loss)?;
         sample.observed = observed;
         if !sample.is_kept.is_empty() {

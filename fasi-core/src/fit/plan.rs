@@ -173,9 +173,9 @@ impl<T: Real> Plan<T> {
         self.settings.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
-    /// Why work must end now, if it must. The time limit holds only for work that says when it began.
-    pub fn reason_to_stop(&self, began: Option<Instant>) -> Option<Stop> {
-        let is_late = self.settings.time_limit.zip(began).is_some_and(|(limit, began)| began.elapsed() >= limit);
+    /// Why work must end now, if it must.
+    pub fn reason_to_stop(&self, deadline: Option<Instant>) -> Option<Stop> {
+        let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if self.is_interrupted() { Some(Stop::Interrupted) } else { is_late.then_some(Stop::Time) }
     }
 }

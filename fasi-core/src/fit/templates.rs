@@ -53,6 +53,9 @@ mod kernels {
     const TOLERANCE: Real = if IS_DOUBLE { 1e-10 } else { 1e-6 };
     /// With less, rounding errors would drive parameters that the data do not determine.
     const LEAST_DAMPING: Real = if IS_DOUBLE { 1e-20 } else { 1e-8 };
+    /// A count of zero would have its mean fall without end. Below this, its deviance is a steep parabola instead,
+    /// along which a descent can slide as it could not along a wall.
+    pub const LEAST_MEAN: Real = if IS_DOUBLE { 1e-6 } else { 1e-3 };
     const MOST_DAMPING: Real = 1e20;
     /// Many models lose a parameter at a bound. So until the damping is this low, a step goes only part of the way to one.
     const BOLD_DAMPING: Real = 2e-5;
@@ -113,10 +116,13 @@ mod kernels {
             (2.0 * limit * (root - 1.0), 1.0 / root)
         } else if loss == CAUCHY {
             (limit * (square / limit).ln_1p(), 1.0 / (1.0 + square / limit))
+        } else if observed > 0.0 {
+            let deviance = 2.0 * (predicted - observed + observed * (observed / predicted).ln());
+            (deviance, 1.0 / predicted)
+        } else if predicted < LEAST_MEAN {
+            (LEAST_MEAN + predicted * predicted / LEAST_MEAN, 1.0 / LEAST_MEAN)
         } else {
-            let surprise = observed * (observed / predicted).ln();
-            let deviance = 2.0 * (predicted - observed + if observed > 0.0 { surprise } else { 0.0 });
-            (if predicted < 0.0 { Real::NAN } else { deviance }, if predicted > 0.0 { 1.0 / predicted } else { 0.0 })
+            (2.0 * predicted, 1.0 / predicted)
         }
     }
 

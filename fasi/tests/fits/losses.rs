@@ -1,7 +1,7 @@
 //! The robust losses and Poisson's.
 
 use crate::{START, TRUTH, assert_close, models, readings, run, times};
-use fasi::{Cpu, Loss, Rng};
+use fasi::{Cpu, Loss, Rng, Standing, Stop};
 
 #[test]
 fn each_robust_loss_is_at_a_minimum_of_its_formula() {
@@ -74,5 +74,24 @@ fn the_poisson_loss_gives_the_rate_and_the_error_of_the_closed_form() {
             &[count / exposure, count.sqrt() / exposure],
             1e-4,
         );
+    }
+}
+
+#[test]
+fn a_mean_that_reaches_zero_does_not_stop_a_descent_or_a_profile() {
+    let ts = times(16);
+    let counts = [21.0, 12.0, 11.0, 4.0, 3.0, 2.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    let fitter = || fasi::fit(models::decay::model(&ts), &counts).loss(Loss::Poisson).profile();
+    let without_floor = run(fitter().start_at(&START).fix(2, 0.0));
+    for fit in [fitter(), fitter().start_at(&[20.0, 1.0, 1.0]), fitter().start_at(&[5.0, 0.2, 3.0])].map(run) {
+        assert_eq!(fit.standings(), [Standing::Estimated, Standing::Estimated, Standing::AtZeroMean], "{fit}");
+        assert!(fit.stop() == Stop::Converged && fit.value() < without_floor.value(), "{fit}");
+        for dim in 0..2 {
+            assert_close(
+                &fit.profile_intervals().unwrap()[dim],
+                &without_floor.profile_intervals().unwrap()[dim],
+                0.05,
+            );
+        }
     }
 }

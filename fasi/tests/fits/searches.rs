@@ -81,3 +81,13 @@ fn a_long_table_is_fitted_and_has_every_residual() {
     assert_close(fit.position(), &TRUTH, 0.01);
     assert_close(&[fit.residuals().iter().map(|r| r * r).sum()], &[fit.value()], 1e-12);
 }
+
+#[test]
+fn a_fit_that_is_right_has_no_warning() {
+    let years: Vec<f64> = (1990..2020).map(f64::from).collect();
+    let ys = noisy(&years, |year| 0.01 * (year - 2000.0).powi(3), 0.2, 8);
+    let cubic = run(fasi::fit(models::polynomial::model(&years), &ys).names(["a", "b", "c", "d"]));
+    // The minima of data with no noise differ only by rounding.
+    let exact = run(fasi::fit(models::line::model(&ys), &ys));
+    assert!(cubic.warnings().is_empty() && exact.warnings().is_empty(), "{cubic}\n{exact}");
+}

@@ -68,7 +68,7 @@ pub struct FitFlags {
     /// The most evaluations in a descent, and the budget that a global search spends
     #[arg(long, value_name = "E", value_parser = count::<u64>)]
     evaluations: Option<u64>,
-    /// The most time for a descent, or the time that a global search spends
+    /// About the most time for each data set
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<Duration>,
     /// Repeat an earlier global fit [default: a new seed, which is reported]

@@ -95,9 +95,14 @@ fn draw<T: Real>(file: &PlotFile, job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>
     let mut curve = curve.as_ref().map(points).unwrap_or_default();
     curve.retain(|point| point.x.is_finite());
     curve.sort_by(|a, b| a.x.total_cmp(&b.x));
-    let estimate = |((name, x), error): ((&str, &T), &f64)| match error.is_nan() {
-        true => format!("{name} = {}", tabular::rounded((*x).into())),
-        false => format!("{name} = {} ± {}", tabular::rounded((*x).into()), tabular::rounded_to(*error, 2)),
+    let estimate = |((name, x), error): ((&str, &T), &f64)| {
+        let x: f64 = (*x).into();
+        if !error.is_normal() {
+            return format!("{name} = {}", tabular::rounded(x));
+        }
+        // The value ends at the same digit as its error.
+        let digits = (x.abs().log10().floor() - error.log10().floor() + 2.0).clamp(1.0, 15.0);
+        format!("{name} = {} ± {}", tabular::rounded_to(x, digits as usize), tabular::rounded_to(*error, 2))
     };
     file.fit(&FitPlot {
         title: &job.flags.model.model,
@@ -111,15 +116,15 @@ fn draw<T: Real>(file: &PlotFile, job: &Job<'_, T>, rows: &Rows<T>, fit: &Fit<T>
     })
 }
 
-/// Whether most of the points would crowd the start of a linear axis, as doses and frequencies do.
+/// Whether most of the points would crowd the start of a linear axis, as doses and frequencies do. Zero has a place too.
 fn suits_a_log_axis(observations: &[Observation]) -> bool {
-    let mut xs: Vec<f64> = observations.iter().map(|point| point.x).collect();
+    let mut xs: Vec<f64> = observations.iter().map(|point| point.x).filter(|x| *x != 0.0).collect();
     xs.sort_by(f64::total_cmp);
     matches!(xs[..], [least, .., greatest] if least > 0.0 && greatest >= 100.0 * least && greatest > 10.0 * xs[xs.len() / 2])
 }
 
 fn grid(observations: &[Observation], is_logarithmic: bool) -> Vec<f64> {
-    let xs = || observations.iter().map(|point| point.x);
+    let xs = || observations.iter().map(|point| point.x).filter(|x| !is_logarithmic || *x > 0.0);
     let least = xs().fold(f64::INFINITY, f64::min);
     let greatest = xs().fold(f64::NEG_INFINITY, f64::max);
     let place = |step: usize| {

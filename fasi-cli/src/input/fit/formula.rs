@@ -57,8 +57,9 @@ pub struct Name {
     pub text: String,
     /// Whether it is in backquotes, which only a column may be.
     pub is_quoted: bool,
-    /// Whether each of its uses is raised to a power that varies, as Euler's number is.
-    pub is_only_a_base: bool,
+    /// How often it is used, and how often of those it is raised to a power that varies, as Euler's number is.
+    pub uses: usize,
+    pub uses_as_a_base: usize,
 }
 
 /// What a name turns out to be.
@@ -153,6 +154,9 @@ impl<'t> Parser<'t> {
         match self.rest.trim_start().chars().next() {
             None => Ok(()),
             Some(')') => Err("there is a `)` with no `(`".to_owned()),
+            Some('=' | '~') => {
+                Err("only the name of a column may stand on the left; undo the rest on the right".to_owned())
+            }
             Some(next) if next.is_alphanumeric() || matches!(next, '(' | '`') => {
                 Err("an operator is missing; write a product with `*`, and put a name with spaces in backquotes"
                     .to_owned())
@@ -203,8 +207,10 @@ impl<'t> Parser<'t> {
     fn power(&mut self) -> Parsed {
         let base = self.atom()?;
         let exponent = self.take(&["^", "**"]).then(|| self.signed()).transpose()?;
-        if let (Operand::Name(index), None | Some(Operand::Number(_))) = (base, exponent) {
-            self.names[index].is_only_a_base = false;
+        if let Operand::Name(index) = base {
+            self.names[index].uses += 1;
+            self.names[index].uses_as_a_base +=
+                usize::from(matches!(exponent, Some(Operand::Name(_) | Operand::Step(_))));
         }
         match exponent {
             None => Ok(base),
@@ -238,7 +244,7 @@ impl<'t> Parser<'t> {
         }
         let index = self.names.iter().position(|name| name.text == word).unwrap_or(self.names.len());
         if index == self.names.len() {
-            self.names.push(Name { text: word.to_owned(), is_quoted, is_only_a_base: true });
+            self.names.push(Name { text: word.to_owned(), is_quoted, uses: 0, uses_as_a_base: 0 });
         }
         Ok(Operand::Name(index))
     }

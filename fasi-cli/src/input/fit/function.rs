@@ -75,18 +75,26 @@ impl Function {
         let Some(observed) = optional_column(table, "--y", flags.y.as_deref().or(formula.response.as_deref()))? else {
             bad_input!("say which column to fit, with --y COLUMN");
         };
+        let sigmas = optional_column(table, "--sigma", flags.sigma.as_deref())?;
         let listed = listed_columns(flags, table)?;
         let mut names = Vec::new();
         let mut sources = Vec::new();
         let mut meanings = Vec::new();
         for name in &formula.names {
             meanings.push(match column_named(name, &listed, table)? {
+                Some(source) if [Some(observed), sigmas].contains(&Some(source)) && !name.is_quoted && !listed.contains(&source) => {
+                    let name = &name.text;
+                    bad_input!("`{name}` is the column of --y or --sigma; rename the parameter, or put the name in backquotes to read that column")
+                }
                 Some(source) => {
                     sources.push(source);
                     Meaning::Input(sources.len() - 1)
                 }
                 None if ["pi", "Pi", "PI", "π"].contains(&name.text.as_str()) => Meaning::Constant(PI),
-                None if name.text == "e" && name.is_only_a_base => Meaning::Constant(E),
+                None if name.text == "e" && name.uses_as_a_base == name.uses => Meaning::Constant(E),
+                None if name.text == "e" && name.uses_as_a_base > 0 => {
+                    bad_input!("`e` looks like both Euler's number and a parameter; write exp(...), or rename the parameter")
+                }
                 None => {
                     names.push(name.text.clone());
                     Meaning::Parameter(names.len() - 1)
@@ -94,6 +102,9 @@ impl Function {
             });
         }
         check_formula(table, &names, &sources, &listed, observed)?;
+        if let Some(Assignment { name, value }) = flags.set.iter().find(|given| names.contains(&given.name)) {
+            bad_input!("`{name}` is a parameter; to hold it at a value, write --fix {name}={value}");
+        }
         let text = formula.source(&meanings, names.len(), sources.len());
         let translate = || {
             let source = Source::from_text(&text)?;
@@ -113,7 +124,7 @@ impl Function {
             others: Vec::new(),
             data: Vec::new(),
             observed: Some(observed),
-            sigmas: optional_column(table, "--sigma", flags.sigma.as_deref())?,
+            sigmas,
         })
     }
 
@@ -245,15 +256,6 @@ fn check_formula(
     }
     let inputs = if sources.is_empty() { "no column".to_owned() } else { labels(&mut sources.iter().copied()) };
     tell("note", &format!("the formula reads {inputs}, and its parameters are {}", names.join(", ")));
-    if sources.contains(&observed) {
-        tell(
-            "warning",
-            &format!(
-                "the formula reads {}, which is the column to fit; if it means a parameter, rename that",
-                label(observed)
-            ),
-        );
-    }
     for name in names
         .iter()
         .filter(|name| table.column(name).is_ok_and(|column| column != observed && !sources.contains(&column)))

@@ -2,7 +2,7 @@
 
 use super::Loaded;
 use super::function::Function;
-use crate::failure::Failure;
+use crate::failure::{Failure, bad_input};
 use crate::input::data;
 use crate::input::tables::{GroupRows, Tables};
 use crate::settings::Settings;
@@ -90,7 +90,16 @@ impl<'a, T: Real> Binding<'a, T> {
             Some(row) => Failure::input(format!("{}:{}: {}", self.file, part.line(row), failure.message)),
             None => failure,
         })?;
-        Ok(Rows { model, inputs, observed, sigmas: column(function.sigmas)? })
+        let sigmas: Option<Vec<T>> = column(function.sigmas)?;
+        let is_impossible = |(sigma, observed): (&T, &T)| *sigma <= T::default() && !(*observed).into().is_nan();
+        if let Some(row) = sigmas.iter().flatten().zip(&observed).position(is_impossible) {
+            bad_input!(
+                "{}:{}: a sigma must be above 0; empty its cell to leave the row out",
+                self.file,
+                part.line(row)
+            );
+        }
+        Ok(Rows { model, inputs, observed, sigmas })
     }
 
     /// The model at any inputs. A failure comes with its row, if it has one.

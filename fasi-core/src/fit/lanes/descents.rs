@@ -109,24 +109,19 @@ impl<T: Real> Descents<T> {
 
     /// Takes each that has not yet run to its end.
     pub fn run(&mut self, lanes: &mut Lanes<'_, T>) -> Result<(), Error> {
-        self.run_within(lanes, self.usual_steps(), None)
+        self.run_until(lanes, None)
     }
 
-    /// As [`Descents::run`], within the fit's time limit. In a global fit, the search has spent that.
-    pub fn run_in_time(&mut self, lanes: &mut Lanes<'_, T>) -> Result<(), Error> {
-        self.run_within(lanes, self.usual_steps(), Some(lanes.began))
+    pub fn run_until(&mut self, lanes: &mut Lanes<'_, T>, deadline: Option<Instant>) -> Result<(), Error> {
+        self.run_within(lanes, 200 * (self.dims as u64 + 1), deadline)
     }
 
-    fn usual_steps(&self) -> u64 {
-        200 * (self.dims as u64 + 1)
-    }
-
-    /// As [`Descents::run`], with at most so many steps, and within the time limit if that counts from some moment.
+    /// As [`Descents::run_until`], with at most so many steps.
     pub fn run_within(
         &mut self,
         lanes: &mut Lanes<'_, T>,
         own_limit: u64,
-        timed_from: Option<Instant>,
+        deadline: Option<Instant>,
     ) -> Result<(), Error> {
         let budget = lanes.plan.settings.evaluations.map(|budget| budget - 1).filter(|budget| *budget <= own_limit);
         let (mut left, at_the_limit) = budget.map_or((own_limit, Stop::Effort), |budget| (budget, Stop::Evaluations));
@@ -139,7 +134,7 @@ impl<T: Real> Descents<T> {
             self.launch(lanes, &running, steps, lanes.care)?;
             left -= steps;
             running.retain(|index| self.courses[*index].stop == Stop::Running);
-            if let Some(stop) = if left == 0 { Some(at_the_limit) } else { lanes.plan.reason_to_stop(timed_from) } {
+            if let Some(stop) = if left == 0 { Some(at_the_limit) } else { lanes.plan.reason_to_stop(deadline) } {
                 running.drain(..).for_each(|index| self.courses[index].stop = stop);
             }
             steps = if began.elapsed() < LAUNCH { 2 * steps } else { (steps / 2).max(1) };

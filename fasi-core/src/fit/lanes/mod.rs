@@ -22,7 +22,7 @@ use kernels::Template;
 use layout::Layout;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// The records of one launch. They stay in a core's cache, and they fill a device.
 const BYTES_ON_A_CPU: usize = 1 << 19;
@@ -78,6 +78,12 @@ impl<'a, T: Real> Lanes<'a, T> {
         let layout = Layout::of(&samples);
         let care = if samples.len() > 1 { Care::Plain } else { Care::Guarded };
         Ok(Lanes { care, plan, platform, samples, began: Instant::now(), layout, launch_bytes, runners: Vec::new() })
+    }
+
+    /// When work that begins now, and that has this share of each sample's time limit, must end.
+    pub fn deadline(&self, share: f64) -> Option<Instant> {
+        let seconds = self.plan.settings.time_limit?.as_secs_f64() * share * self.samples.len() as f64;
+        Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?)
     }
 
     /// What has run the kernels, on a CPU.

@@ -53,6 +53,8 @@ pub enum Standing {
     AtLowerBound,
     /// The fit would have it higher than its bounds allow.
     AtUpperBound,
+    /// With the Poisson loss, it could go further only by making the mean of some count negative.
+    AtZeroMean,
     /// It has no effect on the fit, or other parameters can make up for any change in it.
     Undetermined,
 }

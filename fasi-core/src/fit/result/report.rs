@@ -19,6 +19,7 @@ impl fmt::Display for Standing {
             Standing::Discrete => "discrete",
             Standing::AtLowerBound => "at its lower bound",
             Standing::AtUpperBound => "at its upper bound",
+            Standing::AtZeroMean => "where the mean is 0",
             Standing::Undetermined => "not determined",
         })
     }
@@ -62,7 +63,8 @@ impl<T: Real> Fit<T> {
         }
         if self.may_not_be_best {
             warnings.push(
-                "the global search could not confirm that this is the best fit; narrower bounds would help".to_owned(),
+                "the global search could not confirm that this is the best fit; bounds, or narrower ones, would help"
+                    .to_owned(),
             );
         }
         if self.degrees_of_freedom() == 0 && !self.plan.knows_the_noise() {
@@ -72,7 +74,7 @@ impl<T: Real> Fit<T> {
         }
         let standings = || self.names().zip(&self.standings);
         for (name, standing) in standings() {
-            if matches!(standing, Standing::AtLowerBound | Standing::AtUpperBound) {
+            if matches!(standing, Standing::AtLowerBound | Standing::AtUpperBound | Standing::AtZeroMean) {
                 warnings.push(format!(
                     "`{name}` is {standing}, so it has no error, and the other errors take it as fixed there"
                 ));

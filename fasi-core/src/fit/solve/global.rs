@@ -5,9 +5,10 @@
 //! best is compared with its twins, and of those that fit equally well the plainest is kept.
 
 use super::Progress;
+use super::profile::visible_errors;
 use super::starts::{self, Sizes};
 use crate::fit::lanes::{Descents, End, Lanes};
-use crate::fit::result::{Fit, Rival};
+use crate::fit::result::{Fit, Rival, Standing};
 use crate::outcome::{Error, ErrorKind, Solution, Stop};
 use crate::real::Real;
 use crate::search::{BatchRun, minimize};
@@ -19,6 +20,8 @@ const SCOUTED_ROWS: usize = 1 << 20;
 const SCOUT_STEPS: u64 = 48;
 /// The most scouts that are taken to their end.
 const FINALISTS: usize = 8;
+/// The scouts, the search and the last descents each have this share of a time limit.
+const STAGE: f64 = 1.0 / 3.0;
 const MOST_TWIN_ROUNDS: usize = 4;
 /// Values that differ by less than this share are equal.
 const TIE: f64 = 1e-8;
@@ -60,7 +63,7 @@ pub fn locate<T: Real>(lanes: &mut Lanes<'_, T>, earlier: Option<Progress<T>>) -
             None => best.add(lanes, index, starts::given(plan, sample).unwrap_or(&fixed), None),
         }
     }
-    best.run_in_time(lanes)?;
+    best.run_until(lanes, lanes.deadline(1.0))?;
     Ok(Progress { best, surveys })
 }
 
@@ -94,10 +97,11 @@ fn search_all_over<T: Real>(
         distinct(&scouts, order).take(most).for_each(|end| finalists.add(lanes, *sample, end.point, None));
     }
 
+    let deadline = lanes.deadline(STAGE);
     let mut tried = 0;
     let mut winners = vec![usize::MAX; samples.len()];
     for round in 0.. {
-        finalists.run(lanes)?;
+        finalists.run_until(lanes, deadline)?;
         (tried..finalists.len())
             .map(|index| finalists.get(index))
             .for_each(|end| surveys[end.sample].evaluations += end.evaluations);
@@ -106,7 +110,7 @@ fn search_all_over<T: Real>(
             let end = finalists.get(order[0]);
             let is_news = *winner == usize::MAX || !is_same(&end, &finalists.get(*winner));
             *winner = order[0];
-            if is_news && round < MOST_TWIN_ROUNDS && end.stop != Stop::Failed {
+            if is_news && round < MOST_TWIN_ROUNDS && matches!(end.stop, Stop::Converged | Stop::Effort) {
                 let sample = end.sample;
                 sizes.twins(plan, end.point).iter().for_each(|twin| finalists.add(lanes, sample, twin, None));
             }
@@ -115,12 +119,16 @@ fn search_all_over<T: Real>(
             break;
         }
     }
-    for order in ranked(&finalists, samples) {
+    for (order, scouted) in ranked(&finalists, samples).into_iter().zip(&scouted) {
         let winner = finalists.get(order[0]);
         let minima = distinct(&finalists, &order).skip(1).filter(|end| end.stop == Stop::Converged);
         let survey = &mut surveys[winner.sample];
         survey.minima =
             minima.map(|end| Rival { position: end.point.to_vec(), value: T::nearest(end.value()) }).collect();
+        // A minimum that the scouts found, and that the search could not better, has been confirmed.
+        let has_found_it =
+            |scout: &usize| scouts.get(*scout).value() <= winner.value() * (1.0 + 1e-3) + winner.rounding();
+        survey.is_unfinished &= !scouted.first().is_some_and(has_found_it);
         survey.evaluations -= winner.evaluations;
         best.adopt(&finalists, order[0]);
     }
@@ -142,7 +150,7 @@ fn scout<T: Real>(
         let starts = known.into_iter().flatten().map(<[T]>::to_vec).chain(starts::draws(plan, sample));
         starts.take(count).for_each(|start| scouts.add(lanes, index, &start, None));
     }
-    scouts.run_within(lanes, SCOUT_STEPS, Some(lanes.began))?;
+    scouts.run_within(lanes, SCOUT_STEPS, lanes.deadline(STAGE))?;
     Ok(scouts)
 }
 
@@ -166,7 +174,7 @@ fn search<T: Real>(
         search = search.evaluations(budget);
     }
     if let Some(limit) = settings.time_limit {
-        search = search.time_limit(limit);
+        search = search.time_limit(limit.mul_f64(STAGE));
     }
     if let Some(flag) = &settings.interrupt {
         search = search.interrupt_with(flag.clone());
@@ -244,19 +252,19 @@ fn distinct<'d, T: Real>(descents: &'d Descents<T>, order: &'d [usize]) -> impl 
 /// The minima that lie within the confidence level of the best, but outside what its standard errors allow.
 ///
 /// Only one of each value is given, since a symmetry of the model gives every minimum twins.
-pub fn rivals<T: Real>(fit: &Fit<T>, survey: &Survey<T>) -> Vec<Rival<T>> {
+pub fn rivals<T: Real>(fit: &Fit<T>, best: &End<'_, T>, survey: &Survey<T>) -> Vec<Rival<T>> {
     if survey.minima.is_empty() {
         return Vec::new();
     }
     let value: f64 = fit.value().into();
     let reach = fit.plan.quantile(fit.rows);
     let limit = value * (1.0 + TIE) + reach * reach * fit.noise.rise;
+    let errors = visible_errors(fit, best);
     let is_apart = |rival: &Rival<T>| {
-        let mut distances =
-            rival.position.iter().zip(fit.position()).map(|(a, b)| ((*a - *b).into().abs(), (*b).into().abs()));
-        fit.standard_errors
-            .iter()
-            .any(|error| distances.next().is_some_and(|(distance, size)| distance > APART * error + 1e-6 * size))
+        (0..errors.len()).filter(|dim| fit.standings[*dim] == Standing::Estimated).any(|dim| {
+            let [own, other]: [f64; 2] = [fit.position()[dim].into(), rival.position[dim].into()];
+            (own - other).abs() > APART * errors[dim] + 1e-6 * own.abs()
+        })
     };
     let mut rivals: Vec<_> =
         survey.minima.iter().filter(|rival| rival.value.into() <= limit && is_apart(rival)).cloned().collect();

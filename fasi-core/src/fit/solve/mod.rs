@@ -8,6 +8,7 @@ mod starts;
 
 use super::data_set::{DataSet, Sample};
 use super::lanes::{Descents, Lanes, buckets};
+use super::loss::Loss;
 use super::model::Form;
 use super::plan::Plan;
 use super::result::{Fit, Standing};
@@ -134,9 +135,9 @@ fn fit_bucket<T: Real>(mut lanes: Lanes<'_, T>) -> Result<Vec<Outcome<T>>, Error
     }
     let elapsed = lanes.began.elapsed() / outcomes.len() as u32;
     let engine = lanes.engine();
-    for (outcome, survey) in outcomes.iter_mut().zip(&progress.surveys) {
+    for ((outcome, survey), end) in outcomes.iter_mut().zip(&progress.surveys).zip(progress.best.ends()) {
         let Ok(fit) = outcome else { continue };
-        fit.rivals = global::rivals(fit, survey);
+        fit.rivals = global::rivals(fit, &end, survey);
         // A search cannot vouch for a point on a plateau either, and there the report has a better word for it.
         fit.may_not_be_best = survey.is_unfinished && !fit.standings.contains(&Standing::Undetermined);
         fit.solution.elapsed = elapsed;
@@ -149,8 +150,7 @@ fn fit_bucket<T: Real>(mut lanes: Lanes<'_, T>) -> Result<Vec<Outcome<T>>, Error
 fn undefined<T: Real>(plan: &Plan<T>, sample: &Sample<'_, T>, point: &[T], predictions: &[T]) -> Error {
     let is_impossible = |row: usize| {
         let [observed, predicted]: [f64; 2] = [sample.observed[row].into(), predictions[row].into()];
-        let is_no_mean =
-            plan.settings.loss == super::Loss::Poisson && (predicted < 0.0 || (predicted == 0.0 && observed > 0.0));
+        let is_no_mean = plan.settings.loss == Loss::Poisson && predicted <= 0.0 && observed > 0.0;
         sample.weight(row) != 0.0 && (!predicted.is_finite() || is_no_mean)
     };
     let cause = match (0..predictions.len()).find(|row| is_impossible(*row)) {

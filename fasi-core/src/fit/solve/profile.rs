@@ -2,14 +2,18 @@
 
 use super::Outcome;
 use crate::fit::lanes::{Descents, End, Lanes};
+use crate::fit::loss::Loss;
 use crate::fit::result::{Fit, Standing};
+use crate::fit::templates::{double, single};
 use crate::outcome::Error;
 use crate::real::Real;
+use std::borrow::Cow;
 
 /// An error this many times its parameter may come from a plateau, where the slopes promise a rise that never comes.
 const DOUBTFUL: f64 = 3.0;
 /// A profile that rises by less than this share of what the error predicts is flat.
 const FLAT: f64 = 0.05;
+const FLAT_AT_AN_EDGE: f64 = 0.2;
 const MOST_ROUNDS: usize = 40;
 /// The share to which an interval's end is found.
 const PRECISION: f64 = 1e-4;
@@ -25,6 +29,24 @@ fn moved<T: Real>(point: &[T], dim: usize, to: f64) -> Vec<T> {
     [&point[..dim], &[T::nearest(to)], &point[dim + 1..]].concat()
 }
 
+/// The standard errors, or what they would be with enough noise to show above the rounding.
+pub fn visible_errors<'f, T: Real>(fit: &'f Fit<T>, best: &End<'_, T>) -> Cow<'f, [f64]> {
+    let rise = rise(fit, best);
+    if rise == fit.noise.rise {
+        return fit.standard_errors[..].into();
+    }
+    fit.factors.variances().iter().map(|variance| (variance * rise).sqrt()).collect()
+}
+
+fn least_mean<T: Real>() -> f64 {
+    if size_of::<T>() == 4 { single::LEAST_MEAN.into() } else { double::LEAST_MEAN }
+}
+
+/// Whether some count's mean is all but zero. The slopes there make a parameter that moves that mean look certain.
+fn has_a_zero_mean<T: Real>(fit: &Fit<T>) -> bool {
+    fit.loss() == Loss::Poisson && fit.fitted().iter().any(|mean| (*mean).into() < 2.0 * least_mean::<T>())
+}
+
 /// Takes the error from each parameter whose profile turns out to be flat.
 pub fn test_doubtful_errors<T: Real>(
     lanes: &mut Lanes<'_, T>,
@@ -32,38 +54,34 @@ pub fn test_doubtful_errors<T: Real>(
     outcomes: &mut [Outcome<T>],
 ) -> Result<(), Error> {
     let mut probes = Descents::new(lanes.plan.dims());
-    let mut dims = Vec::new();
-    for (end, fit) in best.ends().zip(outcomes.iter()).filter_map(|(end, outcome)| Some((end, outcome.as_ref().ok()?)))
-    {
-        let rise = rise(fit, &end);
-        let distances: Vec<f64>;
-        let distances = if rise == fit.noise.rise {
-            &fit.standard_errors
-        } else {
-            distances = fit.factors.variances().iter().map(|variance| (variance * rise).sqrt()).collect();
-            &distances
-        };
-        for (dim, distance) in
-            distances.iter().enumerate().filter(|(dim, _)| fit.standings[*dim] == Standing::Estimated)
-        {
+    // For each probe, its parameter, and what that is if the profile rises by less than some share.
+    let mut doubts = Vec::new();
+    for (end, outcome) in best.ends().zip(outcomes.iter()) {
+        let Ok(fit) = outcome else { continue };
+        let is_at_an_edge = has_a_zero_mean(fit);
+        for (dim, error) in visible_errors(fit, &end).iter().enumerate() {
             let x: f64 = end.point[dim].into();
+            // Such an error at an edge is tiny, and one from a plateau is vast.
+            let is_vast = *error > DOUBTFUL * x.abs().max(1.0);
+            let doubt = match fit.standings[dim] {
+                Standing::Estimated if is_at_an_edge && !is_vast => (dim, Standing::AtZeroMean, FLAT_AT_AN_EDGE),
+                Standing::Estimated if *error > DOUBTFUL * x.abs() => (dim, Standing::Undetermined, FLAT),
+                _ => continue,
+            };
             let [low, high] = lanes.plan.parameters[dim].range();
-            for to in [x - distance, x + distance]
-                .into_iter()
-                .filter(|to| *distance > DOUBTFUL * x.abs() && (low..=high).contains(to))
-            {
+            for to in [x - error, x + error].into_iter().filter(|to| (low..=high).contains(to)) {
                 probes.add(lanes, end.sample, &moved(end.point, dim, to), Some(dim));
-                dims.push(dim);
+                doubts.push(doubt);
             }
         }
     }
     probes.run(lanes)?;
-    for (probe, dim) in probes.ends().zip(dims) {
+    for (probe, (dim, standing, share)) in probes.ends().zip(doubts) {
         let end = best.get(probe.sample);
         if let Ok(fit) = &mut outcomes[probe.sample]
-            && probe.value() - end.value() < FLAT * rise(fit, &end)
+            && probe.value() - end.value() < share * rise(fit, &end)
         {
-            fit.standings[dim] = Standing::Undetermined;
+            fit.standings[dim] = standing;
             fit.standard_errors[dim] = f64::NAN;
         }
     }
@@ -101,6 +119,7 @@ impl<T: Real> Walk<T> {
         } else if root < self.goal {
             self.inner = (self.next, root);
             self.inner_point = point.to_vec();
+            self.outer.take_if(|(far, _)| *far <= self.next);
         } else {
             self.outer = Some((self.next, root));
         }
@@ -110,6 +129,11 @@ impl<T: Real> Walk<T> {
             self.next = (near * (1.02 * self.goal / near_root).min(MOST_GROWTH)).min(self.room);
             return (near >= self.room || round + 1 == MOST_ROUNDS).then_some(self.room);
         };
+        // Where the model had no value at a probe's start, it may have one now that the other parameters have moved.
+        if far_root.is_infinite() && root < self.goal && round + 1 < MOST_ROUNDS {
+            self.next = far;
+            return None;
+        }
         let share = (self.goal - near_root) / (far_root - near_root);
         // Interpolation alone can creep, so every third probe halves the bracket.
         self.next = near + (far - near) * if share > 0.0 && round % 3 != 2 { share } else { 0.5 };

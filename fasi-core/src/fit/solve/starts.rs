@@ -144,6 +144,18 @@ impl Sizes {
                 }
             }
         }
+        // A change of sign may be half a turn of a phase.
+        let continuous = || (0..point.len()).filter(|dim| plan.parameters[*dim].is_continuous());
+        for negative in
+            continuous().filter(|dim| point[*dim] < T::default() && plan.parameters[*dim].high > -point[*dim]).take(4)
+        {
+            for phase in continuous().filter(|dim| *dim != negative && point[*dim].into().abs() <= TAU).take(8) {
+                let mut twin = point.to_vec();
+                twin[negative] = -point[negative];
+                twin[phase] = T::nearest(fold(point[phase].into() + 0.5 * TAU, TAU));
+                twins.push(twin);
+            }
+        }
         twins
     }
 }
