@@ -6,7 +6,7 @@ use crate::pace::Pace;
 use crate::point_kernel::{PointKernel, point_needs, point_scalars};
 use crate::programs::Points;
 use crate::{kernels, programs};
-use fasi_core::platform::{Body, BoundKernel, Evaluate, Failure};
+use fasi_core::platform::{Body, BoundKernel, Dims, Evaluate, Failure};
 use fasi_core::{Error, Real};
 use fasi_lang::Inputs;
 use fasi_lang::group::Parallelism;
@@ -62,9 +62,11 @@ impl<T: Real> Evaluator<T> {
             format!("{count} points in {dims} dimensions")
         })?;
         buffers.write(kernels::POINTS, &transposed(positions, dims).collect::<Vec<T>>())?;
-        if objectives.len() > 1 {
-            // A run that fails leaves its outputs unwritten, and they are read with the others.
+        // A run that fails leaves its outputs unwritten, and so does a short data set of a fit. They are read with the others.
+        if objectives.len() > 1 || matches!(objectives[0].dims, Dims::NoPoint) {
             buffers.clear(kernels::VALUES)?;
+        }
+        if objectives.len() > 1 {
             buffers.write(kernels::RUNS, &runs.iter().map(|run| *run as u32).collect::<Vec<_>>())?;
         }
         let failures = loop {

@@ -49,8 +49,14 @@ mod kernels {
     pub const FIRST_GROWTH: Real = 2.0;
 
     const IS_DOUBLE: bool = Real::MANTISSA_DIGITS > 24;
-    /// A descent ends once a step would gain less than this share of the value.
-    const TOLERANCE: Real = if IS_DOUBLE { 1e-10 } else { 1e-6 };
+    /// A descent ends once a step would be shorter than a ten-thousandth of a standard error, which gains this share of
+    /// what one row adds to the value. It also ends at a gain below the second share of the whole value.
+    const TOLERANCES: [Real; 2] = [1e-8, if IS_DOUBLE { 1e-12 } else { 1e-6 }];
+    /// A descent that ends where one parameter could still gain this share has not converged.
+    const STALL: Real = if IS_DOUBLE { 1e-4 } else { 1e-2 };
+    /// What a descent's diagonal begins as. With the range of `f64` this is far below any slope's square, and it spares
+    /// each rotation the test for a pivot that is still zero.
+    pub const RIDGE: Real = if IS_DOUBLE { 1e-38 * 1e-38 * 1e-38 * 1e-38 } else { 0.0 };
     /// With less, rounding errors would drive parameters that the data do not determine.
     const LEAST_DAMPING: Real = if IS_DOUBLE { 1e-20 } else { 1e-8 };
     /// A count of zero would have its mean fall without end. Below this, its deviance is a steep parabola instead,
@@ -68,14 +74,18 @@ mod kernels {
     }
 
     /// Rotates a row, which ends with its residual and is zero before `first`, into a triangle.
-    pub(crate) fn include(triangle: &mut [Real], row: &mut [Real], mut weight: Real, first: usize) {
+    pub(crate) fn include(triangle: &mut [Real], row: &mut [Real], weight: Real, first: usize) {
+        rotate(triangle, row, weight, first, true);
+    }
+
+    fn rotate(triangle: &mut [Real], row: &mut [Real], mut weight: Real, first: usize, may_be_empty: bool) {
         let dims = row.len() - 1;
         for pivot in first..dims {
             let leading = row[pivot];
             let weighted = weight * leading;
             let old = triangle[cell(pivot, pivot)];
             let new = weighted.mul_add(leading, old);
-            let is_empty = new < Real::MIN_POSITIVE;
+            let is_empty = may_be_empty & (new < Real::MIN_POSITIVE);
             let inverse = 1.0 / new;
             let kept = if is_empty { 1.0 } else { old * inverse };
             let taken = if is_empty { 0.0 } else { weighted * inverse };
@@ -311,6 +321,9 @@ mod kernels {
         is_guarded: bool,
     ) -> Real {
         let dims = model.len() - 1;
+        for dim in 0..dims {
+            triangle[cell(dim, dim)] = RIDGE;
+        }
         let mut value = begin(count, observed.len());
         for index in 0..observed.len() {
             model[index] = 0.0;
@@ -324,7 +337,7 @@ mod kernels {
                 row[dim] = if is_counted & (!is_guarded | (slope.abs() < Real::INFINITY)) { slope } else { 0.0 };
             }
             row[dims] = if is_counted { (observed[index] - model[0]) * weight } else { 0.0 };
-            include(triangle, &mut row, if is_counted { trust } else { 0.0 }, 0);
+            rotate(triangle, &mut row, if is_counted { trust } else { 0.0 }, 0, !IS_DOUBLE);
             value += if is_counted { term } else { 0.0 };
         }
         value
@@ -398,7 +411,7 @@ mod kernels {
 
             let floor = 4.0 * Real::EPSILON * Real::EPSILON * at.sensitivity(dims);
             rounding = floor + floor.sqrt() * (at.value / observed.len() as Real).sqrt();
-            let negligible = TOLERANCE * at.value + rounding;
+            let negligible = (TOLERANCES[0] / observed.len() as Real).max(TOLERANCES[1]) * at.value + rounding;
             // Damping hides what there is to gain along a narrow valley, so it is lowered before the descent may end.
             let may_relax = (growth == FIRST_GROWTH) & (at.most_gain(dims) > negligible);
             loop {
@@ -410,7 +423,7 @@ mod kernels {
                 damping = (1e-4 * damping).max(LEAST_DAMPING);
             }
             if !((gain.abs() > negligible) & (gain.abs() < Real::INFINITY) & (damping < MOST_DAMPING)) {
-                let least_gain = 10.0 * TOLERANCE.sqrt() * at.value + 100.0 * rounding;
+                let least_gain = STALL * at.value + 100.0 * rounding;
                 ending = if at.has_slope(least_gain, low, high, dims) { STALLED } else { CONVERGED };
                 break;
             }

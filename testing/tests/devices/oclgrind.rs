@@ -110,6 +110,12 @@ fn routing_has_no_race() {
 
 #[test]
 #[ignore = "needs Oclgrind"]
+fn fits_keep_to_their_memory() {
+    assert_clean_unoptimised(|device| fasi_selftest::fits::fits_give_the_cpus_bits(device.accelerator()));
+}
+
+#[test]
+#[ignore = "needs Oclgrind"]
 fn nn_training_has_no_race() {
     let mut settings = fasi_neuro::Settings::default();
     settings.tile = 8;

@@ -6,6 +6,7 @@ use crate::fit::lanes::End;
 use crate::fit::loss::Noise;
 use crate::fit::plan::{Parameter, Plan, epsilon, least_positive};
 use crate::fit::result::{Factors, Fit, Standing};
+use crate::fit::templates::double::RIDGE;
 use crate::outcome::{Solution, Stop};
 use crate::real::Real;
 use std::sync::Arc;
@@ -91,7 +92,7 @@ fn standing<T: Real>(parameter: &Parameter<T>, x: f64, norm: f64, pull: f64, sto
         Standing::AtLowerBound
     } else if x == high || (wanted > high && is_near(high)) {
         Standing::AtUpperBound
-    } else if norm < least_positive::<T>() {
+    } else if norm < least_positive::<T>().max(2.0 * RIDGE) {
         Standing::Undetermined
     } else {
         Standing::Estimated
