@@ -5,7 +5,8 @@ use crate::lane::{Folded, Straight};
 use fasi_lang::ir::{Kernel, Type};
 use std::sync::Arc;
 
-/// The slots of the reducer's circular buffers. The slowest adder has ten stages, and a slot takes three more to load and store.
+/// The slots of the reducer's circular buffers. Vitis chooses the adder's depth, and the deepest in a public report has
+/// eleven stages. A slot takes three more to load and store.
 pub const RING: usize = 16;
 
 /// What is asked of the planner.

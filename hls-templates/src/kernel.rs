@@ -46,8 +46,6 @@ pub struct KernelDescription {
     pub storage: &'static str,
     /// The slots of its circular buffers.
     pub ring: usize,
-    /// The latency to which the reducer's adder is pinned.
-    pub adder_latency: u64,
     /// In hexadecimal.
     pub fingerprint: String,
     /// What goes in.

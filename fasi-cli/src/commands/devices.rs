@@ -44,18 +44,17 @@ pub fn run(Devices { format }: &Devices) -> Result<(), Failure> {
         }
     }
     let boards: Vec<String> = fasi::Board::all().map(|board| board.name().to_owned()).collect();
-    let cards = (0..).find_map(|index| Card::open(index).err().map(|error| (index, error.to_string())));
-    let (cards, why_no_more) = cards.expect("the cards run out");
     lines.push(format!("fpga-sim  {}", boards.join(", ")));
-    lines.push(if cards == 0 {
-        format!("fpga      none: {why_no_more}")
-    } else {
-        format!("fpga      {cards} through XRT")
-    });
     all["fpga-sim"] = json!({ "boards": boards });
-    all["fpga"] = json!({ "cards": cards });
-    if cards == 0 {
-        all["fpga"]["error"] = json!(why_no_more);
+    match Card::count() {
+        Ok(cards) => {
+            lines.push(format!("fpga      {cards} through XRT"));
+            all["fpga"] = json!({ "cards": cards });
+        }
+        Err(error) => {
+            lines.push(format!("fpga      none: {error}"));
+            all["fpga"] = json!({ "cards": 0, "error": error.to_string() });
+        }
     }
     print(&if format.json { all.to_string() } else { lines.join("\n") })
 }

@@ -116,3 +116,10 @@ fn real_reports_pass_and_fail_as_they_should() {
         assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["passed"], status == 0);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn emulated_cards_are_not_counted() {
+    let listed = crate::folder::Folder::with(&[]).setting("XCL_EMULATION_MODE", "noop").json("devices");
+    assert!(listed["fpga"]["cards"] == 0 && listed["fpga"]["error"].as_str().unwrap().contains("hides the cards"));
+}

@@ -6,7 +6,7 @@ mod straight;
 
 use crate::design::{Design, Form, RING, tree};
 use crate::lane::{Role, can_fail};
-use crate::plan::operators::{DEEPEST_LUTRAM, Kind};
+use crate::plan::operators::DEEPEST_LUTRAM;
 use crate::ports::Ports;
 use fasi_lang::ir::Type;
 use fasi_lang::random::TRIAL_SHIFT;
@@ -100,8 +100,6 @@ fn describe(design: &Design) -> KernelDescription {
         ],
         storage: if design.groups() as u64 <= DEEPEST_LUTRAM { "lutram" } else { "bram" },
         ring: RING,
-        // Vitis counts the registers between the stages.
-        adder_latency: Kind::FloatAdd.on(problem.real).cost(1000.0 / design.settings.clock_mhz).stages as u64 - 1,
         fingerprint: String::new(),
         arguments,
         results,

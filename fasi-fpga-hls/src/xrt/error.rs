@@ -18,6 +18,9 @@ pub enum XrtError {
         /// The folders that were searched.
         searched: String,
     },
+    /// Cards were to be counted, but XRT would show an emulation in their place.
+    #[error("XCL_EMULATION_MODE is set, which hides the cards; unset it to list them")]
+    Emulated,
     /// XRT is installed, but would abort the process in this environment.
     #[error("XRT cannot start because {problem}; {remedy}")]
     Environment {

@@ -35,6 +35,19 @@ impl Card {
         Card::open_in(&Environment::current()?.default_root()?, index)
     }
 
+    /// How many cards there are, or why there is none.
+    ///
+    /// An emulation is not counted. XRT would open one under any index, and each may start a simulator.
+    pub fn count() -> Result<usize, XrtError> {
+        /// More than a host has slots for.
+        const MOST_CARDS: usize = 64;
+        if Environment::current()?.emulation_mode.is_some() {
+            return Err(XrtError::Emulated);
+        }
+        Card::open(0)?;
+        Ok((1..MOST_CARDS).find(|index| Card::open(*index).is_err()).unwrap_or(MOST_CARDS))
+    }
+
     /// Opens card `index` with the XRT that is installed in the folder `xrt_root`.
     ///
     /// An environment in which XRT would abort the process is refused before XRT is called.

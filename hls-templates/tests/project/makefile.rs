@@ -59,6 +59,28 @@ fn the_default_target_fails_when_the_test_bench_does() {
 }
 
 #[test]
+fn a_report_that_fails_stops_the_build_before_its_implementation() {
+    for (host, target) in [(hosts::u250(), "xclbin"), (hosts::pynq_z2(), "bitstream")] {
+        let project = Project::new(&scaffold(host, Job::Search, Element::F32));
+        let build = |check: &str| {
+            let mut make = make(&project);
+            make.args([
+                "-s",
+                "CSYNTH=true",
+                "EXPORT=true",
+                "VPP=echo implemented",
+                "VIVADO=echo implemented",
+                check,
+                target,
+            ]);
+            make
+        };
+        assert!(succeeds(&mut build("FASI=true")).contains("implemented"));
+        assert!(!fails(&mut build("FASI=false"), "Error 1").contains("implemented"));
+    }
+}
+
+#[test]
 fn an_unknown_flow_is_refused() {
     let project = Project::new(&scaffold(hosts::u250(), Job::Search, Element::F32));
     fails(make(&project).args(["-n", "FLOW=new"]), "FLOW must be unified or classic");
@@ -71,7 +93,7 @@ fn each_step_finds_what_the_one_before_left() {
         let project = Project::new(&scaffold);
         let run = |targets: &[&str]| {
             let mut make = make(&project);
-            make.arg("FLOW=classic").envs(environment(&scaffold, ""));
+            make.args(["FLOW=classic", "FASI=true"]).envs(environment(&scaffold, ""));
             make.arg(format!("VITIS_RUN=tclsh '{MOCKS}/vitis_run.tcl'"));
             succeeds(make.arg(format!("VIVADO=tclsh '{MOCKS}/vivado.tcl'")).args(targets))
         };

@@ -84,3 +84,18 @@ fn a_vec_that_outgrows_its_room_says_which_knob_to_turn() {
     assert!(counted::objective().evaluate(&[100.0], &fpga).unwrap_err().to_string().contains("vec_capacity"));
     assert_eq!(counted::objective().evaluate(&[100.0], &fpga.vec_capacity(100)), Ok(50.0));
 }
+
+#[test]
+fn the_rings_are_bound_to_rams_and_their_adder_is_left_to_vitis() {
+    for (dims, is_folded) in [(4, false), (500, true)] {
+        let search =
+            fasi::minimize(sphere::objective(), Bounds::uniform(dims, -1.0..=1.0)).population(32).evaluations(1);
+        let project = Fpga::simulated(Board::Kcu105).project(search).unwrap();
+        assert_eq!(project.prediction().folded, is_folded);
+        let folder = tempfile::tempdir().unwrap();
+        project.write(folder.path()).unwrap();
+        let kernel = std::fs::read_to_string(folder.path().join("src/kernel.cpp")).unwrap();
+        let is_bound = |ring: &&str| kernel.contains(&format!("bind_storage variable={ring} type=ram_s2p"));
+        assert!(["key_ring", "member_ring", "sum_ring"].iter().all(is_bound) && !kernel.contains("bind_op"));
+    }
+}

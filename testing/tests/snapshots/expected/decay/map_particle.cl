@@ -493,6 +493,7 @@ __kernel void map_particle(
         }
     }
     after7262:;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const uint v527 = r19;
     const uint v531 = r19;
     r19 = ((v527 == 7262u) & true) ? 0u : v531;
