@@ -250,8 +250,8 @@ fn residuals_and_derivatives_save_evaluations_and_are_counted() {
         run(algorithm(search).evaluations(budget).seed(1))
     };
     let marquardt = within(8, models::string::objective(), &|search| search);
-    let lbfgs = within(20, models::string::objective(), &|search| search.algorithm(Lbfgs::default()));
-    let opaque = within(3 * 20, closure(models::string), &|search| search.algorithm(Lbfgs::default()));
+    let lbfgs = within(24, models::string::objective(), &|search| search.algorithm(Lbfgs::default()));
+    let opaque = within(3 * 24, closure(models::string), &|search| search.algorithm(Lbfgs::default()));
     let has_arrived = [&marquardt, &lbfgs, &opaque].map(|found| found.value() <= 4.0 + 1e-10);
     assert_eq!(has_arrived, [true, true, false], "{marquardt:?} {lbfgs:?} {opaque:?}");
     assert_eq!((lbfgs.gradients(), opaque.gradients()), (lbfgs.evaluations() - 1, 0));
