@@ -10,7 +10,6 @@ mod decode;
 mod driver;
 mod fault;
 mod lanes;
-mod liveness;
 mod machine;
 mod memory;
 mod program;

@@ -5,8 +5,7 @@ use super::launch::Machine;
 use super::warp::Warp;
 use crate::fault::{Fault, FaultKind, LaneFault, quote_line};
 use crate::lanes::{ALL_LANES, WARP_SIZE, lowest};
-use crate::liveness::Rows;
-use crate::program::DecodedEntry;
+use crate::program::{DecodedEntry, Rows};
 use crate::registers::{SavedRows, Special};
 
 pub struct Block {

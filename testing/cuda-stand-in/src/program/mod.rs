@@ -1,10 +1,13 @@
 //! A kernel in the form that the machine runs: calls inlined, names resolved and registers placed.
 
+mod liveness;
+
+pub use liveness::Rows;
+
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::lanes::Lanes;
-use crate::liveness::{Rows, live_rows};
 use crate::memory::{AccessKind, Atomic, Layout, Semantics};
 use crate::registers::{RegisterPlan, Registers, Slot};
 use crate::types::{Space, Type};
@@ -30,7 +33,7 @@ pub struct DecodedEntry {
 impl DecodedEntry {
     /// The rows that matter to a lane that has paused and will go on from `pc`.
     pub fn live_rows(&self, pc: usize) -> &Rows {
-        &self.liveness.get_or_init(|| live_rows(&self.code))[&pc]
+        &self.liveness.get_or_init(|| liveness::live_rows(&self.code))[&pc]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::program::{Action, Instruction};
+use super::{Action, Instruction};
 use crate::registers::Slot;
 
 /// A set of a warp's own rows.
