@@ -95,7 +95,7 @@ fn the_rings_are_bound_to_rams_and_their_adder_is_left_to_vitis() {
         let folder = tempfile::tempdir().unwrap();
         project.write(folder.path()).unwrap();
         let kernel = std::fs::read_to_string(folder.path().join("src/kernel.cpp")).unwrap();
-        let is_bound = |ring: &&str| kernel.contains(&format!("bind_storage variable={ring} type=ram_s2p"));
+        let is_bound = |ring: &&str| kernel.contains(&format!("bind_storage variable={ring} type=ram_2p"));
         assert!(["key_ring", "member_ring", "sum_ring"].iter().all(is_bound) && !kernel.contains("bind_op"));
     }
 }

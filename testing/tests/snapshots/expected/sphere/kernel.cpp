@@ -202,13 +202,14 @@ extern "C" void fasi_kernel(const uint32_t arguments[ARGUMENT_WORDS], uint32_t r
     // The reducer's circular pipeline buffers. An addition takes several clocks, so group after
     // group goes to slot after slot, and each slot is ready again when its turn comes round.
     // Left to itself, Vitis may split a ring into registers. It then drops the ring's dependence pragma, and misses II=1.
+    // Both ports can read, since the slots are folded two at a clock.
     static real_bits key_ring[RING];
-#pragma HLS bind_storage variable=key_ring type=ram_s2p impl=lutram
+#pragma HLS bind_storage variable=key_ring type=ram_2p impl=lutram
     static uint32_t member_ring[RING];
-#pragma HLS bind_storage variable=member_ring type=ram_s2p impl=lutram
+#pragma HLS bind_storage variable=member_ring type=ram_2p impl=lutram
     static real sum_ring[DIMS][RING];
 #pragma HLS array_partition variable=sum_ring type=complete dim=1
-#pragma HLS bind_storage variable=sum_ring type=ram_s2p impl=lutram
+#pragma HLS bind_storage variable=sum_ring type=ram_2p impl=lutram
 
     // How far the search has got.
     static real leader_value;

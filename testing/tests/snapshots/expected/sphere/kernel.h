@@ -18,7 +18,7 @@ constexpr int SLOTS = 1024;
 constexpr int RING = 16;
 constexpr int TRIAL_SHIFT = 40;
 
-constexpr uint64_t FINGERPRINT = 0x4938327c5021e037ull;
+constexpr uint64_t FINGERPRINT = 0xf83373b4c4af3ca2ull;
 
 constexpr int ARGUMENT_FINGERPRINT = 0;
 constexpr int ARGUMENT_SEED = 2;
