@@ -55,8 +55,8 @@ mod kernels {
     /// A descent that ends where one parameter could still gain this share has not converged.
     const STALL: Real = if IS_DOUBLE { 1e-4 } else { 1e-2 };
     /// What a descent's diagonal begins as. With the range of `f64` this is far below any slope's square, and it spares
-    /// each rotation the test for a pivot that is still zero.
-    pub const RIDGE: Real = if IS_DOUBLE { 1e-38 * 1e-38 * 1e-38 * 1e-38 } else { 0.0 };
+    /// each rotation the test for a pivot that is still zero. In `f32` the product is zero.
+    pub const RIDGE: Real = 1e-38 * 1e-38 * 1e-38 * 1e-38;
     /// With less, rounding errors would drive parameters that the data do not determine.
     const LEAST_DAMPING: Real = if IS_DOUBLE { 1e-20 } else { 1e-8 };
     /// A count of zero would have its mean fall without end. Below this, its deviance is a steep parabola instead,

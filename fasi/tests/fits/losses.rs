@@ -8,7 +8,8 @@ fn each_robust_loss_is_at_a_minimum_of_its_formula() {
     let ts = times(30);
     let mut ys = readings(&ts, 1);
     ys[7] += 3.0;
-    let formulas: [(Loss, fn(f64) -> f64); 3] = [
+    type Formula = fn(f64) -> f64;
+    let formulas: [(Loss, Formula); 3] = [
         (Loss::Huber, |z| if z <= 1.0 { z } else { 2.0 * z.sqrt() - 1.0 }),
         (Loss::SoftL1, |z| 2.0 * ((1.0 + z).sqrt() - 1.0)),
         (Loss::Cauchy, f64::ln_1p),
